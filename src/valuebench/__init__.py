@@ -1,0 +1,61 @@
+"""Measure how much of a game's outcome any value function could learn, before you train one."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from valuebench.errors import GameError, RunError, TableError, ValuebenchError
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BenchResult",
+    "Bracket",
+    "CeilingResult",
+    "Estimate",
+    "Game",
+    "GameError",
+    "RunError",
+    "SavedSnapshots",
+    "TableError",
+    "ValuebenchError",
+    "analyze",
+    "bench",
+    "ceiling",
+    "load_game",
+    "load_snapshots",
+]
+
+if TYPE_CHECKING:
+    from valuebench.api.analyze import analyze
+    from valuebench.api.bench import BenchResult, bench
+    from valuebench.api.ceiling import ceiling
+    from valuebench.api.names import load_game
+    from valuebench.api.result import CeilingResult
+    from valuebench.engine.contract import Game
+    from valuebench.measure.export import SavedSnapshots, load_snapshots
+    from valuebench.stats.estimate import Bracket, Estimate
+
+# Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
+_HOMES = {
+    "analyze": "api.analyze",
+    "bench": "api.bench",
+    "BenchResult": "api.bench",
+    "ceiling": "api.ceiling",
+    "load_game": "api.names",
+    "CeilingResult": "api.result",
+    "Game": "engine.contract",
+    "load_snapshots": "measure.export",
+    "SavedSnapshots": "measure.export",
+    "Bracket": "stats.estimate",
+    "Estimate": "stats.estimate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'valuebench' has no attribute {name!r}")
+    return getattr(import_module(f"valuebench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

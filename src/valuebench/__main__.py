@@ -1,0 +1,3 @@
+from valuebench.cli.main import main
+
+main()

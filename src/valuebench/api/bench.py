@@ -1,0 +1,214 @@
+"""Speed and memory, as ratios taken in one run.
+
+A machine's speed drifts, so the two sides of a ratio take turns, and the median round is reported.
+"""
+
+import json
+import os
+import platform
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from rich.console import Group
+
+from valuebench.api.ceiling import ceiling
+from valuebench.api.names import load_engine, load_game
+from valuebench.engine.batch import Batch
+from valuebench.engine.compiler import CACHE_VARIABLE
+from valuebench.engine.policy import RULES
+from valuebench.engine.random import derive_keys
+from valuebench.errors import ValuebenchError
+from valuebench.report import terminal
+from valuebench.runs.executor import available_cores
+from valuebench.runs.progress import Progress
+
+_ROUNDS = 7
+_PAPER_GAMES = 5000
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    label: str
+    value: float | None
+    unit: str
+
+
+@dataclass(frozen=True, repr=False)
+class BenchResult:
+    machine: str
+    figures: tuple[Figure, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"machine": self.machine} | {figure.key: figure.value for figure in self.figures}
+
+    def __rich__(self) -> Group:
+        rows = [(figure.label, _shown(figure.value), figure.unit) for figure in self.figures]
+        return Group(terminal.plain(self.machine), terminal.table(("Benchmark", "Value", ""), [*rows]))
+
+    def __repr__(self) -> str:
+        return terminal.as_text(self)
+
+
+def _shown(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
+
+
+def bench(parts: Sequence[str] = (), *, progress: bool = True) -> BenchResult:
+    """Runs the named parts (`speed`, `cores`, `start`, `protocol`), or all of them in a few minutes."""
+    for part in parts:
+        if part not in _PARTS:
+            raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(_PARTS)}.")
+    shown, figures = Progress(shown=progress), list[Figure]()
+    load_engine(load_game("mahjong"), shown)
+    for part in parts or _PARTS:
+        shown.say(f"Benchmarking: {part}...")
+        with TemporaryDirectory() as scratch:
+            figures += _PARTS[part](Path(scratch))
+    system = f"{platform.machine()}, {platform.system()}, Python {platform.python_version()}"
+    machine = f"{available_cores()} cores, {system}"
+    return BenchResult(machine, tuple(figures))
+
+
+def _median_round(one: Callable[[int], float], other: Callable[[int], float]) -> tuple[float, float]:
+    rounds = sorted(
+        ((one(index), other(index)) for index in range(_ROUNDS)), key=lambda pair: pair[0] / pair[1]
+    )
+    return rounds[_ROUNDS // 2]
+
+
+def _expert_rate(seed: int) -> float:
+    engine, games = load_engine(load_game("mahjong"), Progress()), np.arange(15_000)
+    started = time.perf_counter()
+    batch = Batch.start(engine, derive_keys(seed, 0, games), derive_keys(seed, 1, games))
+    RULES.play(batch)
+    return int(batch.lanes["prompts"].sum()) / (time.perf_counter() - started)
+
+
+def _riichienv_rate(seed: int) -> float:
+    """Its own documented loop, with its logging off."""
+    from riichienv import RiichiEnv
+
+    choose, decisions = random.Random(seed).choice, 0
+    env = RiichiEnv(seed=seed, skip_mjai_logging=True)
+    started = time.perf_counter()
+    for _ in range(500):
+        observations = env.reset()
+        while not env.done():
+            decisions += len(observations)
+            observations = env.step(
+                {seat: choose(seen.legal_actions()) for seat, seen in observations.items()}
+            )
+    return decisions / (time.perf_counter() - started)
+
+
+def _speed(scratch: Path) -> Iterator[Figure]:
+    installed = find_spec("riichienv") is not None
+    ours, theirs = _median_round(_expert_rate, _riichienv_rate if installed else lambda _: 1.0)
+    yield Figure("expert_decisions_per_second", "Mahjong, expert play, one core", ours, "decisions/s")
+    unit = "decisions/s" if installed else "needs: pip install riichienv"
+    yield Figure(
+        "riichienv_decisions_per_second", "riichienv, random play", theirs if installed else None, unit
+    )
+    yield Figure("speed_ratio", "Ours over riichienv's", ours / theirs if installed else None, "times")
+
+
+def _cores(scratch: Path) -> Iterator[Figure]:
+    def seconds(workers: int) -> Callable[[int], float]:
+        return lambda seed: (
+            ceiling(
+                "mahjong",
+                games=500,
+                seed=seed,
+                workers=workers,
+                out=scratch / f"{workers}-{seed}",
+                progress=False,
+            ).seconds
+        )
+
+    ratio = None
+    if available_cores() >= 2:
+        one, two = _median_round(seconds(1), seconds(2))
+        ratio = one / two
+    yield Figure("two_core_ratio", "A `ceiling` run, two cores over one", ratio, "times")
+
+
+@dataclass(frozen=True)
+class _Timed:
+    seconds: float
+    seconds_to_play: float
+    peak_megabytes: float
+    output: str
+
+
+def _run_command(*arguments: str | int | Path, cache: Path | None = None) -> _Timed:
+    """Runs `valuebench` in a new process, as a user would."""
+    command = [sys.executable, "-m", "valuebench", *map(str, arguments)]
+    environment = os.environ | ({CACHE_VARIABLE: str(cache)} if cache else {})
+    started = playing = time.perf_counter()
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment, text=True
+    ) as child:
+        assert child.stdout is not None
+        line = ""
+        for line in child.stdout:
+            if playing == started and "Replaying" in line:
+                playing = time.perf_counter()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise ValuebenchError(f"The benchmark's `valuebench {arguments[0]}` failed: {line.strip()}")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return _Timed(time.perf_counter() - started, playing - started, peak, line)
+
+
+def _start(scratch: Path) -> Iterator[Figure]:
+    first, *later = (
+        _run_command(
+            "ceiling", "mahjong", "--games", 20, "--out", scratch / str(index), cache=scratch / "cache"
+        )
+        for index in range(4)
+    )
+    yield Figure("first_start_seconds", "First run, until play begins", first.seconds_to_play, "s")
+    yield Figure(
+        "later_start_seconds", "Later runs", float(np.median([run.seconds_to_play for run in later])), "s"
+    )
+    yield Figure(
+        "help_seconds", "--help", float(np.median([_run_command("--help").seconds for _ in range(3)])), "s"
+    )
+
+
+def _protocol(scratch: Path) -> Iterator[Figure]:
+    def run(games: int) -> tuple[_Timed, dict[str, Any]]:
+        size = ("--games", games, "--snapshots", 3, "--replays", 200)
+        timed = _run_command(
+            "ceiling", "mahjong", "--positions", "discard", *size, "--json", "--out", scratch / str(games)
+        )
+        return timed, json.loads(timed.output)
+
+    (small_run, small), (full_run, full) = run(_PAPER_GAMES // 10), run(_PAPER_GAMES)
+    yield Figure("protocol_seconds", "The paper's protocol, all cores", full_run.seconds, "s")
+    yield Figure("protocol_peak_megabytes", "Its peak memory", full_run.peak_megabytes, "MB")
+    yield Figure("time_ratio", "Its playing time over a tenth's", full["seconds"] / small["seconds"], "times")
+    yield Figure(
+        "memory_ratio",
+        "Its peak memory over a tenth's",
+        full_run.peak_megabytes / small_run.peak_megabytes,
+        "times",
+    )
+
+
+_PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
+    "speed": _speed,
+    "cores": _cores,
+    "start": _start,
+    "protocol": _protocol,
+}

@@ -1,0 +1,30 @@
+"""Checks on the options that several commands share."""
+
+from collections.abc import Sequence
+from numbers import Integral
+
+from valuebench.errors import ValuebenchError
+from valuebench.runs.executor import available_cores
+
+MAX_WORKERS = 1024
+
+
+def whole_number(name: str, value: int, least: int, most: int) -> int:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise ValuebenchError(f"--{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")
+    return int(value)
+
+
+def one_of(name: str, value: str, allowed: Sequence[str]) -> None:
+    if value not in allowed:
+        raise ValuebenchError(f"--{name} must be {' or '.join(map(repr, allowed))}, not {value!r}.")
+
+
+def worker_count(workers: int | None) -> int:
+    return available_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+
+
+def check_device(device: str) -> None:
+    one_of("device", device, ("auto", "cpu", "cuda"))
+    if device == "cuda":
+        raise ValuebenchError("This version of valuebench runs on the CPU only. Leave out --device cuda.")

@@ -1,0 +1,135 @@
+"""Builds a game's kernels and tables, and keeps both in a cache keyed by the sources."""
+
+import hashlib
+import importlib.util
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from valuebench.engine.contract import Game
+from valuebench.engine.jit import JIT_OPTIONS
+from valuebench.engine.lane import Lane, Orders
+from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
+from valuebench.files import atomic_file
+
+CACHE_VARIABLE = "VALUEBENCH_CACHE"
+_TABLES_FILE = "tables.npy"  # Written last, so it also marks the folder as complete.
+
+
+class _NoTables(Record):
+    unused: I8
+
+
+class Engine:
+    """A game, ready to play. `interpreted` runs the same source as plain Python, for debugging."""
+
+    def __init__(self, game: Game, *, interpreted: bool = False) -> None:
+        self.game = game
+        self._interpreted = interpreted or bool(numba.config.DISABLE_JIT)
+        template = _instantiate_kernels(game, "interpreted" if self._interpreted else "compiled")
+        if self._interpreted:
+            self._kernels = {name: getattr(template, name) for name in _signatures(game)}
+            self.tables = _fill_tables(game)
+            return
+        folder = _cache_folder(game)
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            self._kernels = {
+                name: _compile(getattr(template, name), signature, folder)
+                for name, signature in _signatures(game).items()
+            }
+            if not is_cached(game):
+                with atomic_file(folder / _TABLES_FILE) as file:
+                    np.save(file, _fill_tables(game).view(np.uint8))
+        self.tables = np.load(folder / _TABLES_FILE).view(dtype_of(game.tables or _NoTables))
+
+    def launch(self, kernel: str, *arguments: Any) -> None:
+        if self._interpreted:
+            arguments = tuple(as_attributes(item) if _has_fields(item) else item for item in arguments)
+        self._kernels[kernel](*arguments)
+
+
+@cache
+def engine_for(game: Game) -> Engine:
+    return Engine(game)
+
+
+def is_cached(game: Game) -> bool:
+    return (_cache_folder(game) / _TABLES_FILE).exists()
+
+
+def _has_fields(item: Any) -> bool:
+    return isinstance(item, np.ndarray) and item.dtype.names is not None
+
+
+@cache
+def _source_digest(game: Game) -> str:
+    """Covers the engine and the game's whole folder. Numba alone would miss a change to a callee."""
+    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {np.__version__}".encode())
+    rules_file = Path(game.rules.step.__code__.co_filename)
+    digest.update(f"{__file__} {rules_file} {game.rules.step.__module__}".encode())
+    for folder in (Path(__file__).parent, rules_file.parent):
+        for source in sorted(folder.glob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _cache_folder(game: Game) -> Path:
+    root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("valuebench"))
+    return root / f"{game.name}-{_source_digest(game)}"
+
+
+def _instantiate_kernels(game: Game, mode: str) -> ModuleType:
+    # Symbols are named after the module. Under a shared name, two games' cached code could be mixed up.
+    name = f"valuebench_kernels_{mode}_{_source_digest(game)}"
+    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name("kernels.py"))
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    vars(module)["rules"] = game.rules
+    spec.loader.exec_module(module)
+    return module
+
+
+def _signatures(game: Game) -> dict[str, tuple[Any, ...]]:
+    states, lanes, tables, orders, views = (
+        numba.from_dtype(dtype_of(layout))[::1]
+        for layout in (game.state, Lane, game.tables or _NoTables, Orders, game.view)
+    )
+    number, flag = numba.int64, numba.boolean
+    numbers = number[::1]
+    return {
+        "start_rows": (states, lanes, tables, number),
+        "reopen_rows": (states, lanes, tables, number, flag),
+        "advance_rows": (states, lanes, tables, numbers, orders, numbers),
+        "locate_rows": (states, numbers, numbers, numbers),
+        "observe_rows": (states, tables, numbers, flag, views, flag[:, ::1], numbers),
+    }
+
+
+def _compile(function: Callable[..., None], signature: tuple[Any, ...], folder: Path) -> Any:
+    # Numba reads its cache folder when a function is decorated, and has no per-function option for it.
+    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        kernel = numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = usual_folder
+    kernel.compile(signature)
+    kernel.disable_compile()
+    return kernel
+
+
+def _fill_tables(game: Game) -> Records:
+    tables = zeros(game.tables or _NoTables, 1)
+    if game.fill_tables:
+        game.fill_tables(as_attributes(tables)[0])
+    return tables

@@ -1,0 +1,95 @@
+"""What a compiled game provides. docs/games.md explains it; `games/leduc` is the model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Final, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from valuebench.engine.layout import I8, I32, I64, Array, Record, as_attributes, dtype_of
+
+GAME_OVER: Final = -1
+MAX_SEATS: Final = 8
+
+
+class State(Record):
+    """The fields that every game's state begins with. A state is copied by copying its bytes."""
+
+    chance_key: I64
+    rolls: I32
+    seat: I8  # Who acts, or GAME_OVER.
+    mid_prompt: I8  # 1 while the seat continues a prompt that takes several picks.
+    error: I8  # Rules cannot raise. A code other than 0 stops the run.
+
+
+class Rules(Protocol):
+    """A module of `@compiled` functions over the game's state and its read-only tables."""
+
+    def start(self, state: Any, tables: Any, /) -> None:
+        """Plays up to the first decision, from a state that is zero but for its chance key."""
+
+    def legal(self, state: Any, tables: Any, actions: Array[int], /) -> int:
+        """Writes the legal actions in ascending order, and returns their number."""
+
+    def step(self, state: Any, tables: Any, action: int, /) -> None:
+        """Applies a legal action, then any chance, up to the next decision."""
+
+    def returns(self, state: Any, seat: int, /) -> int:
+        """The seat's rewards so far."""
+
+    def outcome(self, state: Any, seat: int, /) -> int:
+        """For a finished game, an index into `Game.outcomes`."""
+
+    def turn(self, state: Any, /) -> int:
+        """How far the game has come, from 1, by public facts of the past."""
+
+    def decision_kind(self, state: Any, /) -> int:
+        """An index into `Game.decision_kinds`."""
+
+    def observe(self, state: Any, tables: Any, seat: int, oracle: bool, view: Any, /) -> None:
+        """Fills a zeroed view with what the seat has seen; for an oracle, with all present cards too."""
+
+    def redraw(self, state: Any, tables: Any, /) -> None:
+        """Draws anew whatever the state has settled of the future, such as the order of a deck."""
+
+    def resample(self, state: Any, tables: Any, /) -> None:
+        """Deals anew whatever the acting seat has not seen, without reading it."""
+
+    def expert(self, state: Any, tables: Any, key: int, /) -> int:
+        """The `rules` policy: an action from the acting seat's view, with `key` as its only randomness."""
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """A game's rules, and what it declares about itself."""
+
+    name: str
+    version: int  # Raise it when a rule, a layout or the expert changes.
+    rules: Rules
+    state: type[State]
+    view: type[Record]  # I16 fields only, so that it flattens to a vector.
+    seats: int
+    actions: int
+    max_steps: int  # A game that takes more actions is stopped, counted and left unscored.
+    outcomes: tuple[str, ...]  # Empty where results do not fall into classes.
+    decision_kinds: tuple[str, ...]
+    phases: tuple[tuple[int, str], ...]  # Each phase's first turn, and its name.
+    perfect_information: bool = False
+    # Whether `resample` draws from the true posterior when every seat plays uniformly at random.
+    exact_under_random_play: bool = False
+    tables: type[Record] | None = None
+    fill_tables: Callable[[Any], None] | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.seats <= MAX_SEATS:
+            raise ValueError(f"A game has 1 to {MAX_SEATS} seats, and {self.name} declares {self.seats}.")
+
+    @property
+    def observation_size(self) -> int:
+        return dtype_of(self.view).itemsize // np.dtype(np.int16).itemsize
+
+    def unpack(self, observations: ArrayLike) -> Any:
+        """Names the columns of [positions, observation_size] observations, as in `unpack(x).card`."""
+        flat: NDArray[np.int16] = np.ascontiguousarray(observations, np.int16)
+        return as_attributes(flat.view(dtype_of(self.view))[..., 0])

@@ -1,0 +1,43 @@
+"""What the engine keeps about one game in play, outside the game's own state."""
+
+from typing import Annotated, Final
+
+from valuebench.engine.contract import MAX_SEATS
+from valuebench.engine.layout import F64, I8, I32, I64, Array, Record
+
+# A lane's status.
+RUNNING: Final = 0
+FINISHED: Final = 1
+CAPPED: Final = 2
+ILLEGAL_ACTION: Final = 3
+NO_LEGAL_ACTION: Final = 4
+RULES_FAULT: Final = 5
+
+# Who chooses the actions.
+GIVEN: Final = 0
+RANDOM: Final = 1
+EXPERT: Final = 2
+
+
+class Lane(Record):
+    policy_key: I64
+    settled: I64  # The watched seat's returns when `total` was last brought up to date.
+    total: F64  # Its discounted reward since the lane began.
+    factor: F64  # The discount that applies to its next reward.
+    picks: Annotated[Array[I32], MAX_SEATS]  # Actions taken by each seat.
+    steps: I32
+    prompts: I32
+    action: I32  # The last one, or under GIVEN the next.
+    outcome: I8
+    status: I8
+    at_prompt: I8  # The watched seat is about to begin a prompt.
+
+
+class Orders(Record):
+    """How far one call moves its lanes, and on whose behalf."""
+
+    discount: F64
+    max_steps: I64
+    seat: I64  # The watched seat.
+    chooser: I64
+    pause: I64  # 1 to stop at the watched seat's next prompt.

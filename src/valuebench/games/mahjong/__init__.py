@@ -1,0 +1,30 @@
+"""One hand of Taiwanese 16-tile mahjong. docs/mahjong.md states the rules."""
+
+from valuebench.engine.contract import Game
+from valuebench.games.mahjong import rules
+from valuebench.games.mahjong.state import ACTIONS, SEATS, Mahjong
+from valuebench.games.mahjong.tables import Tables, fill_tables
+from valuebench.games.mahjong.view import View
+
+GAME = Game(
+    name="mahjong",
+    version=1,
+    rules=rules,
+    state=Mahjong,
+    view=View,
+    seats=SEATS,
+    actions=ACTIONS,
+    max_steps=512,  # Out of reach: a hand has at most 105 turns, each with up to three answers.
+    outcomes=("pay", "nothing", "gain"),
+    decision_kinds=("discard", "claim"),
+    phases=(
+        (1, "turns 1-2"),
+        (3, "turns 3-4"),
+        (5, "turns 5-6"),
+        (7, "turns 7-8"),
+        (9, "turns 9-11"),
+        (12, "turns 12+"),
+    ),
+    tables=Tables,
+    fill_tables=fill_tables,
+)

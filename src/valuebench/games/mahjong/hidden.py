@@ -1,0 +1,66 @@
+"""Drawing anew the order of the wall, and the tiles that one seat cannot see."""
+
+from valuebench.engine.jit import compiled, wide
+from valuebench.engine.random import roll, shuffle
+from valuebench.games.mahjong.play import meld_kong
+from valuebench.games.mahjong.state import HAND_SIZE, SEATS, UNASKED, Mahjong, add, unseen
+from valuebench.games.mahjong.tables import Tables
+from valuebench.games.mahjong.tiles import COPIES, FLOWERS, KINDS, has
+
+
+@compiled
+def redraw(state: Mahjong, tables: Tables) -> None:
+    shuffle(state, state.wall, wide(state.board.wall_left))
+
+
+@compiled
+def _forget_hand(state: Mahjong, seat: int) -> None:
+    """Leaves only the seat's open melds. With new tiles, it must also be asked again about an offer."""
+    hand, front = state.hands[seat], state.board.fronts[seat]
+    for tile in range(KINDS):
+        add(hand, tile, -wide(hand.counts[tile]))
+        hand.melded[tile] = front.melded[tile]
+    hand.melds, hand.hidden_kongs, hand.answer = front.melds, 0, UNASKED
+
+
+@compiled
+def _deal_hidden_kongs(state: Mahjong, seat: int, viewer: int, taken: int) -> int:
+    """Picks the seat's face-down kongs among wholly unseen tiles, and returns `taken` with them added."""
+    left = wide(state.board.fronts[seat].hidden_kongs)
+    while left:
+        tile = roll(state, KINDS)
+        if unseen(state.board, state.hands[viewer], tile) == COPIES and not has(taken, tile):
+            add(state.hands[seat], tile, COPIES)
+            meld_kong(state.hands[seat], tile, COPIES)
+            taken |= 1 << tile
+            left -= 1
+    return taken
+
+
+@compiled
+def resample(state: Mahjong, tables: Tables) -> None:
+    """Deals uniformly from the acting seat's unseen tiles. The wall is left for `redraw` to shuffle."""
+    board, viewer = state.board, wide(state.seat)
+    konged = shown = 0
+    for seat in range(SEATS):
+        shown |= wide(board.fronts[seat].flowers)
+        if seat != viewer:
+            _forget_hand(state, seat)
+            konged = _deal_hidden_kongs(state, seat, viewer, konged)
+
+    pool = 0  # The wall's array holds the pool, and what is left over is the new wall.
+    for tile in range(KINDS):
+        for _ in range(0 if has(konged, tile) else unseen(board, state.hands[viewer], tile)):
+            state.wall[pool] = tile
+            pool += 1
+    for seat in range(SEATS):
+        for _ in range(0 if seat == viewer else HAND_SIZE - 3 * wide(state.hands[seat].melds)):
+            pick = roll(state, pool)
+            add(state.hands[seat], wide(state.wall[pick]), 1)
+            pool -= 1
+            state.wall[pick] = state.wall[pool]
+            state.wall[pool] = 0
+    for flower in range(FLOWERS):
+        if not has(shown, flower):
+            state.wall[pool] = KINDS + flower
+            pool += 1

@@ -1,0 +1,44 @@
+"""Mahjong's side of the game contract."""
+
+from valuebench.engine.jit import compiled, wide
+from valuebench.games.mahjong.expert import expert
+from valuebench.games.mahjong.hidden import redraw, resample
+from valuebench.games.mahjong.play import legal, step
+from valuebench.games.mahjong.state import OWN_TURN, SEATS, Mahjong
+from valuebench.games.mahjong.view import observe
+from valuebench.games.mahjong.wall import start
+
+__all__ = [
+    "decision_kind",
+    "expert",
+    "legal",
+    "observe",
+    "outcome",
+    "redraw",
+    "resample",
+    "returns",
+    "start",
+    "step",
+    "turn",
+]
+
+
+@compiled
+def returns(state: Mahjong, seat: int) -> int:
+    return wide(state.payoffs[seat])
+
+
+@compiled
+def outcome(state: Mahjong, seat: int) -> int:
+    return 1 + max(-1, min(1, returns(state, seat)))
+
+
+@compiled
+def turn(state: Mahjong) -> int:
+    """A turn is four discards, by whichever seats."""
+    return 1 + wide(state.board.discards) // SEATS
+
+
+@compiled
+def decision_kind(state: Mahjong) -> int:
+    return 0 if state.board.stage == OWN_TURN else 1

@@ -1,0 +1,1 @@
+"""The replay protocol, and the replay table that it shares with every other simulator."""

@@ -1,0 +1,137 @@
+"""Turns a run's shards into the files that users keep: the replay table, and the snapshots."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from valuebench.engine.batch import Batch, Ints
+from valuebench.engine.contract import Game
+from valuebench.engine.layout import dtype_of
+from valuebench.errors import TableError
+from valuebench.files import atomic_file
+from valuebench.measure.plan import Plan
+from valuebench.measure.replay import spell_out
+from valuebench.measure.table.columns import KIND_NAMES, PLAYER, POSTERIOR
+from valuebench.measure.table.origin import METADATA_KEY, Origin
+from valuebench.runs.folder import Shard
+
+TABLE_FILE = "replays.parquet"
+SNAPSHOTS_FILE = "snapshots.parquet"
+SNAPSHOTS_FORMAT = 1
+_ROW_GROUP_BYTES = 2**24
+
+
+def _phase_names(game: Game, turns: Ints, rows: Ints) -> Any:
+    firsts, names = zip(*game.phases, strict=True)
+    return _labels((np.searchsorted(firsts, turns, side="right") - 1).clip(0)[rows], names)
+
+
+def _labels(codes: NDArray[Any], names: Iterable[str]) -> Any:
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int16), list(names))
+
+
+def replay_rows(plan: Plan, shard: Shard) -> Any:
+    """A shard as rows of the replay table. Replays that hit the length cap have no return, and no row."""
+    game, scored = plan.subject.engine.game, ~shard["capped"]
+    owner, kind, _ = (column[scored] for column in spell_out(shard["counts"]))
+    if plan.subject.exact_posterior:
+        kind = np.where(kind == PLAYER, POSTERIOR, kind)
+    columns = {
+        "game": shard["game"][owner],
+        "snapshot": shard["snapshot"][owner],
+        "return": shard["return"][scored],
+        "kind": _labels(kind, KIND_NAMES),
+        "weight": shard["weight"][owner],
+        "phase": _phase_names(game, shard["turn"], owner),
+        "deep": shard["deep"][owner],
+    }
+    if game.outcomes:
+        columns["outcome"] = _labels(shard["outcome"][scored], game.outcomes)
+    return pa.table(columns)
+
+
+def write_table(path: Path, plan: Plan, shards: Iterable[Shard], origin: Origin) -> None:
+    _write_parquet(path, (replay_rows(plan, shard) for shard in shards), asdict(origin))
+
+
+def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:
+    game = plan.subject.engine.game
+    about = {"format": SNAPSHOTS_FORMAT, "game": game.name, "game_version": game.version}
+    _write_parquet(path, (_snapshot_rows(plan, shard) for shard in shards), about)
+
+
+def _snapshot_rows(plan: Plan, shard: Shard) -> Any:
+    engine = plan.subject.engine
+    states = shard["state"].view(dtype_of(engine.game.state))
+    rows = np.arange(len(states))
+    still = Batch.hold(engine, states)
+    observations, masks = still.observe(rows)
+    vectors = {
+        "observation": observations,
+        "oracle_observation": still.observe(rows, oracle=True)[0],
+        "mask": masks,
+        "state": shard["state"].reshape(len(states), states.itemsize),
+    }
+    return pa.table(
+        {name: shard[name] for name in ("game", "snapshot", "weight", "turn", "source_return")}
+        | {
+            name: pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
+            for name, array in vectors.items()
+        }
+    )
+
+
+def _write_parquet(path: Path, tables: Iterator[Any], about: dict[str, Any]) -> None:
+    pending = [next(tables)]
+    with atomic_file(path) as file, pq.ParquetWriter(file, pending[0].schema, compression="zstd") as writer:
+        size = 0
+        for table in tables:
+            if size >= _ROW_GROUP_BYTES:
+                writer.write_table(pa.concat_tables(pending))
+                pending, size = [], 0
+            pending.append(table)
+            size += table.nbytes
+        writer.write_table(pa.concat_tables(pending))
+        writer.add_key_value_metadata({METADATA_KEY: json.dumps(about)})
+
+
+@dataclass(frozen=True)
+class SavedSnapshots:
+    """A run's positions, a row each. `game` and `snapshot` together are the ID in its replay table."""
+
+    game: Ints
+    snapshot: Ints
+    weight: NDArray[np.float64]
+    turn: Ints
+    source_return: NDArray[np.float64]
+    observation: NDArray[np.int16]
+    oracle_observation: NDArray[np.int16]
+    mask: NDArray[np.bool_]
+    state: NDArray[np.uint8]
+
+
+def load_snapshots(run: str | Path) -> SavedSnapshots:
+    """Reads the snapshots of a run made with `save_snapshots`, given its folder or the file itself."""
+    path = Path(run, SNAPSHOTS_FILE) if Path(run).is_dir() else Path(run)
+    if not path.exists():
+        raise TableError(f"There is no {path}. Run the same `ceiling` again with --save-snapshots.")
+    with pq.ParquetFile(path) as file:
+        about = json.loads((file.metadata.metadata or {}).get(METADATA_KEY.encode(), "{}"))
+        if about.get("format") != SNAPSHOTS_FORMAT or "state" not in file.schema_arrow.names:
+            raise TableError(f"{path} holds no snapshots that this version of valuebench can read.")
+        table = file.read()
+    arrays = {}
+    for name in table.column_names:
+        column = table[name].combine_chunks()
+        if pa.types.is_fixed_size_list(column.type):
+            arrays[name] = np.array(column.flatten()).reshape(len(column), column.type.list_size)
+        else:
+            arrays[name] = np.array(column)
+    return SavedSnapshots(**arrays)

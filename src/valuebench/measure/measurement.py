@@ -1,0 +1,74 @@
+"""From a replay table to its figures. `ceiling` and `analyze` both come this way."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from valuebench.errors import TableError
+from valuebench.measure.table.origin import Origin
+from valuebench.measure.table.source import open_table
+from valuebench.measure.table.summary import summarize
+from valuebench.measure.table.tally import OutcomeRule
+from valuebench.stats.analysis import Analysis, analyze_snapshots
+
+
+@dataclass(frozen=True, repr=False)
+class Measurement(Analysis):
+    """The estimates, and what they were drawn from."""
+
+    table: Path
+    origin: Origin | None  # None for another simulator's table.
+    games: int
+    games_with_snapshots: int
+    snapshots: int
+    replays: int
+    replays_by_kind: dict[str, int]
+
+    @property
+    def decisions(self) -> int | None:
+        return self.origin.decisions if self.origin else None
+
+
+def measure_table(
+    path: Path,
+    *,
+    outcomes: OutcomeRule = "auto",
+    decimal: str | None = None,
+    perfect_information: bool = False,
+    deterministic: bool = False,
+) -> Measurement:
+    source = open_table(path)
+    origin = source.origin
+    if origin:
+        perfect_information |= origin.perfect_information
+        deterministic = True  # Our own engine draws each replay afresh.
+        if outcomes == "auto" and "outcome" not in source.columns:
+            outcomes = "none"
+    summary = summarize(source, outcomes, decimal)
+    snapshots, notes = summary.snapshots, summary.notes
+    if not snapshots.oracle.variance.any() and not deterministic:
+        raise TableError(
+            "The replays of a snapshot never differ: they are identical in every snapshot. Most often the "
+            "simulator copied its random generator, or a shuffled deck, along with the state. If game and "
+            "policy truly hold no chance, pass --deterministic, and the ceiling is 1."
+        )
+    if perfect_information and snapshots.player.count.any():
+        notes.append("The player replays were not used, since the game is declared to hide nothing.")
+    if origin and (origin.capped_games or origin.capped_replays):
+        notes.append(
+            f"{origin.capped_games:,} games and {origin.capped_replays:,} replays hit the length cap, "
+            "and were left out."
+        )
+
+    analysis = analyze_snapshots(snapshots, perfect_information=perfect_information)
+    by_kind = {kind: int(getattr(snapshots, kind).count.sum()) for kind in ("oracle", "player", "chance")}
+    reached = int(snapshots.game.max()) + 1
+    return Measurement(
+        **vars(replace(analysis, notes=(*analysis.notes, *notes))),
+        table=path,
+        origin=origin,
+        games=origin.games if origin else reached,
+        games_with_snapshots=reached,
+        snapshots=len(snapshots.game),
+        replays=sum(by_kind.values()),
+        replays_by_kind=by_kind,
+    )

@@ -1,0 +1,69 @@
+"""Sizes a run for a given precision, from a pilot that is then discarded.
+
+Stopping at the first narrow interval would be cheaper, but such intervals cover too seldom.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from valuebench.errors import ValuebenchError
+from valuebench.measure.plan import CHANCE_REPLAYS, Plan, Subject, usual_player_replays
+from valuebench.measure.replay import make_shard
+from valuebench.runs.executor import Executor
+from valuebench.stats.sizing import MIN_GAMES, Pilot, choose_size
+
+_FIRST_GAMES = 1000
+_MOST_GAMES = 100_000
+_SNAPSHOTS = 6
+_REPLAYS = 24
+
+
+def plan_for_precision(
+    subject: Subject, half_width: float, player_replays: int | None, executor: Executor
+) -> Plan:
+    pilot, game_cost, replay_cost = _run_pilot(subject, executor)
+    held = np.bincount(pilot.game)
+
+    def players(replays: int) -> int:
+        return usual_player_replays(replays) if player_replays is None else player_replays
+
+    def cost_per_game(snapshots: int, replays: int) -> float:
+        """In decisions, not seconds, so that a seed gives the same plan on every machine."""
+        taken = np.minimum(held, snapshots).sum() / pilot.games
+        return float(game_cost + taken * (replays + players(replays) + CHANCE_REPLAYS) * replay_cost)
+
+    size = choose_size(pilot, half_width, cost_per_game)
+    return Plan(subject, size.games, size.snapshots, size.replays, players(size.replays))
+
+
+def _run_pilot(subject: Subject, executor: Executor) -> tuple[Pilot, float, float]:
+    """The pilot, grown until enough games give snapshots, and the mean decisions a game and a replay."""
+    plan = Plan(subject, _FIRST_GAMES, _SNAPSHOTS, _REPLAYS, 0, is_pilot=True)
+    while True:
+        plan = replace(plan, games=plan.shards * plan.games_per_shard)  # Whole shards stay valid as it grows.
+        executor.complete(plan.stage, "Pilot", plan.shards, partial(make_shard, plan))
+        names = ("game", "weight", "return", "capped", "game_decisions", "replay_decisions")
+        shards = [
+            [shard[name] for name in names] for shard in executor.folder.read_shards(plan.stage, plan.shards)
+        ]
+        game, weight, returns, capped, in_games, in_replays = (
+            np.hstack(column) for column in zip(*shards, strict=True)
+        )
+        whole = ~capped.reshape(-1, _REPLAYS).any(axis=1)
+        reached = len(np.unique(game[whole]))
+        if reached >= MIN_GAMES:
+            break
+        if plan.games >= _MOST_GAMES:
+            raise ValuebenchError(
+                f"Only {reached:,} of the pilot's {plan.games:,} games gave a snapshot at "
+                f"{subject.positions.description}, too few to size a run. Give --games instead."
+            )
+        plan = replace(plan, games=min(2 * plan.games, _MOST_GAMES))
+    if np.ptp(returns[~capped]) == 0:
+        raise ValuebenchError(
+            "The return was constant throughout the pilot, so there is no variance to explain."
+        )
+    pilot = Pilot(plan.games, game[whole], weight[whole], returns.reshape(-1, _REPLAYS)[whole])
+    return pilot, in_games.sum() / plan.games, in_replays.sum() / len(returns)

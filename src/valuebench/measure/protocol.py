@@ -1,0 +1,57 @@
+"""Plays a plan's shards, and joins them into a replay table."""
+
+from functools import partial
+from pathlib import Path
+
+from valuebench.errors import GameError, ValuebenchError
+from valuebench.measure.export import TABLE_FILE, write_table
+from valuebench.measure.plan import Plan
+from valuebench.measure.replay import make_shard
+from valuebench.measure.table.origin import Origin
+from valuebench.runs.executor import Executor
+
+# Games that hit the cap are the long ones, so leaving many out would change the population.
+MAX_CAPPED_SHARE = 0.01
+
+
+def run_protocol(plan: Plan, executor: Executor) -> Path:
+    """Returns the table's path."""
+    folder = executor.folder
+    executor.complete(plan.stage, f"Replaying {plan.games:,} games", plan.shards, partial(make_shard, plan))
+    origin = _tally(plan, executor)
+    write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin)
+    return folder.path / TABLE_FILE
+
+
+def _tally(plan: Plan, executor: Executor) -> Origin:
+    subject, game = plan.subject, plan.subject.engine.game
+    decisions = replays = capped_games = capped_replays = 0
+    for shard in executor.folder.read_shards(plan.stage, plan.shards):
+        capped = shard["capped"]
+        decisions += int(shard["game_decisions"] + shard["replay_decisions"])
+        replays += len(capped)
+        capped_games += int(shard["capped_games"])
+        capped_replays += int(capped.sum())
+    if capped_games > MAX_CAPPED_SHARE * plan.games or capped_replays > MAX_CAPPED_SHARE * replays:
+        raise GameError(
+            f"{capped_games:,} of {plan.games:,} games and {capped_replays:,} of {replays:,} replays had not "
+            f"ended after {game.max_steps:,} actions. That is too many to leave out. Does the policy loop?"
+        )
+    if replays == 0:
+        raise ValuebenchError(
+            f"In {plan.games:,} games, seat {subject.seat} never reached the positions asked for "
+            f"({subject.positions.description})."
+        )
+    return Origin(
+        game=game.name,
+        policy=subject.policy.name,
+        positions=subject.positions.description,
+        seat=subject.seat,
+        discount=subject.discount,
+        seed=subject.seed,
+        games=plan.games,
+        decisions=decisions,
+        capped_games=capped_games,
+        capped_replays=capped_replays,
+        perfect_information=game.perfect_information,
+    )

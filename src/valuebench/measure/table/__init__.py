@@ -1,0 +1,1 @@
+"""Replay tables. docs/tables.md describes the format."""

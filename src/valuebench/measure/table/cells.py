@@ -1,0 +1,144 @@
+"""Reads a chunk's cells as labels and numbers, however they were typed, or says which one is wrong."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from valuebench.errors import TableError
+from valuebench.measure.table.columns import known_name, squeeze
+from valuebench.stats.snapshots import Flags, Floats, Ints
+
+MAX_MAGNITUDE = 1e30  # Well below where sums of high powers overflow.
+_OTHER_MARK = {".": ",", ",": "."}
+_GROUPING_SPACES = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
+_EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other}]\d{{3}})+)([{mark}]\d*)?([eE][+-]?\d+)?", re.ASCII
+    )
+    for mark, other in _OTHER_MARK.items()
+}
+
+
+@dataclass(frozen=True)
+class Labels:
+    codes: Ints
+    names: list[str]  # Two codes may share a name, once it is tidied.
+
+    def where(self, test: Callable[[str], bool]) -> Flags:
+        return np.array([test(name) for name in self.names], np.bool_)[self.codes]
+
+
+def _tidy(cell: Any) -> str:
+    """Whole numbers lose a trailing `.0`, which they gain in any column that once held a gap."""
+    text = "" if pd.isna(cell) else str(cell).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
+
+
+def _labels(column: "pd.Series[Any]") -> Labels:
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    return Labels(codes.astype(np.int64), [_tidy(cell) for cell in cells.tolist()])
+
+
+class DecimalMark:
+    """Learns from a file's numbers whether it writes one and a half as 1.5 or as 1,5."""
+
+    def __init__(self, given: str | None, separator: str | None) -> None:
+        self._mark = given
+        # Only files with semicolons are apt to come from where 1.234 is over a thousand.
+        self._point_is_plain = separator != ";"
+
+    def learn(self, texts: list[str]) -> None:
+        for text in texts:
+            if self._mark:
+                return
+            fitting = [mark for mark, number in _NUMBER.items() if number.fullmatch(text)]
+            if len(fitting) == 1:
+                self._mark = fitting[0]
+
+    def is_ambiguous(self, text: str) -> bool:
+        undecided = self._mark is None and _EITHER_MARK.fullmatch(text) is not None
+        return undecided and ("," in text or not self._point_is_plain)
+
+    def parse(self, text: str) -> float:
+        mark = self._mark or "."
+        if not _NUMBER[mark].fullmatch(text):
+            return np.nan
+        return float(text.replace(_OTHER_MARK[mark], "").replace(mark, "."))
+
+
+class Cells:
+    """A chunk without its empty rows and repeated headers."""
+
+    def __init__(self, chunk: pd.DataFrame, row_word: str, decimal: DecimalMark) -> None:
+        self._row_word, self._decimal = row_word, decimal
+        self._chunk, self._cache = chunk, dict[str, Labels]()
+        skipped = self._read("game").where(lambda name: not name)
+        for column in chunk.columns:
+            if skipped.any():
+                skipped &= self._read(column).where(lambda name: not name)
+        if (repeated := self._read("game").where(lambda name: known_name(name) == "game")).any():
+            skipped |= repeated & self._read("return").where(lambda name: known_name(name) == "return")
+        if skipped.any():
+            self._chunk, self._cache = chunk[~skipped], {}
+
+    def __len__(self) -> int:
+        return len(self._chunk)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._chunk
+
+    def _read(self, column: str) -> Labels:
+        if column not in self._cache:
+            self._cache[column] = _labels(self._chunk[column])
+        return self._cache[column]
+
+    def refuse(self, wrong: Flags, column: str, problem: str) -> None:
+        """Raises for the first wrong row, if there is one."""
+        if wrong.any():
+            row = int(wrong.argmax())
+            cell = str(self._chunk[column].iloc[row]).strip()[:60]
+            shown = repr(cell) if cell else "empty"
+            raise TableError(
+                f"In {self._row_word} {self._chunk.index[row]:,}, `{column}` is {shown}: {problem}"
+            )
+
+    def labels(self, column: str) -> Labels:
+        labels = self._read(column)
+        self.refuse(labels.where(lambda name: not name), column, "every row needs one.")
+        return labels
+
+    def choices(self, column: str, meanings: Mapping[str, int], allowed: str) -> Ints:
+        labels = self._read(column)
+        chosen = np.array([meanings.get(squeeze(name), -1) for name in labels.names], np.int64)[labels.codes]
+        self.refuse(chosen < 0, column, f"it must be {allowed}.")
+        return chosen
+
+    def numbers(self, column: str) -> Floats:
+        cells = self._chunk[column]
+        if pd.api.types.is_numeric_dtype(cells):
+            values = cells.to_numpy(np.float64, na_value=np.nan)
+        else:
+            values = self._parse_numbers(column)
+        self.refuse(np.isnan(values), column, f"that is not a number, and every {column} must be numeric.")
+        self.refuse(
+            np.abs(values) > MAX_MAGNITUDE, column, f"it must be finite, and within ±{MAX_MAGNITUDE:g}."
+        )
+        return values
+
+    def _parse_numbers(self, column: str) -> Floats:
+        codes, cells = pd.factorize(self._chunk[column], use_na_sentinel=False)
+        texts = [
+            _GROUPING_SPACES.sub("", str(cell).strip().replace("\u2212", "-")) for cell in cells.tolist()
+        ]
+        self._decimal.learn(texts)
+        self.refuse(
+            Labels(codes.astype(np.int64), texts).where(self._decimal.is_ambiguous),
+            column,
+            "that mark could be a decimal one or part thousands. Say which with --decimal . or --decimal ,",
+        )
+        return np.array([self._decimal.parse(text) for text in texts], np.float64)[codes]

@@ -1,0 +1,141 @@
+"""Opens a CSV, TSV or Parquet file as a stream of chunks, so that memory does not grow with its rows."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from valuebench.errors import TableError
+from valuebench.measure.table.columns import REQUIRED, known_name, match_columns
+from valuebench.measure.table.origin import METADATA_KEY, Origin
+
+CHUNK_ROWS = 2**18
+_SEPARATORS = ",\t;|"
+_ENCODING = "utf-8-sig"
+_MAX_TITLE_LINES = 100
+_MAX_HEADER_LENGTH = 100_000
+
+
+@dataclass(frozen=True)
+class Source:
+    # Under our column names. The index is what an error calls each row.
+    chunks: Iterator[pd.DataFrame]
+    headings: list[str]
+    separator: str | None = None  # None for Parquet.
+    origin: Origin | None = None
+
+    @property
+    def row_word(self) -> str:
+        return "line" if self.separator else "row"
+
+    @property
+    def columns(self) -> set[str | None]:
+        return {known_name(heading) for heading in self.headings}
+
+    @property
+    def unused(self) -> list[str]:
+        return [heading.strip() for heading in self.headings if heading.strip() and not known_name(heading)]
+
+
+def open_table(path: Path) -> Source:
+    with path.open("rb") as file:
+        is_parquet = file.read(4) == b"PAR1"
+    try:
+        return _open_parquet(path) if is_parquet else _open_text(path)
+    except (UnicodeDecodeError, csv.Error, pa.ArrowException) as error:
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: Exception) -> TableError:
+    if isinstance(error, UnicodeDecodeError):
+        return TableError(
+            f"{path} is neither UTF-8 text nor Parquet. From a spreadsheet, save it as CSV UTF-8."
+        )
+    return TableError(f"{path} is damaged or cut off: {str(error).strip()}")
+
+
+def _open_parquet(path: Path) -> Source:
+    with pq.ParquetFile(path) as file:
+        headings = file.schema_arrow.names
+        metadata = (file.metadata.metadata or {}).get(METADATA_KEY.encode())
+        names = {headings[position]: name for name, position in match_columns(headings).items()}
+        for heading in names:
+            if pa.types.is_nested(file.schema_arrow.field(heading).type):
+                raise TableError(
+                    f"The column {heading!r} holds lists or structures. Give each replay its own row."
+                )
+
+    def chunks() -> Iterator[pd.DataFrame]:
+        first = 1
+        try:
+            with pq.ParquetFile(path, pre_buffer=False) as file:
+                for batch in file.iter_batches(CHUNK_ROWS, columns=list(names), use_threads=False):
+                    chunk = batch.to_pandas(ignore_metadata=True, integer_object_nulls=True).rename(
+                        columns=names
+                    )
+                    yield chunk.set_axis(pd.RangeIndex(first, first + len(chunk)))
+                    first += len(chunk)
+        except (pa.ArrowException, OSError) as error:
+            raise _unreadable(path, error) from error
+
+    return Source(chunks(), headings, origin=Origin.parse(metadata) if metadata else None)
+
+
+def _find_header(path: Path) -> tuple[int, str, list[str]]:
+    """The line and the separator that give the most required headings. Lines above it are a title."""
+    with path.open(encoding=_ENCODING) as file:
+        lines = list(islice(iter(lambda: file.readline(_MAX_HEADER_LENGTH), ""), _MAX_TITLE_LINES))
+    if not any(line.strip() for line in lines):
+        raise TableError(f"{path} is empty.")
+    readings = (
+        (number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        for number, line in enumerate(lines, 1)
+        for separator in _SEPARATORS
+    )
+    return max(
+        readings, key=lambda reading: (len({*map(known_name, reading[2])} & {*REQUIRED}), len(reading[2]) > 1)
+    )
+
+
+def _open_text(path: Path) -> Source:
+    header_line, separator, headings = _find_header(path)
+    names = {position: name for name, position in match_columns(headings).items()}
+    surplus = len(headings)  # One column more than the header has shows the rows that spill over.
+
+    def chunks() -> Iterator[pd.DataFrame]:
+        try:
+            with path.open(encoding=_ENCODING) as file:
+                for _ in range(header_line):
+                    file.readline()
+                for chunk in pd.read_csv(
+                    file,
+                    sep=separator,
+                    names=range(surplus + 1),
+                    dtype=str,
+                    na_filter=False,
+                    skip_blank_lines=False,
+                    skipinitialspace=True,
+                    chunksize=CHUNK_ROWS,
+                ):
+                    # Where the first row spills further still, pandas makes an index of its first cells.
+                    if not isinstance(chunk.index, pd.RangeIndex):
+                        raise _spilled(header_line + 1)
+                    chunk.index += header_line + 1
+                    if (spills := chunk[surplus].str.strip() != "").any():
+                        raise _spilled(chunk.index[int(spills.argmax())])
+                    yield chunk[list(names)].rename(columns=names)
+        except pd.errors.ParserError as error:
+            raise TableError(f"The rows below the header do not line up: {str(error).strip()}") from error
+        except UnicodeDecodeError as error:
+            raise _unreadable(path, error) from error
+
+    return Source(chunks(), headings, separator)
+
+
+def _spilled(line: int) -> TableError:
+    return TableError(f"Line {line:,} has more cells than the header. Does a value hold the separator?")

@@ -1,0 +1,138 @@
+"""Puts a tally into an order that does not depend on the rows', and refuses what can give no ceiling."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from valuebench.errors import TableError
+from valuebench.measure.table.cells import Cells, DecimalMark
+from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, POSTERIOR
+from valuebench.measure.table.source import Source
+from valuebench.measure.table.tally import OutcomeRule, Tally
+from valuebench.stats.snapshots import Floats, Ints, Snapshots
+
+# Snapshots with too few replays may be special ones, so only this share of the weight may be left out.
+MAX_UNUSABLE_SHARE = 0.05
+MAX_NAMED_PHASES = 100
+MAX_NUMBERED_PHASES = 16
+_PHASE_GROUPS = 10
+
+
+@dataclass(frozen=True)
+class Summary:
+    snapshots: Snapshots
+    notes: list[str]
+
+
+def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str | None = None) -> Summary:
+    tally, mark = Tally(outcome_rule), DecimalMark(decimal, source.separator)
+    for chunk in source.chunks:
+        if len(cells := Cells(chunk, source.row_word, mark)):
+            tally.add(cells)
+    if len(tally) == 0:
+        raise TableError("The table has a header but no rows.")
+
+    game, name = tally.ids()
+    game, name = _ranks(tally.games.numbers)[game], _ranks(tally.snapshot_names.numbers)[name]
+    order = np.lexsort((name, game))
+    kept, notes = _usable(tally, order)
+    weight = tally.fact("weight", 1.0, kept)
+    phase, phases = _phases(
+        list(tally.phases.numbers), tally.fact("phase", 0, kept).astype(np.int64), name[kept], weight
+    )
+    outcomes = list(tally.outcomes.numbers)
+    classes = np.argsort(_ranks(outcomes))
+    snapshots = Snapshots(
+        game=np.unique(game[kept], return_inverse=True)[1],
+        weight=weight,
+        phase=phase,
+        deep=tally.fact("deep", 0, kept) == 1,
+        oracle=tally.replays(ORACLE, kept, classes),
+        player=tally.replays(PLAYER, kept, classes),
+        chance=tally.replays(CHANCE, kept, classes),
+        phases=phases,
+        outcomes=tuple(outcomes[index] for index in classes),
+        exact_posterior=POSTERIOR in tally.kinds_seen and PLAYER not in tally.kinds_seen,
+    )
+    _check_measurable(snapshots)
+    if source.unused:
+        notes.append(f"These columns were not used: {', '.join(source.unused[:12])}.")
+    return Summary(snapshots, notes)
+
+
+def _ranks(names: Iterable[str]) -> Ints:
+    """Each name's place in an order where `9` comes before `10`."""
+    keys = [(re.sub(r"\d+", lambda digits: digits[0].zfill(24), name), name) for name in names]
+    return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64))
+
+
+def _usable(tally: Tally, order: Ints) -> tuple[Ints, list[str]]:
+    if ORACLE not in tally.kinds_seen:
+        raise TableError("The table has no replays of the kind `oracle`, and the ceiling comes from those.")
+    usable = tally.counts(ORACLE)[order] >= 2
+    if usable.all():
+        return order, []
+    fact = f"{(~usable).sum():,} of {len(order):,} snapshots have a single oracle replay or none"
+    if np.average(~usable, weights=tally.fact("weight", 1.0, order)) > MAX_UNUSABLE_SHARE:
+        raise TableError(
+            f"{fact}. Noise cannot be told from signal without at least 2 replays per snapshot. "
+            "Rows with the same `game` and `snapshot` must be replays of one position."
+        )
+    return order[usable], [f"{fact}, and were left out."]
+
+
+def _check_measurable(snapshots: Snapshots) -> None:
+    oracle = snapshots.oracle
+    if not oracle.variance.any() and np.ptp(oracle.mean) == 0:
+        raise TableError(
+            f"The return is constant: every oracle replay gave {oracle.mean[0]:g}. "
+            "With no variance there is no ceiling."
+        )
+    if snapshots.game.max() == 0:
+        raise TableError(
+            "All snapshots come from one game, and intervals need several. "
+            "`game` is the ID of the match that a snapshot was taken from, not the name of the game."
+        )
+
+
+def _phases(names: list[str], phase: Ints, progress: Ints, weight: Floats) -> tuple[Ints, tuple[str, ...]]:
+    """Numbers the phases in the order of play. `progress` is the rank of each snapshot's name."""
+    if not names:
+        return phase, ()
+    used, phase = np.unique(phase, return_inverse=True)
+    names = [names[index] for index in used]
+    numbers = np.asarray(
+        pd.to_numeric([name.replace(",", ".") for name in names], errors="coerce"), np.float64
+    )
+    numbered = bool(np.isfinite(numbers).all())
+    if not numbered and len(names) > MAX_NAMED_PHASES:
+        raise TableError(
+            f"`phase` takes {len(names):,} values. Use at most {MAX_NAMED_PHASES} names, or numbers."
+        )
+    if not numbered and not all(re.search(r"\d", name) for name in names):
+        numbers = np.bincount(phase, progress) / np.bincount(phase)
+    order = np.lexsort(
+        (_ranks(names), np.nan_to_num(numbers) if np.isfinite(numbers).all() else np.zeros(len(names)))
+    )
+    phase, names = np.argsort(order)[phase], [names[index] for index in order]
+    return (
+        _grouped(phase, names, weight)
+        if numbered and len(names) > MAX_NUMBERED_PHASES
+        else (phase, tuple(names))
+    )
+
+
+def _grouped(phase: Ints, names: list[str], weight: Floats) -> tuple[Ints, tuple[str, ...]]:
+    """Joins neighbouring turn numbers into ranges of about equal weight."""
+    shares = np.bincount(phase, weight) / weight.sum()
+    _, firsts, group = np.unique(
+        ((shares.cumsum() - shares / 2) * _PHASE_GROUPS).astype(np.int64),
+        return_index=True,
+        return_inverse=True,
+    )
+    lasts = [*(firsts[1:] - 1), len(names) - 1]
+    spans = (names[a] if a == b else f"{names[a]} to {names[b]}" for a, b in zip(firsts, lasts, strict=True))
+    return group[phase], tuple(spans)

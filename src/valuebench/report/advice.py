@@ -1,0 +1,101 @@
+"""A few plain sentences drawn from the figures: what a critic can reach, what limits it, and what to do."""
+
+from typing import NamedTuple
+
+from valuebench.measure.measurement import Measurement
+from valuebench.report.figures import amount, percent, span
+from valuebench.stats.estimate import Bracket
+from valuebench.stats.regime import is_present
+
+# Rules of thumb, stated in docs/method.md. A perfect critic removes the ceiling's share of the return's
+# variance, so below the first it saves less than a quarter of the samples.
+CRITIC_FREE_BELOW = 0.25
+CRITIC_PAYS_FROM = 0.5
+TOO_WIDE = 0.15
+_PHASE_CONTRAST = 1.5
+
+
+class Finding(NamedTuple):
+    heading: str
+    text: str
+
+
+def findings(result: Measurement) -> list[Finding]:
+    return [
+        Finding("What a critic can reach", " ".join(_reach(result))),
+        Finding("What limits it", " ".join([_future(result), _hidden_cards(result)])),
+        Finding("What to do", " ".join(_actions(result))),
+    ]
+
+
+def _reach(result: Measurement) -> list[str]:
+    sentences = [
+        f"A perfect critic would explain {percent(result.ceiling.value)} of the variance of the return "
+        f"({span(result.ceiling)}). Its RMSE would be {amount(result.rmse_floor.value)}, against "
+        f"{amount(result.total_variance.value**0.5)} for always guessing the mean."
+    ]
+    if result.accuracy_ceiling and result.majority_accuracy:
+        sentences.append(
+            f"It would call {span(result.accuracy_ceiling)} of outcomes, against "
+            f"{percent(result.majority_accuracy.value)} for always calling the commonest."
+        )
+    measured = [(phase.ceiling, phase.name) for phase in result.phases if phase.ceiling]
+    if measured:
+        low, low_name = min(measured, key=lambda pair: pair[0].high)
+        high, high_name = max(measured, key=lambda pair: pair[0].low)
+        if high.low > low.high and high.value > _PHASE_CONTRAST * low.value:
+            sentences.append(
+                f"The ceiling runs from {percent(low.value)} in {low_name} "
+                f"to {percent(high.value)} in {high_name}."
+            )
+    return sentences
+
+
+def _future(result: Measurement) -> str:
+    if result.noise_variance.high == 0:
+        return "The present state settles the outcome."
+    rest = f"The other {percent(1 - result.ceiling.value)}"
+    return {
+        True: f"{rest} is settled later, by future chance and the play that follows it.",
+        False: f"{rest} comes from the policy's own random choices; future chance plays no part.",
+        None: f"{rest} is settled later, by future chance or by the policy's own random choices.",
+    }[is_present(result.chance_share)]
+
+
+def _hidden_cards(result: Measurement) -> str:
+    gain, player = result.oracle_gain, result.player_ceiling
+    if gain is None or player is None:
+        return "Without player replays, the cost of hidden information is not measured."
+    if is_present(gain) is False:
+        return "Hidden information costs a critic next to nothing."
+    cost = f"at most {percent(gain.high)}" if isinstance(gain, Bracket) and gain.low == 0 else span(gain)
+    return (
+        f"Hidden cards account for {cost} of the variance, "
+        f"so a critic with the seat's view can reach {span(player)}."
+    )
+
+
+def _actions(result: Measurement) -> list[str]:
+    ceiling = result.ceiling
+    if ceiling.half_width > TOO_WIDE:
+        return ["Measure more games first: the interval is too wide to act on."]
+    if ceiling.value >= CRITIC_PAYS_FROM:
+        actions = ["Train a critic: most of the return can be learnt."]
+    elif ceiling.value >= CRITIC_FREE_BELOW:
+        actions = [
+            "Train a critic, on returns averaged over several replays: a single outcome is mostly noise."
+        ]
+    else:
+        actions = [
+            "Go critic-free, with a leave-one-out baseline: even a perfect critic would remove only "
+            f"{percent(ceiling.value)} of the variance."
+        ]
+    if is_present(result.chance_share) and ceiling.value < CRITIC_PAYS_FROM:
+        actions.append(
+            "Spend compute on search, whose rollouts average over the luck that no critic can foresee."
+        )
+    if is_present(result.oracle_gain):
+        actions.append("Model beliefs about the hidden cards, or show them to the critic in training.")
+    elif result.oracle_gain and is_present(result.oracle_gain) is None:
+        actions.append("Whether modelling beliefs would pay is undecided.")
+    return actions

@@ -1,0 +1,82 @@
+"""The figures as text, shared by the terminal and the HTML report. Negative estimates are shown as 0."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from valuebench.measure.measurement import Measurement
+from valuebench.stats.estimate import Bracket, Estimate
+from valuebench.stats.regime import UNDECIDED
+
+
+class Row(NamedTuple):
+    label: str
+    value: str
+    interval: str
+    meaning: str
+
+
+def percent(share: float) -> str:
+    return f"{min(max(share, 0.0), 1.0):.1%}"
+
+
+def amount(value: float) -> str:
+    return f"{max(value, 0.0):,.0f}" if 1e3 <= value < 1e9 else f"{max(value, 0.0):#.4g}"
+
+
+def span(estimate: Estimate, show: Callable[[float], str] = percent) -> str:
+    return f"{show(estimate.low)} to {show(estimate.high)}"
+
+
+def _row(label: str, estimate: Estimate | None, show: Callable[[float], str], meaning: str) -> Row:
+    if estimate is None:
+        return Row(label, "n/a", "", meaning)
+    interval = span(estimate, show) + (" (bracket)" if isinstance(estimate, Bracket) else "")
+    return Row(label, show(estimate.value), interval, meaning)
+
+
+def figure_rows(result: Measurement) -> list[Row]:
+    return [
+        _row("Ceiling", result.ceiling, percent, "The best R² of a critic that sees every present card."),
+        _row("Player ceiling", result.player_ceiling, percent, "The best R² from the seat's own view."),
+        _row("Oracle gain", result.oracle_gain, percent, "The share of variance that hidden cards explain."),
+        _row(
+            "Chance share", result.chance_share, percent, "Variance left when only future chance is redrawn."
+        ),
+        _row("Total variance", result.total_variance, amount, "Of the return, over these positions."),
+        _row("Noise variance", result.noise_variance, amount, "Left when the whole present state is known."),
+        _row("Explainable variance", result.explainable_variance, amount, "Of the positions' true values."),
+        _row("RMSE floor", result.rmse_floor, amount, "No critic's error can be smaller."),
+        _row("Flip rate", result.flip_rate, percent, "How often two replays of a position end differently."),
+        _row(
+            "Accuracy ceiling", result.accuracy_ceiling, percent, "The best accuracy in calling the outcome."
+        ),
+        _row("Majority baseline", result.majority_accuracy, percent, "Always calling the commonest outcome."),
+        _row("Accuracy gain", result.accuracy_gain, percent, "What seeing hidden cards adds to accuracy."),
+    ]
+
+
+def phase_rows(result: Measurement) -> list[Row]:
+    """Here `meaning` is the phase's share of the positions."""
+    return [_row(phase.name, phase.ceiling, percent, percent(phase.share)) for phase in result.phases]
+
+
+def title(result: Measurement) -> str:
+    return f"Value ceiling of {result.origin.game if result.origin else result.table.name}"
+
+
+def subject(result: Measurement) -> str:
+    if (origin := result.origin) is None:
+        return "Policy and positions as in the table"
+    discount = f", discount {origin.discount:g}" if origin.discount != 1 else ""
+    return f"Policy {origin.policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}"
+
+
+def sample(result: Measurement) -> str:
+    decisions = f", {result.decisions:,} decisions" if result.decisions else ""
+    return f"{result.games:,} games, {result.snapshots:,} snapshots, {result.replays:,} replays{decisions}"
+
+
+def regime(result: Measurement) -> str:
+    if result.regime == UNDECIDED:
+        return f"{UNDECIDED} ({' or '.join(result.regime_candidates)})"
+    return result.regime

@@ -1,0 +1,127 @@
+"""A folder that belongs to one run: its manifest, its finished shards, and its results."""
+
+import hashlib
+import io
+import json
+import platform
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+from numpy.typing import NDArray
+
+from valuebench.errors import RunError
+from valuebench.files import PARTIAL_SUFFIX, atomic_file, write_text
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+DEFAULT_ROOT = Path("valuebench-runs")
+_LOCK = ".valuebench-lock"
+_CLOCK = "clock.json"
+_RECORDED_PACKAGES = ("valuebench", "numba", "numpy", "pandas", "pyarrow", "scipy")
+
+Shard = Mapping[str, NDArray[Any]]
+
+
+def encode_shard(shard: Shard) -> bytes:
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **shard)
+    return buffer.getvalue()
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def _shard_path(self, stage: str, index: int) -> Path:
+        return self.path / "shards" / f"{stage}-{index:06}.npz"
+
+    def has_shard(self, stage: str, index: int) -> bool:
+        """A shard that fails its checksums counts as missing, and so is made again."""
+        try:
+            with zipfile.ZipFile(self._shard_path(stage, index)) as archive:
+                return archive.testzip() is None
+        except Exception:  # Damage surfaces as any of a dozen errors, by where it lies.
+            return False
+
+    def write_shard(self, stage: str, index: int, encoded: bytes) -> None:
+        path = self._shard_path(stage, index)
+        path.parent.mkdir(exist_ok=True)
+        with atomic_file(path) as file:
+            file.write(encoded)
+
+    def read_shards(self, stage: str, count: int) -> Iterator[Shard]:
+        """Each shard is open until the next is asked for, and reads an array only when it is used."""
+        for index in range(count):
+            with np.load(self._shard_path(stage, index), allow_pickle=False) as shard:
+                yield shard
+
+    @property
+    def seconds(self) -> float:
+        """The time spent on shards, over every start of this run."""
+        path = self.path / _CLOCK
+        return float(json.loads(path.read_bytes())["seconds"]) if path.exists() else 0.0
+
+    @seconds.setter
+    def seconds(self, seconds: float) -> None:
+        write_text(self.path / _CLOCK, json.dumps({"seconds": seconds}))
+
+
+@contextmanager
+def open_run(out: Path | None, command: str, label: str, settings: dict[str, Any]) -> Iterator[RunFolder]:
+    """Starts a run or carries it on. `settings` holds all that decides the result, and nothing else.
+
+    Without `out`, the folder is named after the settings, so that the same command finds it again.
+    """
+    settings = json.loads(json.dumps(settings))
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]
+    path = out or DEFAULT_ROOT / f"{command}-{label}-{digest}"
+    if path.exists() and not path.is_dir():
+        raise RunError(f"{path} is a file. Give --out a folder.")
+    path.mkdir(parents=True, exist_ok=True)
+    _check_owner(path, command, settings)
+    try:
+        held = FileLock(path / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise RunError(f"Another process is working in {path}. Wait for it, or give another --out.") from None
+    with held:
+        if not _check_owner(path, command, settings):
+            versions = {"python": platform.python_version()} | {
+                name: version(name) for name in _RECORDED_PACKAGES
+            }
+            manifest = {"format": FORMAT, "command": command, "settings": settings, "versions": versions}
+            write_text(path / MANIFEST, json.dumps(manifest, indent=2) + "\n")
+        for partial in path.rglob(f"*{PARTIAL_SUFFIX}"):
+            partial.unlink()
+        yield RunFolder(path)
+
+
+def _check_owner(path: Path, command: str, settings: dict[str, Any]) -> bool:
+    """Whether the folder holds this very run. Refuses it if it holds anything else."""
+    if not (path / MANIFEST).exists():
+        # Hidden files are the lock, a half-written manifest, or a file manager's.
+        if any(not entry.name.startswith(".") for entry in path.iterdir()):
+            raise RunError(f"{path} holds other files and is no run folder. Give a new or empty --out.")
+        return False
+    try:
+        manifest = json.loads((path / MANIFEST).read_bytes())
+        is_newer, stored = (
+            manifest["format"] > FORMAT,
+            {"command": manifest["command"], **manifest["settings"]},
+        )
+    except (ValueError, KeyError, TypeError):
+        raise RunError(f"{path / MANIFEST} is not a valuebench manifest. Give another --out.") from None
+    if is_newer:
+        raise RunError(f"{path} was written by a newer valuebench. Upgrade, or give another --out.")
+    wanted = {"command": command, **settings}
+    changed = [name for name in wanted | stored if stored.get(name) != wanted.get(name)]
+    if changed:
+        shown = ["command"] if "command" in changed else changed
+        changes = "; ".join(f"{name} was {stored.get(name)}, is now {wanted.get(name)}" for name in shown)
+        raise RunError(f"{path} holds another run ({changes}). Give another --out.")
+    return True

@@ -1,0 +1,1 @@
+"""Arrays in, estimates out. docs/method.md gives the formulas."""

@@ -1,0 +1,154 @@
+"""Every estimate that a replay table gives."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from valuebench.stats.accuracy import MIN_DEEP_GAMES, estimate_accuracy
+from valuebench.stats.bootstrap import Population
+from valuebench.stats.estimate import Bracket, Estimate
+from valuebench.stats.gain import Gain, estimate_accuracy_gain, estimate_gain
+from valuebench.stats.regime import UNDECIDED, candidate_regimes
+from valuebench.stats.snapshots import Flags, Snapshots
+from valuebench.stats.variance import LEADING_GAMES, leading_games_share, split_variance
+
+FEW_GAMES = 30
+MIN_GAMES_FOR_A_PART = 10
+DOMINANT_SHARE = 0.25
+_HISTOGRAM_BINS = 41
+_NOTHING = Estimate(0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Phase:
+    name: str
+    snapshots: int
+    share: float  # Of the positions' weight.
+    total_variance: Estimate | None
+    ceiling: Estimate | None
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A histogram of the snapshots' mean returns."""
+
+    edges: tuple[float, ...]
+    shares: tuple[float, ...]
+    replays: int  # The median number behind each mean.
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """An estimate is None where the table cannot give it."""
+
+    mean_return: Estimate
+    total_variance: Estimate
+    noise_variance: Estimate
+    explainable_variance: Estimate
+    ceiling: Estimate
+    rmse_floor: Estimate
+    player_ceiling: Estimate | None
+    oracle_gain: Estimate | None
+    chance_share: Estimate | None
+    flip_rate: Estimate | None
+    accuracy_ceiling: Bracket | None
+    majority_accuracy: Estimate | None
+    accuracy_gain: Estimate | None
+    accuracy_brackets: dict[str, Bracket]
+    outcomes: tuple[str, ...]
+    regime: str
+    regime_candidates: tuple[str, ...]
+    phases: tuple[Phase, ...]
+    spread: Spread
+    notes: tuple[str, ...]
+
+
+def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False) -> Analysis:
+    """Needs two games or more, and a return that varies."""
+    everyone = Population(snapshots.game, snapshots.weight)
+    split = split_variance(everyone, snapshots.oracle)
+    noise, ceiling = everyone.interval(split.noise), everyone.interval(split.ceiling)
+    accuracy = estimate_accuracy(everyone, snapshots) if snapshots.outcomes else None
+
+    gain: Gain | None = None
+    accuracy_gain: Estimate | None = None
+    if perfect_information:
+        gain, accuracy_gain = Gain(_NOTHING, ceiling), _NOTHING if accuracy else None
+    elif part := _measurable(everyone, snapshots, snapshots.player.usable):
+        gain = estimate_gain(part, snapshots)
+        accuracy_gain = estimate_accuracy_gain(part, snapshots) if accuracy else None
+
+    chance_share = None
+    if part := _measurable(everyone, snapshots, snapshots.chance.usable):
+        total = split_variance(part, snapshots.oracle)
+        chance_share = part.interval(total.share(part.mean(snapshots.chance.variance)))
+
+    candidates = candidate_regimes(chance_share, gain.oracle_gain if gain else None)
+    return Analysis(
+        mean_return=everyone.interval(everyone.mean(snapshots.oracle.mean)),
+        total_variance=everyone.interval(split.total),
+        noise_variance=noise,
+        explainable_variance=everyone.interval(split.explainable),
+        ceiling=ceiling,
+        rmse_floor=Estimate(*(sqrt(max(0.0, end)) for end in (noise.value, noise.low, noise.high))),
+        player_ceiling=gain.player_ceiling if gain else None,
+        oracle_gain=gain.oracle_gain if gain else None,
+        chance_share=chance_share,
+        flip_rate=accuracy.flip_rate if accuracy else None,
+        accuracy_ceiling=accuracy.ceiling if accuracy else None,
+        majority_accuracy=accuracy.majority if accuracy else None,
+        accuracy_gain=accuracy_gain,
+        accuracy_brackets=accuracy.brackets if accuracy else {},
+        outcomes=snapshots.outcomes,
+        regime=candidates[0] if len(candidates) == 1 else UNDECIDED,
+        regime_candidates=candidates,
+        phases=tuple(_phase(everyone, snapshots, index) for index in range(len(snapshots.phases))),
+        spread=_spread(everyone, snapshots),
+        notes=tuple(_cautions(everyone, snapshots)),
+    )
+
+
+def _measurable(everyone: Population, snapshots: Snapshots, chosen: Flags) -> Population | None:
+    """The chosen snapshots, if they come from enough games and their return varies."""
+    if chosen.all():
+        return everyone
+    oracle = snapshots.oracle
+    if everyone.games_in(chosen) < MIN_GAMES_FOR_A_PART:
+        return None
+    return everyone.within(chosen) if oracle.variance[chosen].any() or np.ptp(oracle.mean[chosen]) else None
+
+
+def _phase(everyone: Population, snapshots: Snapshots, index: int) -> Phase:
+    chosen = snapshots.phase == index
+    share = float(snapshots.weight[chosen].sum() / snapshots.weight.sum())
+    total = ceiling = None
+    if part := _measurable(everyone, snapshots, chosen):
+        split = split_variance(part, snapshots.oracle)
+        total, ceiling = part.interval(split.total), part.interval(split.ceiling)
+    return Phase(snapshots.phases[index], int(chosen.sum()), share, total, ceiling)
+
+
+def _spread(everyone: Population, snapshots: Snapshots) -> Spread:
+    rows = snapshots.deep if everyone.games_in(snapshots.deep) >= MIN_DEEP_GAMES else slice(None)
+    weight = snapshots.weight[rows]
+    shares, edges = np.histogram(snapshots.oracle.mean[rows], _HISTOGRAM_BINS, weights=weight / weight.sum())
+    return Spread(tuple(edges.tolist()), tuple(shares.tolist()), int(np.median(snapshots.oracle.count[rows])))
+
+
+def _cautions(everyone: Population, snapshots: Snapshots) -> list[str]:
+    notes = []
+    if everyone.games < FEW_GAMES:
+        notes.append(f"The snapshots come from only {everyone.games} games, so the intervals run narrow.")
+    elif (share := leading_games_share(everyone, snapshots.oracle)) > DOMINANT_SHARE:
+        notes.append(
+            f"A few games dominate the variance ({LEADING_GAMES} hold {share:.0%} of one of its parts), "
+            "so the intervals run narrow. Play more games."
+        )
+    for kind, replays in (("player", snapshots.player), ("chance-only", snapshots.chance)):
+        if replays.count.any() and not replays.usable.all():
+            notes.append(
+                f"Only {replays.usable.sum():,} of {len(replays.count):,} snapshots have two or more {kind} "
+                "replays. What needs such replays is measured on those snapshots, if they are enough."
+            )
+    return notes

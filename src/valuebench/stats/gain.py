@@ -1,0 +1,79 @@
+"""How much better the outcome can be predicted by someone who sees the hidden cards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from valuebench.stats.accuracy import called_share, commonest_share, direct_bracket, held_out_share
+from valuebench.stats.bootstrap import Population
+from valuebench.stats.estimate import Bracket, Estimate
+from valuebench.stats.snapshots import Floats, Snapshots
+from valuebench.stats.variance import split_variance
+
+_FOLDS = 10
+_MIN_SNAPSHOTS_FOR_SLOPE = 20
+
+
+@dataclass(frozen=True)
+class Gain:
+    oracle_gain: Estimate
+    player_ceiling: Estimate
+
+
+def estimate_gain(population: Population, snapshots: Snapshots) -> Gain:
+    """`population` holds the snapshots that have player replays."""
+    oracle, player = snapshots.oracle, snapshots.player
+    split = split_variance(population, oracle)
+    if snapshots.exact_posterior:
+        concealed = population.mean((oracle.mean - player.mean) ** 2 - oracle.mean_noise - player.mean_noise)
+        return Gain(
+            population.interval(split.share(concealed)),
+            population.interval(split.share(split.explainable - concealed)),
+        )
+    # Any predictor that a player could compute leaves at least the concealed variance unexplained.
+    at_most = population.mean((oracle.mean - player_predictions(snapshots)) ** 2 - oracle.mean_noise)
+    ceiling = population.interval(split.ceiling)
+    most_gain = min(population.interval(split.share(at_most)).high, ceiling.high)
+    least_ceiling = population.interval(split.share(split.explainable - at_most)).low
+    return Gain(
+        Bracket.between(0.0, most_gain),
+        Bracket.between(max(0.0, min(least_ceiling, ceiling.low)), ceiling.high),
+    )
+
+
+def player_predictions(snapshots: Snapshots) -> Floats:
+    """Each oracle mean, from its player mean, by a line for its phase that was fitted on other games."""
+    weight = snapshots.weight * snapshots.player.usable
+    origin = np.average(snapshots.oracle.mean, weights=weight)
+    x, y = snapshots.player.mean - origin, snapshots.oracle.mean - origin
+    phase, fold = snapshots.phase, snapshots.game % _FOLDS
+    cells = (int(phase.max()) + 1, _FOLDS)
+
+    def from_other_folds(values: Floats) -> Floats:
+        sums = np.bincount(phase * _FOLDS + fold, values, cells[0] * cells[1]).reshape(cells)
+        others: Floats = np.einsum("pf,fg->pg", sums, 1 - np.eye(_FOLDS))
+        return others
+
+    mass = from_other_folds(weight)
+    mean_x, mean_y, mean_xx, mean_xy = (
+        np.divide(from_other_folds(weight * values), mass, out=np.zeros(cells), where=mass > 0)
+        for values in (x, y, x * x, x * y)
+    )
+    spread = mean_xx - mean_x**2
+    fittable = (from_other_folds(np.sign(weight)) >= _MIN_SNAPSHOTS_FOR_SLOPE) & (spread > 1e-9 * mean_xx)
+    slope = np.divide(mean_xy - mean_x * mean_y, spread, out=np.zeros(cells), where=fittable)
+    predictions: Floats = origin + (mean_y - slope * mean_x)[phase, fold] + slope[phase, fold] * x
+    return predictions
+
+
+def estimate_accuracy_gain(population: Population, snapshots: Snapshots) -> Bracket:
+    """The oracle's best accuracy less the player's, paired on the snapshots of `population`."""
+    oracle, player = snapshots.oracle.outcomes, snapshots.player.outcomes
+    too_high = commonest_share(oracle) - called_share(player, oracle)
+    too_low = (
+        held_out_share(oracle) - commonest_share(player)
+        if snapshots.exact_posterior
+        else np.zeros_like(too_high)
+    )
+    bracket = direct_bracket(population, snapshots.deep, too_low, too_high)
+    return Bracket.between(max(0.0, bracket.low), bracket.high)

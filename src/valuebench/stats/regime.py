@@ -1,0 +1,29 @@
+"""Which kind of uncertainty a game has: future chance, hidden cards, both or neither."""
+
+from valuebench.stats.estimate import Estimate
+
+THRESHOLD = 0.01
+UNDECIDED = "undecided"
+
+# By whether there is future chance, and whether there is an oracle gain.
+REGIMES = {
+    (False, False): "deterministic",
+    (False, True): "concealment",
+    (True, False): "chance",
+    (True, True): "mixed",
+}
+
+
+def is_present(share: Estimate | None) -> bool | None:
+    """None unless the whole interval lies on one side of the threshold."""
+    if share is None or share.low <= THRESHOLD <= share.high:
+        return None
+    return share.low > THRESHOLD
+
+
+def candidate_regimes(chance_share: Estimate | None, oracle_gain: Estimate | None) -> tuple[str, ...]:
+    return tuple(
+        name
+        for (chance, gain), name in REGIMES.items()
+        if is_present(chance_share) in (None, chance) and is_present(oracle_gain) in (None, gain)
+    )

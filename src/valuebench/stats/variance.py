@@ -1,0 +1,42 @@
+"""The split of the return's variance into what a state explains and what it cannot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from valuebench.stats.bootstrap import Draws, Population, ratio
+from valuebench.stats.snapshots import Replays
+
+LEADING_GAMES = 5
+
+
+@dataclass(frozen=True)
+class Split:
+    noise: Draws
+    explainable: Draws
+
+    @property
+    def total(self) -> Draws:
+        return self.noise + self.explainable
+
+    def share(self, variance: Draws) -> Draws:
+        return ratio(variance, self.total)
+
+    @property
+    def ceiling(self) -> Draws:
+        return self.share(self.explainable)
+
+
+def split_variance(population: Population, oracle: Replays) -> Split:
+    """Snapshot means vary by their replay noise too; left in, that would raise the ceiling."""
+    return Split(
+        noise=population.mean(oracle.variance),
+        explainable=population.variance(oracle.mean) - population.mean(oracle.mean_noise),
+    )
+
+
+def leading_games_share(population: Population, oracle: Replays) -> float:
+    """The most that LEADING_GAMES games hold of either part of the variance."""
+    centred = oracle.mean - population.mean(oracle.mean)[0]
+    parts = (np.sort(population.game_sums(squares)) for squares in (centred**2, oracle.variance))
+    return max((float(part[-LEADING_GAMES:].sum() / part.sum()) for part in parts if part.any()), default=0.0)
