@@ -4,8 +4,9 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import typer
 from typer import Argument, Option
@@ -174,4 +175,5 @@ def bench(
 
 
 def main() -> None:
+    cast("TextIOWrapper", sys.stdout).reconfigure(errors="replace")
     app(prog_name="valuebench")

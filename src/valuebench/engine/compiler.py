@@ -16,6 +16,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from valuebench.engine.contract import Game
+from valuebench.engine.interpreted import as_python
 from valuebench.engine.jit import JIT_OPTIONS
 from valuebench.engine.lane import Lane, Orders
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
@@ -54,7 +55,7 @@ class Engine:
 
     def launch(self, kernel: str, *arguments: Any) -> None:
         if self._interpreted:
-            arguments = tuple(as_attributes(item) if _has_fields(item) else item for item in arguments)
+            arguments = tuple(map(as_python, arguments))
         self._kernels[kernel](*arguments)
 
 
@@ -65,10 +66,6 @@ def engine_for(game: Game) -> Engine:
 
 def is_cached(game: Game) -> bool:
     return (_cache_folder(game) / _TABLES_FILE).exists()
-
-
-def _has_fields(item: Any) -> bool:
-    return isinstance(item, np.ndarray) and item.dtype.names is not None
 
 
 @cache

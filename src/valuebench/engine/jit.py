@@ -26,8 +26,7 @@ def compiled(function: Function) -> Function:
 def wide(value: int) -> int:
     """A narrow field as a 64-bit integer.
 
-    Interpreted, a NumPy `int8` overflows where compiled code widens it. Compiled, a function is built
-    again for each integer type that it is called with. Widening a field as it is read avoids both.
+    A function is compiled again for each integer type that it is called with, so widen what you pass.
     """
     return int(value)
 

@@ -54,7 +54,7 @@ def _reach(result: Measurement) -> list[str]:
 def _future(result: Measurement) -> str:
     if result.noise_variance.high == 0:
         return "The present state settles the outcome."
-    rest = f"The other {percent(1 - result.ceiling.value)}"
+    rest = f"The remaining {percent(1 - result.ceiling.value)} of the variance"
     return {
         True: f"{rest} is settled later, by future chance and the play that follows it.",
         False: f"{rest} comes from the policy's own random choices; future chance plays no part.",

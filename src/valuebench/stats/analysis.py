@@ -13,7 +13,7 @@ from valuebench.stats.regime import UNDECIDED, candidate_regimes
 from valuebench.stats.snapshots import Flags, Snapshots
 from valuebench.stats.variance import LEADING_GAMES, leading_games_share, split_variance
 
-FEW_GAMES = 30
+FEW_GAMES = 100  # At 40 games, a 95% interval covers about 92% of the time.
 MIN_GAMES_FOR_A_PART = 10
 DOMINANT_SHARE = 0.25
 _HISTOGRAM_BINS = 41
@@ -139,8 +139,8 @@ def _spread(everyone: Population, snapshots: Snapshots) -> Spread:
 def _cautions(everyone: Population, snapshots: Snapshots) -> list[str]:
     notes = []
     if everyone.games < FEW_GAMES:
-        notes.append(f"The snapshots come from only {everyone.games} games, so the intervals run narrow.")
-    elif (share := leading_games_share(everyone, snapshots.oracle)) > DOMINANT_SHARE:
+        notes.append(f"The snapshots come from only {everyone.games} games, so the intervals may run narrow.")
+    if (share := leading_games_share(everyone, snapshots.oracle)) > DOMINANT_SHARE:
         notes.append(
             f"A few games dominate the variance ({LEADING_GAMES} hold {share:.0%} of one of its parts), "
             "so the intervals run narrow. Play more games."

@@ -39,6 +39,11 @@ def _tidy(cell: Any) -> str:
     return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
 
 
+def _tidy_number(text: str) -> str:
+    text = _GROUPING_SPACES.sub("", text.strip().replace("\u2212", "-"))
+    return f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text
+
+
 def _labels(column: "pd.Series[Any]") -> Labels:
     codes, cells = pd.factorize(column, use_na_sentinel=False)
     return Labels(codes.astype(np.int64), [_tidy(cell) for cell in cells.tolist()])
@@ -132,9 +137,7 @@ class Cells:
 
     def _parse_numbers(self, column: str) -> Floats:
         codes, cells = pd.factorize(self._chunk[column], use_na_sentinel=False)
-        texts = [
-            _GROUPING_SPACES.sub("", str(cell).strip().replace("\u2212", "-")) for cell in cells.tolist()
-        ]
+        texts = [_tidy_number(str(cell)) for cell in cells.tolist()]
         self._decimal.learn(texts)
         self.refuse(
             Labels(codes.astype(np.int64), texts).where(self._decimal.is_ambiguous),

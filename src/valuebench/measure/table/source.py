@@ -39,7 +39,9 @@ class Source:
 
     @property
     def unused(self) -> list[str]:
-        return [heading.strip() for heading in self.headings if heading.strip() and not known_name(heading)]
+        """Without a saved pandas index, whose heading is empty or starts with two underscores."""
+        others = (heading.strip() for heading in self.headings if not known_name(heading))
+        return [heading for heading in others if heading and not heading.startswith("__")]
 
 
 def open_table(path: Path) -> Source:

@@ -53,8 +53,8 @@ def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str |
         oracle=tally.replays(ORACLE, kept, classes),
         player=tally.replays(PLAYER, kept, classes),
         chance=tally.replays(CHANCE, kept, classes),
-        phases=phases,
-        outcomes=tuple(outcomes[index] for index in classes),
+        phases=tally.spelled(phases),
+        outcomes=tally.spelled(outcomes[index] for index in classes),
         exact_posterior=POSTERIOR in tally.kinds_seen and PLAYER not in tally.kinds_seen,
     )
     _check_measurable(snapshots)

@@ -45,6 +45,7 @@ class Tally:
         self.games, self.snapshot_names = Numbering[str](), Numbering[str]()
         self.phases, self.outcomes = Numbering[str](), Numbering[str]()
         self._snapshots = Numbering[int]()
+        self._spellings: dict[str, str] = {}
         self.kinds_seen: set[int] = set()
         # By snapshot. NaN is "not seen yet".
         self._facts = {name: np.empty(0) for name in ("weight", "phase", "deep")}
@@ -92,7 +93,7 @@ class Tally:
             codes, signs = pd.factorize(np.sign(returns).astype(np.int64))
             return self.outcomes.of((_SIGNS[sign + 1] for sign in signs), codes)
         if "outcome" in cells:
-            outcome = _casefolded(self.outcomes, cells.labels("outcome"))
+            outcome = self._ignoring_case(self.outcomes, cells.labels("outcome"))
             if len(self.outcomes) > MAX_OUTCOMES:
                 raise TableError(
                     f"`outcome` takes over {MAX_OUTCOMES} values. "
@@ -113,7 +114,7 @@ class Tally:
             facts["weight"] = cells.numbers("weight")
             cells.refuse(facts["weight"] <= 0, "weight", "weights must be above 0.")
         if "phase" in cells:
-            facts["phase"] = _casefolded(self.phases, cells.labels("phase"))
+            facts["phase"] = self._ignoring_case(self.phases, cells.labels("phase"))
         if "deep" in cells:
             facts["deep"] = cells.choices("deep", _FLAG_SPELLINGS, "true or false")
         for name, values in facts.items():
@@ -124,6 +125,15 @@ class Tally:
             known[snapshot[unseen]] = values[unseen]
             differs = ~np.isclose(known[snapshot], values, rtol=1e-9, atol=0)
             cells.refuse(differs, name, f"an earlier row of the same game and snapshot has another {name}.")
+
+    def _ignoring_case(self, numbering: Numbering[str], labels: Labels) -> Ints:
+        for name in labels.names:
+            self._spellings[name.casefold()] = min(name, self._spellings.get(name.casefold(), name))
+        return numbering.of((name.casefold() for name in labels.names), labels.codes)
+
+    def spelled(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Phases or outcomes, in the letter case that the table gave them."""
+        return tuple(self._spellings.get(name, name) for name in names)
 
     def _make_room(self) -> None:
         held = len(self._facts["weight"])
@@ -157,7 +167,3 @@ class Tally:
         return Replays(
             count, self._sums["origin"][cell] + shift, variance, self._outcome_counts[cell][:, classes]
         )
-
-
-def _casefolded(numbering: Numbering[str], labels: Labels) -> Ints:
-    return numbering.of((name.lower() for name in labels.names), labels.codes)

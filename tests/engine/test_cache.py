@@ -1,0 +1,48 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import valuebench.games.leduc
+
+SCRIPT = """
+import importlib, sys
+import numpy as np
+from valuebench.engine.batch import Batch
+from valuebench.engine.compiler import Engine, is_cached
+
+for name in sys.argv[1:]:
+    game = importlib.import_module(name).GAME
+    cached = is_cached(game)
+    print(cached, Batch.start(Engine(game), np.arange(1), np.arange(1)).states["stakes"][0, 0])
+"""
+
+
+def copy_of_leduc(name, ante):
+    """The ante lives in a file of its own, which Numba's cache would not watch."""
+    folder = Path(name)
+    shutil.copytree(Path(valuebench.games.leduc.__file__).parent, folder, dirs_exist_ok=True)
+    for source in (folder / "__init__.py", folder / "rules.py"):
+        text = source.read_text().replace("valuebench.games.leduc", name)
+        source.write_text(text.replace("ANTE: Final = 1", f"from {name}.ante import ANTE"))
+    (folder / "ante.py").write_text(f"ANTE = {ante}\n")
+
+
+def run(*names):
+    environment = os.environ | {"VALUEBENCH_CACHE": "cache", "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", SCRIPT, *names], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()
+
+
+def test_the_cache_never_serves_stale_code_or_another_games():
+    copy_of_leduc("first", 2)
+    copy_of_leduc("second", 3)
+    assert run("first") == ["False 2"]
+    assert run("second") == ["False 3"]
+    assert run("first", "second") == ["True 2", "True 3"]
+    copy_of_leduc("first", 4)
+    assert run("first") == ["False 4"]

@@ -1,0 +1,134 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import valuebench
+from valuebench import RunError
+from valuebench.runs.folder import open_run
+
+RESULT_FILES = ("replays.parquet", "result.json", "decomposition.csv", "report.html")
+
+
+def ceiling(out, game="leduc", **options):
+    return valuebench.ceiling(game, **{"games": 2000, "progress": False, "out": out} | options)
+
+
+def contents(folder, names=RESULT_FILES):
+    return [Path(folder, name).read_bytes() for name in names]
+
+
+def everything(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"game": "mahjong", "games": 200, "replays": 4}, {"policy": lambda observations, masks: masks}],
+    ids=["compiled", "batched"],
+)
+def test_a_seed_gives_the_same_bytes_on_any_number_of_workers(options):
+    names = (*RESULT_FILES, "snapshots.parquet", "manifest.json", "shards/main-000001.npz")
+    for workers in (1, 2, 5):
+        ceiling(f"on-{workers}", workers=workers, save_snapshots=True, **options)
+    assert contents("on-1", names) == contents("on-2", names) == contents("on-5", names)
+    ceiling("other", seed=1, **options)
+    assert contents("other")[0] != contents("on-1")[0]
+
+
+def test_after_ctrl_c_and_kill_the_same_command_carries_on_to_the_same_result():
+    command = [sys.executable, "-m", "valuebench", "ceiling", "mahjong", "--games", "400", "--out", "broken"]
+    ceiling("whole", "mahjong", games=400)
+    for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
+        before = len(list(Path("broken/shards").glob("*.npz")))
+        with subprocess.Popen(
+            [*command, "--workers", "1"],
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
+        ) as child:
+            while len(list(Path("broken/shards").glob("*.npz"))) < before + 2 and child.poll() is None:
+                time.sleep(0.01)
+            child.send_signal(stop)
+            assert "Traceback" not in child.stderr.read()
+        assert child.returncode == status
+    assert not Path("broken/result.json").exists()
+    kept = {path: path.stat().st_mtime_ns for path in Path("broken/shards").glob("*.npz")}
+    assert "Carrying on" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert contents("broken") == contents("whole")
+    assert all(path.stat().st_mtime_ns == written for path, written in kept.items())
+
+
+def test_damaged_shards_are_made_again():
+    ceiling("run")
+    expected, (first, second) = contents("run"), sorted(Path("run/shards").iterdir())[:2]
+    first.write_bytes(first.read_bytes()[:-100])
+    flipped = bytearray(second.read_bytes())
+    flipped[len(flipped) // 2] ^= 1
+    second.write_bytes(flipped)
+    ceiling("run")
+    assert contents("run") == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"seed": 1}, "seed was 0, is now 1"),
+        ({"games": 3000}, "games was 2000"),
+        ({"policy": "random"}, "policy was"),
+    ],
+)
+def test_another_run_is_never_overwritten(options, message):
+    ceiling("run")
+    before = everything("run")
+    with pytest.raises(RunError, match=message):
+        ceiling("run", **options)
+    with pytest.raises(RunError, match="command was ceiling"):
+        valuebench.analyze("run", out="run")
+    assert everything("run") == before
+
+
+def test_a_policy_whose_weights_changed_is_another_run():
+    def network(observations, masks):
+        return masks * weights
+
+    weights = [1, 1, 1]
+    first = ceiling(None, policy=network)
+    assert ceiling(None, policy=network).out == first.out
+    weights = [1, 1, 1.001]
+    assert ceiling(None, policy=network).out != first.out
+    with pytest.raises(RunError, match="play_fingerprint"):
+        ceiling(first.out, policy=network)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("report.html", "mine", "holds other files"),
+        ("manifest.json", "[]", "not a valuebench manifest"),
+        ("manifest.json", '{"format": 2, "command": "ceiling", "settings": {}}', "newer valuebench"),
+    ],
+)
+def test_a_folder_with_other_files_is_left_alone(name, text, message):
+    Path("mine").mkdir()
+    Path("mine", name).write_text(text)
+    with pytest.raises(RunError, match=message):
+        ceiling("mine")
+    assert everything("mine") == {Path("mine", name): text.encode()}
+
+
+def test_two_processes_cannot_share_a_folder():
+    with open_run(Path("run"), "job", "", {}), pytest.raises(RunError, match="Another process"):
+        open_run(Path("run"), "job", "", {}).__enter__()
+
+
+def test_the_manifest_records_settings_seed_and_versions():
+    manifest = json.loads((ceiling(None, seed=7).out / "manifest.json").read_text())
+    assert (
+        manifest["settings"].items() >= {"game": "leduc", "policy": "rules", "games": 2000, "seed": 7}.items()
+    )
+    assert manifest["versions"]["valuebench"] == valuebench.__version__

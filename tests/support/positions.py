@@ -1,0 +1,32 @@
+"""Positions from play, for the tests that every game must pass."""
+
+import numpy as np
+
+from valuebench.engine.batch import Batch
+from valuebench.engine.layout import take
+from valuebench.engine.random import derive_keys
+
+
+def keys(seed, count):
+    return derive_keys(seed, np.arange(count))
+
+
+def started(engine, games, seed=0, seat=0):
+    return Batch.start(engine, keys(2 * seed, games), keys(2 * seed + 1, games), seat=seat)
+
+
+def decisions(engine, policy, games, seat=0):
+    """The state at every decision of the seat."""
+    batch, found = started(engine, games, seat=seat), []
+    while len(rows := batch.running()):
+        found.append(take(batch.states, rows[batch.lanes["at_prompt"][rows] == 1]))
+        policy.play(batch, pause=True)
+    return np.concatenate(found)
+
+
+def reopened(engine, states, seed, **options):
+    return Batch.reopen(engine, states.copy(), keys(seed, len(states)), keys(99, len(states)), **options)
+
+
+def observed(batch, oracle=False):
+    return np.hstack(batch.observe(np.arange(len(batch.states)), oracle=oracle))
