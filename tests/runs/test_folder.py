@@ -132,3 +132,10 @@ def test_the_manifest_records_settings_seed_and_versions():
         manifest["settings"].items() >= {"game": "leduc", "policy": "rules", "games": 2000, "seed": 7}.items()
     )
     assert manifest["versions"]["valuebench"] == valuebench.__version__
+
+
+@pytest.mark.parametrize("name", ["discard:1-3", "my run [2]", "麻將"])
+def test_any_name_will_do_for_a_folder(name):
+    result = ceiling(name, games=100, save_snapshots=True)
+    assert valuebench.analyze(name).ceiling == result.ceiling
+    assert len(valuebench.load_snapshots(name).game) == result.snapshots

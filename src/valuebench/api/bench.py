@@ -33,6 +33,13 @@ from valuebench.runs.progress import Progress
 
 _ROUNDS = 7
 _PAPER_GAMES = 5000
+# A child inherits its parent's peak memory, so a small process stands between us and the one measured.
+_PEAK_MEMORY = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 @dataclass(frozen=True)
@@ -152,22 +159,21 @@ class _Timed:
 
 def _run_command(*arguments: str | int | Path, cache: Path | None = None) -> _Timed:
     """Runs `valuebench` in a new process, as a user would."""
-    command = [sys.executable, "-m", "valuebench", *map(str, arguments)]
+    command = [sys.executable, "-c", _PEAK_MEMORY, sys.executable, "-m", "valuebench", *map(str, arguments)]
     environment = os.environ | ({CACHE_VARIABLE: str(cache)} if cache else {})
     started = playing = time.perf_counter()
+    lines = []
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment, text=True
     ) as child:
-        assert child.stdout is not None
-        line = ""
-        for line in child.stdout:
+        for line in child.stdout or ():
+            lines.append(line)
             if playing == started and "Replaying" in line:
                 playing = time.perf_counter()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise ValuebenchError(f"The benchmark's `valuebench {arguments[0]}` failed: {line.strip()}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return _Timed(time.perf_counter() - started, playing - started, peak, line)
+    if child.returncode:
+        raise ValuebenchError(f"The benchmark's `valuebench {arguments[0]}` failed: {lines[-2].strip()}")
+    peak = int(lines[-1]) * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return _Timed(time.perf_counter() - started, playing - started, peak, lines[-2])
 
 
 def _start(scratch: Path) -> Iterator[Figure]:

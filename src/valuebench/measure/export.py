@@ -122,7 +122,7 @@ def load_snapshots(run: str | Path) -> SavedSnapshots:
     path = Path(run, SNAPSHOTS_FILE) if Path(run).is_dir() else Path(run)
     if not path.exists():
         raise TableError(f"There is no {path}. Run the same `ceiling` again with --save-snapshots.")
-    with pq.ParquetFile(path) as file:
+    with path.open("rb") as opened, pq.ParquetFile(opened) as file:
         about = json.loads((file.metadata.metadata or {}).get(METADATA_KEY.encode(), "{}"))
         if about.get("format") != SNAPSHOTS_FORMAT or "state" not in file.schema_arrow.names:
             raise TableError(f"{path} holds no snapshots that this version of valuebench can read.")

@@ -62,7 +62,8 @@ def _unreadable(path: Path, error: Exception) -> TableError:
 
 
 def _open_parquet(path: Path) -> Source:
-    with pq.ParquetFile(path) as file:
+    # PyArrow would take a path with a colon for a URI, so it is given open files.
+    with path.open("rb") as opened, pq.ParquetFile(opened) as file:
         headings = file.schema_arrow.names
         metadata = (file.metadata.metadata or {}).get(METADATA_KEY.encode())
         names = {headings[position]: name for name, position in match_columns(headings).items()}
@@ -75,7 +76,7 @@ def _open_parquet(path: Path) -> Source:
     def chunks() -> Iterator[pd.DataFrame]:
         first = 1
         try:
-            with pq.ParquetFile(path, pre_buffer=False) as file:
+            with path.open("rb") as opened, pq.ParquetFile(opened, pre_buffer=False) as file:
                 for batch in file.iter_batches(CHUNK_ROWS, columns=list(names), use_threads=False):
                     chunk = batch.to_pandas(ignore_metadata=True, integer_object_nulls=True).rename(
                         columns=names
