@@ -8,9 +8,12 @@ from valuebench.errors import GameError, RunError, TableError, ValuebenchError
 __version__ = "0.1.0"
 
 __all__ = [
+    "AtlasResult",
+    "AuditResult",
     "BenchResult",
     "Bracket",
     "CeilingResult",
+    "CheckResult",
     "Estimate",
     "Game",
     "GameError",
@@ -19,16 +22,22 @@ __all__ = [
     "TableError",
     "ValuebenchError",
     "analyze",
+    "atlas",
+    "audit",
     "bench",
     "ceiling",
+    "check",
     "load_game",
     "load_snapshots",
 ]
 
 if TYPE_CHECKING:
     from valuebench.api.analyze import analyze
+    from valuebench.api.atlas import AtlasResult, atlas
+    from valuebench.api.audit import AuditResult, audit
     from valuebench.api.bench import BenchResult, bench
     from valuebench.api.ceiling import ceiling
+    from valuebench.api.check import CheckResult, check
     from valuebench.api.names import load_game
     from valuebench.api.result import CeilingResult
     from valuebench.engine.contract import Game
@@ -38,9 +47,15 @@ if TYPE_CHECKING:
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _HOMES = {
     "analyze": "api.analyze",
+    "atlas": "api.atlas",
+    "AtlasResult": "api.atlas",
+    "audit": "api.audit",
+    "AuditResult": "api.audit",
     "bench": "api.bench",
     "BenchResult": "api.bench",
     "ceiling": "api.ceiling",
+    "check": "api.check",
+    "CheckResult": "api.check",
     "load_game": "api.names",
     "CeilingResult": "api.result",
     "Game": "engine.contract",

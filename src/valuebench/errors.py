@@ -1,5 +1,10 @@
 """The errors that valuebench raises on purpose."""
 
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 
 class ValuebenchError(Exception):
     """A fault that the user can mend. The command prints it without a traceback."""
@@ -15,3 +20,29 @@ class TableError(ValuebenchError):
 
 class RunError(ValuebenchError):
     """A run folder cannot be used."""
+
+
+class PlayError(GameError):
+    """A fault in one game of a batch. Whoever made the batch knows which game that row is."""
+
+    def __init__(self, row: int, step: int, cause: str) -> None:
+        super().__init__(row, step, cause)
+        self.row, self.step, self.cause = row, step, cause
+
+    def __str__(self) -> str:
+        return f"After {self.step} actions, {self.cause}."
+
+
+@contextmanager
+def naming_games(name_of_row: Callable[[int], str]) -> Iterator[None]:
+    try:
+        yield
+    except PlayError as error:
+        raise GameError(f"In {name_of_row(error.row)}, at step {error.step}, {error.cause}.") from error
+
+
+def describe(error: Exception) -> str:
+    """An exception from the user's code, with the place that raised it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

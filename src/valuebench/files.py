@@ -1,6 +1,8 @@
 """Writing a file so that a crash leaves either all of it or none."""
 
+import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +23,16 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def slug(name: str) -> str:
+    """A name that is safe as part of a file's."""
+    return re.sub(r"\W+", "_", name).strip("_")[:48]
 
 
 def write_text(path: Path, text: str) -> None:

@@ -95,3 +95,22 @@ def test_the_speed_benchmark_reports_both_sides_of_its_ratio():
 def test_every_benchmark_runs():
     result = json.loads(run("bench --json").stdout)
     assert {"two_core_ratio", "later_start_seconds", "protocol_peak_megabytes", "time_ratio"} <= result.keys()
+
+
+def test_check_says_whether_it_passed_and_exits_so():
+    Path("broken.py").write_text("from support.environments import RollsAhead\n")
+    passed, failed = run("check leduc --json"), run("check gymnasium:broken.py:RollsAhead --json")
+    assert (passed.exit_code, json.loads(passed.stdout)["passed"]) == (0, True)
+    assert (failed.exit_code, json.loads(failed.stdout)["passed"]) == (1, False)
+    assert "keeps the contract" in run("check gymnasium:broken.py:RollsAhead --no-future-chance").stdout
+
+
+def test_the_atlas_measures_what_it_can_and_names_what_it_cannot():
+    done = run("atlas openspiel:kuhn_poker@cfr leduc@random chess --games 300 --workers 1 --out atlas --json")
+    result = json.loads(done.stdout)
+    assert [(each["policy"], each["regime"]) for each in result["results"]] == [
+        ("cfr", "concealment"),
+        ("random", "mixed"),
+    ]
+    assert (done.exit_code, list(result["refused"])) == (1, ["chess"])
+    assert "The regime map" in Path("atlas/report.html").read_text(encoding="utf-8")

@@ -8,8 +8,10 @@ from support.dice import dice
 from support.positions import decisions, observed, reopened, started
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch
+from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for
-from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy, fingerprint
+from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy
+from valuebench.measure.check import probe
 
 GAMES = {"mahjong": valuebench.load_game("mahjong"), "leduc": valuebench.load_game("leduc"), "dice": dice()}
 every_game = pytest.mark.parametrize("engine", GAMES, indirect=True)
@@ -111,9 +113,9 @@ def test_a_uniform_batched_policy_plays_the_very_games_of_compiled_random(engine
 
 @pytest.mark.parametrize(
     ("engine", "version", "digest"),
-    [("mahjong", 1, "197db2b1ede15cf7"), ("leduc", 1, "8f0e9219eae7174a")],
+    [("mahjong", 1, "6e1c0a0d734b1d36"), ("leduc", 1, "b3bc6bf2d5f5bba3")],
     indirect=["engine"],
 )
 def test_play_changes_only_with_the_games_version(engine, version, digest):
     """Stored runs carry on only while this holds. It pins behaviour; other tests show that it is right."""
-    assert (engine.game.version, fingerprint(engine, RULES)) == (version, digest)
+    assert (engine.game.version, probe(CompiledSimulator(engine, RULES), 0).fingerprint) == (version, digest)

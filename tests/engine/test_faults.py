@@ -11,7 +11,7 @@ from valuebench.engine.policy import RULES, BatchedPolicy
 @pytest.mark.parametrize(
     ("variant", "message"),
     [
-        (rules.ERROR_CODE, "after 2 actions, the rules set error code 7"),
+        (rules.ERROR_CODE, "After 2 actions, the rules set error code 7"),
         (rules.NO_ACTIONS, "seat 0 is to act but has no legal action"),
         (rules.BAD_EXPERT, "seat 0 chose the illegal action 2"),
     ],

@@ -5,26 +5,9 @@ import pytest
 import valuebench
 from support import leduc_exact
 from support.dice import dice, rules
+from support.leduc_policy import tight_policy
+from support.running import assert_close, ceiling
 from valuebench import Bracket, GameError, ValuebenchError
-
-
-def ceiling(game, **options):
-    return valuebench.ceiling(game, progress=False, **options)
-
-
-def assert_close(estimate, truth):
-    """Within about four standard errors, or inside a bracket."""
-    slack = 0 if isinstance(estimate, Bracket) else estimate.half_width
-    assert estimate.low - slack - 1e-12 <= truth <= estimate.high + slack + 1e-12
-
-
-def tight_policy(observations, masks):
-    """The enumeration's `expert`, written over observations as a user would."""
-    seen = valuebench.load_game("leduc").unpack(observations)
-    strong = (seen.card[:, 2] == 1) | (seen.card * seen.public).any(axis=1)
-    bold = np.eye(3)[np.where(masks[:, 2], 2, 1)]
-    usual = np.eye(3)[np.where((seen.card[:, 0] == 1) & masks[:, 0], 0, 1)]
-    return np.where(strong[:, None], bold, 0.2 * bold + 0.8 * usual)
 
 
 @pytest.mark.parametrize(
@@ -36,13 +19,15 @@ def tight_policy(observations, masks):
         ({"policy": "random", "turns": "2"}, {"betting_round": 2}),
         ({"policy": "random", "positions": "Bet:1"}, {"first_only": True}),
         ({"policy": "rules", "seat": 1}, {"policy": leduc_exact.expert, "seat": 1}),
-        ({"policy": tight_policy}, {"policy": leduc_exact.expert}),
+        ({"policy": tight_policy, "games": 10_000}, {"policy": leduc_exact.expert}),
+        ({"policy": "rules", "seat": 1, "gain": "bracket"}, {"policy": leduc_exact.expert, "seat": 1}),
+        ({"policy": tight_policy, "gain": "bracket", "metropolis_steps": 8}, {"policy": leduc_exact.expert}),
     ],
 )
 def test_every_estimate_matches_enumeration(options, exact):
     result = ceiling("leduc", **{"games": 20_000, "replays": 8} | options)
     assert result.ceiling.half_width < 0.015
-    assert isinstance(result.oracle_gain, Bracket) == (options["policy"] != "random")
+    assert isinstance(result.oracle_gain, Bracket) == ("gain" in options)
     for name, truth in leduc_exact.exact_values(**exact).items():
         assert_close(getattr(result, name), truth)
 
@@ -60,7 +45,8 @@ def test_without_its_weights_the_same_table_gives_a_wrong_ceiling():
         ("leduc", {"policy": "random", "turns": "2"}, "concealment"),
         (dice(), {}, "chance"),
         (dice(rules.NO_DICE), {"policy": "random"}, "deterministic"),
-        ("leduc", {"policy": "rules"}, "undecided"),
+        ("leduc", {"policy": "rules", "gain": "bracket"}, "mixed"),
+        ("leduc", {"policy": "rules", "gain": "bracket", "metropolis_steps": 0}, "undecided"),
     ],
 )
 def test_regimes(game, options, regime):
@@ -102,7 +88,7 @@ def test_games_that_hit_the_cap_are_counted_and_never_scored():
     assert result.origin.capped_replays == 18 * result.snapshots - result.replays > 0
     assert pd.read_parquet(result.table)["return"].max() <= 3 * 7
     assert "length cap" in str(result)
-    with pytest.raises(GameError, match="50 of 50 games"):
+    with pytest.raises(GameError, match="never ends"):
         ceiling(dice(rules.ENDLESS), games=50)
 
 
@@ -168,6 +154,7 @@ def test_precision_sizes_the_run_from_a_pilot_that_is_discarded(seed):
         ({"turns": "5", "precision": 0.1}, "too few to size"),
         ({"policy": "best"}, "no policy 'best'"),
         ({"policy": "absent.py:act"}, "no file absent.py"),
+        ({"metropolis_steps": 3}, "must be even"),
         ({"device": "cuda"}, "CPU only"),
     ],
 )

@@ -35,7 +35,7 @@ def sample(seed=0):
 
 def read(text, **options):
     Path("table.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return measure_table(Path("table.csv"), **options)
+    return measure_table(Path("table.csv"), **options)[0]
 
 
 def figures(result):

@@ -15,7 +15,9 @@ RESULT_FILES = ("replays.parquet", "result.json", "decomposition.csv", "report.h
 
 
 def ceiling(out, game="leduc", **options):
-    return valuebench.ceiling(game, **{"games": 2000, "progress": False, "out": out} | options)
+    return valuebench.ceiling(
+        game, **{"games": 4000, "policy": "random", "progress": False, "out": out} | options
+    )
 
 
 def contents(folder, names=RESULT_FILES):
@@ -28,7 +30,10 @@ def everything(folder):
 
 @pytest.mark.parametrize(
     "options",
-    [{"game": "mahjong", "games": 200, "replays": 4}, {"policy": lambda observations, masks: masks}],
+    [
+        {"game": "mahjong", "policy": "rules", "games": 200, "replays": 4},
+        {"policy": lambda observations, masks: masks},
+    ],
     ids=["compiled", "batched"],
 )
 def test_a_seed_gives_the_same_bytes_on_any_number_of_workers(options):
@@ -41,15 +46,18 @@ def test_a_seed_gives_the_same_bytes_on_any_number_of_workers(options):
 
 
 def test_after_ctrl_c_and_kill_the_same_command_carries_on_to_the_same_result():
-    command = [sys.executable, "-m", "valuebench", "ceiling", "mahjong", "--games", "400", "--out", "broken"]
-    ceiling("whole", "mahjong", games=400)
+    # A background job ignores Ctrl-C, and the tests may run as one.
+    script = (
+        "import runpy, signal; signal.signal(2, signal.default_int_handler); runpy.run_module('valuebench')"
+    )
+    command = [sys.executable, "-c", script, "ceiling", "mahjong", "--games", "400", "--out", "broken"]
+    ceiling("whole", "mahjong", policy="rules", games=400)
     for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
         before = len(list(Path("broken/shards").glob("*.npz")))
         with subprocess.Popen(
             [*command, "--workers", "1"],
             stderr=subprocess.PIPE,
             text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
         ) as child:
             while len(list(Path("broken/shards").glob("*.npz"))) < before + 2 and child.poll() is None:
                 time.sleep(0.01)
@@ -78,8 +86,8 @@ def test_damaged_shards_are_made_again():
     ("options", "message"),
     [
         ({"seed": 1}, "seed was 0, is now 1"),
-        ({"games": 3000}, "games was 2000"),
-        ({"policy": "random"}, "policy was"),
+        ({"games": 3000}, "games was 4000"),
+        ({"policy": "rules"}, "policy was"),
     ],
 )
 def test_another_run_is_never_overwritten(options, message):
@@ -129,7 +137,8 @@ def test_two_processes_cannot_share_a_folder():
 def test_the_manifest_records_settings_seed_and_versions():
     manifest = json.loads((ceiling(None, seed=7).out / "manifest.json").read_text())
     assert (
-        manifest["settings"].items() >= {"game": "leduc", "policy": "rules", "games": 2000, "seed": 7}.items()
+        manifest["settings"].items()
+        >= {"game": "leduc", "policy": "random", "games": 4000, "seed": 7}.items()
     )
     assert manifest["versions"]["valuebench"] == valuebench.__version__
 

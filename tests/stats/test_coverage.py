@@ -15,11 +15,11 @@ from valuebench.stats.snapshots import Replays
 from valuebench.stats.variance import split_variance
 
 
-def leduc_coverage(engine, policy, exact_policy, runs):
+def leduc_coverage(engine, policy, exact_policy, runs, **options):
     """By figure: the share of runs that covered it, and whether it is a bracket."""
     exact, hits = leduc_exact.exact_values(exact_policy), defaultdict(list)
     for seed in range(runs):
-        result = simulate(engine, policy, seed, games=500)
+        result = simulate(engine, policy, seed, games=500, **options)
         checks = [(name, getattr(result, name), truth) for name, truth in exact.items()]
         checks += [
             (name, found, exact["accuracy_ceiling"]) for name, found in result.accuracy_brackets.items()
@@ -45,7 +45,7 @@ def test_every_interval_covers_leducs_exact_value_under_random_play(leduc):
 
 
 def test_and_under_a_policy_whose_bets_give_its_card_away(leduc):
-    coverage = leduc_coverage(leduc, RULES, leduc_exact.expert, 1200)
+    coverage = leduc_coverage(leduc, RULES, leduc_exact.expert, 1200, bracket_only=True, metropolis_steps=4)
     assert len(coverage) == 16
     assert {("oracle_gain", True), ("player_ceiling", True)} <= coverage.keys()
     assert misses(coverage) == {}

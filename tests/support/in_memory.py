@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from valuebench.engine.compiled import CompiledSimulator
 from valuebench.measure.export import replay_rows
 from valuebench.measure.plan import Plan, Subject
 from valuebench.measure.positions import Positions
-from valuebench.measure.replay import make_shard
+from valuebench.measure.replay import make_shard, make_twin_shard
 from valuebench.measure.table.source import Source
 from valuebench.measure.table.summary import summarize
 from valuebench.stats.analysis import analyze_snapshots
@@ -20,14 +21,16 @@ def analyse_frames(*frames):
     return analyze_snapshots(summarize(Source(iter(frames), list(frames[0].columns))).snapshots)
 
 
-def simulate(engine, policy, seed, games, snapshots=2, replays=8):
-    plan = LeanPlan(
-        Subject(engine, policy, Positions.parse(engine.game), 0, 1.0, seed),
-        games,
-        snapshots,
-        replays,
-        replays,
-    )
-    return analyse_frames(
-        *(replay_rows(plan, make_shard(plan, index)).to_pandas() for index in range(plan.shards))
-    )
+def subject_of(engine, policy, seed=0, **options):
+    return Subject(CompiledSimulator(engine, policy), Positions.parse(engine.game), 4, seed=seed, **options)
+
+
+def simulated_rows(engine, policy, seed, games, **options):
+    plan = LeanPlan(subject_of(engine, policy, seed, **options), games, 2, 8, 8)
+    shards = [make_shard(plan, index) for index in range(plan.shards)]
+    shards += [make_twin_shard(plan, index) for index in range(len(plan.twin_games))]
+    return [replay_rows(plan, shard).to_pandas() for shard in shards]
+
+
+def simulate(*arguments, **options):
+    return analyse_frames(*simulated_rows(*arguments, **options))

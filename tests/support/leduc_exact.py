@@ -130,3 +130,21 @@ def exact_values(policy=uniform, seat=0, betting_round=None, first_only=False):
     if policy is uniform:
         values["chance_share"] = weight @ [_variance_over_public_card(*state) for state, _ in found] / total
     return values
+
+
+def value_function(policy=uniform, sees_opponent=True):
+    """Seat 0's exact value, by (own rank, opponent's rank or None, public rank or None, bets)."""
+    sums = defaultdict(lambda: np.zeros(2))
+    for deal in permutations(range(6), 2):
+        for (cards, public, bets), reach in _decisions(policy, (deal, None, ""), 1.0, 0):
+            value = sum(
+                payoff * share for payoff, share in _payoff_odds(policy, (cards, public, bets)).items()
+            )
+            view = (
+                cards[0] // 2,
+                cards[1] // 2 if sees_opponent else None,
+                None if public is None else public // 2,
+                bets,
+            )
+            sums[view] += reach * np.array([value, 1])
+    return {view: total / reach for view, (total, reach) in sums.items()}

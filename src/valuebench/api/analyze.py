@@ -1,7 +1,5 @@
 """The same analysis, of replays from any simulator."""
 
-import hashlib
-import re
 import time
 from pathlib import Path
 from typing import get_args
@@ -9,6 +7,7 @@ from typing import get_args
 from valuebench.api.options import one_of
 from valuebench.api.result import CeilingResult, publish
 from valuebench.errors import TableError
+from valuebench.files import sha256_of, slug
 from valuebench.measure.export import TABLE_FILE
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.table.tally import OutcomeRule
@@ -29,15 +28,9 @@ def analyze(
     The table has a row a replay, and the columns `game`, `snapshot` and `return`. docs/tables.md has the
     optional columns and these options. The report goes to the folder `out`.
     """
-    one_of("outcomes", outcomes, get_args(OutcomeRule))
-    if decimal is not None:
-        one_of("decimal", decimal, (".", ","))
-    path = Path(table, TABLE_FILE) if Path(table).is_dir() else Path(table)
-    if not path.is_file():
-        raise TableError(f"There is no file {path}.")
-
+    path = checked_table(table, outcomes, decimal)
     started = time.monotonic()
-    measurement = measure_table(
+    measurement, _ = measure_table(
         path,
         outcomes=outcomes,
         decimal=decimal,
@@ -45,14 +38,21 @@ def analyze(
         deterministic=deterministic,
     )
     seconds = time.monotonic() - started
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
     settings = {
-        "table_sha256": digest,
+        "table_sha256": sha256_of(path),
         "outcomes": outcomes,
         "decimal": decimal,
         "perfect_information": perfect_information,
     }
-    label = re.sub(r"\W+", "_", path.stem)[:40]
-    with open_run(Path(out) if out else None, "analyze", label, settings) as folder:
+    with open_run(Path(out) if out else None, "analyze", slug(path.stem), settings) as folder:
         return publish(measurement, seconds, folder.path)
+
+
+def checked_table(table: str | Path, outcomes: OutcomeRule, decimal: str | None) -> Path:
+    one_of("outcomes", outcomes, get_args(OutcomeRule))
+    if decimal is not None:
+        one_of("decimal", decimal, (".", ","))
+    path = Path(table, TABLE_FILE) if Path(table).is_dir() else Path(table)
+    if not path.is_file():
+        raise TableError(f"There is no file {path}.")
+    return path

@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,6 +34,7 @@ from valuebench.runs.progress import Progress
 
 _ROUNDS = 7
 _PAPER_GAMES = 5000
+_ADAPTER_REPLAYS = 16
 # A child inherits its parent's peak memory, so a small process stands between us and the one measured.
 _PEAK_MEMORY = """
 import resource, subprocess, sys
@@ -71,7 +73,7 @@ def _shown(value: float | None) -> str:
 
 
 def bench(parts: Sequence[str] = (), *, progress: bool = True) -> BenchResult:
-    """Runs the named parts (`speed`, `cores`, `start`, `protocol`), or all of them in a few minutes."""
+    """Runs the named parts (`speed`, `cores`, `adapter`, `start`, `protocol`), or all of them."""
     for part in parts:
         if part not in _PARTS:
             raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(_PARTS)}.")
@@ -212,9 +214,70 @@ def _protocol(scratch: Path) -> Iterator[Figure]:
     )
 
 
+def _bare_rate(game: Any, seed: int) -> float:
+    """The loop that anyone would write: clone a position, and play it out at random."""
+    rng, decisions, started = random.Random(seed), 0, time.perf_counter()
+
+    def play(state: Any, positions: list[Any] | None) -> int:
+        count = 0
+        while not state.is_terminal():
+            if state.is_chance_node():
+                outcomes, chances = zip(*state.chance_outcomes(), strict=True)
+                state.apply_action(rng.choices(outcomes, chances)[0])
+                continue
+            if positions is not None and state.current_player() == 0:
+                positions.append(state.clone())
+            state.apply_action(rng.choice(state.legal_actions()))
+            count += 1
+        state.returns()
+        return count
+
+    while time.perf_counter() < started + 1:
+        positions: list[Any] = []
+        decisions += play(game.new_initial_state(), positions)
+        for position in rng.sample(positions, min(3, len(positions))):
+            decisions += sum(play(position.clone(), None) for _ in range(_ADAPTER_REPLAYS))
+    return decisions / (time.perf_counter() - started)
+
+
+def _adapter(scratch: Path) -> Iterator[Figure]:
+    def our_rate(name: str, games: int, seed: int) -> float:
+        size: dict[str, Any] = {
+            "games": games,
+            "replays": _ADAPTER_REPLAYS,
+            "player_replays": 0,
+            "seed": seed,
+        }
+        run = ceiling(
+            f"openspiel:{name}",
+            policy="random",
+            workers=1,
+            out=scratch / f"{name}-{seed}",
+            progress=False,
+            **size,
+        )
+        return (run.decisions or 0) / run.seconds
+
+    for name, games in (("leduc_poker", 1000), ("connect_four", 300), ("backgammon", 10)):
+        label, ratio, unit = (
+            f"OpenSpiel's {name}, our time over a bare loop's",
+            None,
+            "needs: pip install open_spiel",
+        )
+        if find_spec("pyspiel"):
+            import pyspiel
+
+            bare, ours = _median_round(
+                partial(_bare_rate, pyspiel.load_game(name)), partial(our_rate, name, games)
+            )
+            ratio, unit = bare / ours, "times"
+        yield Figure(f"{name}_time_ratio", label, ratio, unit)
+
+
 _PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "speed": _speed,
     "cores": _cores,
+    "adapter": _adapter,
     "start": _start,
     "protocol": _protocol,
 }

@@ -2,37 +2,37 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from valuebench.api.names import load_engine, load_game, load_policy
-from valuebench.api.options import check_device, whole_number, worker_count
+from valuebench.api.names import load_simulator
+from valuebench.api.options import check_device, declarations, one_of, whole_number, worker_count
 from valuebench.api.result import CeilingResult, publish
-from valuebench.engine.contract import Game
-from valuebench.engine.policy import PolicyFunction, fingerprint
 from valuebench.engine.random import KEY_LIMIT
-from valuebench.errors import ValuebenchError
+from valuebench.errors import GameError, ValuebenchError
+from valuebench.files import slug
+from valuebench.measure.check import probe
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.pilot import plan_for_precision
-from valuebench.measure.plan import PROTOCOL, Plan, Subject, usual_player_replays
+from valuebench.measure.plan import PROTOCOL, Subject, usual_plan
 from valuebench.measure.positions import ALL, Positions
 from valuebench.measure.protocol import run_protocol
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import open_run
 from valuebench.runs.progress import Progress
 
-DEFAULT_GAMES = 4000
-DEFAULT_SNAPSHOTS = 3
-DEFAULT_REPLAYS = 16
+DEFAULT_METROPOLIS_STEPS = 128
 MAX_GAMES = 100_000_000
 MAX_SNAPSHOTS = 500
 MAX_REPLAYS = 10_000
+MAX_METROPOLIS_STEPS = 100_000
 MIN_PRECISION, MAX_PRECISION = 0.0002, 0.25
 
 
 def ceiling(
-    game: str | Game,
+    game: Any,
     *,
-    policy: str | PolicyFunction = "rules",
+    policy: Any = None,
     games: int | None = None,
     snapshots: int | None = None,
     replays: int | None = None,
@@ -42,6 +42,10 @@ def ceiling(
     positions: str = ALL,
     turns: str | None = None,
     discount: float = 1.0,
+    gain: str = "auto",
+    metropolis_steps: int = DEFAULT_METROPOLIS_STEPS,
+    perfect_information: bool = False,
+    future_chance: bool = True,
     save_snapshots: bool = False,
     seed: int = 0,
     workers: int | None = None,
@@ -51,50 +55,73 @@ def ceiling(
 ) -> CeilingResult:
     """Measures how much of a seat's return any critic could learn, when every seat plays `policy`.
 
+    `game` is a name, a class, a `Game` or an OpenSpiel game, and `policy` a name or a batched function.
     Takes up to `snapshots` positions from each of `games` games, and replays each `replays` times.
     `precision`, the ceiling's 95% half-width, chooses those three itself. The work and the report go to
     the folder `out`, and the same call carries on an interrupted run. docs/usage.md has every option.
     """
-    rules, player = load_game(game), load_policy(policy)
-    chosen = Positions.parse(rules, positions, turns)
-    seat, seed = whole_number("seat", seat, 0, rules.seats - 1), whole_number("seed", seed, 0, KEY_LIMIT - 1)
-    if not 0 < discount <= 1:
-        raise ValuebenchError(f"--discount must be above 0 and at most 1, not {discount}.")
-    player_replays = _checked_player_replays(rules, player_replays)
-    size = _checked_size(games, snapshots, replays, precision)
-    if size and player_replays is None:
-        player_replays = usual_player_replays(size["replays"])
+    games, snapshots, replays = _checked_size(games, snapshots, replays, precision)
+    _check_options(player_replays, discount, gain, metropolis_steps)
     check_device(device)
-    workers, shown = worker_count(workers), Progress(shown=progress)
+    seed, workers, shown = (
+        whole_number("seed", seed, 0, KEY_LIMIT - 1),
+        worker_count(workers),
+        Progress(shown=progress),
+    )
 
-    subject = Subject(load_engine(rules, shown), player, chosen, seat, float(discount), seed)
+    declared = declarations(perfect_information, future_chance)
+    simulator = load_simulator(game, policy, declared, shown)
+    traits = simulator.traits
+    chosen, seat = Positions.parse(traits, positions, turns), whole_number("seat", seat, 0, traits.seats - 1)
+    if traits.perfect_information or not simulator.can_resample:
+        player_replays = 0
+    probed = probe(simulator, seat, resampling=player_replays != 0)
+    if not probed.passed:
+        raise GameError(f"{traits.name} fails its check. {probed.findings[-1].message}")
+
+    subject = Subject(
+        simulator,
+        chosen,
+        probed.typical_decisions,
+        seat,
+        float(discount),
+        seed,
+        gain == "bracket",
+        int(metropolis_steps),
+    )
+    plan = usual_plan(subject, games, snapshots, replays, player_replays)
+    sized = ("games", "snapshots", "replays", "player_replays")
     settings = {
-        "game": rules.name,
-        "game_version": rules.version,
+        "game": traits.name,
+        "game_version": traits.version,
+        "declared": declared,
         "protocol": PROTOCOL,
-        "policy": player.name,
-        "play_fingerprint": fingerprint(subject.engine, player),
+        "policy": simulator.policy_name,
+        "play_fingerprint": probed.fingerprint,
         "seat": seat,
         "positions": chosen.description,
         "discount": subject.discount,
-        **size,
-        "player_replays": player_replays,
+        **(
+            {"player_replays": player_replays}
+            if precision
+            else {name: int(getattr(plan, name)) for name in sized}
+        ),
         "precision": precision,
+        "gain": gain,
+        "metropolis_steps": subject.metropolis_steps,
         "seed": seed,
     }
-    with open_run(Path(out) if out else None, "ceiling", rules.name, settings) as folder:
-        executor = Executor(folder, workers, shown)
-        if precision is None:
-            plan = Plan(subject, size["games"], size["snapshots"], size["replays"], player_replays or 0)
-        else:
+    with open_run(Path(out) if out else None, "ceiling", slug(traits.name), settings) as folder:
+        executor = Executor(folder, workers, shown, simulator.holds_the_gil)
+        if precision:
             plan = plan_for_precision(subject, precision, player_replays, executor)
             shown.say(
                 f"For ±{precision:g}: {plan.games:,} games, with up to {plan.snapshots} snapshots each "
                 f"and {plan.replays} replays of a snapshot."
             )
             whole_number("games", plan.games, 2, MAX_GAMES)
-        measurement = measure_table(run_protocol(plan, executor))
-        if precision is not None and (reached := measurement.ceiling.half_width) > precision:
+        measurement, _ = measure_table(run_protocol(plan, executor))
+        if precision and (reached := measurement.ceiling.half_width) > precision:
             note = f"The pilot underrated the variance: the half-width is {reached:.2g}, not {precision:g}."
             measurement = replace(measurement, notes=(*measurement.notes, note))
         if save_snapshots:
@@ -102,34 +129,35 @@ def ceiling(
         return publish(measurement, folder.seconds, folder.path)
 
 
-def _checked_player_replays(game: Game, player_replays: int | None) -> int | None:
-    if player_replays == 1:
+def _check_options(player_replays: int | None, discount: float, gain: str, metropolis_steps: int) -> None:
+    if player_replays is not None and whole_number("player-replays", player_replays, 0, MAX_REPLAYS) == 1:
         raise ValuebenchError("--player-replays must be 0 or at least 2: a single replay shows no noise.")
-    if game.perfect_information:
-        return 0
-    return None if player_replays is None else whole_number("player-replays", player_replays, 0, MAX_REPLAYS)
+    if not 0 < discount <= 1:
+        raise ValuebenchError(f"--discount must be above 0 and at most 1, not {discount}.")
+    one_of("gain", gain, ("auto", "bracket"))
+    if whole_number("metropolis-steps", metropolis_steps, 0, MAX_METROPOLIS_STEPS) % 2:
+        raise ValuebenchError(
+            "--metropolis-steps must be even: after an odd number, the bound need not hold."
+        )
 
 
 def _checked_size(
     games: int | None, snapshots: int | None, replays: int | None, precision: float | None
-) -> dict[str, int]:
-    """Empty where a pilot is to choose the size."""
-    if precision is None:
-        return {
-            "games": whole_number("games", DEFAULT_GAMES if games is None else games, 2, MAX_GAMES),
-            "snapshots": whole_number(
-                "snapshots", DEFAULT_SNAPSHOTS if snapshots is None else snapshots, 1, MAX_SNAPSHOTS
-            ),
-            "replays": whole_number(
-                "replays", DEFAULT_REPLAYS if replays is None else replays, 2, MAX_REPLAYS
-            ),
-        }
-    if (games, snapshots, replays) != (None, None, None):
+) -> list[int | None]:
+    if precision is not None and (games, snapshots, replays) != (None, None, None):
         raise ValuebenchError(
             "--precision chooses --games, --snapshots and --replays itself. Give it or them."
         )
-    if not MIN_PRECISION <= precision <= MAX_PRECISION:
+    if precision is not None and not MIN_PRECISION <= precision <= MAX_PRECISION:
         raise ValuebenchError(
             f"--precision is a half-width from {MIN_PRECISION} to {MAX_PRECISION}, not {precision}."
         )
-    return {}
+    limits = (
+        ("games", games, 2, MAX_GAMES),
+        ("snapshots", snapshots, 1, MAX_SNAPSHOTS),
+        ("replays", replays, 2, MAX_REPLAYS),
+    )
+    return [
+        None if value is None else whole_number(name, value, least, most)
+        for name, value, least, most in limits
+    ]

@@ -1,29 +1,37 @@
-"""Turns GAME and AGENT names into objects."""
+"""Turns GAME and AGENT names into a simulator."""
 
+import ast
 import importlib
-import importlib.util
-import sys
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
+from valuebench.adapters import stepwise
+from valuebench.adapters.python_class import ClassGame
+from valuebench.adapters.stepwise import StepwiseSimulator
+from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
+from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
-from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy, Policy, PolicyFunction
-from valuebench.errors import ValuebenchError
+from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy
+from valuebench.engine.simulator import Simulator
+from valuebench.errors import ValuebenchError, describe
 from valuebench.runs.progress import Progress
 
 GAMES = ("mahjong", "leduc")
-_POLICIES = {policy.name: policy for policy in (RULES, RANDOM)}
+_FORMS = "mahjong, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, gymnasium:ID or file.py:Name"
+
+Known = TypeVar("Known")
 
 
 def load_game(game: str | Game) -> Game:
-    """The game of that name. Its `unpack` names the columns of an observation."""
+    """The compiled game of that name. Its `unpack` names the columns of an observation."""
     if isinstance(game, Game):
         return game
     if game.lower() not in GAMES:
-        raise ValuebenchError(
-            f"There is no game {game!r}. Choose {' or '.join(GAMES)}, or `analyze` a table of its replays."
-        )
+        raise ValuebenchError(f"There is no game {game!r}. Write {_FORMS}.")
     found: Game = importlib.import_module(f"valuebench.games.{game.lower()}").GAME
     return found
 
@@ -34,33 +42,126 @@ def load_engine(game: Game, progress: Progress) -> Engine:
     return engine_for(game)
 
 
-def load_policy(policy: str | PolicyFunction) -> Policy:
-    if callable(policy):
-        return BatchedPolicy(getattr(policy, "__name__", type(policy).__name__), policy)
-    if policy.lower() in _POLICIES:
-        return _POLICIES[policy.lower()]
-    file, _, name = policy.rpartition(":")
-    if not file.endswith(".py"):
-        raise ValuebenchError(f"There is no policy {policy!r}. Choose rules, random or file.py:name.")
-    function = _load_from_file(Path(file).expanduser(), name)
-    if not callable(function):
-        raise ValuebenchError(f"{policy} must be a function from observations and masks to probabilities.")
-    return BatchedPolicy(f"{Path(file).name}:{name}", function)
+def load_simulator(
+    game: Any, policy: Any = None, declared: dict[str, Any] | None = None, progress: Progress | None = None
+) -> Simulator:
+    """`declared` overrides the game's traits. The default policy is `rules`, or else `random`."""
+    simulator = _build(game, policy, progress or Progress(shown=False))
+    changes = dict(declared or {})
+    if isinstance(game, str) and is_file_name(game) and game.partition(":")[0].lower() not in _FAMILIES:
+        changes["version"] = file_digest(game)
+    if changes:
+        simulator.traits = replace(simulator.traits, **changes)
+    simulator.recipe = partial(load_simulator, game, policy, declared)
+    return simulator
 
 
-def _load_from_file(path: Path, name: str) -> Any:
-    if not path.is_file():
-        raise ValuebenchError(f"There is no file {path}.")
-    spec = importlib.util.spec_from_file_location(f"valuebench_user_{path.stem}", path)
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)  # As for a script, the file may import its neighbours.
+def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
+    if isinstance(game, str):
+        family, _, rest = game.partition(":")
+        if family.lower() in _FAMILIES:
+            with _needing(family.lower()):
+                return _FAMILIES[family.lower()](rest, policy)
+        game = load_from_file(game) if is_file_name(game) else load_game(game)
+    if isinstance(game, Game):
+        player = _policy(policy, {"rules": RULES if game.defines("expert") else None, "random": RANDOM})
+        return CompiledSimulator(load_engine(game, progress), player)
+    if hasattr(game, "new_initial_state"):
+        with _needing("openspiel"):
+            return _openspiel(game, policy)
+    if isinstance(game, type):
+        return StepwiseSimulator(ClassGame(game), _policy(policy, {"random": stepwise.RANDOM}))
+    raise ValuebenchError(
+        f"{short_name(game)} is no game: give a class, a `valuebench.Game` or an OpenSpiel game."
+    )
+
+
+@contextmanager
+def _needing(family: str) -> Iterator[None]:
     try:
-        spec.loader.exec_module(module)
+        yield
+    except ValuebenchError:
+        raise
+    except ModuleNotFoundError as error:
+        raise ValuebenchError(
+            f'This game needs the module {error.name}. In the checkout, run: pip install ".[{family}]"'
+        ) from error
     except Exception as error:
-        raise ValuebenchError(f"Importing {path} raised {type(error).__name__}: {error}") from error
-    if not hasattr(module, name):
-        raise ValuebenchError(f"{path} defines no {name!r}.")
-    return getattr(module, name)
+        raise ValuebenchError(f"Loading the game raised {describe(error)[:400]}") from error
+
+
+def _policy(policy: Any, known: dict[str, Known | None], loaded: Any = None) -> Known | BatchedPolicy:
+    """`known` holds the game's own policies, the default first."""
+    available = {name: each for name, each in known.items() if each is not None}
+    if policy is None:
+        return next(iter(available.values()))
+    if isinstance(policy, str) and not is_file_name(policy):
+        if policy.lower() not in available:
+            raise ValuebenchError(
+                f"This game has no policy {policy!r}. Choose {', '.join(available)} or file.py:name."
+            )
+        return available[policy.lower()]
+    function = loaded or (load_from_file(policy) if isinstance(policy, str) else policy)
+    if not callable(function):
+        raise ValuebenchError(
+            f"{short_name(policy)} must be a function from observations and masks to probabilities."
+        )
+    return BatchedPolicy(short_name(policy), function)
+
+
+def _openspiel(name: Any, policy: Any) -> Simulator:
+    from valuebench.adapters import openspiel
+
+    game = openspiel.SpielGame(name)
+    given = load_from_file(policy) if isinstance(policy, str) and is_file_name(policy) else policy
+    if isinstance(policy, str) and policy.lower() == "cfr":
+        given = openspiel.solve(game)
+    if adopted := openspiel.adopt(game, short_name(policy), given):
+        return openspiel.SpielSimulator(game, *adopted)
+    known = {"rules": openspiel.expert_for(game), "random": stepwise.RANDOM}
+    return openspiel.SpielSimulator(game, _policy(policy, known, given))
+
+
+def _pgx(name: str, policy: Any) -> Simulator:
+    from valuebench.adapters import pgx
+
+    return pgx.PgxSimulator(name, _policy(policy, {"random": pgx.UNIFORM}))
+
+
+def _riichi(rest: str, policy: Any) -> Simulator:
+    from valuebench.adapters import riichi
+
+    if rest:
+        raise ValuebenchError("riichi takes no parameters.")
+    return StepwiseSimulator(
+        riichi.RiichiGame(), _policy(policy, {"rules": riichi.RULES, "random": stepwise.RANDOM})
+    )
+
+
+def _environment(family: str, text: str, policy: Any) -> Simulator:
+    """`text` is an ID or `file.py:maker`, with any options as in `FrozenLake-v1(is_slippery=False)`."""
+    from valuebench.adapters import farama
+
+    target, bracket, arguments = text.partition("(")
+    try:
+        call = ast.parse(f"f({arguments}" if bracket else "f()", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args:
+            raise ValueError(arguments)
+        options = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords}
+    except (SyntaxError, ValueError):
+        raise ValuebenchError(
+            f"Write the options of {target} as in {target}(size=8, name='a', flag=True)."
+        ) from None
+    make = farama.gymnasium_game if family == "gymnasium" else farama.pettingzoo_game
+    name = f"{family}:{short_name(target)}{bracket}{arguments}"
+    game = make(name, load_from_file(target) if is_file_name(target) else target, options)
+    return StepwiseSimulator(game, _policy(policy, {"random": stepwise.RANDOM}))
+
+
+_FAMILIES: dict[str, Callable[[str, Any], Simulator]] = {
+    "openspiel": _openspiel,
+    "pgx": _pgx,
+    "riichi": _riichi,
+    "gymnasium": partial(_environment, "gymnasium"),
+    "pettingzoo": partial(_environment, "pettingzoo"),
+}

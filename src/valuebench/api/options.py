@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
+from typing import Any
 
 from valuebench.errors import ValuebenchError
 from valuebench.runs.executor import available_cores
@@ -28,3 +29,10 @@ def check_device(device: str) -> None:
     one_of("device", device, ("auto", "cpu", "cuda"))
     if device == "cuda":
         raise ValuebenchError("This version of valuebench runs on the CPU only. Leave out --device cuda.")
+
+
+def declarations(perfect_information: bool, future_chance: bool) -> dict[str, Any]:
+    """The traits that the user vouches for, where the game cannot declare them itself."""
+    return ({"perfect_information": True} if perfect_information else {}) | (
+        {} if future_chance else {"future_chance": False}
+    )

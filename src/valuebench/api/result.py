@@ -1,58 +1,76 @@
-"""What `ceiling` and `analyze` return, and the files that they leave."""
+"""How a result shows itself, and the files that it leaves."""
 
 import html
 import json
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from rich.console import Group
-from rich.text import Text
 
 from valuebench.files import write_text
 from valuebench.measure.measurement import Measurement
 from valuebench.report import terminal
+from valuebench.report.ceiling import ceiling_page
 from valuebench.report.data import as_dict, decomposition_csv
 from valuebench.report.html import render_html
+from valuebench.report.page import Page
 
-REPORT_FILE = "report.html"
 
+class Reported(ABC):
+    """A result that prints as its command does, also in a notebook."""
 
-@dataclass(frozen=True, repr=False)
-class CeilingResult(Measurement):
-    """The figures as attributes, such as `result.ceiling.value`. It prints as the command does."""
-
-    seconds: float  # Playing or, for `analyze`, reading and estimating. Compilation is left out.
+    seconds: float  # Without compilation.
     out: Path
+
+    @abstractmethod
+    def _page(self) -> Page: ...
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]: ...
 
     @property
     def report(self) -> Path:
-        return self.out / REPORT_FILE
+        return self.out / "report.html"
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
-        return as_dict(self) | {"seconds": self.seconds, "out": str(self.out)}
+        return self._fields() | {"seconds": self.seconds, "out": str(self.out)}
+
+    def write_files(self) -> Self:
+        """They hold no time or path, so that a seed gives the same bytes."""
+        write_text(self.out / "result.json", json.dumps(self._fields(), indent=2) + "\n")
+        write_text(self.report, render_html(self._page()))
+        return self
 
     def __rich__(self) -> Group:
-        where = Text.assemble(
-            f"Took {self.seconds:.1f} s. Report: ",
-            terminal.plain(str(self.report)),
-            overflow="ignore",
-            no_wrap=True,
-        )
-        return Group(terminal.render(self), where)
+        where = terminal.plain(f"Took {self.seconds:.1f} s. Report: {self.report}")
+        where.overflow, where.no_wrap = "ignore", True
+        return Group(terminal.render(self._page()), where)
 
     def __repr__(self) -> str:
         return terminal.as_text(self)
 
     def _repr_html_(self) -> str:
-        page = html.escape(render_html(self))
+        page = html.escape(render_html(self._page()))
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:48rem;border:0"></iframe>'
 
 
+@dataclass(frozen=True, repr=False)
+class CeilingResult(Measurement, Reported):
+    """The figures as attributes, such as `result.ceiling.value`."""
+
+    seconds: float
+    out: Path
+
+    def _page(self) -> Page:
+        return ceiling_page(self)
+
+    def _fields(self) -> dict[str, Any]:
+        return as_dict(self)
+
+
 def publish(measurement: Measurement, seconds: float, out: Path) -> CeilingResult:
-    """The files hold no time or path, so that a seed gives the same bytes."""
-    write_text(out / "result.json", json.dumps(as_dict(measurement), indent=2) + "\n")
     write_text(out / "decomposition.csv", decomposition_csv(measurement))
-    write_text(out / REPORT_FILE, render_html(measurement))
-    return CeilingResult(**vars(measurement), seconds=seconds, out=out)
+    return CeilingResult(**vars(measurement), seconds=seconds, out=out).write_files()

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stdout
 from io import TextIOWrapper
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 import valuebench
+from valuebench.cli import options as o
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -19,19 +19,20 @@ app = typer.Typer(
 
 _INTERRUPTED = 130
 
-AsJson = Annotated[bool, Option("--json", help="Write one JSON object to stdout.")]
-Out = Annotated[
-    Path | None, Option(metavar="DIR", help="The run's folder. Default: one under valuebench-runs/.")
-]
-Seed = Annotated[int, Option(help="Fixes the result, on any number of workers.")]
-Workers = Annotated[int | None, Option(help="Threads. Default: all cores.")]
-Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="This version runs on the CPU only.")]
 
-
-def _answer(job: Callable[[], Any], as_json: bool) -> None:
+def _answer(function: str, arguments: dict[str, Any]) -> Any:
+    """Calls the public function with the arguments that were given, and prints its result."""
+    given = {
+        name: value
+        for name, value in arguments.items()
+        if value is not None and not name.startswith("unused_")
+    }
+    as_json = given.pop("as_json")
+    if given.pop("no_future_chance", False):
+        given["future_chance"] = False
     try:
         with redirect_stdout(sys.stderr):  # What a user's policy prints must not spoil the JSON.
-            result = job()
+            result = getattr(valuebench, function)(**given)
     except (valuebench.ValuebenchError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(1) from None
@@ -44,6 +45,7 @@ def _answer(job: Callable[[], Any], as_json: bool) -> None:
         from rich.console import Console
 
         Console().print(result, crop=False)
+    return result
 
 
 def _show_version(asked: bool) -> None:
@@ -63,61 +65,32 @@ def _root(
 
 @app.command()
 def ceiling(
-    game: Annotated[str, Argument(metavar="GAME", help="mahjong or leduc.")],
-    policy: Annotated[
-        str, Option(metavar="AGENT", help="For every seat: rules, random or file.py:name.")
-    ] = "rules",
-    games: Annotated[int | None, Option(help="Games to play. Default: 4000.")] = None,
-    snapshots: Annotated[int | None, Option(help="Snapshots from each game. Default: 3.")] = None,
-    replays: Annotated[int | None, Option(help="Oracle replays of each snapshot. Default: 16.")] = None,
-    player_replays: Annotated[
-        int | None,
-        Option(
-            help="Replays with hidden cards dealt anew; 0 for none. Default: 3 times --replays, up to 64."
-        ),
-    ] = None,
-    precision: Annotated[
-        float | None, Option(help="The ceiling's 95% half-width, such as 0.005. A pilot then sizes the run.")
-    ] = None,
-    seat: Annotated[int, Option(help="The seat whose return is measured, from 0.")] = 0,
-    positions: Annotated[
-        str, Option(metavar="KIND[:RANGE]", help="Which of its decisions, such as discard or discard:1-3.")
-    ] = "all",
-    turns: Annotated[
-        str | None, Option(metavar="RANGE", help="Only in these turns, such as 4-8 or 9-.")
-    ] = None,
-    discount: Annotated[float, Option(help="Applied at each of the seat's decisions.")] = 1.0,
+    game: o.Game,
+    policy: o.Policy = None,
+    games: o.Games = None,
+    snapshots: o.Snapshots = None,
+    replays: o.Replays = None,
+    player_replays: o.PlayerReplays = None,
+    precision: o.Precision = None,
+    seat: o.Seat = None,
+    positions: o.Positions = None,
+    turns: o.Turns = None,
+    discount: o.Discount = None,
+    gain: o.Gain = None,
+    metropolis_steps: o.MetropolisSteps = None,
+    perfect_information: o.PerfectInformation = False,
+    no_future_chance: o.NoFutureChance = False,
     save_snapshots: Annotated[
         bool, Option("--save-snapshots", help="Also write the positions and their observations.")
     ] = False,
-    seed: Seed = 0,
-    workers: Workers = None,
-    device: Device = "auto",
-    out: Out = None,
-    as_json: AsJson = False,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    device: o.Device = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
 ) -> None:
     """Play a game, replay its positions, and measure the ceiling."""
-    _answer(
-        lambda: valuebench.ceiling(
-            game,
-            policy=policy,
-            games=games,
-            snapshots=snapshots,
-            replays=replays,
-            player_replays=player_replays,
-            precision=precision,
-            seat=seat,
-            positions=positions,
-            turns=turns,
-            discount=discount,
-            save_snapshots=save_snapshots,
-            seed=seed,
-            workers=workers,
-            device=device,
-            out=out,
-        ),
-        as_json,
-    )
+    _answer("ceiling", locals())
 
 
 @app.command()
@@ -129,49 +102,103 @@ def analyze(
             help="CSV, TSV or Parquet with the columns game, snapshot and return; or a run folder.",
         ),
     ],
-    outcomes: Annotated[
-        Literal["auto", "sign", "none"],
-        Option(help="Classes for accuracy. auto: an outcome column, or up to three distinct returns."),
-    ] = "auto",
-    decimal: Annotated[
-        str | None, Option(metavar="MARK", help="The decimal mark, where numbers leave it open.")
-    ] = None,
-    perfect_information: Annotated[
-        bool, Option("--perfect-information", help="The game hides nothing, so the oracle gain is 0.")
-    ] = False,
+    outcomes: o.Outcomes = "auto",
+    decimal: o.Decimal = None,
+    perfect_information: o.PerfectInformation = False,
     deterministic: Annotated[
         bool, Option("--deterministic", help="Accept replays that never differ.")
     ] = False,
-    # Scripts pass the common options to every command. A table's figures depend on none of these.
-    seed: Annotated[int, Option(hidden=True)] = 0,
-    workers: Annotated[int | None, Option(hidden=True)] = None,
-    device: Annotated[Literal["auto", "cpu"], Option(hidden=True)] = "auto",
-    out: Out = None,
-    as_json: AsJson = False,
+    unused_seed: o.UnusedSeed = None,
+    unused_workers: o.UnusedWorkers = None,
+    unused_device: o.UnusedDevice = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
 ) -> None:
     """Measure the ceiling from any simulator's replay table."""
-    _answer(
-        lambda: valuebench.analyze(
-            table,
-            outcomes=outcomes,
-            decimal=decimal,
-            perfect_information=perfect_information,
-            deterministic=deterministic,
-            out=out,
-        ),
-        as_json,
-    )
+    _answer("analyze", locals())
+
+
+@app.command()
+def check(
+    game: o.Game,
+    policy: o.Policy = None,
+    seat: o.Seat = None,
+    perfect_information: o.PerfectInformation = False,
+    no_future_chance: o.NoFutureChance = False,
+    unused_seed: o.UnusedSeed = None,
+    unused_workers: o.UnusedWorkers = None,
+    unused_device: o.UnusedDevice = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Look for the faults that would give a wrong ceiling."""
+    if not _answer("check", locals()).passed:
+        raise typer.Exit(1)
+
+
+@app.command()
+def audit(
+    target: Annotated[str, Argument(metavar="TARGET", help="A GAME, a run's folder, or a replay table.")],
+    critic: Annotated[
+        str | None, Option(metavar="FILE.PY:NAME", help="A function from observations to values.")
+    ] = None,
+    prediction: Annotated[
+        str, Option(metavar="COLUMN", help="Without --critic, the table's column to audit.")
+    ] = "prediction",
+    view: Annotated[Literal["seat", "oracle"], Option(help="What the critic sees.")] = "seat",
+    outcomes: o.Outcomes = "auto",
+    decimal: o.Decimal = None,
+    policy: o.Policy = None,
+    games: o.Games = None,
+    snapshots: o.Snapshots = None,
+    replays: o.Replays = None,
+    player_replays: o.PlayerReplays = None,
+    precision: o.Precision = None,
+    seat: o.Seat = None,
+    positions: o.Positions = None,
+    turns: o.Turns = None,
+    discount: o.Discount = None,
+    gain: o.Gain = None,
+    metropolis_steps: o.MetropolisSteps = None,
+    perfect_information: o.PerfectInformation = False,
+    no_future_chance: o.NoFutureChance = False,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    device: o.Device = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Hold your own critic against the ceiling, on the same positions."""
+    _answer("audit", locals())
+
+
+@app.command()
+def atlas(
+    entries: Annotated[
+        list[str] | None, Argument(metavar="[GAME[@AGENT]]...", help="Default: the twelve published games.")
+    ] = None,
+    games: o.Games = None,
+    replays: o.Replays = None,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    device: o.Device = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Measure several games, and draw them on the regime map."""
+    if _answer("atlas", locals()).refused:
+        raise typer.Exit(1)
 
 
 @app.command()
 def bench(
     parts: Annotated[
-        list[str] | None, Argument(metavar="[PART]...", help="speed, cores, start or protocol. Default: all.")
+        list[str] | None,
+        Argument(metavar="[PART]...", help="speed, cores, adapter, start or protocol. Default: all."),
     ] = None,
-    as_json: AsJson = False,
+    as_json: o.AsJson = False,
 ) -> None:
     """Measure speed and memory on this machine, in a few minutes."""
-    _answer(lambda: valuebench.bench(parts or ()), as_json)
+    _answer("bench", locals())
 
 
 def main() -> None:

@@ -9,10 +9,8 @@ from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records, zeros
 from valuebench.engine.random import derive_keys
-from valuebench.errors import GameError
-
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from valuebench.engine.simulator import Flags, Ints
+from valuebench.errors import PlayError
 
 
 @dataclass(frozen=True)
@@ -53,17 +51,21 @@ class Batch:
         return batch
 
     @classmethod
+    def perturb(
+        cls, engine: Engine, origins: Records, presents: Records, keys: Ints, policy_keys: Ints, *, seat: int
+    ) -> "Batch":
+        """Takes over games that have just started, and changes cards that the seat will not have seen."""
+        batch = cls(engine, origins, _new_lanes(policy_keys), seat)
+        engine.launch("perturb_rows", origins, presents, batch.lanes, engine.tables, keys, seat)
+        return batch
+
+    @classmethod
     def hold(cls, engine: Engine, states: Records) -> "Batch":
         """States as they are, to look at or to step by given actions."""
         return cls(engine, states, zeros(lane.Lane, len(states)), seat=0)
 
     def running(self) -> Ints:
         return np.flatnonzero(self.lanes["status"] == lane.RUNNING)
-
-    @property
-    def capped(self) -> Flags:
-        capped: Flags = self.lanes["status"] == lane.CAPPED
-        return capped
 
     def step(self, rows: Ints, actions: Ints) -> None:
         self.lanes["action"][rows] = actions
@@ -112,7 +114,7 @@ class Batch:
             lane.NO_LEGAL_ACTION: f"seat {state['seat']} is to act but has no legal action",
             lane.RULES_FAULT: f"the rules set error code {state['error']}",
         }[record["status"]]
-        raise GameError(f"In {self.engine.game.name}, after {record['steps']} actions, {cause}.")
+        raise PlayError(int(faulty[0]), int(record["steps"]), cause)
 
 
 def _new_lanes(policy_keys: Ints) -> Records:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,14 +14,17 @@ from typing import Any
 import numba
 import numpy as np
 from filelock import FileLock
+from numba.core.errors import NumbaError
 from platformdirs import user_cache_path
 
+from valuebench.engine import defaults
 from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
 from valuebench.engine.jit import JIT_OPTIONS
 from valuebench.engine.lane import Lane, Orders
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
-from valuebench.files import atomic_file
+from valuebench.errors import GameError
+from valuebench.files import atomic_file, slug
 
 CACHE_VARIABLE = "VALUEBENCH_CACHE"
 _TABLES_FILE = "tables.npy"  # Written last, so it also marks the folder as complete.
@@ -82,7 +86,7 @@ def _source_digest(game: Game) -> str:
 
 def _cache_folder(game: Game) -> Path:
     root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("valuebench"))
-    return root / f"{game.name}-{_source_digest(game)}"
+    return root / f"{slug(game.name)}-{_source_digest(game)}"
 
 
 def _instantiate_kernels(game: Game, mode: str) -> ModuleType:
@@ -92,7 +96,8 @@ def _instantiate_kernels(game: Game, mode: str) -> ModuleType:
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    vars(module)["rules"] = game.rules
+    rules = vars(module)["rules"] = ModuleType(f"{name}_rules")
+    vars(rules).update(vars(defaults) | vars(game.rules), __name__=rules.__name__)
     spec.loader.exec_module(module)
     return module
 
@@ -107,6 +112,7 @@ def _signatures(game: Game) -> dict[str, tuple[Any, ...]]:
     return {
         "start_rows": (states, lanes, tables, number),
         "reopen_rows": (states, lanes, tables, number, flag),
+        "perturb_rows": (states, states, lanes, tables, numbers, number),
         "advance_rows": (states, lanes, tables, numbers, orders, numbers),
         "locate_rows": (states, numbers, numbers, numbers),
         "observe_rows": (states, tables, numbers, flag, views, flag[:, ::1], numbers),
@@ -120,9 +126,22 @@ def _compile(function: Callable[..., None], signature: tuple[Any, ...], folder: 
         kernel = numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = usual_folder
-    kernel.compile(signature)
+    try:
+        kernel.compile(signature)
+    except NumbaError as error:
+        raise GameError(f"Numba cannot compile the rules.\n{_innermost_cause(error)}") from error
+    except KeyError as error:  # How Numba reports a misspelt field.
+        raise GameError(f"Numba cannot compile the rules. No record has the field {error}.") from error
     kernel.disable_compile()
     return kernel
+
+
+def _innermost_cause(error: Exception) -> str:
+    """Numba wraps the cause in a screenful for every caller."""
+    lines = (
+        line.strip() for line in str(error).rpartition("Failed in nopython mode pipeline")[2].splitlines()[1:]
+    )
+    return "\n".join(islice(filter(None, lines), 8))
 
 
 def _fill_tables(game: Game) -> Records:

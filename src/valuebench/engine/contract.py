@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from valuebench.engine.layout import I8, I32, I64, Array, Record, as_attributes, dtype_of
+from valuebench.engine.simulator import Traits
 
 GAME_OVER: Final = -1
 MAX_SEATS: Final = 8
+NEEDED_RULES: Final = ("start", "legal", "step", "returns", "turn", "observe")
 
 
 class State(Record):
@@ -24,7 +26,10 @@ class State(Record):
 
 
 class Rules(Protocol):
-    """A module of `@compiled` functions over the game's state and its read-only tables."""
+    """A module of `@compiled` functions over the game's state and its read-only tables.
+
+    Only NEEDED_RULES must be there; `engine/defaults.py` stands in for the others.
+    """
 
     def start(self, state: Any, tables: Any, /) -> None:
         """Plays up to the first decision, from a state that is zero but for its chance key."""
@@ -56,34 +61,37 @@ class Rules(Protocol):
     def resample(self, state: Any, tables: Any, /) -> None:
         """Deals anew whatever the acting seat has not seen, without reading it."""
 
+    def perturb(self, origin: Any, present: Any, tables: Any, key: int, /) -> None:
+        """Changes, in a game just started, cards that the seat acting in `present` has not seen.
+
+        The change must be as likely as its reverse, and read only that seat's view of `present`.
+        """
+
     def expert(self, state: Any, tables: Any, key: int, /) -> int:
         """The `rules` policy: an action from the acting seat's view, with `key` as its only randomness."""
 
 
-@dataclass(frozen=True, eq=False)
-class Game:
-    """A game's rules, and what it declares about itself."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Game(Traits):
+    """A compiled game: its rules and layouts, beside what every game declares."""
 
-    name: str
-    version: int  # Raise it when a rule, a layout or the expert changes.
-    rules: Rules
+    rules: Any  # A module with the functions of `Rules`.
     state: type[State]
     view: type[Record]  # I16 fields only, so that it flattens to a vector.
-    seats: int
-    actions: int
-    max_steps: int  # A game that takes more actions is stopped, counted and left unscored.
-    outcomes: tuple[str, ...]  # Empty where results do not fall into classes.
-    decision_kinds: tuple[str, ...]
-    phases: tuple[tuple[int, str], ...]  # Each phase's first turn, and its name.
-    perfect_information: bool = False
-    # Whether `resample` draws from the true posterior when every seat plays uniformly at random.
-    exact_under_random_play: bool = False
+    # Whether `perturb` deals the hidden cards without reading them. Then the posterior is sampled exactly.
+    independent_proposals: bool = False
     tables: type[Record] | None = None
     fill_tables: Callable[[Any], None] | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.seats <= MAX_SEATS:
             raise ValueError(f"A game has 1 to {MAX_SEATS} seats, and {self.name} declares {self.seats}.")
+        needed = (*NEEDED_RULES, "outcome") if self.outcomes else NEEDED_RULES
+        if missing := [name for name in needed if not self.defines(name)]:
+            raise ValueError(f"The rules of {self.name} lack {', '.join(missing)}.")
+
+    def defines(self, rule: str) -> bool:
+        return hasattr(self.rules, rule)
 
     @property
     def observation_size(self) -> int:

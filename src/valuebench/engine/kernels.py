@@ -102,6 +102,12 @@ def reopen_rows(states: Any, lanes: Any, tables: Any, seat: int, resample: bool)
         open_lane(states[row], lanes[row], seat)
 
 
+def perturb_rows(origins: Any, presents: Any, lanes: Any, tables: Any, keys: Any, seat: int) -> None:
+    for row in range(len(origins)):
+        rules.perturb(origins[row], presents[row], tables[0], keys[row])
+        open_lane(origins[row], lanes[row], seat)
+
+
 def advance_rows(states: Any, lanes: Any, tables: Any, rows: Any, orders: Any, legal: Any) -> None:
     for row in rows:
         advance(states[row], lanes[row], tables[0], orders[0], legal)

@@ -3,7 +3,8 @@
 from typing import Annotated, Final
 
 from valuebench.engine.contract import MAX_SEATS
-from valuebench.engine.layout import F64, I8, I32, I64, Array, Record
+from valuebench.engine.layout import F64, I8, I32, I64, Array, Record, Records
+from valuebench.engine.simulator import Standing
 
 # A lane's status.
 RUNNING: Final = 0
@@ -41,3 +42,16 @@ class Orders(Record):
     seat: I64  # The watched seat.
     chooser: I64
     pause: I64  # 1 to stop at the watched seat's next prompt.
+
+
+def standing(lanes: Records) -> Standing:
+    status = lanes["status"]
+    totals = lanes["total"].copy()
+    return Standing(
+        status == RUNNING,
+        lanes["at_prompt"] == 1,
+        status == CAPPED,
+        totals,
+        lanes["outcome"],
+        lanes["prompts"],
+    )

@@ -84,4 +84,10 @@ def as_attributes(records: Records) -> Any:
 
 def take(records: Records, rows: NDArray[np.int64]) -> Records:
     """`records[rows]` as one block copy a record; NumPy would go field by field."""
+    if records.dtype.hasobject:
+        return records[rows]
     return records.view(f"V{records.itemsize}")[rows].view(records.dtype)
+
+
+def copy(records: Records) -> Records:
+    return take(records, np.arange(len(records)))

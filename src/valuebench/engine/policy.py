@@ -1,24 +1,24 @@
 """The two kinds of policy: compiled into the playout, or batched and driven by a wave loop."""
 
-import hashlib
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch, Flags, Ints
-from valuebench.engine.compiler import Engine
-from valuebench.engine.random import derive_keys, uniforms
-from valuebench.errors import GameError
+from valuebench.engine.batch import Batch
+from valuebench.engine.calling import call_batched
+from valuebench.engine.random import uniforms
+from valuebench.engine.simulator import Flags, Ints
+from valuebench.errors import GameError, describe
 
 PolicyFunction = Callable[[NDArray[np.float32], Flags], ArrayLike]
 
 # A masked softmax in single precision leaves less than this on illegal actions.
 _ILLEGAL_MASS_TOLERANCE = 1e-6
-_PROBE_GAMES = 64
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,18 @@ class BatchedPolicy:
     def play(self, batch: Batch, *, pause: bool = False) -> None:
         rows = batch.running()
         while len(rows):
-            batch.step(rows, self._sample(batch, rows))
+            batch.step(rows, self.sample(*batch.observe(rows), batch.decision_keys(rows)))
             moving = batch.lanes["status"][rows] == lane.RUNNING
             if pause:
                 moving &= batch.lanes["at_prompt"][rows] == 0
             rows = rows[moving]
 
-    def probabilities(self, observations: NDArray[np.int16], masks: Flags) -> NDArray[np.float64]:
-        inputs = observations.astype(np.float32), masks.copy()
+    def probabilities(self, observations: NDArray[Any], masks: Flags) -> NDArray[np.float64]:
         try:
             with self.lock:
-                given = np.asarray(self.function(*inputs)).astype(np.float64)
+                given = np.asarray(call_batched(self.function, observations, masks)).astype(np.float64)
         except Exception as error:
-            raise GameError(f"The policy {self.name} raised {type(error).__name__}: {error}") from error
+            raise GameError(f"The policy {self.name} raised {describe(error)}.") from error
         if given.shape != masks.shape:
             raise GameError(f"The policy {self.name} returned shape {given.shape}, not {masks.shape}.")
         if not np.isfinite(given).all() or (given < 0).any():
@@ -74,10 +73,9 @@ class BatchedPolicy:
         shares: NDArray[np.float64] = legal / legal_mass[:, None]
         return shares
 
-    def _sample(self, batch: Batch, rows: Ints) -> Ints:
-        cumulative = self.probabilities(*batch.observe(rows)).cumsum(axis=1)
-        thresholds = uniforms(batch.decision_keys(rows)) * cumulative[:, -1]
-        actions: Ints = (cumulative <= thresholds[:, None]).sum(axis=1)
+    def sample(self, observations: NDArray[Any], masks: Flags, keys: Ints) -> Ints:
+        cumulative = self.probabilities(observations, masks).cumsum(axis=1)
+        actions: Ints = (cumulative <= (uniforms(keys) * cumulative[:, -1])[:, None]).sum(axis=1)
         return actions
 
 
@@ -85,19 +83,3 @@ Policy = CompiledPolicy | BatchedPolicy
 
 RANDOM = CompiledPolicy("random", lane.RANDOM)
 RULES = CompiledPolicy("rules", lane.EXPERT)
-
-
-def fingerprint(engine: Engine, policy: Policy) -> str:
-    """A digest of how the policy plays some fixed games.
-
-    A name cannot tell that a network's weights have changed since a run was interrupted; this can.
-    """
-    games = np.arange(_PROBE_GAMES)
-    batch = Batch.start(engine, derive_keys(0, games), derive_keys(1, games))
-    digest = hashlib.sha256()
-    while len(rows := batch.running()):
-        if isinstance(policy, BatchedPolicy):
-            digest.update(policy.probabilities(*batch.observe(rows)).round(4).tobytes())
-        policy.play(batch, pause=True)
-    digest.update(batch.states.tobytes())
-    return digest.hexdigest()[:16]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuebench.engine.batch import Batch, Ints
-from valuebench.engine.layout import Records, take, zeros
+from valuebench.engine.layout import take
+from valuebench.engine.simulator import Ints, States
+from valuebench.errors import naming_games
 from valuebench.measure.plan import Plan, Stream
 from valuebench.stats.snapshots import Floats
 
@@ -16,7 +17,7 @@ _EMPTY = -1  # Below every key.
 class Collected:
     """A row a snapshot, by game and then in random order."""
 
-    states: Records
+    states: States
     game: Ints
     snapshot: Ints  # How many decisions the seat had made before.
     turn: Ints
@@ -27,22 +28,24 @@ class Collected:
 
 
 def collect(plan: Plan, games: Ints) -> Collected:
+    with naming_games(lambda row: f"game {games[row]}"):
+        return _collect(plan, games)
+
+
+def _collect(plan: Plan, games: Ints) -> Collected:
     """Gives each eligible decision a random priority, and keeps the highest of each game."""
     subject, positions = plan.subject, plan.subject.positions
-    batch = Batch.start(
-        subject.engine,
-        plan.keys(Stream.GAME_CHANCE, games),
-        plan.keys(Stream.GAME_POLICY, games),
-        seat=subject.seat,
-    )
+    keys = plan.keys(Stream.GAME_CHANCE, games), plan.keys(Stream.GAME_POLICY, games)
+    batch = subject.simulator.start(*keys, seat=subject.seat)
     slots = (len(games), plan.snapshots)
-    states = zeros(subject.engine.game.state, len(games) * plan.snapshots).reshape(slots)
+    states = np.zeros(slots, batch.snapshots(games[:0]).dtype)
     priority, number, turn = (np.full(slots, _EMPTY) for _ in range(3))
     reward, factor = np.zeros(slots), np.zeros(slots)
     made, counted, eligible = (np.zeros(len(games), np.int64) for _ in range(3))
 
-    while len(running := batch.running()):
-        prompted = running[batch.lanes["at_prompt"][running] == 1]
+    standing = batch.standing()
+    while standing.running.any():
+        prompted = np.flatnonzero(standing.running & standing.at_prompt)
         turns, kinds = batch.locate(prompted)
         counts = positions.counts(kinds)
         counted[prompted] += counts
@@ -55,7 +58,7 @@ def collect(plan: Plan, games: Ints) -> Collected:
         wins = drawn > priority[rows, lowest]
         rows, slot = rows[wins], (rows[wins], lowest[wins])
         states[slot], priority[slot], number[slot], turn[slot] = (
-            batch.states[rows],
+            batch.snapshots(rows),
             drawn[wins],
             made[rows],
             turns[wins],
@@ -63,13 +66,13 @@ def collect(plan: Plan, games: Ints) -> Collected:
         reward[slot], factor[slot] = 0.0, 1.0
         made[prompted] += 1
 
-        before = batch.lanes["total"].copy()
-        subject.policy.play(batch, pause=True)
-        reward += factor * (batch.lanes["total"] - before)[:, None]
+        batch.play(pause=True)
+        before, standing = standing, batch.standing()
+        reward += factor * (standing.total - before.total)[:, None]
         factor *= subject.discount
 
     ranked = np.argsort(-priority, axis=1, kind="stable") + plan.snapshots * np.arange(len(games))[:, None]
-    kept = ranked[(priority.ravel()[ranked] != _EMPTY) & ~batch.capped[:, None]]
+    kept = ranked[(priority.ravel()[ranked] != _EMPTY) & ~standing.capped[:, None]]
     row = kept // plan.snapshots
     return Collected(
         states=take(states.ravel(), kept),
@@ -78,6 +81,6 @@ def collect(plan: Plan, games: Ints) -> Collected:
         turn=turn.ravel()[kept],
         weight=np.maximum(eligible[row] / plan.snapshots, 1.0),
         source_return=reward.ravel()[kept],
-        decisions=int(batch.lanes["prompts"].sum()),
-        capped_games=int(batch.capped.sum()),
+        decisions=int(standing.prompts.sum()),
+        capped_games=int(standing.capped.sum()),
     )

@@ -11,9 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from valuebench.engine.batch import Batch, Ints
-from valuebench.engine.contract import Game
-from valuebench.engine.layout import dtype_of
+from valuebench.engine.simulator import Ints, Traits
 from valuebench.errors import TableError
 from valuebench.files import atomic_file
 from valuebench.measure.plan import Plan
@@ -28,7 +26,7 @@ SNAPSHOTS_FORMAT = 1
 _ROW_GROUP_BYTES = 2**24
 
 
-def _phase_names(game: Game, turns: Ints, rows: Ints) -> Any:
+def _phase_names(game: Traits, turns: Ints, rows: Ints) -> Any:
     firsts, names = zip(*game.phases, strict=True)
     return _labels((np.searchsorted(firsts, turns, side="right") - 1).clip(0)[rows], names)
 
@@ -39,7 +37,7 @@ def _labels(codes: NDArray[Any], names: Iterable[str]) -> Any:
 
 def replay_rows(plan: Plan, shard: Shard) -> Any:
     """A shard as rows of the replay table. Replays that hit the length cap have no return, and no row."""
-    game, scored = plan.subject.engine.game, ~shard["capped"]
+    game, scored = plan.subject.traits, ~shard["capped"]
     owner, kind, _ = (column[scored] for column in spell_out(shard["counts"]))
     if plan.subject.exact_posterior:
         kind = np.where(kind == PLAYER, POSTERIOR, kind)
@@ -51,6 +49,7 @@ def replay_rows(plan: Plan, shard: Shard) -> Any:
         "weight": shard["weight"][owner],
         "phase": _phase_names(game, shard["turn"], owner),
         "deep": shard["deep"][owner],
+        "source_return": shard["source_return"][owner],
     }
     if game.outcomes:
         columns["outcome"] = _labels(shard["outcome"][scored], game.outcomes)
@@ -62,28 +61,26 @@ def write_table(path: Path, plan: Plan, shards: Iterable[Shard], origin: Origin)
 
 
 def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:
-    game = plan.subject.engine.game
-    about = {"format": SNAPSHOTS_FORMAT, "game": game.name, "game_version": game.version}
-    _write_parquet(path, (_snapshot_rows(plan, shard) for shard in shards), about)
+    game = plan.subject.traits
+    about = {
+        "format": SNAPSHOTS_FORMAT,
+        "game": game.name,
+        "game_version": game.version,
+        "outcomes": game.outcomes,
+    }
+    _write_parquet(path, (_snapshot_rows(shard) for shard in shards if len(shard["game"])), about)
 
 
-def _snapshot_rows(plan: Plan, shard: Shard) -> Any:
-    engine = plan.subject.engine
-    states = shard["state"].view(dtype_of(engine.game.state))
-    rows = np.arange(len(states))
-    still = Batch.hold(engine, states)
-    observations, masks = still.observe(rows)
+def _snapshot_rows(shard: Shard) -> Any:
     vectors = {
-        "observation": observations,
-        "oracle_observation": still.observe(rows, oracle=True)[0],
-        "mask": masks,
-        "state": shard["state"].reshape(len(states), states.itemsize),
+        name: shard[name] for name in ("observation", "oracle_observation", "mask", "state") if name in shard
     }
     return pa.table(
         {name: shard[name] for name in ("game", "snapshot", "weight", "turn", "source_return")}
         | {
             name: pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
             for name, array in vectors.items()
+            if array.shape[1]
         }
     )
 
@@ -111,10 +108,11 @@ class SavedSnapshots:
     weight: NDArray[np.float64]
     turn: Ints
     source_return: NDArray[np.float64]
-    observation: NDArray[np.int16]
-    oracle_observation: NDArray[np.int16]
     mask: NDArray[np.bool_]
-    state: NDArray[np.uint8]
+    outcomes: tuple[str, ...]  # The game's classes, in its own order.
+    observation: NDArray[Any] | None = None  # None where the game gives no numbers.
+    oracle_observation: NDArray[Any] | None = None
+    state: NDArray[np.uint8] | None = None  # None for a Python object.
 
 
 def load_snapshots(run: str | Path) -> SavedSnapshots:
@@ -124,7 +122,7 @@ def load_snapshots(run: str | Path) -> SavedSnapshots:
         raise TableError(f"There is no {path}. Run the same `ceiling` again with --save-snapshots.")
     with path.open("rb") as opened, pq.ParquetFile(opened) as file:
         about = json.loads((file.metadata.metadata or {}).get(METADATA_KEY.encode(), "{}"))
-        if about.get("format") != SNAPSHOTS_FORMAT or "state" not in file.schema_arrow.names:
+        if about.get("format") != SNAPSHOTS_FORMAT or "mask" not in file.schema_arrow.names:
             raise TableError(f"{path} holds no snapshots that this version of valuebench can read.")
         table = file.read()
     arrays = {}
@@ -134,4 +132,4 @@ def load_snapshots(run: str | Path) -> SavedSnapshots:
             arrays[name] = np.array(column.flatten()).reshape(len(column), column.type.list_size)
         else:
             arrays[name] = np.array(column)
-    return SavedSnapshots(**arrays)
+    return SavedSnapshots(outcomes=tuple(about["outcomes"]), **arrays)

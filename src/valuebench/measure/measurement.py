@@ -6,7 +6,7 @@ from pathlib import Path
 from valuebench.errors import TableError
 from valuebench.measure.table.origin import Origin
 from valuebench.measure.table.source import open_table
-from valuebench.measure.table.summary import summarize
+from valuebench.measure.table.summary import Summary, summarize
 from valuebench.measure.table.tally import OutcomeRule
 from valuebench.stats.analysis import Analysis, analyze_snapshots
 
@@ -35,8 +35,9 @@ def measure_table(
     decimal: str | None = None,
     perfect_information: bool = False,
     deterministic: bool = False,
-) -> Measurement:
-    source = open_table(path)
+    prediction: str | None = None,
+) -> tuple[Measurement, Summary]:
+    source = open_table(path, prediction)
     origin = source.origin
     if origin:
         perfect_information |= origin.perfect_information
@@ -60,9 +61,11 @@ def measure_table(
         )
 
     analysis = analyze_snapshots(snapshots, perfect_information=perfect_information)
-    by_kind = {kind: int(getattr(snapshots, kind).count.sum()) for kind in ("oracle", "player", "chance")}
+    by_kind = {
+        kind: int(getattr(snapshots, kind).count.sum()) for kind in ("oracle", "player", "chance", "twin")
+    }
     reached = int(snapshots.game.max()) + 1
-    return Measurement(
+    measurement = Measurement(
         **vars(replace(analysis, notes=(*analysis.notes, *notes))),
         table=path,
         origin=origin,
@@ -72,3 +75,4 @@ def measure_table(
         replays=sum(by_kind.values()),
         replays_by_kind=by_kind,
     )
+    return measurement, summary

@@ -6,19 +6,22 @@ from math import ceil
 
 from numpy.typing import ArrayLike
 
-from valuebench.engine.batch import Ints
-from valuebench.engine.compiler import Engine
-from valuebench.engine.policy import RANDOM, Policy
+from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.random import derive_keys
+from valuebench.engine.simulator import Ints, Simulator, Traits
 from valuebench.measure.positions import Positions
 
 PROTOCOL = 1  # Raise it when the same settings would give other shards.
 DEEP_REPLAYS = 200
 CHANCE_REPLAYS = 2
 _DEEP_SNAPSHOTS = 1500
-_MAX_DEEP_SHARE = 0.25
-_MIN_SHARD_PLAYOUTS = 2**14
-_SHARD_STEPS = 2**21
+_MAX_DEEP_SHARE = 0.1
+_USUAL_SECONDS = 120
+_USUAL_SNAPSHOTS = 3
+_FEWEST_USUAL_GAMES, _MOST_USUAL_GAMES = 200, 4000
+TWIN_REPLAYS = 48
+_TWIN_SNAPSHOTS = 3000
+_TWIN_SHARD_SNAPSHOTS = 375
 
 
 class Stream(IntEnum):
@@ -28,22 +31,43 @@ class Stream(IntEnum):
     DEPTH = 3
     REPLAY_CHANCE = 4
     REPLAY_POLICY = 5
+    PROPOSALS = 6
 
 
 @dataclass(frozen=True)
 class Subject:
     """A ceiling belongs to a game, a policy and a set of positions."""
 
-    engine: Engine
-    policy: Policy
+    simulator: Simulator
     positions: Positions
-    seat: int
-    discount: float
-    seed: int
+    typical_decisions: int  # In a game.
+    seat: int = 0
+    discount: float = 1.0
+    seed: int = 0
+    bracket_only: bool = False  # Even where the posterior could be sampled exactly.
+    metropolis_steps: int = 0
+
+    @property
+    def traits(self) -> Traits:
+        return self.simulator.traits
+
+    @property
+    def samples_posterior(self) -> bool:
+        """Whether player replays take their hidden cards from `History`, in place of the resampler."""
+        simulator = self.simulator
+        possible = isinstance(simulator, CompiledSimulator) and simulator.engine.game.independent_proposals
+        return possible and not self.bracket_only and not simulator.exact_posterior
 
     @property
     def exact_posterior(self) -> bool:
-        return self.engine.game.exact_under_random_play and self.policy is RANDOM
+        return self.samples_posterior or (self.simulator.exact_posterior and not self.bracket_only)
+
+    @property
+    def has_twins(self) -> bool:
+        possible = isinstance(self.simulator, CompiledSimulator) and self.simulator.engine.game.defines(
+            "perturb"
+        )
+        return possible and self.metropolis_steps > 0 and not self.exact_posterior
 
 
 def usual_player_replays(replays: int) -> int:
@@ -71,16 +95,29 @@ class Plan:
     @property
     def deep_share(self) -> float:
         """The chance that a snapshot is given DEEP_REPLAYS, for the direct bracket on accuracy."""
-        if self.is_pilot or self.replays >= DEEP_REPLAYS or not self.subject.engine.game.outcomes:
+        if self.is_pilot or self.replays >= DEEP_REPLAYS or not self.subject.traits.outcomes:
             return 0.0
         return min(_MAX_DEEP_SHARE, _DEEP_SNAPSHOTS / (self.games * self.snapshots))
 
     @property
+    def playouts_per_game(self) -> float:
+        deep = self.deep_share * DEEP_REPLAYS * (2 if self.player_replays else 1)
+        return self.snapshots * (self.replays + self.player_replays + self.chance_replays + deep)
+
+    @property
     def games_per_shard(self) -> int:
-        """Shards of short games hold more playouts. The number of workers plays no part."""
-        playouts = max(_MIN_SHARD_PLAYOUTS, _SHARD_STEPS // self.subject.engine.game.max_steps)
-        each = self.replays + self.player_replays + self.chance_replays + self.deep_share * 2 * DEEP_REPLAYS
-        return ceil(playouts / (self.snapshots * each))
+        """About a second's work. The number of workers plays no part."""
+        playouts = self.subject.simulator.decisions_per_second / self.subject.typical_decisions
+        return ceil(playouts / self.playouts_per_game)
+
+    @property
+    def twin_games(self) -> list[range]:
+        """The shards of games whose snapshots get twins: a quarter of all, which is a random sample."""
+        if not (self.subject.has_twins and self.player_replays):
+            return []
+        games = min(ceil(self.games / 4), ceil(_TWIN_SNAPSHOTS / self.snapshots))
+        each = ceil(_TWIN_SHARD_SNAPSHOTS / self.snapshots)
+        return [range(first, min(first + each, games)) for first in range(0, games, each)]
 
     @property
     def shards(self) -> int:
@@ -88,3 +125,27 @@ class Plan:
 
     def keys(self, stream: Stream, *path: ArrayLike) -> Ints:
         return derive_keys(self.subject.seed, int(self.is_pilot), stream, *path)
+
+
+def usual_plan(
+    subject: Subject,
+    games: int | None,
+    snapshots: int | None,
+    replays: int | None,
+    player_replays: int | None,
+) -> Plan:
+    """Fills in what is not given. A slow game gets fewer games and replays, so that it too takes minutes."""
+
+    def sized(games: int, snapshots: int, replays: int) -> Plan:
+        players = usual_player_replays(replays) if player_replays is None else player_replays
+        return Plan(subject, games, snapshots, replays, players)
+
+    def affordable_games(replays: int) -> float:
+        playouts = _USUAL_SECONDS * subject.simulator.decisions_per_second / subject.typical_decisions
+        return playouts / sized(_MOST_USUAL_GAMES, _USUAL_SNAPSHOTS, replays).playouts_per_game
+
+    usual_replays = 16 if affordable_games(16) >= _MOST_USUAL_GAMES else 8
+    usual_games = min(
+        max(int(round(affordable_games(usual_replays), -2)), _FEWEST_USUAL_GAMES), _MOST_USUAL_GAMES
+    )
+    return sized(games or usual_games, snapshots or _USUAL_SNAPSHOTS, replays or usual_replays)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuebench.engine.batch import Flags, Ints
-from valuebench.engine.contract import Game
+from valuebench.engine.simulator import Flags, Ints, Traits
 from valuebench.errors import ValuebenchError
 
 ALL = "all"
@@ -43,7 +42,7 @@ class Positions:
     description: str
 
     @classmethod
-    def parse(cls, game: Game, positions: str = ALL, turns: str | None = None) -> "Positions":
+    def parse(cls, game: Traits, positions: str = ALL, turns: str | None = None) -> "Positions":
         """`positions` is KIND or KIND:RANGE, as in `discard:1-3`."""
         name, colon, counted = positions.lower().partition(":")
         name, kinds = name.strip(), game.decision_kinds

@@ -1,14 +1,16 @@
 """Plays a plan's shards, and joins them into a replay table."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from valuebench.errors import GameError, ValuebenchError
 from valuebench.measure.export import TABLE_FILE, write_table
 from valuebench.measure.plan import Plan
-from valuebench.measure.replay import make_shard
+from valuebench.measure.replay import TWIN_STAGE, make_shard, make_twin_shard
 from valuebench.measure.table.origin import Origin
 from valuebench.runs.executor import Executor
+from valuebench.runs.folder import Shard
 
 # Games that hit the cap are the long ones, so leaving many out would change the population.
 MAX_CAPPED_SHARE = 0.01
@@ -18,15 +20,22 @@ def run_protocol(plan: Plan, executor: Executor) -> Path:
     """Returns the table's path."""
     folder = executor.folder
     executor.complete(plan.stage, f"Replaying {plan.games:,} games", plan.shards, partial(make_shard, plan))
-    origin = _tally(plan, executor)
-    write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin)
+    executor.complete(
+        TWIN_STAGE, "Bounding the oracle gain", len(plan.twin_games), partial(make_twin_shard, plan)
+    )
+
+    def shards() -> Iterator[Shard]:
+        yield from folder.read_shards(plan.stage, plan.shards)
+        yield from folder.read_shards(TWIN_STAGE, len(plan.twin_games))
+
+    write_table(folder.path / TABLE_FILE, plan, shards(), _tally(plan, shards()))
     return folder.path / TABLE_FILE
 
 
-def _tally(plan: Plan, executor: Executor) -> Origin:
-    subject, game = plan.subject, plan.subject.engine.game
+def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
+    subject, game = plan.subject, plan.subject.traits
     decisions = replays = capped_games = capped_replays = 0
-    for shard in executor.folder.read_shards(plan.stage, plan.shards):
+    for shard in shards:
         capped = shard["capped"]
         decisions += int(shard["game_decisions"] + shard["replay_decisions"])
         replays += len(capped)
@@ -44,7 +53,7 @@ def _tally(plan: Plan, executor: Executor) -> Origin:
         )
     return Origin(
         game=game.name,
-        policy=subject.policy.name,
+        policy=subject.simulator.policy_name,
         positions=subject.positions.description,
         seat=subject.seat,
         discount=subject.discount,

@@ -1,60 +1,54 @@
-"""Makes one shard: a range of games, their snapshots, and the three kinds of replay of each."""
+"""Makes one shard: a range of games, their snapshots, and the replays of each."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from valuebench.engine.batch import Batch, Flags, Ints
 from valuebench.engine.layout import take
 from valuebench.engine.random import uniforms
+from valuebench.engine.simulator import Ints, Standing, States
+from valuebench.errors import GameError, naming_games
 from valuebench.measure.collect import Collected, collect
-from valuebench.measure.plan import DEEP_REPLAYS, Plan, Stream
-from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER
+from valuebench.measure.history import History
+from valuebench.measure.plan import DEEP_REPLAYS, TWIN_REPLAYS, Plan, Stream
+from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, TWIN
 from valuebench.runs.folder import Shard
 
-KINDS: Final = (ORACLE, PLAYER, CHANCE)  # The order of a snapshot's replays in a shard.
-_BATCH_SIZE = 4096
+KINDS: Final = (ORACLE, PLAYER, CHANCE, TWIN)  # The order of a snapshot's replays in a shard.
+TWIN_STAGE: Final = "twins"
+_HOPELESS_COUNT = (
+    10  # With more capped replays than this in a batch, and over a tenth, the run stops at once.
+)
+
+Arrays = dict[str, NDArray[Any]]
+# From the snapshots' rows, and a key for each replay, to the states that the replays start from.
+Worlds = Callable[[Ints, Ints], States]
 
 
 def make_shard(plan: Plan, index: int) -> Shard:
     first = index * plan.games_per_shard
     found = collect(plan, np.arange(first, min(first + plan.games_per_shard, plan.games)))
-    deep = uniforms(plan.keys(Stream.DEPTH, found.game, found.snapshot)) < plan.deep_share
-    counts = _replay_counts(plan, deep)
-    owner, kind, number = spell_out(counts)
+    # Counts are fixed before any return is seen.
+    usual = np.array([plan.replays, plan.player_replays, plan.chance_replays, 0])
+    many = np.maximum(usual, [DEEP_REPLAYS, DEEP_REPLAYS if plan.player_replays else 0, 0, 0])
+    worlds: dict[int, Worlds] = {}
+    if plan.subject.samples_posterior and plan.player_replays:
+        worlds[PLAYER] = History.of(plan, found).sample
+    shard = _play(plan, found, np.where(_is_deep(plan, found)[:, None], many, usual), worlds)
+    return shard if plan.is_pilot else shard | _appearances(plan, found)
 
-    returns, outcomes = np.zeros(len(owner)), np.zeros(len(owner), np.int8)
-    capped, decisions = np.zeros(len(owner), np.bool_), 0
-    for code in KINDS:
-        of_kind = np.flatnonzero(kind == code)
-        for start in range(0, len(of_kind), _BATCH_SIZE):
-            rows = of_kind[start : start + _BATCH_SIZE]
-            batch = _replay(plan, found, code, owner[rows], number[rows])
-            returns[rows], outcomes[rows], capped[rows] = (
-                batch.lanes["total"],
-                batch.lanes["outcome"],
-                batch.capped,
-            )
-            decisions += int(batch.lanes["prompts"].sum())
 
-    arrays: dict[str, NDArray[Any]] = {
-        "state": found.states.view(np.uint8),
-        "game": found.game,
-        "snapshot": found.snapshot,
-        "turn": found.turn,
-        "weight": found.weight,
-        "source_return": found.source_return,
-        "deep": deep,
-        "counts": counts,
-        "return": returns,
-        "outcome": outcomes,
-        "capped": capped,
-        "game_decisions": np.array(found.decisions),
-        "replay_decisions": np.array(decisions),
-        "capped_games": np.array(found.capped_games),
-    }
-    return arrays
+def make_twin_shard(plan: Plan, index: int) -> Shard:
+    """Finds again the snapshots of some games, and replays a twin of each, for the gain's lower bound."""
+    found = collect(plan, np.array(plan.twin_games[index]))
+    keys = plan.keys(Stream.PROPOSALS, found.game, found.snapshot, TWIN)
+    twins = History.of(plan, found).walk(keys, plan.subject.metropolis_steps)
+    counts = np.tile([0, 0, 0, TWIN_REPLAYS], (len(twins), 1))
+    shard = _play(plan, found, counts, {TWIN: lambda owner, _: take(twins, owner)})
+    return shard | {"game_decisions": np.array(0), "capped_games": np.array(0)}
 
 
 def spell_out(counts: Ints) -> tuple[Ints, Ints, Ints]:
@@ -65,24 +59,70 @@ def spell_out(counts: Ints) -> tuple[Ints, Ints, Ints]:
     return owner, kind, np.arange(len(cell)) - (flat.cumsum() - flat)[cell]
 
 
-def _replay_counts(plan: Plan, deep: Flags) -> Ints:
-    """Fixed before any return is seen."""
-    usual = np.array([plan.replays, plan.player_replays, plan.chance_replays])
-    many = np.maximum(usual, [DEEP_REPLAYS, DEEP_REPLAYS if plan.player_replays else 0, 0])
-    return np.where(deep[:, None], many, usual)
+def _is_deep(plan: Plan, found: Collected) -> NDArray[np.bool_]:
+    return uniforms(plan.keys(Stream.DEPTH, found.game, found.snapshot)) < plan.deep_share
 
 
-def _replay(plan: Plan, found: Collected, kind: int, owner: Ints, number: Ints) -> Batch:
+def _play(plan: Plan, found: Collected, counts: Ints, worlds: dict[int, Worlds]) -> Arrays:
+    owner, kind, number = spell_out(counts)
+    returns, outcomes = np.zeros(len(owner)), np.zeros(len(owner), np.int8)
+    capped, decisions = np.zeros(len(owner), np.bool_), 0
+    batch_size = plan.subject.simulator.batch_size
+    for code in KINDS:
+        of_kind = np.flatnonzero(kind == code)
+        for start in range(0, len(of_kind), batch_size):
+            rows = of_kind[start : start + batch_size]
+            with naming_games(partial(_replay_name, found, owner[rows])):
+                ended = _replay(plan, found, code, owner[rows], number[rows], worlds.get(code))
+            returns[rows], outcomes[rows], capped[rows] = ended.total, ended.outcome, ended.capped
+            decisions += int(ended.prompts.sum())
+            if ended.capped.sum() > max(_HOPELESS_COUNT, len(rows) / 10):
+                raise GameError(
+                    f"The game seems never to end: {ended.capped.sum():,} of {len(rows):,} replays were "
+                    f"still going after {plan.subject.traits.max_steps:,} actions."
+                )
+    return {
+        name: getattr(found, name) for name in ("game", "snapshot", "turn", "weight", "source_return")
+    } | {
+        "deep": _is_deep(plan, found),
+        "counts": counts,
+        "return": returns,
+        "outcome": outcomes,
+        "capped": capped,
+        "game_decisions": np.array(found.decisions),
+        "replay_decisions": np.array(decisions),
+        "capped_games": np.array(found.capped_games),
+    }
+
+
+def _replay_name(found: Collected, owner: Ints, row: int) -> str:
+    return f"a replay of game {found.game[owner[row]]} from snapshot {found.snapshot[owner[row]]}"
+
+
+def _replay(
+    plan: Plan, found: Collected, kind: int, owner: Ints, number: Ints, worlds: Worlds | None
+) -> Standing:
     subject = plan.subject
     path = (found.game[owner], found.snapshot[owner], kind)
-    batch = Batch.reopen(
-        subject.engine,
-        take(found.states, owner),
+    return subject.simulator.replay(
+        worlds(owner, plan.keys(Stream.PROPOSALS, *path, number)) if worlds else take(found.states, owner),
         plan.keys(Stream.REPLAY_CHANCE, *path, number),
         plan.keys(Stream.REPLAY_POLICY, *path, 0 if kind == CHANCE else number),
         seat=subject.seat,
-        resample=kind == PLAYER,
+        resample=kind == PLAYER and worlds is None,
         discount=subject.discount,
     )
-    subject.policy.play(batch)
-    return batch
+
+
+def _appearances(plan: Plan, found: Collected) -> Arrays:
+    """What a critic would be shown of each snapshot."""
+    keys, rows = np.zeros_like(found.game), np.arange(len(found.game))
+    still = plan.subject.simulator.reopen(found.states, keys, keys, seat=plan.subject.seat)
+    observations, masks = still.observe(rows)
+    revealed = (
+        observations if plan.subject.traits.perfect_information else still.observe(rows, oracle=True)[0]
+    )
+    arrays = {"observation": observations, "oracle_observation": revealed, "mask": masks}
+    if not found.states.dtype.hasobject:
+        arrays["state"] = found.states.view(np.uint8).reshape(len(rows), found.states.itemsize)
+    return arrays

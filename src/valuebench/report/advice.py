@@ -1,9 +1,8 @@
 """A few plain sentences drawn from the figures: what a critic can reach, what limits it, and what to do."""
 
-from typing import NamedTuple
-
 from valuebench.measure.measurement import Measurement
 from valuebench.report.figures import amount, percent, span
+from valuebench.report.page import Finding
 from valuebench.stats.estimate import Bracket
 from valuebench.stats.regime import is_present
 
@@ -13,11 +12,6 @@ CRITIC_FREE_BELOW = 0.25
 CRITIC_PAYS_FROM = 0.5
 TOO_WIDE = 0.15
 _PHASE_CONTRAST = 1.5
-
-
-class Finding(NamedTuple):
-    heading: str
-    text: str
 
 
 def findings(result: Measurement) -> list[Finding]:

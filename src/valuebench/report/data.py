@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from valuebench.measure.measurement import Measurement
@@ -14,16 +14,19 @@ _ORIGIN_FIELDS = ("game", "policy", "positions", "seat", "discount", "seed", "ca
 
 
 def as_dict(result: Measurement) -> dict[str, Any]:
-    fields = {name: value for name, value in asdict(result).items() if name in _measured_fields()}
     about = {name: getattr(result.origin, name, None) for name in _ORIGIN_FIELDS}
-    brackets = [name for name in fields if isinstance(getattr(result, name), Bracket)]
-    whole = {"format": FORMAT, **about, **fields, "decisions": result.decisions, "brackets": brackets}
-    with_lists: dict[str, Any] = json.loads(json.dumps(whole, allow_nan=False))
-    return with_lists
+    measured = fields_of(result, Measurement, without=("table", "origin"))
+    return {"format": FORMAT, **about, **measured, "decisions": result.decisions}
 
 
-def _measured_fields() -> set[str]:
-    return Measurement.__dataclass_fields__.keys() - {"table", "origin"}
+def fields_of(result: Any, declared_by: type, without: tuple[str, ...] = ()) -> dict[str, Any]:
+    """As JSON's own types, and with `brackets`, the names of the fields that are."""
+    values = {
+        field.name: getattr(result, field.name) for field in fields(declared_by) if field.name not in without
+    }
+    values["brackets"] = [name for name, value in values.items() if isinstance(value, Bracket)]
+    plain: dict[str, Any] = json.loads(json.dumps(values, default=asdict, allow_nan=False))
+    return plain
 
 
 def decomposition_csv(result: Measurement) -> str:

@@ -7,6 +7,8 @@ from valuebench.measure.measurement import Measurement
 from valuebench.stats.estimate import Bracket, Estimate
 from valuebench.stats.regime import UNDECIDED
 
+HEADINGS = ("Figure", "Value", "95% interval", "Meaning")
+
 
 class Row(NamedTuple):
     label: str
@@ -27,7 +29,7 @@ def span(estimate: Estimate, show: Callable[[float], str] = percent) -> str:
     return f"{show(estimate.low)} to {show(estimate.high)}"
 
 
-def _row(label: str, estimate: Estimate | None, show: Callable[[float], str], meaning: str) -> Row:
+def row(label: str, estimate: Estimate | None, show: Callable[[float], str], meaning: str) -> Row:
     if estimate is None:
         return Row(label, "n/a", "", meaning)
     interval = span(estimate, show) + (" (bracket)" if isinstance(estimate, Bracket) else "")
@@ -36,32 +38,32 @@ def _row(label: str, estimate: Estimate | None, show: Callable[[float], str], me
 
 def figure_rows(result: Measurement) -> list[Row]:
     return [
-        _row("Ceiling", result.ceiling, percent, "The best R² of a critic that sees every present card."),
-        _row("Player ceiling", result.player_ceiling, percent, "The best R² from the seat's own view."),
-        _row("Oracle gain", result.oracle_gain, percent, "The share of variance that hidden cards explain."),
-        _row(
+        row("Ceiling", result.ceiling, percent, "The best R² of a critic that sees every present card."),
+        row("Player ceiling", result.player_ceiling, percent, "The best R² from the seat's own view."),
+        row("Oracle gain", result.oracle_gain, percent, "The share of variance that hidden cards explain."),
+        row(
             "Chance share", result.chance_share, percent, "Variance left when only future chance is redrawn."
         ),
-        _row("Total variance", result.total_variance, amount, "Of the return, over these positions."),
-        _row("Noise variance", result.noise_variance, amount, "Left when the whole present state is known."),
-        _row("Explainable variance", result.explainable_variance, amount, "Of the positions' true values."),
-        _row("RMSE floor", result.rmse_floor, amount, "No critic's error can be smaller."),
-        _row("Flip rate", result.flip_rate, percent, "How often two replays of a position end differently."),
-        _row(
+        row("Total variance", result.total_variance, amount, "Of the return, over these positions."),
+        row("Noise variance", result.noise_variance, amount, "Left when the whole present state is known."),
+        row("Explainable variance", result.explainable_variance, amount, "Of the positions' true values."),
+        row("RMSE floor", result.rmse_floor, amount, "No critic's error can be smaller."),
+        row("Flip rate", result.flip_rate, percent, "How often two replays of a position end differently."),
+        row(
             "Accuracy ceiling", result.accuracy_ceiling, percent, "The best accuracy in calling the outcome."
         ),
-        _row("Majority baseline", result.majority_accuracy, percent, "Always calling the commonest outcome."),
-        _row("Accuracy gain", result.accuracy_gain, percent, "What seeing hidden cards adds to accuracy."),
+        row("Majority baseline", result.majority_accuracy, percent, "Always calling the commonest outcome."),
+        row("Accuracy gain", result.accuracy_gain, percent, "What seeing hidden cards adds to accuracy."),
     ]
 
 
 def phase_rows(result: Measurement) -> list[Row]:
     """Here `meaning` is the phase's share of the positions."""
-    return [_row(phase.name, phase.ceiling, percent, percent(phase.share)) for phase in result.phases]
+    return [row(phase.name, phase.ceiling, percent, percent(phase.share)) for phase in result.phases]
 
 
-def title(result: Measurement) -> str:
-    return f"Value ceiling of {result.origin.game if result.origin else result.table.name}"
+def game(result: Measurement) -> str:
+    return result.origin.game if result.origin else result.table.name
 
 
 def subject(result: Measurement) -> str:

@@ -4,14 +4,10 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from valuebench.measure.measurement import Measurement
-from valuebench.report import figures
-from valuebench.report.advice import findings
+from valuebench.report.page import Page
 
 
-def render_html(result: Measurement) -> str:
-    from valuebench.report.plots import plots  # Matplotlib is slow to import, and a run needs it last.
-
+def render_html(page: Page) -> str:
     templates = Environment(
         loader=PackageLoader("valuebench.report", "."),
         autoescape=True,
@@ -19,6 +15,4 @@ def render_html(result: Measurement) -> str:
         trim_blocks=True,
     )
     templates.filters["base64"] = lambda data: b64encode(data).decode()
-    return templates.get_template("report.html.jinja").render(
-        result=result, figures=figures, findings=findings(result), plots=plots(result)
-    )
+    return templates.get_template("report.html.jinja").render(page=page)

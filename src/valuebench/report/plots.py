@@ -1,59 +1,44 @@
-"""The report's plots, each as SVG."""
+"""The plots of every page, as SVG."""
 
-import io
-import textwrap
-import warnings
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import math
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
 
-import matplotlib as mpl
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from valuebench.measure.measurement import Measurement
-from valuebench.report.figures import percent, span
-from valuebench.stats.estimate import Bracket, Estimate
-from valuebench.stats.regime import REGIMES, THRESHOLD
+from valuebench.report.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE_BLUE,
+    STRIP,
+    clipped,
+    label,
+    map_span,
+    on_map,
+    regime_axes,
+    share_bars,
+    stacked_shares,
+    svg,
+    whiskers,
+)
+from valuebench.report.figures import game, span
+from valuebench.report.page import Plot
+from valuebench.stats.audit import Audit
+from valuebench.stats.estimate import Bracket
+from valuebench.stats.regime import REGIMES, THRESHOLD, UNDECIDED
 
-BLUE, PALE_BLUE, ORANGE, GREY, INK = "#1f6fb2", "#9cc3e4", "#d9822b", "#d5d9de", "#3c4650"
-_STYLE: dict[Any, Any] = {
-    "font.size": 10,
-    "text.parse_math": False,  # A phase's name is the user's text.
-    "text.usetex": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "valuebench",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": INK,
-    "legend.frameon": False,
-}
 _BRACKET_NAMES = {"alphamon": "Alphamon paper's", "flip_rate": "From the flip rate", "direct": "Direct"}
 
 
-class Plot(NamedTuple):
-    title: str
-    caption: str
-    svg: bytes
-
-
-def _svg(draw: Callable[[Axes, Measurement], None], result: Measurement, size: tuple[float, float]) -> bytes:
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # The browser draws the text, with its own fonts.
-        figure = Figure(figsize=size)
-        draw(figure.add_subplot(), result)
-        buffer = io.BytesIO()
-        figure.savefig(buffer, format="svg", bbox_inches="tight", metadata={"Date": None, "Creator": None})
-    return buffer.getvalue()
-
-
-def plots(result: Measurement) -> list[Plot]:
+def ceiling_plots(result: Measurement) -> list[Plot]:
     """Those that the table can give, the variance split first."""
     caption = "Where the variance of the return lies. The whisker is the ceiling's 95% interval."
-    made = [Plot("The variance split", caption, _svg(_variance_split, result, (12, 0.9)))]
+    made = [Plot("The variance split", caption, svg(_variance_split, result, STRIP))]
     optional = (
         (
             any(phase.ceiling for phase in result.phases),
@@ -83,60 +68,33 @@ def plots(result: Measurement) -> list[Plot]:
             _regime_map,
         ),
     )
-    return made + [
-        Plot(title, text, _svg(draw, result, (5.6, 3))) for shown, title, text, draw in optional if shown
-    ]
-
-
-def _share(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
-
-
-def _whiskers(estimates: list[Estimate]) -> tuple[list[float], list[list[float]]]:
-    values, lows, highs = np.clip([(each.value, each.low, each.high) for each in estimates], 0, 1).T
-    return values.tolist(), [(values - lows).tolist(), (highs - values).tolist()]
+    return made + [Plot(title, text, svg(draw, result)) for shown, title, text, draw in optional if shown]
 
 
 def _variance_split(axes: Axes, result: Measurement) -> None:
-    ceiling, gain = _share(result.ceiling.value), result.oracle_gain
+    ceiling, gain = clipped(result.ceiling.value), result.oracle_gain
     if gain is None or gain.high == 0:
         parts = [("Explainable", ceiling, BLUE)]
     elif isinstance(gain, Bracket):
-        least, most = (min(_share(end), ceiling) for end in (gain.low, gain.high))
+        least, most = (min(clipped(end), ceiling) for end in (gain.low, gain.high))
         parts = [
             ("Explainable from the seat's view", ceiling - most, BLUE),
             ("Explainable, perhaps only with hidden cards", most - least, PALE_BLUE),
             ("Explainable with hidden cards", least, ORANGE),
         ]
     else:
-        hidden = min(_share(gain.value), ceiling)
+        hidden = min(clipped(gain.value), ceiling)
         parts = [
             ("Explainable from the seat's view", ceiling - hidden, BLUE),
             ("Explainable with hidden cards", hidden, ORANGE),
         ]
-    left = 0.0
-    for label, width, colour in [*parts, ("Noise", 1 - ceiling, GREY)]:
-        if width > 0:
-            axes.barh(0, width, left=left, color=colour, label=f"{label}: {percent(width)}")
-            left += width
-    axes.errorbar(ceiling, 0, xerr=_whiskers([result.ceiling])[1], color="black", capsize=5)
-    axes.set(xlim=(0, 1), yticks=[])
-    axes.spines["left"].set_visible(False)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0.2, borderpad=0)
+    stacked_shares(axes, [*parts, ("Noise", 1 - ceiling, GREY)])
+    axes.errorbar(ceiling, 0, xerr=whiskers([result.ceiling])[1], color="black", capsize=5)
 
 
 def _ceiling_by_phase(axes: Axes, result: Measurement) -> None:
-    measured = [(phase.name, phase.ceiling) for phase in result.phases if phase.ceiling]
-    values, whiskers = _whiskers([ceiling for _, ceiling in measured])
-    places = np.arange(len(measured))
-    axes.bar(places, values, yerr=whiskers, color=BLUE, width=0.6, error_kw={"ecolor": "black", "capsize": 3})
-    axes.axhline(_share(result.ceiling.value), color=INK, linestyle="--", linewidth=1)
-    names = [textwrap.shorten("".join(filter(str.isprintable, name))[:24], 24) for name, _ in measured]
-    crowded = len(names) * max(map(len, names)) > 48
-    axes.set_xticks(places, names, rotation=30 if crowded else 0, ha="right" if crowded else "center")
-    axes.set_ylabel("Ceiling")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    share_bars(axes, [(phase.name, phase.ceiling) for phase in result.phases if phase.ceiling], "Ceiling")
+    axes.axhline(clipped(result.ceiling.value), color=INK, linestyle="--", linewidth=1)
 
 
 def _spread(axes: Axes, result: Measurement) -> None:
@@ -167,29 +125,106 @@ def _accuracy_brackets(axes: Axes, result: Measurement) -> None:
 
 
 def _regime_map(axes: Axes, result: Measurement) -> None:
-    edge = -THRESHOLD / 5
-    ticks, names = [0, THRESHOLD, 0.1, 1], ["0", "1%", "10%", "100%"]
-    axes.set_xscale("symlog", linthresh=THRESHOLD, linscale=1.2)
-    axes.set_yscale("symlog", linthresh=THRESHOLD, linscale=1.2)
-    axes.set_xticks(ticks, names)
-    axes.set_yticks(ticks, names)
-    axes.minorticks_off()
-    axes.set(xlim=(edge, 1.6), ylim=(edge, 1.6), xlabel="Oracle gain", ylabel="Chance share")
-    axes.axvline(THRESHOLD, color=INK, linewidth=0.8)
-    axes.axhline(THRESHOLD, color=INK, linewidth=0.8)
-    for (chance, gain), name in REGIMES.items():
-        held = name in result.regime_candidates
-        place = (0.13 if gain else 0.0042, 0.06 if chance else 0.005)
-        axes.text(
-            *place, name, ha="center", color=INK if held else "#8b949e", weight="bold" if held else "normal"
-        )
-    (left, right), (bottom, top) = (
-        (_share(share.low), _share(share.high)) if share else (0, 1)
-        for share in (result.oracle_gain, result.chance_share)
-    )
+    regime_axes(axes, result.regime_candidates)
+    (left, right), (bottom, top) = map_span(result.oracle_gain), map_span(result.chance_share)
     outline = ([left, right, right, left], [bottom, bottom, top, top])
     axes.fill(*outline, facecolor=(BLUE, 0.2), edgecolor=BLUE, linewidth=3, joinstyle="round")
     if result.oracle_gain and result.chance_share and not isinstance(result.oracle_gain, Bracket):
         axes.plot(
-            _share(result.oracle_gain.value), _share(result.chance_share.value), "o", color=BLUE, markersize=8
+            on_map(result.oracle_gain.value), on_map(result.chance_share.value), "o", color=BLUE, markersize=8
         )
+
+
+def audit_plots(audit: Audit, measured: Measurement) -> list[Plot]:
+    caption = "What the critic explains, and its error, as shares of the variance of the return."
+    made = [Plot("The error split", caption, svg(_error_split, (audit, measured), STRIP))]
+    if audit.calibration:
+        caption = "Tenths of the positions by prediction. A calibrated critic lies on the dashed line."
+        made.append(Plot("Calibration", caption, svg(_calibration, audit)))
+    if gaps := {gap.name: gap.left_to_gain for gap in audit.gaps_by_phase}:
+        bars = [(phase.name, gaps[phase.name]) for phase in measured.phases]
+        caption = (
+            "Each phase's part in what is left to gain. Where that is a bracket, these are upper bounds."
+        )
+        made.append(
+            Plot(
+                "Left to gain, by phase",
+                caption,
+                svg(partial(share_bars, title="Share of the variance"), bars),
+            )
+        )
+    return made
+
+
+def _error_split(axes: Axes, subject: tuple[Audit, Measurement]) -> None:
+    audit, measured = subject
+    learnable = max(0.0, audit.learnable_error.value / measured.total_variance.value)
+    left = min(
+        max(
+            0.0,
+            audit.left_to_gain.low if isinstance(audit.left_to_gain, Bracket) else audit.left_to_gain.value,
+        ),
+        learnable,
+    )
+    rest = "Left to gain, or hidden" if isinstance(audit.left_to_gain, Bracket) else "Hidden from its view"
+    parts = [
+        ("Explained", audit.r2.value, BLUE),
+        ("Left to gain", left, ORANGE),
+        (rest, round(learnable - left, 6), PALE_BLUE),
+    ]
+    stacked_shares(axes, [*parts, ("Noise", 1 - clipped(measured.ceiling.value), GREY)])
+
+
+def _calibration(axes: Axes, audit: Audit) -> None:
+    predicted = [each.predicted for each in audit.calibration]
+    observed, errors = whiskers([each.observed for each in audit.calibration], -math.inf, math.inf)
+    axes.axline((predicted[0], predicted[0]), slope=1, color=INK, linestyle="--", linewidth=1)
+    axes.errorbar(predicted, observed, yerr=errors, fmt="o", color=BLUE, capsize=3)
+    axes.set(xlabel="Mean prediction", ylabel="Mean return of the replays")
+
+
+def atlas_plots(results: Sequence[Measurement]) -> list[Plot]:
+    caption = (
+        "Each bar spans a game's 95% interval or bracket; a dotted one was not measured. Grey games are "
+        "undecided. Games that would overlap are set a little apart."
+    )
+    return [Plot("The regime map", caption, svg(_atlas_map, results, (9, 6.2)))]
+
+
+def _atlas_map(axes: Axes, results: Sequence[Measurement]) -> None:
+    regime_axes(axes, REGIMES.values())
+    placed: list[tuple[float, float]] = []
+    for number, result in enumerate(results, 1):
+        across, up = map_span(result.oracle_gain), map_span(result.chance_share)
+        x, y = sum(across) / 2, sum(up) / 2
+        spots = (
+            (x - 0.045 * step, y) if across[1] == 0 else (x, y + 0.042 * (-1) ** step * ((step + 1) // 2))
+            for step in count()
+        )
+        spot = next(
+            spot
+            for spot in spots
+            if all(
+                abs(spot[1] - other[1]) > 0.04
+                or (abs(spot[0] - other[0]) > 0.04 and (across[1] == 0 or other[0] <= 0))
+                for other in placed
+            )
+        )
+        placed.append(spot)
+        colour = GREY if result.regime == UNDECIDED else PALE_BLUE
+        axes.plot(
+            across, [spot[1]] * 2, color=BLUE, linewidth=1.5, linestyle="-" if result.oracle_gain else ":"
+        )
+        axes.plot([spot[0]] * 2, [end + spot[1] - y for end in up], color=BLUE, linewidth=1.5)
+        axes.text(
+            spot[0],
+            spot[1],
+            str(number),
+            ha="center",
+            va="center",
+            size=8,
+            bbox={"boxstyle": "circle", "fc": colour, "ec": BLUE},
+        )
+        policy = result.origin.policy if result.origin else ""
+        axes.plot([], [], " ", label=f"{number}  {label(game(result), 32)} ({label(policy)})")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0, labelspacing=0.8)

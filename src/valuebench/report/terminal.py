@@ -7,9 +7,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from valuebench.measure.measurement import Measurement
-from valuebench.report import figures
-from valuebench.report.advice import findings
+from valuebench.report.page import Page
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -28,21 +26,11 @@ def table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
     return result
 
 
-def render(result: Measurement) -> Group:
-    parts: list[RenderableType] = [
-        plain(figures.title(result), "bold"),
-        plain(figures.subject(result)),
-        plain(figures.sample(result)),
-        table(("Figure", "Value", "95% interval"), [row[:3] for row in figures.figure_rows(result)]),
-    ]
-    if result.phases:
-        parts.append(table(("Phase", "Ceiling", "95% interval", "Positions"), [*figures.phase_rows(result)]))
-    paragraphs = [
-        ("Regime", figures.regime(result)),
-        *findings(result),
-        *(("Note", note) for note in result.notes),
-    ]
-    for heading, text in paragraphs:
+def render(page: Page) -> Group:
+    parts: list[RenderableType] = [plain(page.title, "bold"), *map(plain, page.about)]
+    for shown in page.tables:
+        parts.append(table(shown.headings[: shown.essential], [row[: shown.essential] for row in shown.rows]))
+    for heading, text in [*page.findings, *(("Note", note) for note in page.notes)]:
         parts += [Text.assemble((f"{heading}: ", "bold"), plain(text)), Text()]
     return Group(*parts)
 

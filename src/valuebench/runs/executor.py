@@ -1,13 +1,15 @@
-"""Makes a run's missing shards on several threads."""
+"""Makes a run's missing shards on several workers."""
 
 import os
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
-from multiprocessing.pool import ThreadPool
+from functools import partial
 
 from valuebench.runs.folder import RunFolder, Shard, encode_shard
 from valuebench.runs.progress import Progress
+from valuebench.runs.workers import on_processes, on_threads
 
 
 def available_cores() -> int:
@@ -19,6 +21,7 @@ class Executor:
     folder: RunFolder
     workers: int
     progress: Progress
+    holds_the_gil: bool = False
 
     def complete(self, stage: str, title: str, count: int, make: Callable[[int], Shard]) -> None:
         """`make(index)` must depend on its index alone: that is why workers and restarts change nothing."""
@@ -28,15 +31,21 @@ class Executor:
         done = count - len(missing)
         if done:
             self.progress.say(f"Carrying on in {self.folder.path}: {done:,} of {count:,} shards are done.")
-        origin = time.monotonic() - self.folder.seconds
-        # Only this thread writes. So on Ctrl-C the pool can drop its workers at once, in mid-shard.
-        with (
-            ThreadPool(min(self.workers, len(missing))) as pool,
-            self.progress.track(title, done, count) as advance,
-        ):
-            for index, encoded in pool.imap_unordered(
-                lambda index: (index, encode_shard(make(index))), missing
-            ):
+        noted = self.folder.seconds
+        origin = time.monotonic() - noted
+        workers = min(self.workers, len(missing))
+        if self.holds_the_gil and workers > 1:
+            made = on_processes(partial(_encoded, make), missing, workers)
+        else:
+            made = on_threads(partial(_encoded, make), missing, workers)
+        # Only this thread writes, so workers can be dropped at any moment.
+        with closing(made), self.progress.track(title, done, count) as advance:
+            for finished, (index, encoded) in enumerate(made, 1):
                 self.folder.write_shard(stage, index, encoded)
-                self.folder.seconds = time.monotonic() - origin
+                if (seconds := time.monotonic() - origin) > noted + 1 or finished == len(missing):
+                    self.folder.seconds = noted = seconds
                 advance()
+
+
+def _encoded(make: Callable[[int], Shard], index: int) -> tuple[int, bytes]:
+    return index, encode_shard(make(index))

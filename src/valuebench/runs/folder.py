@@ -73,14 +73,16 @@ class RunFolder:
 
 
 @contextmanager
-def open_run(out: Path | None, command: str, label: str, settings: dict[str, Any]) -> Iterator[RunFolder]:
+def open_run(
+    out: Path | None, command: str, label: str, settings: dict[str, Any], root: Path = DEFAULT_ROOT
+) -> Iterator[RunFolder]:
     """Starts a run or carries it on. `settings` holds all that decides the result, and nothing else.
 
     Without `out`, the folder is named after the settings, so that the same command finds it again.
     """
     settings = json.loads(json.dumps(settings))
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]
-    path = out or DEFAULT_ROOT / f"{command}-{label}-{digest}"
+    path = out or root / f"{command}-{label}-{digest}"
     if path.exists() and not path.is_dir():
         raise RunError(f"{path} is a file. Give --out a folder.")
     path.mkdir(parents=True, exist_ok=True)
@@ -96,8 +98,9 @@ def open_run(out: Path | None, command: str, label: str, settings: dict[str, Any
             }
             manifest = {"format": FORMAT, "command": command, "settings": settings, "versions": versions}
             write_text(path / MANIFEST, json.dumps(manifest, indent=2) + "\n")
-        for partial in path.rglob(f"*{PARTIAL_SUFFIX}"):
-            partial.unlink()
+        for folder in (path, path / "shards"):  # Any other folder inside is another run's.
+            for partial in folder.glob(f"*{PARTIAL_SUFFIX}"):
+                partial.unlink()
         yield RunFolder(path)
 
 

@@ -4,8 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuebench.stats.accuracy import called_share, commonest_share, direct_bracket, held_out_share
-from valuebench.stats.bootstrap import Population
+from valuebench.stats.accuracy import (
+    MIN_DEEP_GAMES,
+    called_share,
+    commonest_share,
+    direct_bracket,
+    held_out_share,
+)
+from valuebench.stats.bootstrap import Draws, Population
 from valuebench.stats.estimate import Bracket, Estimate
 from valuebench.stats.snapshots import Floats, Snapshots
 from valuebench.stats.variance import split_variance
@@ -20,25 +26,43 @@ class Gain:
     player_ceiling: Estimate
 
 
+def concealed_squares(snapshots: Snapshots) -> Floats:
+    """By snapshot. Their mean is the concealed variance or, without the true posterior, at least that."""
+    oracle, player = snapshots.oracle, snapshots.player
+    if snapshots.exact_posterior:
+        return (oracle.mean - player.mean) ** 2 - oracle.mean_noise - player.mean_noise
+    # Any predictor that a player could compute leaves at least the concealed variance unexplained.
+    return (oracle.mean - player_predictions(snapshots)) ** 2 - oracle.mean_noise
+
+
+def least_concealed(population: Population, snapshots: Snapshots) -> Draws | None:
+    """Half the mean squared gap between the values of snapshots and of their twins."""
+    oracle, twin = snapshots.oracle, snapshots.twin
+    if population.games_in(twin.usable) < MIN_DEEP_GAMES:
+        return None
+    return (
+        population.within(twin.usable).mean(
+            (oracle.mean - twin.mean) ** 2 - oracle.mean_noise - twin.mean_noise
+        )
+        / 2
+    )
+
+
 def estimate_gain(population: Population, snapshots: Snapshots) -> Gain:
     """`population` holds the snapshots that have player replays."""
-    oracle, player = snapshots.oracle, snapshots.player
-    split = split_variance(population, oracle)
+    split = split_variance(population, snapshots.oracle)
+    concealed = population.mean(concealed_squares(snapshots))
+    gain = population.interval(split.share(concealed))
+    player = population.interval(split.share(split.explainable - concealed))
     if snapshots.exact_posterior:
-        concealed = population.mean((oracle.mean - player.mean) ** 2 - oracle.mean_noise - player.mean_noise)
-        return Gain(
-            population.interval(split.share(concealed)),
-            population.interval(split.share(split.explainable - concealed)),
-        )
-    # Any predictor that a player could compute leaves at least the concealed variance unexplained.
-    at_most = population.mean((oracle.mean - player_predictions(snapshots)) ** 2 - oracle.mean_noise)
+        return Gain(gain, player)
     ceiling = population.interval(split.ceiling)
-    most_gain = min(population.interval(split.share(at_most)).high, ceiling.high)
-    least_ceiling = population.interval(split.share(split.explainable - at_most)).low
-    return Gain(
-        Bracket.between(0.0, most_gain),
-        Bracket.between(max(0.0, min(least_ceiling, ceiling.low)), ceiling.high),
-    )
+    most_gain, least_player = min(gain.high, ceiling.high), max(0.0, min(player.low, ceiling.low))
+    least_gain, most_player = 0.0, ceiling.high
+    if (at_least := least_concealed(population, snapshots)) is not None:
+        least_gain = max(0.0, min(population.interval(split.share(at_least)).low, most_gain))
+        most_player = min(most_player, population.interval(split.share(split.explainable - at_least)).high)
+    return Gain(Bracket.between(least_gain, most_gain), Bracket.between(least_player, most_player))
 
 
 def player_predictions(snapshots: Snapshots) -> Floats:

@@ -40,6 +40,7 @@ class Snapshots:
     oracle: Replays
     player: Replays
     chance: Replays
+    twin: Replays  # Oracle replays of one other world, reached from the true one by a reversible chain.
     phases: tuple[str, ...]
     outcomes: tuple[str, ...]
     exact_posterior: bool  # Whether the player replays' hidden worlds come from the true posterior.

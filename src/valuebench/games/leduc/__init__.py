@@ -1,6 +1,6 @@
 """Leduc poker: small enough to solve exactly, and the model for a game of your own."""
 
-from valuebench.engine.contract import Game
+from valuebench.contract import Game
 from valuebench.games.leduc import rules
 
 GAME = Game(
@@ -16,4 +16,5 @@ GAME = Game(
     decision_kinds=("bet",),
     phases=((1, "round 1"), (2, "round 2")),
     exact_under_random_play=True,
+    independent_proposals=True,
 )

@@ -2,10 +2,7 @@
 
 from typing import Annotated, Any, Final
 
-from valuebench.engine.contract import GAME_OVER, State
-from valuebench.engine.jit import compiled, wide
-from valuebench.engine.layout import I8, I16, Array, Record
-from valuebench.engine.random import below, roll
+from valuebench.contract import GAME_OVER, I8, I16, Array, Record, State, below, compiled, roll, wide
 
 FOLD: Final = 0
 CALL: Final = 1
@@ -22,6 +19,7 @@ BETS_PER_ROUND: Final = 4
 class Leduc(State):
     cards: Annotated[Array[I8], 2]
     public: I8
+    rigged: I8  # The public card to come, where `perturb` has settled it.
     stakes: Annotated[Array[I8], 2]
     betting_round: I8
     raises: I8  # In this round.
@@ -65,7 +63,9 @@ def award(state: Leduc, winner: int) -> None:
 @compiled
 def end_round(state: Leduc) -> None:
     if state.betting_round == 1:
-        state.public = deal(state, wide(state.cards[0]), wide(state.cards[1]))
+        state.public, state.rigged = state.rigged, NO_CARD
+        if state.public == NO_CARD:
+            state.public = deal(state, wide(state.cards[0]), wide(state.cards[1]))
         state.betting_round, state.raises, state.bets, state.seat = 2, 0, 0, 0
     elif strength(state, 0) == strength(state, 1):
         state.seat = GAME_OVER
@@ -77,7 +77,7 @@ def end_round(state: Leduc) -> None:
 def start(state: Leduc, tables: Any) -> None:
     state.cards[0] = deal(state, NO_CARD, NO_CARD)
     state.cards[1] = deal(state, wide(state.cards[0]), NO_CARD)
-    state.public = NO_CARD
+    state.public = state.rigged = NO_CARD
     state.stakes[0] = state.stakes[1] = ANTE
     state.betting_round = 1
 
@@ -124,11 +124,6 @@ def turn(state: Leduc) -> int:
 
 
 @compiled
-def decision_kind(state: Leduc) -> int:
-    return 0
-
-
-@compiled
 def observe(state: Leduc, tables: Any, seat: int, oracle: bool, view: View) -> None:
     view.card[state.cards[seat] // 2] = 1
     if state.public != NO_CARD:
@@ -141,13 +136,14 @@ def observe(state: Leduc, tables: Any, seat: int, oracle: bool, view: View) -> N
 
 
 @compiled
-def redraw(state: Leduc, tables: Any) -> None:
-    """Nothing to do: the public card is rolled only when it is dealt."""
+def resample(state: Leduc, tables: Any) -> None:
+    state.cards[1 - state.seat] = deal(state, wide(state.cards[state.seat]), wide(state.public))
 
 
 @compiled
-def resample(state: Leduc, tables: Any) -> None:
-    state.cards[1 - state.seat] = deal(state, wide(state.cards[state.seat]), wide(state.public))
+def perturb(origin: Leduc, present: Leduc, tables: Any, key: int) -> None:
+    origin.chance_key, origin.rigged = key, present.public
+    origin.cards[1 - present.seat] = deal(origin, wide(present.cards[present.seat]), wide(present.public))
 
 
 @compiled

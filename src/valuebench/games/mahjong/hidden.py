@@ -1,9 +1,9 @@
 """Drawing anew the order of the wall, and the tiles that one seat cannot see."""
 
 from valuebench.engine.jit import compiled, wide
-from valuebench.engine.random import roll, shuffle
+from valuebench.engine.random import below, derive, roll, shuffle
 from valuebench.games.mahjong.play import meld_kong
-from valuebench.games.mahjong.state import HAND_SIZE, SEATS, UNASKED, Mahjong, add, unseen
+from valuebench.games.mahjong.state import HAND_SIZE, SEATS, UNASKED, Hand, Mahjong, add, unseen
 from valuebench.games.mahjong.tables import Tables
 from valuebench.games.mahjong.tiles import COPIES, FLOWERS, KINDS, has
 
@@ -64,3 +64,36 @@ def resample(state: Mahjong, tables: Tables) -> None:
         if not has(shown, flower):
             state.wall[pool] = KINDS + flower
             pool += 1
+
+
+@compiled
+def _swap_held_tile(hand: Hand, place: int, incoming: int) -> int:
+    """Swaps the tile at `place` of the sorted hand, and returns it. A drawn tile is the first of its kind."""
+    tile = 0
+    while place >= hand.counts[tile]:
+        place -= hand.counts[tile]
+        tile += 1
+    if place == 0 and hand.drawn == tile:
+        hand.drawn = incoming
+    add(hand, tile, -1)
+    add(hand, incoming, 1)
+    return tile
+
+
+@compiled
+def perturb(origin: Mahjong, present: Mahjong, tables: Tables, key: int) -> None:
+    """Swaps a tile that was dealt to an opponent, or drawn since, with one from the rest of the wall."""
+    rest = wide(present.board.wall_left)
+    spare = below(derive(key, 0), rest)
+    incoming = wide(origin.wall[spare])
+    if incoming >= KINDS:
+        return
+    room = HAND_SIZE + 1  # The dealer's hand is that large.
+    place = below(derive(key, 1), (SEATS - 1) * room + wide(origin.board.wall_left) - rest)
+    if place < (SEATS - 1) * room:
+        seat = (wide(present.seat) + 1 + place // room) % SEATS
+        if place % room < HAND_SIZE or seat == origin.board.dealer:
+            origin.wall[spare] = _swap_held_tile(origin.hands[seat], place % room, incoming)
+    elif origin.wall[rest + place - (SEATS - 1) * room] < KINDS:
+        drawn = rest + place - (SEATS - 1) * room
+        origin.wall[spare], origin.wall[drawn] = origin.wall[drawn], incoming

@@ -2,7 +2,7 @@
 
 from valuebench.engine.jit import compiled, wide
 from valuebench.games.mahjong.expert import expert
-from valuebench.games.mahjong.hidden import redraw, resample
+from valuebench.games.mahjong.hidden import perturb, redraw, resample
 from valuebench.games.mahjong.play import legal, step
 from valuebench.games.mahjong.state import OWN_TURN, SEATS, Mahjong
 from valuebench.games.mahjong.view import observe
@@ -14,6 +14,7 @@ __all__ = [
     "legal",
     "observe",
     "outcome",
+    "perturb",
     "redraw",
     "resample",
     "returns",

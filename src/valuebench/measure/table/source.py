@@ -44,11 +44,11 @@ class Source:
         return [heading for heading in others if heading and not heading.startswith("__")]
 
 
-def open_table(path: Path) -> Source:
+def open_table(path: Path, prediction: str | None = None) -> Source:
     with path.open("rb") as file:
         is_parquet = file.read(4) == b"PAR1"
     try:
-        return _open_parquet(path) if is_parquet else _open_text(path)
+        return (_open_parquet if is_parquet else _open_text)(path, prediction)
     except (UnicodeDecodeError, csv.Error, pa.ArrowException) as error:
         raise _unreadable(path, error) from error
 
@@ -61,12 +61,12 @@ def _unreadable(path: Path, error: Exception) -> TableError:
     return TableError(f"{path} is damaged or cut off: {str(error).strip()}")
 
 
-def _open_parquet(path: Path) -> Source:
+def _open_parquet(path: Path, prediction: str | None) -> Source:
     # PyArrow would take a path with a colon for a URI, so it is given open files.
     with path.open("rb") as opened, pq.ParquetFile(opened) as file:
         headings = file.schema_arrow.names
         metadata = (file.metadata.metadata or {}).get(METADATA_KEY.encode())
-        names = {headings[position]: name for name, position in match_columns(headings).items()}
+        names = {headings[position]: name for name, position in match_columns(headings, prediction).items()}
         for heading in names:
             if pa.types.is_nested(file.schema_arrow.field(heading).type):
                 raise TableError(
@@ -105,9 +105,9 @@ def _find_header(path: Path) -> tuple[int, str, list[str]]:
     )
 
 
-def _open_text(path: Path) -> Source:
+def _open_text(path: Path, prediction: str | None) -> Source:
     header_line, separator, headings = _find_header(path)
-    names = {position: name for name, position in match_columns(headings).items()}
+    names = {position: name for name, position in match_columns(headings, prediction).items()}
     surplus = len(headings)  # One column more than the header has shows the rows that spill over.
 
     def chunks() -> Iterator[pd.DataFrame]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from valuebench.errors import TableError
 from valuebench.measure.table.cells import Cells, DecimalMark
-from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, POSTERIOR
+from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, POSTERIOR, TWIN
 from valuebench.measure.table.source import Source
 from valuebench.measure.table.tally import OutcomeRule, Tally
 from valuebench.stats.snapshots import Floats, Ints, Snapshots
@@ -20,11 +21,19 @@ MAX_NAMED_PHASES = 100
 MAX_NUMBERED_PHASES = 16
 _PHASE_GROUPS = 10
 
+Names = NDArray[np.object_]
+
 
 @dataclass(frozen=True)
 class Summary:
     snapshots: Snapshots
     notes: list[str]
+    # A row a snapshot, from here on.
+    game_names: Names
+    snapshot_names: Names
+    prediction: Floats | None
+    predicted_outcome: Names | None
+    source_return: Floats | None
 
 
 def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str | None = None) -> Summary:
@@ -35,8 +44,8 @@ def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str |
     if len(tally) == 0:
         raise TableError("The table has a header but no rows.")
 
-    game, name = tally.ids()
-    game, name = _ranks(tally.games.numbers)[game], _ranks(tally.snapshot_names.numbers)[name]
+    game_number, name_number = tally.ids()
+    game, name = _ranks(tally.games.numbers)[game_number], _ranks(tally.snapshot_names.numbers)[name_number]
     order = np.lexsort((name, game))
     kept, notes = _usable(tally, order)
     weight = tally.fact("weight", 1.0, kept)
@@ -53,14 +62,24 @@ def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str |
         oracle=tally.replays(ORACLE, kept, classes),
         player=tally.replays(PLAYER, kept, classes),
         chance=tally.replays(CHANCE, kept, classes),
+        twin=tally.replays(TWIN, kept, classes),
         phases=tally.spelled(phases),
         outcomes=tally.spelled(outcomes[index] for index in classes),
         exact_posterior=POSTERIOR in tally.kinds_seen and PLAYER not in tally.kinds_seen,
     )
     _check_measurable(snapshots)
-    if source.unused:
+    prediction, calls = (tally.fact_if_given(name, kept) for name in ("prediction", "predicted_outcome"))
+    if source.unused and prediction is None:
         notes.append(f"These columns were not used: {', '.join(source.unused[:12])}.")
-    return Summary(snapshots, notes)
+    return Summary(
+        snapshots,
+        notes,
+        game_names=tally.games.keys(game_number[kept]),
+        snapshot_names=tally.snapshot_names.keys(name_number[kept]),
+        prediction=prediction,
+        predicted_outcome=None if calls is None else tally.calls.keys(calls.astype(np.int64)),
+        source_return=tally.fact_if_given("source_return", kept),
+    )
 
 
 def _ranks(names: Iterable[str]) -> Ints:

@@ -16,11 +16,12 @@ OutcomeRule = Literal["auto", "sign", "none"]
 MAX_OUTCOMES: Final = 32
 MAX_RETURNS_AS_OUTCOMES: Final = 3
 
-_KINDS = 3  # POSTERIOR replays are tallied as PLAYER ones.
+_KINDS = 4  # POSTERIOR replays are tallied as PLAYER ones.
 _KIND_SPELLINGS = {name: code for code, name in enumerate(KIND_NAMES)} | {"chanceonly": CHANCE}
 _FLAG_SPELLINGS = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0, "": 0}
 _SIGNS = ["negative", "zero", "positive"]
 _ID_BITS = 32
+_FACTS = ("weight", "phase", "deep", "source_return", "prediction", "predicted_outcome")
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -35,6 +36,9 @@ class Numbering(Generic[Key]):
         numbers = self.numbers
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64).take(codes)
 
+    def keys(self, numbers: Ints) -> NDArray[np.object_]:
+        return np.array(list(self.numbers), object)[numbers]
+
     def __len__(self) -> int:
         return len(self.numbers)
 
@@ -43,12 +47,12 @@ class Tally:
     def __init__(self, outcome_rule: OutcomeRule) -> None:
         self._outcome_rule = outcome_rule
         self.games, self.snapshot_names = Numbering[str](), Numbering[str]()
-        self.phases, self.outcomes = Numbering[str](), Numbering[str]()
+        self.phases, self.outcomes, self.calls = Numbering[str](), Numbering[str](), Numbering[str]()
         self._snapshots = Numbering[int]()
         self._spellings: dict[str, str] = {}
         self.kinds_seen: set[int] = set()
         # By snapshot. NaN is "not seen yet".
-        self._facts = {name: np.empty(0) for name in ("weight", "phase", "deep")}
+        self._facts = {name: np.empty(0) for name in _FACTS}
         # By snapshot and kind. Sums are taken about one of the cell's own returns, so that they lose no
         # precision to a large mean, and equal returns have a variance of exactly 0.
         self._sums = {name: np.empty(0) for name in ("count", "origin", "sum", "squares")}
@@ -82,7 +86,7 @@ class Tally:
     def _kinds_of(self, cells: Cells) -> Ints:
         kind = np.full(len(cells), ORACLE)
         if "kind" in cells:
-            kind = cells.choices("kind", _KIND_SPELLINGS, "oracle, player, posterior or chance")
+            kind = cells.choices("kind", _KIND_SPELLINGS, "oracle, player, posterior, chance or twin")
         self.kinds_seen.update(np.flatnonzero(np.bincount(kind)).tolist())
         return np.where(kind == POSTERIOR, PLAYER, kind)
 
@@ -117,13 +121,19 @@ class Tally:
             facts["phase"] = self._ignoring_case(self.phases, cells.labels("phase"))
         if "deep" in cells:
             facts["deep"] = cells.choices("deep", _FLAG_SPELLINGS, "true or false")
+        if "prediction" in cells:  # Only an audit opens a table with that column.
+            facts |= {name: cells.numbers(name) for name in ("prediction", "source_return") if name in cells}
+            if "predicted_outcome" in cells:
+                facts["predicted_outcome"] = self._ignoring_case(
+                    self.calls, cells.labels("predicted_outcome")
+                )
         for name, values in facts.items():
             known = self._facts[name]
             unseen = np.flatnonzero(np.isnan(known[snapshot]))[
                 ::-1
             ]  # Backwards, so that the first row stands.
             known[snapshot[unseen]] = values[unseen]
-            differs = ~np.isclose(known[snapshot], values, rtol=1e-9, atol=0)
+            differs = ~np.isclose(known[snapshot], values, rtol=1e-6, atol=0)
             cells.refuse(differs, name, f"an earlier row of the same game and snapshot has another {name}.")
 
     def _ignoring_case(self, numbering: Numbering[str], labels: Labels) -> Ints:
@@ -155,6 +165,10 @@ class Tally:
 
     def fact(self, name: str, default: float, snapshots: Ints) -> Floats:
         return np.nan_to_num(self._facts[name][snapshots], nan=default)
+
+    def fact_if_given(self, name: str, snapshots: Ints) -> Floats | None:
+        values = self._facts[name][snapshots]
+        return None if np.isnan(values).any() else values
 
     def counts(self, kind: int) -> Ints:
         return self._sums["count"][kind : len(self) * _KINDS : _KINDS].astype(np.int64)

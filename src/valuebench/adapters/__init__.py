@@ -1,0 +1,1 @@
+"""Other people's games, as simulators. Each library is imported only when it is used."""

@@ -1,0 +1,98 @@
+"""An OpenSpiel game with its policy. Random replays, the bulk of most runs, skip the general loop."""
+
+from typing import Any
+
+import numpy as np
+
+from valuebench.adapters.openspiel.game import CHANCE, TERMINAL, Node, SpielGame
+from valuebench.adapters.openspiel.posterior import enumerate_posterior
+from valuebench.adapters.stepwise import (
+    INCREMENT,
+    KEY_MASK,
+    MULTIPLIER,
+    RANDOM,
+    StepwisePolicy,
+    StepwiseSimulator,
+    pick_weighted,
+)
+from valuebench.engine.random import derive_keys
+from valuebench.engine.simulator import Ints, Standing, States
+
+
+class SpielSimulator(StepwiseSimulator):
+    game: SpielGame
+    batch_size = 2048
+
+    def __init__(self, game: SpielGame, policy: StepwisePolicy, source: Any = None) -> None:
+        """`source` is the OpenSpiel policy that `policy` was adopted from."""
+        if posterior := enumerate_posterior(game, policy, source):
+            game.use_posterior(posterior)
+        super().__init__(game, policy, exact_posterior=bool(posterior))
+
+    def replay(
+        self,
+        snapshots: States,
+        chance_keys: Ints,
+        policy_keys: Ints,
+        *,
+        seat: int,
+        resample: bool,
+        discount: float,
+    ) -> Standing:
+        if self.policy is RANDOM and self.game.sequential and discount == 1:
+            try:
+                return self._replay_at_random(snapshots, chance_keys, policy_keys, seat, resample)
+            except Exception:  # The general loop plays the same games, meets the same fault, and says where.
+                pass
+        return super().replay(
+            snapshots, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
+        )
+
+    def _replay_at_random(
+        self, snapshots: States, chance_keys: Ints, policy_keys: Ints, seat: int, resample: bool
+    ) -> Standing:
+        ends, cap, previous, before = list[float](), self.traits.max_steps, None, 0.0
+        # Flat lists and unbound methods: a game of Leduc takes only a few microseconds.
+        keys = self.seat_keys(policy_keys).ravel().tolist()
+        kind = type(snapshots[0].spiel)
+        current_player, legal_actions, apply_action = (
+            kind.current_player,
+            kind.legal_actions,
+            kind.apply_action,
+        )
+        rows = (
+            range(0, len(keys), self.traits.seats),
+            chance_keys.tolist(),
+            derive_keys(chance_keys, 0).tolist(),
+        )
+        for snapshot, first, chance_key, hidden_key in zip(snapshots, *rows, strict=True):
+            if snapshot is not previous:
+                previous, before = snapshot, snapshot.spiel.returns()[seat]
+            if resample:
+                self.game.resample(world := Node(snapshot.spiel, 0), seat, hidden_key)
+            state, decisions = world.spiel if resample else snapshot.spiel.clone(), 0
+            while (mover := current_player(state)) != TERMINAL:
+                if mover == CHANCE:
+                    chance_key = (chance_key * MULTIPLIER + INCREMENT) & KEY_MASK
+                    apply_action(state, pick_weighted(state.chance_outcomes(), chance_key))
+                elif decisions == cap:
+                    break
+                else:
+                    key = keys[first + mover] = (keys[first + mover] * MULTIPLIER + INCREMENT) & KEY_MASK
+                    legal = legal_actions(state)
+                    apply_action(state, legal[(key >> 31) * len(legal) >> 32])
+                    decisions += 1
+            ends += (before, state.returns()[seat], decisions, mover)
+        start, end, prompts, movers = np.array(ends).reshape(-1, 4).T
+        if not np.isfinite(end).all():
+            raise FloatingPointError
+        outcome = (1 + np.sign(end - self.game.par)) * bool(self.traits.outcomes)
+        nowhere = np.zeros(len(end), np.bool_)
+        return Standing(
+            nowhere,
+            nowhere,
+            movers != TERMINAL,
+            end - start,
+            outcome.astype(np.int64),
+            prompts.astype(np.int64),
+        )

@@ -1,0 +1,105 @@
+"""A game written as a plain Python class. docs/tutorial.md lists its methods."""
+
+import copy
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from valuebench.adapters.generators import generators_in
+from valuebench.adapters.stepwise import StepwiseGame, pick
+from valuebench.engine.simulator import Traits
+from valuebench.errors import GameError, PlayError, ValuebenchError
+
+_NEEDED = ("seats", "actions", "to_move", "legal", "step", "returns", "observe")
+_DECLARED = {field.name for field in fields(Traits)} - {"name", "version", "decision_kinds", "phases"}
+_VETTED_STEPS = 50
+
+
+@dataclass(slots=True)
+class _State:
+    game: Any
+    rng: random.Random
+
+
+class ClassGame(StepwiseGame):
+    decisions_per_second = 2**17
+
+    def __init__(self, rules: type) -> None:
+        needed = (*_NEEDED, "outcome") if getattr(rules, "outcomes", ()) else _NEEDED
+        if missing := [name for name in needed if not hasattr(rules, name)]:
+            raise ValuebenchError(
+                f"The class {rules.__name__} lacks {', '.join(missing)}. See docs/tutorial.md."
+            )
+        self._rules = rules
+        self.traits = Traits(
+            name=rules.__name__, **{name: getattr(rules, name) for name in _DECLARED if hasattr(rules, name)}
+        )
+        self.can_resample = hasattr(rules, "resample")
+        self._copy = getattr(rules, "copy", copy.deepcopy)
+
+    def start(self, key: int) -> _State:
+        rng = random.Random(key)
+        return _State(self._rules(rng), rng)
+
+    def copy(self, state: _State) -> _State:
+        rng = random.Random.__new__(random.Random)  # Skips seeding it from the system first.
+        rng.setstate(state.rng.getstate())
+        return _State(self._copy(state.game), rng)
+
+    def redraw(self, state: _State, key: int) -> None:
+        state.rng.seed(key)
+        if hasattr(state.game, "redraw"):
+            state.game.redraw(state.rng)
+
+    def resample(self, state: _State, seat: int, key: int) -> None:
+        state.rng.seed(key)
+        state.game.resample(seat, state.rng)
+
+    def movers(self, state: _State) -> Sequence[int]:
+        seat = state.game.to_move()
+        if seat is not None and not 0 <= seat < self.traits.seats:
+            raise PlayError(0, 0, f"to_move() gave {seat!r}, which is neither a seat nor None")
+        return () if seat is None else (seat,)
+
+    def legal(self, state: _State, seat: int) -> Sequence[int]:
+        return sorted(state.game.legal())
+
+    def step(self, state: _State, actions: Sequence[int]) -> None:
+        state.game.step(actions[0], state.rng)
+
+    def returns(self, state: _State, seat: int) -> float:
+        return float(state.game.returns(seat))
+
+    def outcome(self, state: _State, seat: int) -> int:
+        if (name := state.game.outcome(seat)) not in self.traits.outcomes:
+            raise PlayError(0, 0, f"outcome() gave {name!r}, which is not among `outcomes`")
+        return self.traits.outcomes.index(name)
+
+    def observe(self, state: _State, seat: int) -> NDArray[np.float32]:
+        return np.array(state.game.observe(seat), np.float32).ravel()
+
+    def reveal(self, state: _State) -> NDArray[np.float32]:
+        if hasattr(state.game, "reveal"):
+            return np.array(state.game.reveal(), np.float32).ravel()
+        return super().reveal(state)
+
+    def vet(self) -> int:
+        state = self.start(0)
+        for step in range(_VETTED_STEPS):
+            for path, _ in generators_in(state.game):
+                raise GameError(
+                    f"The state keeps a random generator (self{path}). It would be copied with the state, "
+                    "so that every replay is the same. Draw from the `rng` that each method is given, and "
+                    "do not store it."
+                )
+            try:
+                if not self.movers(state):
+                    break
+                self.step(state, [pick(self.legal(state, 0), (step * 0x9E37_79B9_7F4A_7C15) % 2**63)])
+            except Exception:  # The next check meets it again, and says at which step.
+                break
+        return 1

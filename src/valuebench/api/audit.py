@@ -1,0 +1,142 @@
+"""Holds a user's critic against the ceiling."""
+
+import hashlib
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from valuebench.api.analyze import checked_table
+from valuebench.api.ceiling import ceiling
+from valuebench.api.files import is_file_name, load_from_file, short_name
+from valuebench.api.options import one_of
+from valuebench.api.result import Reported
+from valuebench.errors import ValuebenchError
+from valuebench.files import sha256_of, slug
+from valuebench.measure.critics import critic_from_columns, critic_from_function
+from valuebench.measure.export import load_snapshots
+from valuebench.measure.measurement import Measurement, measure_table
+from valuebench.measure.table.tally import OutcomeRule
+from valuebench.report.audit import audit_page
+from valuebench.report.data import as_dict, fields_of
+from valuebench.report.page import Page
+from valuebench.runs.folder import DEFAULT_ROOT, open_run
+from valuebench.stats.audit import Audit, audit_critic
+
+
+@dataclass(frozen=True, repr=False)
+class AuditResult(Audit, Reported):
+    """The critic's figures as attributes, such as `result.r2`. `result.measured` has the ceiling's."""
+
+    measured: Measurement
+    critic: str
+    view: str
+    seconds: float
+    out: Path
+
+    def _page(self) -> Page:
+        return audit_page(self, self.measured, self.critic, self.view)
+
+    def _fields(self) -> dict[str, Any]:
+        measured, audited = as_dict(self.measured), fields_of(self, Audit)
+        brackets = measured["brackets"] + audited["brackets"]
+        return measured | {"critic": self.critic, "view": self.view} | audited | {"brackets": brackets}
+
+
+def audit(
+    target: Any,
+    critic: Any = None,
+    *,
+    prediction: str = "prediction",
+    view: str = "seat",
+    outcomes: OutcomeRule = "auto",
+    decimal: str | None = None,
+    perfect_information: bool = False,
+    out: str | Path | None = None,
+    progress: bool = True,
+    **run: Any,
+) -> AuditResult:
+    """Says how much of the ceiling a critic reaches, whether more training can pay, and whether it leaks.
+
+    `target` is a game, which is first measured with the `run` options of `ceiling`, or a run's folder, or
+    a replay table. `critic` is a batched function or `file.py:name`; without one, the table's `prediction`
+    column is audited. `view` says what the critic sees: the `seat`'s observation, or the `oracle`'s.
+    """
+    one_of("view", view, ("seat", "oracle"))
+    function = load_from_file(critic) if isinstance(critic, str) and is_file_name(critic) else critic
+    if critic is not None and not callable(function):
+        raise ValuebenchError(
+            f"The critic {short_name(critic)} must be a function, or be named as file.py:name."
+        )
+    seconds, folder, root = 0.0, Path(out) if out else None, DEFAULT_ROOT
+    if not _is_table(target):
+        if critic is None:
+            raise ValuebenchError(
+                f"{short_name(target)} is no file. To audit on a game, give --critic file.py:name."
+            )
+        played = ceiling(
+            target,
+            save_snapshots=True,
+            perfect_information=perfect_information,
+            out=out,
+            progress=progress,
+            **run,
+        )
+        target, seconds, folder, root = (
+            played.table,
+            played.seconds,
+            None,
+            played.out,
+        )  # Critics share the replays.
+    elif misplaced := run.keys() - {"seed", "workers", "device"}:
+        raise ValuebenchError(
+            f"--{min(misplaced).replace('_', '-')} applies to a game, but {target} is already played."
+        )
+
+    path, started = checked_table(target, outcomes, decimal), time.monotonic()
+    saved = load_snapshots(path.parent) if critic is not None else None
+    measured, summary = measure_table(
+        path,
+        outcomes=outcomes,
+        decimal=decimal,
+        perfect_information=perfect_information,
+        prediction=None if saved else prediction,
+    )
+    sees_all = (
+        view == "oracle"
+        or perfect_information
+        or bool(measured.origin and measured.origin.perfect_information)
+    )
+    if saved:
+        name, scored = (
+            short_name(critic),
+            critic_from_function(
+                summary, saved, function, oracle=view == "oracle", sees_hidden_cards=sees_all
+            ),
+        )
+    else:
+        name, scored = prediction, critic_from_columns(summary, sees_hidden_cards=sees_all)
+    audited = audit_critic(summary.snapshots, scored)
+
+    answers = scored.value.tobytes() + (b"" if scored.called is None else scored.called.tobytes())
+    settings = {
+        "table_sha256": sha256_of(path),
+        "critic": name,
+        "predictions_sha256": hashlib.sha256(answers).hexdigest(),
+        "view": view,
+        "outcomes": outcomes,
+        "decimal": decimal,
+        "perfect_information": perfect_information,
+    }
+    with open_run(folder, "audit", slug(name), settings, root) as opened:
+        seconds += time.monotonic() - started
+        return AuditResult(
+            **vars(audited), measured=measured, critic=name, view=view, seconds=seconds, out=opened.path
+        ).write_files()
+
+
+def _is_table(target: Any) -> bool:
+    """A folder that merely shares a game's name is none."""
+    if not isinstance(target, str):
+        return isinstance(target, Path)
+    return Path(target).is_file() or Path(target, "manifest.json").is_file()

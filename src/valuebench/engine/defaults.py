@@ -1,0 +1,36 @@
+"""Stand-ins for the rules that a game may leave out."""
+
+from typing import Any
+
+from valuebench.engine.jit import compiled
+
+
+@compiled
+def outcome(state: Any, seat: int) -> int:
+    return 0
+
+
+@compiled
+def decision_kind(state: Any) -> int:
+    return 0
+
+
+@compiled
+def redraw(state: Any, tables: Any) -> None:
+    """Enough where every chance outcome is rolled only when it is needed."""
+
+
+@compiled
+def resample(state: Any, tables: Any) -> None:
+    """Never run: without its own, a game has no player replays."""
+
+
+@compiled
+def perturb(origin: Any, present: Any, tables: Any, key: int) -> None:
+    """Never run: without its own, the oracle gain has no bound from below."""
+
+
+@compiled
+def expert(state: Any, tables: Any, key: int) -> int:
+    """Never run: without its own, a game has no `rules` policy."""
+    return -1

@@ -1,0 +1,142 @@
+"""What a measurement needs of a game and its policy, whoever implements them: batches of games in play."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+States = NDArray[Any]  # Records, or objects: a snapshot each.
+
+SIGN_OUTCOMES = ("loss", "draw", "win")
+# For games that declare no phases. There, a turn is a decision of the measured seat.
+DOUBLING_PHASES = (
+    (1, "decision 1"),
+    (2, "decision 2"),
+    *((2**power + 1, f"decisions {2**power + 1}-{2 ** (power + 1)}") for power in range(1, 8)),
+    (257, "decisions 257+"),
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Traits:
+    """What a game declares about itself."""
+
+    name: str
+    seats: int
+    actions: int
+    version: int | str = 1  # It must change when the rules do.
+    max_steps: int = 10_000  # A game that takes more actions is stopped, counted and left unscored.
+    outcomes: tuple[str, ...] = ()  # Empty where results do not fall into classes.
+    decision_kinds: tuple[str, ...] = ("move",)
+    phases: tuple[tuple[int, str], ...] = DOUBLING_PHASES  # Each phase's first turn, and its name.
+    perfect_information: bool = False
+    # False vouches that no card is dealt ahead, so that it is no fault if a new seed changes nothing.
+    future_chance: bool = True
+    # Whether `resample` draws from the true posterior when every seat plays uniformly at random.
+    exact_under_random_play: bool = False
+
+
+class Standing(NamedTuple):
+    """A row a game."""
+
+    running: Flags
+    at_prompt: Flags  # The watched seat is about to begin a prompt.
+    capped: Flags
+    total: NDArray[np.float64]  # Its discounted reward since the batch began.
+    outcome: NDArray[Any]
+    prompts: NDArray[Any]  # Of all seats.
+
+
+class Games(ABC):
+    """Games in play, watched on behalf of one seat. `rows` must be at that seat's prompt."""
+
+    @abstractmethod
+    def standing(self) -> Standing: ...
+
+    @abstractmethod
+    def play(self, *, pause: bool = False) -> None:
+        """Plays every running game to its end or, with `pause`, to the seat's next prompt."""
+
+    @abstractmethod
+    def locate(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The turn, and the kind of decision."""
+
+    @abstractmethod
+    def snapshots(self, rows: Ints) -> States: ...
+
+    @abstractmethod
+    def observe(self, rows: Ints, *, oracle: bool = False) -> tuple[NDArray[Any], Flags]:
+        """Observations [rows, size] and legal-action masks [rows, actions]."""
+
+    @abstractmethod
+    def choices(self, rows: Ints) -> NDArray[Any] | None:
+        """What the policy would do, as numbers to compare; None if it cannot have a memory."""
+
+    @abstractmethod
+    def clone(self) -> "Games":
+        """Copies that have the very same future, dice and policy seeds included."""
+
+    def views(self, rows: Ints, *, oracle: bool = False) -> list[Hashable]:
+        """All that the seat, or an oracle, can tell of each game."""
+        return [
+            seen.tobytes() + mask.tobytes()
+            for seen, mask in zip(*self.observe(rows, oracle=oracle), strict=True)
+        ]
+
+
+class Simulator(ABC):
+    traits: Traits
+    policy_name: str
+    can_resample: bool
+    exact_posterior: bool = False  # Whether `reopen` resamples from the true posterior.
+    holds_the_gil: bool = False  # Then workers are processes.
+    # About a second's work. It sizes shards and default runs, and is a constant so that seeds carry over.
+    decisions_per_second: int
+    batch_size: int = 4096
+    recipe: Callable[[], "Simulator"]  # Builds it again in a worker process.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.recipe, ()
+
+    @abstractmethod
+    def start(self, chance_keys: Ints, policy_keys: Ints, *, seat: int) -> Games:
+        """New games, one for each pair of keys."""
+
+    @abstractmethod
+    def reopen(
+        self,
+        snapshots: States,
+        chance_keys: Ints,
+        policy_keys: Ints,
+        *,
+        seat: int,
+        resample: bool = False,
+        discount: float = 1.0,
+    ) -> Games:
+        """Copies of the snapshots, each with a new future; with `resample`, with new hidden cards too."""
+
+    def replay(
+        self,
+        snapshots: States,
+        chance_keys: Ints,
+        policy_keys: Ints,
+        *,
+        seat: int,
+        resample: bool,
+        discount: float,
+    ) -> Standing:
+        """Reopens the snapshots and plays them out."""
+        games = self.reopen(
+            snapshots, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
+        )
+        games.play()
+        return games.standing()
+
+    def vet(self, *, thorough: bool) -> int:
+        """Raises for a fault that only this kind of game can have. Returns how many items it checked."""
+        return 0

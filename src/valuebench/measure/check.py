@@ -1,0 +1,291 @@
+"""Does a game keep the contract? A broken snapshot would give a confident wrong ceiling."""
+
+import hashlib
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from valuebench.engine.random import derive_keys
+from valuebench.engine.simulator import Games, Ints, Simulator, States
+from valuebench.errors import GameError, naming_games
+
+_QUICK_DECISIONS = 0.03  # Of a second's work, for each pass over the probe games.
+_THOROUGH_FACTOR = 8
+_LEAST_GAMES, _MOST_GAMES = 8, 128
+_SCOUT_GAMES = 4
+_MOST_CAPPED = 0.03
+_MOST_PAUSES = 24  # Of a trace. Past them it runs on to the end, and compares the return.
+
+Trace = list[tuple[Hashable, ...]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    passed: bool | None  # None where it does not apply.
+    items: int
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Probe:
+    findings: tuple[Finding, ...]
+    # How the policy played the probe games. A name cannot tell that a network's weights have changed.
+    fingerprint: str
+    typical_decisions: int  # In a game.
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.passed is not False for finding in self.findings)
+
+
+class _NotApplicableError(Exception):
+    pass
+
+
+@dataclass
+class _Stop:
+    """The probe games, copied at one of the seat's prompts."""
+
+    copies: Games
+    rows: Ints
+    snapshots: States
+    seat_views: list[Hashable]
+    oracle_views: list[Hashable]
+    choices: NDArray[Any] | None
+
+
+@dataclass
+class _Prober:
+    simulator: Simulator
+    seat: int
+    thorough: bool
+    resampling: bool
+    games: int = _SCOUT_GAMES
+    typical_decisions: int = 1
+    stops: list[_Stop] = field(default_factory=list)
+    trace: Trace = field(default_factory=list)
+
+    def start(self, chance: int = 0) -> Games:
+        return self.simulator.start(_keys(chance, self.games), _keys(100, self.games), seat=self.seat)
+
+    def reopen(self, stop: _Stop, chance: int, *, resample: bool = False) -> Games:
+        count = len(stop.rows)
+        return self.simulator.reopen(
+            stop.snapshots, _keys(chance, count), _keys(101, count), seat=self.seat, resample=resample
+        )
+
+    def ends(self) -> int:
+        def play() -> NDArray[Any]:
+            games = self.start()
+            games.play()
+            if (capped := games.standing().capped).sum() > max(1, _MOST_CAPPED * self.games):
+                raise GameError(
+                    f"The game never ends: {capped.sum()} of {self.games} probe games were still going after "
+                    f"{self.simulator.traits.max_steps:,} actions."
+                )
+            return games.standing().prompts
+
+        affordable = _QUICK_DECISIONS * self.simulator.decisions_per_second / max(1.0, play().mean())
+        self.games = int(np.clip(affordable, _LEAST_GAMES, _MOST_GAMES)) * (
+            _THOROUGH_FACTOR if self.thorough else 1
+        )
+        self.typical_decisions = max(1, round(play().mean()))
+        return self.games
+
+    def own_checks(self) -> int:
+        if items := self.simulator.vet(thorough=self.thorough):
+            return items
+        raise _NotApplicableError
+
+    def copies_faithfully(self) -> int:
+        games, pauses = self.start(), 0
+        while games.standing().running.any():
+            rows = _prompted(games)
+            pauses += len(rows) > 0
+            if len(rows) and (pauses.bit_count() == 1 or pauses == 3):
+                views, oracle_views = games.views(rows), games.views(rows, oracle=True)
+                try:
+                    stop = _Stop(
+                        games.clone(), rows, games.snapshots(rows), views, oracle_views, games.choices(rows)
+                    )
+                    alike = stop.copies.views(rows, oracle=True) == oracle_views
+                except GameError as error:
+                    raise GameError(
+                        f"A copy of a state comes back empty, or cannot be made. {error}"
+                    ) from error
+                if not alike:
+                    raise GameError(
+                        "A copy of a state comes back reset or empty: it does not look like its original."
+                    )
+                self.stops.append(stop)
+            games.play(pause=True)
+        return self.positions
+
+    @property
+    def positions(self) -> int:
+        return sum(len(stop.rows) for stop in self.stops)
+
+    def copies_are_apart(self) -> int:
+        """By now every original has been played to its end."""
+        for stop in self.stops:
+            try:
+                apart = stop.copies.views(stop.rows, oracle=True) == stop.oracle_views
+                if apart:
+                    _trace(stop.copies.clone())
+                    apart = stop.copies.views(stop.rows, oracle=True) == stop.oracle_views
+            except GameError:
+                apart = False
+            if not apart:
+                raise GameError(
+                    "A copy shares state with its original: playing one of them changed the other."
+                )
+        return self.positions
+
+    def policy_has_no_memory(self) -> int:
+        for stop in reversed(self.stops):
+            if stop.choices is None:
+                raise _NotApplicableError
+            again = stop.copies.choices(stop.rows[::-1].copy())
+            if again is None or not np.allclose(again[::-1], stop.choices, atol=1e-4):
+                raise GameError(
+                    "The policy has hidden memory, or draws its own random numbers: asked again about the "
+                    "same positions, it answered differently. A snapshot cannot hold that."
+                )
+        return self.positions
+
+    def seed_fixes_the_games(self) -> int:
+        self.trace = _trace(self.start())
+        if _trace(self.start()) != self.trace:
+            raise GameError(
+                "The same seed gave different games, and copies diverge under the same actions. A random "
+                "generator lives outside the state, in the game object or a global, where workers would "
+                "repeat each other's games."
+            )
+        return self.games
+
+    def copies_play_alike(self) -> int:
+        for pauses in (1, 3):
+            games = self.start()
+            for _ in range(pauses):
+                games.play(pause=True)
+            if _trace(games.clone()) != _trace(games):
+                raise GameError(
+                    "A copy diverges from its original under the same actions and the same seed. It lost "
+                    "part of the state or was reset, or a random generator lives in the game object, "
+                    "outside the state."
+                )
+        return self.games
+
+    def redraw_keeps_the_present(self) -> int:
+        for stop in self.stops:
+            if self.reopen(stop, 1).views(np.arange(len(stop.rows)), oracle=True) != stop.oracle_views:
+                raise GameError(
+                    "Redrawing the future changed the present: some seat sees something else afterwards."
+                )
+        return self.positions
+
+    def new_seed_gives_a_new_future(self) -> int:
+        if any(_trace(self.reopen(stop, 1)) != _trace(self.reopen(stop, 2)) for stop in self.stops):
+            return self.positions
+        if not self.simulator.traits.future_chance or _trace(self.start(chance=1)) == self.trace:
+            raise _NotApplicableError("The game has no future chance.")
+        raise GameError(
+            "A new seed changes nothing after a snapshot, although the game has chance. Either a deck is "
+            "dealt in advance and not reshuffled, or a random generator is copied with the state; every "
+            "replay would be the same. If nothing is left to draw once play begins, as in Kuhn poker, "
+            "pass --no-future-chance."
+        )
+
+    def resampler_keeps_the_view(self) -> int:
+        if not self.resampling:
+            raise _NotApplicableError("There are no player replays.")
+        for stop in self.stops:
+            if self.reopen(stop, 3, resample=True).views(np.arange(len(stop.rows))) != stop.seat_views:
+                raise GameError(f"The resampler changes what the seat has seen. {_WITHOUT_RESAMPLER}")
+        return self.positions
+
+    def resampler_changes_the_world(self) -> int:
+        if not self.resampling:
+            raise _NotApplicableError
+        for stop in self.stops:
+            if (
+                self.reopen(stop, 3, resample=True).views(np.arange(len(stop.rows)), oracle=True)
+                != stop.oracle_views
+            ):
+                return self.positions
+        raise GameError(
+            "The resampler returns the true world every time, though the game does not declare perfect "
+            f"information. {_WITHOUT_RESAMPLER}"
+        )
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr(self.trace).encode())
+        for stop in self.stops:
+            if stop.choices is not None:
+                digest.update(stop.choices.round(4).tobytes())
+        return digest.hexdigest()[:16]
+
+
+_WITHOUT_RESAMPLER = "Mend it, or measure without it by --player-replays 0."
+
+
+def _keys(stream: int, count: int) -> Ints:
+    return derive_keys(stream, np.arange(count))
+
+
+def _prompted(games: Games) -> Ints:
+    standing = games.standing()
+    return np.flatnonzero(standing.running & standing.at_prompt)
+
+
+def _trace(games: Games) -> Trace:
+    """Plays the games out, and gives what an oracle saw on the way."""
+    trace: Trace = []
+    while games.standing().running.any():
+        trace.append(tuple(games.views(_prompted(games), oracle=True)))
+        games.play(pause=len(trace) < _MOST_PAUSES)
+    standing = games.standing()
+    return [*trace, tuple(standing.total.tolist()), tuple(standing.prompts.tolist())]
+
+
+def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling: bool = True) -> Probe:
+    """Stops at the first fault, since later checks rest on earlier ones."""
+    prober = _Prober(
+        simulator,
+        seat,
+        thorough,
+        resampling and simulator.can_resample and not simulator.traits.perfect_information,
+    )
+    checks: dict[str, Callable[[], int]] = {
+        "The adapter's own checks": prober.own_checks,
+        "Games end, with finite returns": prober.ends,
+        "A copy looks like its original": prober.copies_faithfully,
+        "A copy shares nothing with it": prober.copies_are_apart,
+        "The policy has no hidden memory": prober.policy_has_no_memory,
+        "A seed fixes the games": prober.seed_fixes_the_games,
+        "A copy plays like its original": prober.copies_play_alike,
+        "A redraw keeps the present": prober.redraw_keeps_the_present,
+        "A new seed gives a new future": prober.new_seed_gives_a_new_future,
+        "Resampling keeps the seat's view": prober.resampler_keeps_the_view,
+        "Resampling changes what is hidden": prober.resampler_changes_the_world,
+    }
+    findings = []
+    for name, check in checks.items():
+        try:
+            with naming_games(lambda row: f"probe game {row}"):
+                items = check()
+            if items == 0:
+                raise GameError(
+                    f"Seat {seat} never had a decision in {prober.games} games, so nothing could be checked."
+                )
+            findings.append(Finding(name, True, items))
+        except _NotApplicableError as reason:
+            findings.append(Finding(name, None, 0, str(reason)))
+        except GameError as fault:
+            findings.append(Finding(name, False, 0, str(fault)))
+            break
+    return Probe(tuple(findings), prober.fingerprint(), prober.typical_decisions)

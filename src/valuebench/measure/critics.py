@@ -1,0 +1,82 @@
+"""Gets a critic's predictions for a table's snapshots: from the table's columns, or by calling it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from valuebench.engine.calling import call_batched
+from valuebench.errors import TableError, ValuebenchError, describe
+from valuebench.measure.export import SavedSnapshots
+from valuebench.measure.table.summary import Summary
+from valuebench.stats.audit import Critic
+from valuebench.stats.snapshots import Floats, Ints
+
+_BATCH_SIZE = 4096
+
+
+def critic_from_columns(summary: Summary, *, sees_hidden_cards: bool) -> Critic:
+    assert summary.prediction is not None
+    called = None if summary.predicted_outcome is None else _as_indices(summary.predicted_outcome, summary)
+    return Critic(summary.prediction, called, summary.source_return, sees_hidden_cards)
+
+
+def critic_from_function(
+    summary: Summary,
+    saved: SavedSnapshots,
+    function: Callable[..., Any],
+    *,
+    oracle: bool,
+    sees_hidden_cards: bool,
+) -> Critic:
+    """`function(observations)` gives values, or values and a score for each of the game's outcome classes."""
+    observations = saved.oracle_observation if oracle else saved.observation
+    if observations is None:
+        raise ValuebenchError("This game gives no numeric observations, so a critic has nothing to read.")
+    saved_ids = pd.MultiIndex.from_arrays([saved.game.astype(str), saved.snapshot.astype(str)])
+    rows = saved_ids.get_indexer(pd.MultiIndex.from_arrays([summary.game_names, summary.snapshot_names]))
+    if (rows < 0).any():
+        raise TableError("The saved snapshots are not those of this replay table.")
+    answers = [
+        _ask(function, observations[rows[first : first + _BATCH_SIZE]], saved.outcomes)
+        for first in range(0, len(rows), _BATCH_SIZE)
+    ]
+    calls = [called for _, called in answers if called is not None]
+    called = _as_indices(np.array(saved.outcomes)[np.concatenate(calls)], summary) if calls else None
+    return Critic(
+        np.concatenate([value for value, _ in answers]), called, saved.source_return[rows], sees_hidden_cards
+    )
+
+
+def _ask(
+    function: Callable[..., Any], observations: Any, outcomes: tuple[str, ...]
+) -> tuple[Floats, Ints | None]:
+    try:
+        answer = call_batched(function, observations)
+        value, scores = answer if isinstance(answer, tuple) else (answer, None)
+        value, scores = np.asarray(value).astype(np.float64), None if scores is None else np.asarray(scores)
+    except Exception as error:
+        raise ValuebenchError(
+            f"Given observations of shape {observations.shape}, the critic raised {describe(error)}."
+        ) from error
+    count = len(observations)
+    if value.shape not in ((count,), (count, 1)):
+        raise ValuebenchError(f"The critic returned values of shape {value.shape}, not {(count,)}.")
+    if not np.isfinite(value).all():
+        raise ValuebenchError("The critic returned a NaN or an infinite value.")
+    if scores is not None and (not outcomes or scores.shape != (count, len(outcomes))):
+        raise ValuebenchError(
+            f"The critic's class scores have shape {scores.shape}, but the game's classes are {outcomes}."
+        )
+    return value.ravel(), None if scores is None else scores.argmax(axis=1)
+
+
+def _as_indices(names: Any, summary: Summary) -> Ints:
+    outcomes = [name.casefold() for name in summary.snapshots.outcomes]
+    indices = pd.Index(outcomes).get_indexer(pd.Index(names).str.casefold())
+    if (indices < 0).all():
+        raise TableError(
+            f"No predicted outcome, such as {str(names[0])!r}, is among the table's classes {outcomes}."
+        )
+    return indices.astype(np.int64)

@@ -1,0 +1,108 @@
+"""Hidden worlds that agree with everything the seat has seen, the opponents' choices included.
+
+A proposal changes the deal. The game is then played again from its start, with the seat's own policy
+seed and new ones for the opponents, and the proposal is accepted if the seat sees the very same things.
+That happens with probability equal to the likelihood of the opponents' choices, so the chain is
+reversible, its stationary law is the posterior, and the policy need only be sampled.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from valuebench.engine import lane
+from valuebench.engine.batch import Batch
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.layout import Records, copy, take
+from valuebench.engine.random import derive_keys
+from valuebench.engine.simulator import Flags, Ints
+from valuebench.errors import GameError
+from valuebench.measure.collect import Collected
+from valuebench.measure.plan import Plan, Stream
+
+_PROPOSALS = 8192
+_MAX_ROUNDS = 2000
+_COUNTER_BITS = 30
+
+
+@dataclass(frozen=True)
+class History:
+    """For each snapshot: where its game began, and what the seat saw at each of its prompts."""
+
+    simulator: CompiledSimulator
+    seat: int
+    present: Records
+    origins: Records
+    policy_keys: Ints
+    depth: Ints
+    seen: Records  # [snapshots, prompts], an observation each
+
+    @classmethod
+    def of(cls, plan: Plan, found: Collected) -> "History":
+        simulator, seat = plan.subject.simulator, plan.subject.seat
+        assert isinstance(simulator, CompiledSimulator)
+        policy_keys = plan.keys(Stream.GAME_POLICY, found.game)
+        batch = simulator.start(plan.keys(Stream.GAME_CHANCE, found.game), policy_keys, seat=seat).batch
+        seen = np.zeros(
+            (len(found.game), found.snapshot.max(initial=0) + 1),
+            f"V{2 * simulator.engine.game.observation_size}",
+        )
+        history = cls(simulator, seat, found.states, copy(batch.states), policy_keys, found.snapshot, seen)
+        history._retrace(batch, np.arange(len(seen)), record=True)
+        return history
+
+    def _retrace(self, batch: Batch, owner: Ints, *, record: bool = False) -> Flags:
+        """Plays each game up to its snapshot, or until the seat sees something else. Says which got there."""
+        arrived, made = np.zeros(len(owner), np.bool_), np.zeros(len(owner), np.int64)
+        while len(running := batch.running()):
+            rows = running[batch.lanes["at_prompt"][running] == 1]
+            seen = batch.observe(rows)[0].view(self.seen.dtype)[:, 0]
+            if record:
+                self.seen[owner[rows], made[rows]] = seen
+            same = self.seen[owner[rows], made[rows]] == seen
+            arrived[rows] = same & (made[rows] == self.depth[owner[rows]])
+            batch.lanes["status"][rows[arrived[rows] | ~same]] = lane.FINISHED
+            made[rows] += 1
+            self.simulator.policy.play(batch, pause=True)
+        return arrived
+
+    def _propose(self, origins: Records, owner: Ints, keys: Ints) -> tuple[Records, Records, Flags]:
+        """The changed deals, the states that they lead to, and which are accepted."""
+        batch = Batch.perturb(
+            self.simulator.engine,
+            copy(origins),
+            take(self.present, owner),
+            keys,
+            self.policy_keys[owner],
+            seat=self.seat,
+        )
+        proposed = copy(batch.states)
+        # A seat's policy seed is keyed by its count of actions, so moving that count gives it new seeds.
+        batch.lanes["picks"] = (derive_keys(keys, -1) >> (63 - _COUNTER_BITS))[:, None]
+        batch.lanes["picks"][:, self.seat] = 0
+        return proposed, batch.states, self._retrace(batch, owner)
+
+    def walk(self, keys: Ints, steps: int) -> Records:
+        """Each snapshot's twin: where the chain stands after `steps` proposals, from the true world."""
+        owner = np.arange(len(keys))
+        origins, twins = copy(self.origins), copy(self.present)
+        for step in range(steps):
+            proposed, reached, accepted = self._propose(origins, owner, derive_keys(keys, step))
+            origins[accepted], twins[accepted] = proposed[accepted], reached[accepted]
+        return twins
+
+    def sample(self, owner: Ints, keys: Ints) -> Records:
+        """Exact draws from the posterior, by rejection. Proposals must not depend on the true deal."""
+        worlds, waiting = take(self.present, owner), np.arange(len(owner))
+        for attempt in range(_MAX_ROUNDS):
+            if len(waiting) == 0:
+                return worlds
+            rows = np.repeat(waiting, min(max(1, _PROPOSALS // len(waiting)), 4**attempt))
+            tries = derive_keys(keys[rows], attempt, np.arange(len(rows)))
+            _, reached, accepted = self._propose(take(self.origins, owner[rows]), owner[rows], tries)
+            served, first = np.unique(rows[accepted], return_index=True)
+            worlds[served] = take(reached, np.flatnonzero(accepted)[first])
+            waiting = np.setdiff1d(waiting, served, assume_unique=True)
+        raise GameError(
+            "Some snapshot is too unlikely under the policy to sample its posterior. Pass --gain bracket."
+        )

@@ -1,0 +1,80 @@
+"""Runs a function over shard indices, on threads or on processes, and yields results as they come."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Generator
+from concurrent.futures import as_completed
+from multiprocessing.pool import ThreadPool
+from typing import Any
+
+import cloudpickle
+
+from valuebench.errors import RunError, describe
+
+Job = Callable[[int], tuple[int, bytes]]
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_worker: dict[str, Any] = {}
+
+
+def on_threads(job: Job, indices: list[int], workers: int) -> Generator[tuple[int, bytes]]:
+    # This pool drops its threads on exit, in mid-shard, so Ctrl-C takes effect at once.
+    with ThreadPool(workers) as pool:
+        yield from pool.imap_unordered(job, indices)
+
+
+def on_processes(job: Job, indices: list[int], workers: int) -> Generator[tuple[int, bytes]]:
+    """For jobs that hold the GIL. Only the job goes to a worker, and only arrays come back: never a state."""
+    from loky import (
+        BrokenProcessPool,
+        ProcessPoolExecutor,
+    )  # Unlike the standard pool, it needs no main guard.
+
+    try:
+        pickled = cloudpickle.dumps(job)
+    except Exception as error:
+        raise _unsendable(error) from error
+    pool = ProcessPoolExecutor(
+        workers, initializer=_start_worker, initargs=(pickled, os.getpid()), env=_ONE_THREAD
+    )
+    try:
+        for future in as_completed(pool.submit(_work, index) for index in indices):
+            yield future.result()
+    except BrokenProcessPool:
+        raise RunError(
+            "A worker process died, perhaps inside the game's library. Finished shards are kept."
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _unsendable(error: Exception) -> RunError:
+    return RunError(
+        f"The game or policy cannot be sent to a worker: {describe(error)}. "
+        "Name it as file.py:name, or pass --workers 1."
+    )
+
+
+def _start_worker(pickled: bytes, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # What a user's code prints must not spoil the JSON.
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    _worker["pickled"] = pickled
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _work(index: int) -> tuple[int, bytes]:
+    if "job" not in _worker:  # Here, and not at the start, so that a fault in loading comes back as itself.
+        try:
+            _worker["job"] = cloudpickle.loads(_worker["pickled"])
+        except Exception as error:
+            raise _unsendable(error) from error
+    job: Job = _worker["job"]
+    return job(index)
