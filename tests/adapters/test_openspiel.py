@@ -147,7 +147,8 @@ def test_without_a_resampler_the_players_figures_are_null():
 
 
 @pytest.mark.parametrize(
-    "name", ["hearts", "liars_dice", "python_kuhn_poker", "oh_hell(players=4)", "blackjack"]
+    "name",
+    ["hearts", "liars_dice", "python_kuhn_poker", "oh_hell(players=4)", "blackjack", "lewis_signaling"],
 )
 def test_other_games_pass_the_thorough_check(name):
     assert valuebench.check(f"openspiel:{name}").passed

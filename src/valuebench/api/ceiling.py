@@ -14,7 +14,7 @@ from valuebench.measure.check import probe
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.pilot import plan_for_precision
-from valuebench.measure.plan import PROTOCOL, Subject, usual_plan
+from valuebench.measure.plan import PROTOCOL, Plan, Subject, usual_plan
 from valuebench.measure.positions import ALL, Positions
 from valuebench.measure.protocol import run_protocol
 from valuebench.runs.executor import Executor
@@ -27,6 +27,7 @@ MAX_SNAPSHOTS = 500
 MAX_REPLAYS = 10_000
 MAX_METROPOLIS_STEPS = 100_000
 MIN_PRECISION, MAX_PRECISION = 0.0002, 0.25
+_PATIENCE_MINUTES = 5
 
 
 def ceiling(
@@ -120,6 +121,8 @@ def ceiling(
                 f"and {plan.replays} replays of a snapshot."
             )
             whole_number("games", plan.games, 2, MAX_GAMES)
+        if simulator.holds_the_gil:  # Batched engines cannot be timed on a few probe games.
+            _warn_if_slow(plan, probed.seconds_per_game, workers, shown)
         measurement, _ = measure_table(run_protocol(plan, executor))
         if precision and (reached := measurement.ceiling.half_width) > precision:
             note = f"The pilot underrated the variance: the half-width is {reached:.2g}, not {precision:g}."
@@ -127,6 +130,15 @@ def ceiling(
         if save_snapshots:
             write_snapshots(folder.path / SNAPSHOTS_FILE, plan, folder.read_shards(plan.stage, plan.shards))
         return publish(measurement, folder.seconds, folder.path)
+
+
+def _warn_if_slow(plan: Plan, seconds_per_game: float, workers: int, shown: Progress) -> None:
+    minutes = plan.games * plan.playouts_per_game * seconds_per_game / 2 / workers / 60  # Half a game each.
+    if minutes > _PATIENCE_MINUTES:
+        shown.say(
+            f"A game takes {seconds_per_game:.2g} s, so replaying {plan.games:,} will take about "
+            f"{minutes:,.0f} minutes. For a quicker answer, lower --games."
+        )
 
 
 def _check_options(player_replays: int | None, discount: float, gain: str, metropolis_steps: int) -> None:

@@ -94,6 +94,7 @@ class Simulator(ABC):
     policy_name: str
     can_resample: bool
     exact_posterior: bool = False  # Whether `reopen` resamples from the true posterior.
+    enumerated: bool = False  # Then the resampler is ours, and may rightly return the true world.
     holds_the_gil: bool = False  # Then workers are processes.
     # About a second's work. It sizes shards and default runs, and is a constant so that seeds carry over.
     decisions_per_second: int

@@ -1,6 +1,7 @@
 """Does a game keep the contract? A broken snapshot would give a confident wrong ceiling."""
 
 import hashlib
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
@@ -36,6 +37,7 @@ class Probe:
     # How the policy played the probe games. A name cannot tell that a network's weights have changed.
     fingerprint: str
     typical_decisions: int  # In a game.
+    seconds_per_game: float  # For telling the user only: a result never depends on the clock.
 
     @property
     def passed(self) -> bool:
@@ -66,6 +68,7 @@ class _Prober:
     resampling: bool
     games: int = _SCOUT_GAMES
     typical_decisions: int = 1
+    seconds_per_game: float = 0.0
     stops: list[_Stop] = field(default_factory=list)
     trace: Trace = field(default_factory=list)
 
@@ -93,7 +96,9 @@ class _Prober:
         self.games = int(np.clip(affordable, _LEAST_GAMES, _MOST_GAMES)) * (
             _THOROUGH_FACTOR if self.thorough else 1
         )
+        started = time.perf_counter()
         self.typical_decisions = max(1, round(play().mean()))
+        self.seconds_per_game = (time.perf_counter() - started) / self.games
         return self.games
 
     def own_checks(self) -> int:
@@ -209,7 +214,7 @@ class _Prober:
         return self.positions
 
     def resampler_changes_the_world(self) -> int:
-        if not self.resampling:
+        if not self.resampling or self.simulator.enumerated:
             raise _NotApplicableError
         for stop in self.stops:
             if (
@@ -219,7 +224,7 @@ class _Prober:
                 return self.positions
         raise GameError(
             "The resampler returns the true world every time, though the game does not declare perfect "
-            f"information. {_WITHOUT_RESAMPLER}"
+            f"information. {_WITHOUT_RESAMPLER} If this seat sees everything, pass --perfect-information."
         )
 
     def fingerprint(self) -> str:
@@ -288,4 +293,4 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         except GameError as fault:
             findings.append(Finding(name, False, 0, str(fault)))
             break
-    return Probe(tuple(findings), prober.fingerprint(), prober.typical_decisions)
+    return Probe(tuple(findings), prober.fingerprint(), prober.typical_decisions, prober.seconds_per_game)

@@ -28,6 +28,7 @@ class SpielSimulator(StepwiseSimulator):
         if posterior := enumerate_posterior(game, policy, source):
             game.use_posterior(posterior)
         super().__init__(game, policy, exact_posterior=bool(posterior))
+        self.enumerated = bool(posterior)
 
     def replay(
         self,
