@@ -6,7 +6,7 @@ from valuebench.engine.compiled import CompiledSimulator
 from valuebench.measure.export import replay_rows
 from valuebench.measure.plan import Plan, Subject
 from valuebench.measure.positions import Positions
-from valuebench.measure.replay import make_shard, make_twin_shard
+from valuebench.measure.replay import make_shard
 from valuebench.measure.table.source import Source
 from valuebench.measure.table.summary import summarize
 from valuebench.stats.analysis import analyze_snapshots
@@ -28,7 +28,6 @@ def subject_of(engine, policy, seed=0, **options):
 def simulated_rows(engine, policy, seed, games, **options):
     plan = LeanPlan(subject_of(engine, policy, seed, **options), games, 2, 8, 8)
     shards = [make_shard(plan, index) for index in range(plan.shards)]
-    shards += [make_twin_shard(plan, index) for index in range(len(plan.twin_games))]
     return [replay_rows(plan, shard).to_pandas() for shard in shards]
 
 

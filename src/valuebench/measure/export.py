@@ -68,7 +68,7 @@ def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:
         "game_version": game.version,
         "outcomes": game.outcomes,
     }
-    _write_parquet(path, (_snapshot_rows(shard) for shard in shards if len(shard["game"])), about)
+    _write_parquet(path, (_snapshot_rows(shard) for shard in shards if len(shard.get("mask", ()))), about)
 
 
 def _snapshot_rows(shard: Shard) -> Any:

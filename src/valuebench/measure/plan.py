@@ -121,7 +121,7 @@ class Plan:
 
     @property
     def shards(self) -> int:
-        return ceil(self.games / self.games_per_shard)
+        return len(self.twin_games) + ceil(self.games / self.games_per_shard)
 
     def keys(self, stream: Stream, *path: ArrayLike) -> Ints:
         return derive_keys(self.subject.seed, int(self.is_pilot), stream, *path)

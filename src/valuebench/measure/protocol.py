@@ -7,7 +7,7 @@ from pathlib import Path
 from valuebench.errors import GameError, ValuebenchError
 from valuebench.measure.export import TABLE_FILE, write_table
 from valuebench.measure.plan import Plan
-from valuebench.measure.replay import TWIN_STAGE, make_shard, make_twin_shard
+from valuebench.measure.replay import make_shard
 from valuebench.measure.table.origin import Origin
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import Shard
@@ -20,15 +20,8 @@ def run_protocol(plan: Plan, executor: Executor) -> Path:
     """Returns the table's path."""
     folder = executor.folder
     executor.complete(plan.stage, f"Replaying {plan.games:,} games", plan.shards, partial(make_shard, plan))
-    executor.complete(
-        TWIN_STAGE, "Bounding the oracle gain", len(plan.twin_games), partial(make_twin_shard, plan)
-    )
-
-    def shards() -> Iterator[Shard]:
-        yield from folder.read_shards(plan.stage, plan.shards)
-        yield from folder.read_shards(TWIN_STAGE, len(plan.twin_games))
-
-    write_table(folder.path / TABLE_FILE, plan, shards(), _tally(plan, shards()))
+    origin = _tally(plan, folder.read_shards(plan.stage, plan.shards))
+    write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin)
     return folder.path / TABLE_FILE
 
 

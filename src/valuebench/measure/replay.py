@@ -18,7 +18,6 @@ from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, TWIN
 from valuebench.runs.folder import Shard
 
 KINDS: Final = (ORACLE, PLAYER, CHANCE, TWIN)  # The order of a snapshot's replays in a shard.
-TWIN_STAGE: Final = "twins"
 _HOPELESS_COUNT = (
     10  # With more capped replays than this in a batch, and over a tenth, the run stops at once.
 )
@@ -29,7 +28,10 @@ Worlds = Callable[[Ints, Ints], States]
 
 
 def make_shard(plan: Plan, index: int) -> Shard:
-    first = index * plan.games_per_shard
+    """Shards of twins are few and long, so they come first, where they keep no worker waiting."""
+    if index < len(plan.twin_games):
+        return _twin_shard(plan, np.array(plan.twin_games[index]))
+    first = (index - len(plan.twin_games)) * plan.games_per_shard
     found = collect(plan, np.arange(first, min(first + plan.games_per_shard, plan.games)))
     # Counts are fixed before any return is seen.
     usual = np.array([plan.replays, plan.player_replays, plan.chance_replays, 0])
@@ -41,9 +43,9 @@ def make_shard(plan: Plan, index: int) -> Shard:
     return shard if plan.is_pilot else shard | _appearances(plan, found)
 
 
-def make_twin_shard(plan: Plan, index: int) -> Shard:
+def _twin_shard(plan: Plan, games: Ints) -> Shard:
     """Finds again the snapshots of some games, and replays a twin of each, for the gain's lower bound."""
-    found = collect(plan, np.array(plan.twin_games[index]))
+    found = collect(plan, games)
     keys = plan.keys(Stream.PROPOSALS, found.game, found.snapshot, TWIN)
     twins = History.of(plan, found).walk(keys, plan.subject.metropolis_steps)
     counts = np.tile([0, 0, 0, TWIN_REPLAYS], (len(twins), 1))

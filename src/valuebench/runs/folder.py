@@ -29,8 +29,12 @@ Shard = Mapping[str, NDArray[Any]]
 
 
 def encode_shard(shard: Shard) -> bytes:
+    """As `np.savez_compressed` would, but at the quickest level, which it cannot be given."""
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **shard)
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, array in shard.items():
+            np.save(member := io.BytesIO(), array, allow_pickle=False)
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED, 1)
     return buffer.getvalue()
 
 
