@@ -136,7 +136,7 @@ def _cores(scratch: Path) -> Iterator[Figure]:
         return lambda seed: (
             ceiling(
                 "mahjong",
-                games=500,
+                games=1000,
                 seed=seed,
                 workers=workers,
                 out=scratch / f"{workers}-{seed}",
@@ -155,13 +155,14 @@ def _cores(scratch: Path) -> Iterator[Figure]:
 class _Timed:
     seconds: float
     seconds_to_play: float
-    peak_megabytes: float
-    output: str
+    lines: list[str]
 
 
-def _run_command(*arguments: str | int | Path, cache: Path | None = None) -> _Timed:
+def _run_command(
+    *arguments: str | int | Path, cache: Path | None = None, wrapper: Sequence[str] = ()
+) -> _Timed:
     """Runs `valuebench` in a new process, as a user would."""
-    command = [sys.executable, "-c", _PEAK_MEMORY, sys.executable, "-m", "valuebench", *map(str, arguments)]
+    command = [*wrapper, sys.executable, "-m", "valuebench", *map(str, arguments)]
     environment = os.environ | ({CACHE_VARIABLE: str(cache)} if cache else {})
     started = playing = time.perf_counter()
     lines = []
@@ -173,9 +174,10 @@ def _run_command(*arguments: str | int | Path, cache: Path | None = None) -> _Ti
             if playing == started and "Replaying" in line:
                 playing = time.perf_counter()
     if child.returncode:
-        raise ValuebenchError(f"The benchmark's `valuebench {arguments[0]}` failed: {lines[-2].strip()}")
-    peak = int(lines[-1]) * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return _Timed(time.perf_counter() - started, playing - started, peak, lines[-2])
+        raise ValuebenchError(
+            f"The benchmark's `valuebench {arguments[0]}` failed: {''.join(lines[-2:]).strip()}"
+        )
+    return _Timed(time.perf_counter() - started, playing - started, lines)
 
 
 def _start(scratch: Path) -> Iterator[Figure]:
@@ -195,23 +197,25 @@ def _start(scratch: Path) -> Iterator[Figure]:
 
 
 def _protocol(scratch: Path) -> Iterator[Figure]:
-    def run(games: int) -> tuple[_Timed, dict[str, Any]]:
-        size = ("--games", games, "--snapshots", 3, "--replays", 200)
+    def run(games: int) -> tuple[float, float, float]:
+        """Seconds in all, seconds of play, and peak megabytes."""
+        size = ("--positions", "discard", "--games", games, "--snapshots", 3, "--replays", 200)
+        wrapper = (sys.executable, "-c", _PEAK_MEMORY)
         timed = _run_command(
-            "ceiling", "mahjong", "--positions", "discard", *size, "--json", "--out", scratch / str(games)
+            "ceiling", "mahjong", *size, "--json", "--out", scratch / str(games), wrapper=wrapper
         )
-        return timed, json.loads(timed.output)
+        *_, result, peak = timed.lines
+        return (
+            timed.seconds,
+            json.loads(result)["seconds"],
+            int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6,
+        )
 
-    (small_run, small), (full_run, full) = run(_PAPER_GAMES // 10), run(_PAPER_GAMES)
-    yield Figure("protocol_seconds", "The paper's protocol, all cores", full_run.seconds, "s")
-    yield Figure("protocol_peak_megabytes", "Its peak memory", full_run.peak_megabytes, "MB")
-    yield Figure("time_ratio", "Its playing time over a tenth's", full["seconds"] / small["seconds"], "times")
-    yield Figure(
-        "memory_ratio",
-        "Its peak memory over a tenth's",
-        full_run.peak_megabytes / small_run.peak_megabytes,
-        "times",
-    )
+    (_, small_play, small_peak), (seconds, play, peak) = run(_PAPER_GAMES // 10), run(_PAPER_GAMES)
+    yield Figure("protocol_seconds", "The paper's protocol, all cores", seconds, "s")
+    yield Figure("protocol_peak_megabytes", "Its peak memory", peak, "MB")
+    yield Figure("time_ratio", "Its playing time over a tenth's", play / small_play, "times")
+    yield Figure("memory_ratio", "Its peak memory over a tenth's", peak / small_peak, "times")
 
 
 def _bare_rate(game: Any, seed: int) -> float:
@@ -260,7 +264,7 @@ def _adapter(scratch: Path) -> Iterator[Figure]:
 
     for name, games in (("leduc_poker", 1000), ("connect_four", 300), ("backgammon", 10)):
         label, ratio, unit = (
-            f"OpenSpiel's {name}, our time over a bare loop's",
+            f"OpenSpiel {name}, time over a bare loop's",
             None,
             "needs: pip install open_spiel",
         )
