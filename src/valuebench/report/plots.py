@@ -78,15 +78,15 @@ def _variance_split(axes: Axes, result: Measurement) -> None:
     elif isinstance(gain, Bracket):
         least, most = (min(clipped(end), ceiling) for end in (gain.low, gain.high))
         parts = [
-            ("Explainable from the seat's view", ceiling - most, BLUE),
-            ("Explainable, perhaps only with hidden cards", most - least, PALE_BLUE),
-            ("Explainable with hidden cards", least, ORANGE),
+            ("Seat's view explains", ceiling - most, BLUE),
+            ("One or the other", most - least, PALE_BLUE),
+            ("Hidden cards explain", least, ORANGE),
         ]
     else:
         hidden = min(clipped(gain.value), ceiling)
         parts = [
-            ("Explainable from the seat's view", ceiling - hidden, BLUE),
-            ("Explainable with hidden cards", hidden, ORANGE),
+            ("Seat's view explains", ceiling - hidden, BLUE),
+            ("Hidden cards explain", hidden, ORANGE),
         ]
     stacked_shares(axes, [*parts, ("Noise", 1 - ceiling, GREY)])
     axes.errorbar(ceiling, 0, xerr=whiskers([result.ceiling])[1], color="black", capsize=5)
