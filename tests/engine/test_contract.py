@@ -5,9 +5,8 @@ import pytest
 
 import valuebench
 from support.dice import dice
-from support.positions import decisions, observed, reopened, started
+from support.positions import decisions, held, observed, reopened, started
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy
@@ -49,7 +48,7 @@ def test_interpreted_and_compiled_code_give_the_same_bytes(engine, policy):
 def test_a_redraw_changes_the_future_and_nothing_present(engine, policy):
     states = decisions(engine, policy, 200)
     one, again, other = (reopened(engine, states, seed) for seed in (1, 1, 2))
-    assert (observed(one, oracle=True) == observed(Batch.hold(engine, states), oracle=True)).all()
+    assert (observed(one, oracle=True) == observed(held(engine, states), oracle=True)).all()
     for batch in (one, again, other):
         policy.play(batch)
     assert one.states.tobytes() == again.states.tobytes()
@@ -61,7 +60,7 @@ def test_a_redraw_changes_the_future_and_nothing_present(engine, policy):
 @pytest.mark.parametrize("seat", [0, 1])
 def test_resampling_changes_what_is_hidden_and_nothing_seen(engine, policy, seat):
     states = decisions(engine, policy, 300, seat)
-    true, resampled = Batch.hold(engine, states), reopened(engine, states, 1, resample=True)
+    true, resampled = held(engine, states), reopened(engine, states, 1, resample=True)
     assert (observed(resampled) == observed(true)).all()
     assert (observed(resampled, oracle=True) != observed(true, oracle=True)).any(axis=1).mean() > 0.5
 

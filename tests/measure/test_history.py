@@ -5,9 +5,8 @@ import pytest
 import valuebench
 from support import leduc_exact
 from support.in_memory import subject_of
-from support.positions import keys, observed, reopened
+from support.positions import held, keys, observed, reopened
 from support.running import assert_close, ceiling
-from valuebench.engine.batch import Batch
 from valuebench.engine.policy import RULES
 from valuebench.measure.collect import collect
 from valuebench.measure.history import History
@@ -51,7 +50,7 @@ def worlds(mahjong):
 
 def test_a_mahjong_twin_looks_the_same_to_the_seat_and_holds_the_same_tiles_elsewhere(mahjong, worlds):
     true, twins = worlds
-    assert (observed(Batch.hold(mahjong, twins)) == observed(Batch.hold(mahjong, true))).all()
+    assert (observed(held(mahjong, twins)) == observed(held(mahjong, true))).all()
     assert (twins["hands"]["counts"] != true["hands"]["counts"]).any(axis=(1, 2)).mean() > 0.9
 
     def hidden(states):

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from support.mahjong_solver import FLOWER, tiles
-from valuebench.engine.batch import Batch
+from support.positions import held
 from valuebench.engine.layout import as_attributes, zeros
 from valuebench.games.mahjong import rules, wall
 from valuebench.games.mahjong.patterns import PATTERNS
@@ -40,7 +40,7 @@ class Table:
             144,
         )
         _kernels()[0](states)
-        self.batch = Batch.hold(engine, states)
+        self.batch = held(engine, states)
 
     @classmethod
     def staged(cls, engine, hands, draws="", replacements="", **table):

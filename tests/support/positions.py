@@ -3,7 +3,8 @@
 import numpy as np
 
 from valuebench.engine.batch import Batch
-from valuebench.engine.layout import take
+from valuebench.engine.lane import Lane
+from valuebench.engine.layout import take, zeros
 from valuebench.engine.random import derive_keys
 
 
@@ -13,6 +14,11 @@ def keys(seed, count):
 
 def started(engine, games, seed=0, seat=0):
     return Batch.start(engine, keys(2 * seed, games), keys(2 * seed + 1, games), seat=seat)
+
+
+def held(engine, states):
+    """States as they are, to look at or to step by given actions."""
+    return Batch(engine, states, zeros(Lane, len(states)), seat=0)
 
 
 def decisions(engine, policy, games, seat=0):

@@ -59,11 +59,6 @@ class Batch:
         engine.launch("perturb_rows", origins, presents, batch.lanes, engine.tables, keys, seat)
         return batch
 
-    @classmethod
-    def hold(cls, engine: Engine, states: Records) -> "Batch":
-        """States as they are, to look at or to step by given actions."""
-        return cls(engine, states, zeros(lane.Lane, len(states)), seat=0)
-
     def running(self) -> Ints:
         return np.flatnonzero(self.lanes["status"] == lane.RUNNING)
 

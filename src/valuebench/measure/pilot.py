@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from valuebench.errors import ValuebenchError
-from valuebench.measure.plan import CHANCE_REPLAYS, Plan, Subject, usual_player_replays
+from valuebench.measure.plan import CHANCE_REPLAYS, Plan, Subject, player_replays_for
 from valuebench.measure.replay import make_shard
 from valuebench.runs.executor import Executor
 from valuebench.stats.sizing import MIN_GAMES, Pilot, choose_size
@@ -26,16 +26,16 @@ def plan_for_precision(
     pilot, game_cost, replay_cost = _run_pilot(subject, executor)
     held = np.bincount(pilot.game)
 
-    def players(replays: int) -> int:
-        return usual_player_replays(replays) if player_replays is None else player_replays
-
     def cost_per_game(snapshots: int, replays: int) -> float:
         """In decisions, not seconds, so that a seed gives the same plan on every machine."""
+        players = player_replays_for(replays, player_replays)
         taken = np.minimum(held, snapshots).sum() / pilot.games
-        return float(game_cost + taken * (replays + players(replays) + CHANCE_REPLAYS) * replay_cost)
+        return float(game_cost + taken * (replays + players + CHANCE_REPLAYS) * replay_cost)
 
     size = choose_size(pilot, half_width, cost_per_game)
-    return Plan(subject, size.games, size.snapshots, size.replays, players(size.replays))
+    return Plan(
+        subject, size.games, size.snapshots, size.replays, player_replays_for(size.replays, player_replays)
+    )
 
 
 def _run_pilot(subject: Subject, executor: Executor) -> tuple[Pilot, float, float]:

@@ -70,9 +70,9 @@ class Subject:
         return possible and self.metropolis_steps > 0 and not self.exact_posterior
 
 
-def usual_player_replays(replays: int) -> int:
-    """The bound on the oracle gain tightens with them, up to about here."""
-    return min(3 * replays, 64)
+def player_replays_for(replays: int, given: int | None) -> int:
+    """The bound on the oracle gain tightens with them, up to about the default."""
+    return min(3 * replays, 64) if given is None else given
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,7 @@ def usual_plan(
     """Fills in what is not given. A slow game gets fewer games and replays, so that it too takes minutes."""
 
     def sized(games: int, snapshots: int, replays: int) -> Plan:
-        players = usual_player_replays(replays) if player_replays is None else player_replays
-        return Plan(subject, games, snapshots, replays, players)
+        return Plan(subject, games, snapshots, replays, player_replays_for(replays, player_replays))
 
     def affordable_games(replays: int) -> float:
         playouts = _USUAL_SECONDS * subject.simulator.decisions_per_second / subject.typical_decisions
