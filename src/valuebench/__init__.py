@@ -3,11 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from valuebench.errors import GameError, RunError, TableError, ValuebenchError
+from valuebench.errors import DeckError, GameError, RunError, TableError, ValuebenchError
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "DeckError",
+    "battle",
+    "cards",
+    "decks",
+    "CardsResult",
+    "DecksResult",
+    "match",
+    "MatchResult",
+    "parity",
+    "ParityResult",
+    "Battle",
     "AtlasResult",
     "AuditResult",
     "BenchResult",
@@ -36,16 +47,30 @@ if TYPE_CHECKING:
     from valuebench.api.atlas import AtlasResult, atlas
     from valuebench.api.audit import AuditResult, audit
     from valuebench.api.bench import BenchResult, bench
+    from valuebench.api.cards import CardsResult, DecksResult, battle, cards, decks
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
+    from valuebench.api.match import MatchResult, match
     from valuebench.api.names import load_game
+    from valuebench.api.parity import ParityResult, parity
     from valuebench.api.result import CeilingResult
     from valuebench.engine.contract import Game
+    from valuebench.games.ptcg.cabt.battle import Battle
     from valuebench.measure.export import SavedSnapshots, load_snapshots
     from valuebench.stats.estimate import Bracket, Estimate
 
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _HOMES = {
+    "battle": "api.cards",
+    "cards": "api.cards",
+    "decks": "api.cards",
+    "CardsResult": "api.cards",
+    "DecksResult": "api.cards",
+    "match": "api.match",
+    "MatchResult": "api.match",
+    "parity": "api.parity",
+    "ParityResult": "api.parity",
+    "Battle": "games.ptcg.cabt.battle",
     "analyze": "api.analyze",
     "atlas": "api.atlas",
     "AtlasResult": "api.atlas",

@@ -18,6 +18,10 @@ class TableError(ValuebenchError):
     """A replay table cannot be read, or cannot give a ceiling."""
 
 
+class DeckError(ValuebenchError):
+    """A deck list cannot be read, or cannot be played."""
+
+
 class RunError(ValuebenchError):
     """A run folder cannot be used."""
 

@@ -21,7 +21,7 @@ ONLY_ROW = np.array([0])
 def _kernels():
     deal, expert = wall.deal, rules.expert
     return numba.njit(lambda states: deal(states[0])), numba.njit(
-        lambda states, tables: expert(states[0], tables[0], 0)
+        lambda states, tables: expert(states[0], tables[0], (), 0, 0)
     )
 
 

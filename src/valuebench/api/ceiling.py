@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from valuebench.api.decks import seat_decks
 from valuebench.api.names import load_simulator
 from valuebench.api.options import check_device, declarations, one_of, whole_number, worker_count
 from valuebench.api.result import CeilingResult, publish
@@ -34,6 +35,7 @@ def ceiling(
     game: Any,
     *,
     policy: Any = None,
+    decks: Any = (),
     games: int | None = None,
     snapshots: int | None = None,
     replays: int | None = None,
@@ -71,7 +73,7 @@ def ceiling(
     )
 
     declared = declarations(perfect_information, future_chance)
-    simulator = load_simulator(game, policy, declared, shown)
+    simulator = load_simulator(game, policy, declared, shown, decks)
     traits = simulator.traits
     chosen, seat = Positions.parse(traits, positions, turns), whole_number("seat", seat, 0, traits.seats - 1)
     if traits.perfect_information or not simulator.can_resample:
@@ -98,6 +100,7 @@ def ceiling(
         "declared": declared,
         "protocol": PROTOCOL,
         "policy": simulator.policy_name,
+        **({"decks": seating.digest} if (seating := seat_decks(game, decks)) else {}),
         "play_fingerprint": probed.fingerprint,
         "seat": seat,
         "positions": chosen.description,

@@ -44,6 +44,7 @@ def check(
     game: Any,
     *,
     policy: Any = None,
+    decks: Any = (),
     seat: int = 0,
     perfect_information: bool = False,
     future_chance: bool = True,
@@ -51,7 +52,7 @@ def check(
 ) -> CheckResult:
     """Looks for the faults that would give a wrong ceiling. `ceiling` runs a quicker form of this itself."""
     simulator = load_simulator(
-        game, policy, declarations(perfect_information, future_chance), Progress(shown=progress)
+        game, policy, declarations(perfect_information, future_chance), Progress(shown=progress), decks
     )
     found = probe(simulator, whole_number("seat", seat, 0, simulator.traits.seats - 1), thorough=True)
     return CheckResult(simulator.traits.name, simulator.policy_name, found.passed, found.findings)

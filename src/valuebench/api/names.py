@@ -11,17 +11,20 @@ from typing import Any, TypeVar
 from valuebench.adapters import stepwise
 from valuebench.adapters.python_class import ClassGame
 from valuebench.adapters.stepwise import StepwiseSimulator
+from valuebench.api.decks import seat_decks
 from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
-from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy
+from valuebench.engine.policy import PLAIN, RANDOM, RULES, BatchedPolicy
 from valuebench.engine.simulator import Simulator
 from valuebench.errors import ValuebenchError, describe
 from valuebench.runs.progress import Progress
 
-GAMES = ("mahjong", "leduc")
-_FORMS = "mahjong, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, gymnasium:ID or file.py:Name"
+GAMES = ("mahjong", "ptcg", "leduc")
+_FORMS = (
+    "mahjong, ptcg, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, gymnasium:ID or file.py:Name"
+)
 
 Known = TypeVar("Known")
 
@@ -37,22 +40,33 @@ def load_game(game: str | Game) -> Game:
 
 
 def load_engine(game: Game, progress: Progress) -> Engine:
-    if not is_cached(game):
-        progress.say(f"Compiling {game.name} to machine code. It takes up to half a minute, this once.")
-    return engine_for(game)
+    if is_cached(game):
+        return engine_for(game)
+    progress.say(
+        f"Compiling {game.name} to machine code. It takes up to {game.compile_seconds} seconds, this once."
+    )
+    with progress.waiting("Compiling"):
+        return engine_for(game)
 
 
 def load_simulator(
-    game: Any, policy: Any = None, declared: dict[str, Any] | None = None, progress: Progress | None = None
+    game: Any,
+    policy: Any = None,
+    declared: dict[str, Any] | None = None,
+    progress: Progress | None = None,
+    decks: Any = (),
 ) -> Simulator:
     """`declared` overrides the game's traits. The default policy is `rules`, or else `random`."""
+    seating = seat_decks(game, decks)
     simulator = _build(game, policy, progress or Progress(shown=False))
+    if seating and isinstance(simulator, CompiledSimulator):
+        simulator.blanks, simulator.decks = seating.blanks(), seating.description
     changes = dict(declared or {})
     if isinstance(game, str) and is_file_name(game) and game.partition(":")[0].lower() not in _FAMILIES:
         changes["version"] = file_digest(game)
     if changes:
         simulator.traits = replace(simulator.traits, **changes)
-    simulator.recipe = partial(load_simulator, game, policy, declared)
+    simulator.recipe = partial(load_simulator, game, policy, declared, decks=decks)
     return simulator
 
 
@@ -64,7 +78,8 @@ def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
                 return _FAMILIES[family.lower()](rest, policy)
         game = load_from_file(game) if is_file_name(game) else load_game(game)
     if isinstance(game, Game):
-        player = _policy(policy, {"rules": RULES if game.defines("expert") else None, "random": RANDOM})
+        rules, plain = RULES if game.defines("expert") else None, PLAIN if game.defines("plain") else None
+        player = _policy(policy, {"rules": rules, "random": RANDOM, "plain": plain})
         return CompiledSimulator(load_engine(game, progress), player)
     if hasattr(game, "new_initial_state"):
         with _needing("openspiel"):

@@ -67,6 +67,7 @@ def _root(
 def ceiling(
     game: o.Game,
     policy: o.Policy = None,
+    decks: o.Decks = None,
     games: o.Games = None,
     snapshots: o.Snapshots = None,
     replays: o.Replays = None,
@@ -122,6 +123,7 @@ def analyze(
 def check(
     game: o.Game,
     policy: o.Policy = None,
+    decks: o.Decks = None,
     seat: o.Seat = None,
     perfect_information: o.PerfectInformation = False,
     no_future_chance: o.NoFutureChance = False,
@@ -148,6 +150,7 @@ def audit(
     outcomes: o.Outcomes = "auto",
     decimal: o.Decimal = None,
     policy: o.Policy = None,
+    decks: o.Decks = None,
     games: o.Games = None,
     snapshots: o.Snapshots = None,
     replays: o.Replays = None,
@@ -190,10 +193,72 @@ def atlas(
 
 
 @app.command()
+def match(
+    game: o.Game,
+    a: Annotated[str, Argument(metavar="A", help="rules, random, plain or file.py:name.")],
+    b: Annotated[str, Argument(metavar="B", help="The agent in every other seat.")],
+    games: Annotated[int | None, Option(help="Default: 1000.")] = None,
+    decks: o.Decks = None,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    device: o.Device = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Play one agent against another, with paired seeds and alternating seats."""
+    _answer("match", locals())
+
+
+@app.command()
+def parity(
+    game: Annotated[str, Argument(metavar="GAME", help="ptcg")],
+    games: Annotated[int | None, Option(help="Default: 200.")] = None,
+    decks: o.Decks = None,
+    record: Annotated[Path | None, Option(metavar="DIR", help="Keep a trace of every game there.")] = None,
+    replay: Annotated[
+        Path | None, Option(metavar="PATH", help="Check a trace, or a folder of them, and play no new game.")
+    ] = None,
+    seed: Annotated[
+        int | None, Option(help="Of the choices. The official engine's own luck has none.")
+    ] = None,
+    workers: o.Workers = None,
+    device: o.Device = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Hold our Pokémon TCG engine to Kaggle's official one, at every decision."""
+    if not _answer("parity", locals()).passed:
+        raise typer.Exit(1)
+
+
+@app.command()
+def cards(
+    query: Annotated[
+        str, Argument(metavar="[TEXT]", help="An ID, or part of a card's, attack's or Ability's name.")
+    ] = "",
+    as_json: o.AsJson = False,
+) -> None:
+    """Look up Pokémon TCG cards."""
+    _answer("cards", locals())
+
+
+@app.command()
+def decks(
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="[DECK]...", help="Files, folders or names. Default: those that we ship."),
+    ] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Check Pokémon TCG deck lists, and print them."""
+    _answer("decks", locals())
+
+
+@app.command()
 def bench(
     parts: Annotated[
         list[str] | None,
-        Argument(metavar="[PART]...", help="speed, cores, adapter, start or protocol. Default: all."),
+        Argument(metavar="[PART]...", help="speed, ptcg, cores, adapter, start or protocol. Default: all."),
     ] = None,
     as_json: o.AsJson = False,
 ) -> None:

@@ -9,7 +9,8 @@ Game = Annotated[
     str,
     Argument(
         metavar="GAME",
-        help="mahjong, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, gymnasium:ID, file.py:Name",
+        help="mahjong, ptcg, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, gymnasium:ID "
+        "or file.py:Name",
     ),
 ]
 Policy = Annotated[
@@ -18,6 +19,10 @@ Policy = Annotated[
         metavar="AGENT",
         help="For every seat: rules, random or file.py:name. Default: rules, if the game has it.",
     ),
+]
+Decks = Annotated[
+    list[str] | None,
+    Option("--deck", metavar="DECK", help="For ptcg: a file, a folder or a name. Repeat it for more."),
 ]
 Games = Annotated[int | None, Option(help="Games to play. Default: 4000, or fewer of a slow game.")]
 Snapshots = Annotated[int | None, Option(help="Snapshots from each game. Default: 3.")]

@@ -1,5 +1,6 @@
 """Many games in play at once, watched on behalf of one seat."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
-from valuebench.engine.layout import Records, zeros
+from valuebench.engine.layout import Records, take, zeros
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Flags, Ints
 from valuebench.errors import PlayError
@@ -22,9 +23,26 @@ class Batch:
     discount: float = 1.0
 
     @classmethod
-    def start(cls, engine: Engine, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0) -> "Batch":
-        """New games, one for each pair of keys."""
-        batch = cls(engine, zeros(engine.game.state, len(chance_keys)), _new_lanes(policy_keys), seat)
+    def start(
+        cls,
+        engine: Engine,
+        chance_keys: Ints,
+        policy_keys: Ints,
+        *,
+        seat: int = 0,
+        blanks: Records | None = None,
+    ) -> "Batch":
+        """New games, one for each pair of keys. Each draws one of `blanks`, by default of the game's own."""
+        blanks = engine.game.blank_states() if blanks is None else blanks
+        states = take(blanks, derive_keys(chance_keys, -1) % len(blanks))
+        return cls.start_from(engine, states, chance_keys, policy_keys, seat=seat)
+
+    @classmethod
+    def start_from(
+        cls, engine: Engine, blanks: Records, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0
+    ) -> "Batch":
+        """Takes over `blanks`, and starts a game from each."""
+        batch = cls(engine, blanks, _new_lanes(policy_keys), seat)
         batch.states["chance_key"] = chance_keys
         engine.launch("start_rows", batch.states, batch.lanes, engine.tables, seat)
         batch._raise_faults(np.arange(len(chance_keys)))
@@ -66,10 +84,12 @@ class Batch:
         self.lanes["action"][rows] = actions
         self.advance(rows, lane.GIVEN)
 
-    def advance(self, rows: Ints, chooser: int, *, pause: bool = False) -> None:
+    def advance(self, rows: Ints, chooser: int | Sequence[int], *, pause: bool = False) -> None:
+        """`chooser` is for every seat, or one for each."""
         orders = zeros(lane.Orders, 1)
         orders["discount"], orders["max_steps"] = self.discount, self.engine.game.max_steps
-        orders["seat"], orders["chooser"], orders["pause"] = self.seat, chooser, pause
+        orders["seat"], orders["pause"] = self.seat, pause
+        orders["choosers"][:, : self.engine.game.seats] = chooser
         tables, legal = self.engine.tables, self._action_buffer()
         self.engine.launch("advance_rows", self.states, self.lanes, tables, rows, orders, legal)
         self._raise_faults(rows)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
-from valuebench.engine.layout import copy, take
+from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.policy import RANDOM, BatchedPolicy, Policy
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Flags, Games, Ints, Simulator, Standing, States
@@ -48,10 +48,9 @@ class CompiledGames(Games):
 
 
 class CompiledSimulator(Simulator):
-    decisions_per_second = 2**20
-
-    def __init__(self, engine: Engine, policy: Policy) -> None:
-        self.engine, self.policy = engine, policy
+    def __init__(self, engine: Engine, policy: Policy, blanks: Records | None = None) -> None:
+        self.engine, self.policy, self.blanks = engine, policy, blanks
+        self.decisions_per_second = engine.game.decisions_per_second
         self.traits, self.policy_name = engine.game, policy.name
         self.can_resample = engine.game.defines("resample")
         self.exact_posterior = engine.game.exact_under_random_play and policy is RANDOM
@@ -59,7 +58,8 @@ class CompiledSimulator(Simulator):
             self.decisions_per_second //= 8
 
     def start(self, chance_keys: Ints, policy_keys: Ints, *, seat: int) -> CompiledGames:
-        return CompiledGames(Batch.start(self.engine, chance_keys, policy_keys, seat=seat), self.policy)
+        batch = Batch.start(self.engine, chance_keys, policy_keys, seat=seat, blanks=self.blanks)
+        return CompiledGames(batch, self.policy)
 
     def reopen(
         self,
@@ -90,7 +90,7 @@ class CompiledSimulator(Simulator):
         keys = derive_keys(0, np.arange(16 if thorough else 4))
 
         def played(engine: Engine) -> bytes:
-            batch = Batch.start(engine, keys, keys[::-1].copy())
+            batch = Batch.start(engine, keys, keys[::-1].copy(), blanks=self.blanks)
             rows = batch.running()
             seen = batch.observe(rows, oracle=True)[0]
             again = Batch.reopen(

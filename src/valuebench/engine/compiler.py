@@ -1,5 +1,6 @@
 """Builds a game's kernels and tables, and keeps both in a cache keyed by the sources."""
 
+import copy
 import hashlib
 import importlib.util
 import os
@@ -27,7 +28,8 @@ from valuebench.errors import GameError
 from valuebench.files import atomic_file, slug
 
 CACHE_VARIABLE = "VALUEBENCH_CACHE"
-_TABLES_FILE = "tables.npy"  # Written last, so it also marks the folder as complete.
+_TABLES_FILE = "tables.npy"
+_COMPLETE_FILE = "complete"
 
 
 class _NoTables(Record):
@@ -52,10 +54,14 @@ class Engine:
                 name: _compile(getattr(template, name), signature, folder)
                 for name, signature in _signatures(game).items()
             }
-            if not is_cached(game):
-                with atomic_file(folder / _TABLES_FILE) as file:
-                    np.save(file, _fill_tables(game).view(np.uint8))
-        self.tables = np.load(folder / _TABLES_FILE).view(dtype_of(game.tables or _NoTables))
+            self.tables = _cached_tables(game, folder) if game.cache_tables else _fill_tables(game)
+            (folder / _COMPLETE_FILE).touch()
+
+    def with_tables(self, tables: Records) -> "Engine":
+        """The same machine code, on other tables."""
+        other = copy.copy(self)
+        other.tables = tables
+        return other
 
     def launch(self, kernel: str, *arguments: Any) -> None:
         if self._interpreted:
@@ -69,11 +75,11 @@ def engine_for(game: Game) -> Engine:
 
 
 def is_cached(game: Game) -> bool:
-    return (_cache_folder(game) / _TABLES_FILE).exists()
+    return (_cache_folder(game) / _COMPLETE_FILE).exists()
 
 
 @cache
-def _source_digest(game: Game) -> str:
+def source_digest(game: Game) -> str:
     """Covers the engine and the game's whole folder. Numba alone would miss a change to a callee."""
     digest = hashlib.sha256(f"{sys.version} {numba.__version__} {np.__version__}".encode())
     rules_file = Path(game.rules.step.__code__.co_filename)
@@ -86,12 +92,12 @@ def _source_digest(game: Game) -> str:
 
 def _cache_folder(game: Game) -> Path:
     root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("valuebench"))
-    return root / f"{slug(game.name)}-{_source_digest(game)}"
+    return root / f"{slug(game.name)}-{source_digest(game)}"
 
 
 def _instantiate_kernels(game: Game, mode: str) -> ModuleType:
     # Symbols are named after the module. Under a shared name, two games' cached code could be mixed up.
-    name = f"valuebench_kernels_{mode}_{_source_digest(game)}"
+    name = f"valuebench_kernels_{mode}_{source_digest(game)}"
     spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name("kernels.py"))
     assert spec is not None
     assert spec.loader is not None
@@ -142,6 +148,14 @@ def _innermost_cause(error: Exception) -> str:
         line.strip() for line in str(error).rpartition("Failed in nopython mode pipeline")[2].splitlines()[1:]
     )
     return "\n".join(islice(filter(None, lines), 8))
+
+
+def _cached_tables(game: Game, folder: Path) -> Records:
+    if not (folder / _TABLES_FILE).exists():
+        with atomic_file(folder / _TABLES_FILE) as file:
+            np.save(file, _fill_tables(game).view(np.uint8))
+    tables: Records = np.load(folder / _TABLES_FILE).view(dtype_of(game.tables or _NoTables))
+    return tables
 
 
 def _fill_tables(game: Game) -> Records:

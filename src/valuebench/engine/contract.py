@@ -7,7 +7,7 @@ from typing import Any, Final, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from valuebench.engine.layout import I8, I32, I64, Array, Record, as_attributes, dtype_of
+from valuebench.engine.layout import I8, I32, I64, Array, Record, Records, as_attributes, dtype_of, zeros
 from valuebench.engine.simulator import Traits
 
 GAME_OVER: Final = -1
@@ -32,7 +32,7 @@ class Rules(Protocol):
     """
 
     def start(self, state: Any, tables: Any, /) -> None:
-        """Plays up to the first decision, from a state that is zero but for its chance key."""
+        """Plays up to the first decision, from a blank state (by default all zero) with a chance key."""
 
     def legal(self, state: Any, tables: Any, actions: Array[int], /) -> int:
         """Writes the legal actions in ascending order, and returns their number."""
@@ -67,8 +67,14 @@ class Rules(Protocol):
         The change must be as likely as its reverse, and read only that seat's view of `present`.
         """
 
-    def expert(self, state: Any, tables: Any, key: int, /) -> int:
-        """The `rules` policy: an action from the acting seat's view, with `key` as its only randomness."""
+    def expert(self, state: Any, tables: Any, actions: Array[int], count: int, key: int, /) -> int:
+        """The `rules` policy: one of the legal actions, by the acting seat's view and `key` alone."""
+
+    def plain(self, state: Any, tables: Any, actions: Array[int], count: int, key: int, /) -> int:
+        """The `plain` policy: a simple one, between `random` and `rules`."""
+
+    def random(self, state: Any, tables: Any, actions: Array[int], count: int, key: int, /) -> int:
+        """The `random` policy, where the game's custom is other than uniform."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -82,6 +88,11 @@ class Game(Traits):
     independent_proposals: bool = False
     tables: type[Record] | None = None
     fill_tables: Callable[[Any], None] | None = None
+    cache_tables: bool = True  # False where they come from files outside the rules' own folder.
+    # States, one of which each game starts from: they hold what players bring, such as decks.
+    blanks: Callable[[], Records] | None = None
+    decisions_per_second: int = 2**20  # Roughly, under its usual policy. It sizes shards and default runs.
+    compile_seconds: int = 30  # Roughly, to show progress.
 
     def __post_init__(self) -> None:
         if not 1 <= self.seats <= MAX_SEATS:
@@ -92,6 +103,9 @@ class Game(Traits):
 
     def defines(self, rule: str) -> bool:
         return hasattr(self.rules, rule)
+
+    def blank_states(self) -> Records:
+        return self.blanks() if self.blanks else zeros(self.state, 1)
 
     @property
     def observation_size(self) -> int:

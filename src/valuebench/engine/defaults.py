@@ -3,6 +3,8 @@
 from typing import Any
 
 from valuebench.engine.jit import compiled
+from valuebench.engine.layout import Array
+from valuebench.engine.random import below
 
 
 @compiled
@@ -31,6 +33,14 @@ def perturb(origin: Any, present: Any, tables: Any, key: int) -> None:
 
 
 @compiled
-def expert(state: Any, tables: Any, key: int) -> int:
+def expert(state: Any, tables: Any, actions: Array[int], count: int, key: int) -> int:
     """Never run: without its own, a game has no `rules` policy."""
     return -1
+
+
+plain = expert
+
+
+@compiled
+def random(state: Any, tables: Any, actions: Array[int], count: int, key: int) -> int:
+    return actions[below(key, count)]

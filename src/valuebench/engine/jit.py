@@ -1,20 +1,40 @@
 """Marks plain Python functions as callable from compiled code."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from enum import IntEnum
+from types import ModuleType
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba.extending import overload
+from numba import types
+from numba.core.typing.templates import infer, infer_global, make_overload_template
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Group = TypeVar("Group", bound=type[IntEnum])
 
 # Rules never allocate or raise, so reference counts and checks for division by zero are only a cost.
 JIT_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+def _widened(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
+
+
 def compile_as(function: Callable[..., Any], body: Callable[..., Any]) -> None:
-    """Where compiled code calls `function`, on any device, it runs `body`."""
-    overload(function, jit_options=JIT_OPTIONS, strict=False, target="generic")(lambda *_, **__: body)
+    """Where compiled code calls `function`, on any device, it runs `body`.
+
+    This is Numba's `overload`, but for one thing: signed integers arrive as 64 bits. Otherwise the
+    function and all its callees would be compiled again for each width that it is called with.
+    """
+    options = JIT_OPTIONS | {"no_cpython_wrapper": True}
+    template = make_overload_template(
+        function, lambda *_, **__: body, options, strict=False, inline="never", target="generic"
+    )
+    resolve = template.generic
+    template.generic = lambda self, args, kws: resolve(self, tuple(map(_widened, args)), kws)
+    infer(template)
+    infer_global(function, types.Function(template))
 
 
 def compiled(function: Function) -> Function:
@@ -23,12 +43,28 @@ def compiled(function: Function) -> Function:
     return function
 
 
-def wide(value: int) -> int:
-    """A narrow field as a 64-bit integer.
+def constants(group: Group) -> Group:
+    """Makes an enum's members plain integers, since Numba will not mix enums with integers."""
+    module = ModuleType(group.__name__, group.__doc__)
+    vars(module).update({member.name: member.value for member in group})
+    return cast("Group", module)
 
-    A function is compiled again for each integer type that it is called with, so widen what you pass.
-    """
+
+def names_in(group: type[IntEnum]) -> dict[int, str]:
+    return {value: name for name, value in vars(group).items() if name.isupper()}
+
+
+def wide(value: int) -> int:
+    """A narrow field as a 64-bit integer."""
     return int(value)
 
 
 compile_as(wide, lambda value: np.int64(value))
+
+
+def lowest_bit(bits: int) -> int:
+    """The number of the lowest bit that is set."""
+    return (bits & -bits).bit_length() - 1
+
+
+compile_as(lowest_bit, lambda bits: trailing_zeros(bits))

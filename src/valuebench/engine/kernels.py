@@ -15,14 +15,16 @@ from valuebench.engine.lane import (
     GIVEN,
     ILLEGAL_ACTION,
     NO_LEGAL_ACTION,
+    PLAIN,
     RANDOM,
     RULES_FAULT,
     RUNNING,
+    WAIT,
     Lane,
     Orders,
 )
 from valuebench.engine.layout import Array
-from valuebench.engine.random import below, derive
+from valuebench.engine.random import derive
 
 rules: Rules = globals()["rules"]  # Put there before this module runs.
 
@@ -56,16 +58,21 @@ def is_listed(action: int, legal: Array[int], count: int) -> bool:
 def advance(state: State, lane: Lane, tables: Any, orders: Orders, legal: Array[int]) -> None:
     """Plays one lane to its end, to a pause, or under GIVEN for one action."""
     while lane.status == RUNNING:
+        actor = wide(state.seat)
+        chooser = orders.choosers[actor]
+        if chooser == WAIT:
+            return
         count = rules.legal(state, tables, legal)
         if count == 0:
             lane.status = NO_LEGAL_ACTION
             return
-        actor = wide(state.seat)
         key = derive(derive(lane.policy_key, actor), wide(lane.picks[actor]))
-        if orders.chooser == RANDOM:
-            lane.action = legal[below(key, count)]
-        elif orders.chooser == EXPERT:
-            lane.action = rules.expert(state, tables, key)
+        if chooser == RANDOM:
+            lane.action = rules.random(state, tables, legal, count, key)
+        elif chooser == EXPERT:
+            lane.action = rules.expert(state, tables, legal, count, key)
+        elif chooser == PLAIN:
+            lane.action = rules.plain(state, tables, legal, count, key)
         action = wide(lane.action)
         if not is_listed(action, legal, count):
             lane.status = ILLEGAL_ACTION
@@ -84,7 +91,7 @@ def advance(state: State, lane: Lane, tables: Any, orders: Orders, legal: Array[
             lane.factor *= orders.discount
         if lane.status == RUNNING and lane.steps >= orders.max_steps:
             lane.status = CAPPED
-        if orders.chooser == GIVEN or (orders.pause and lane.at_prompt):
+        if chooser == GIVEN or (orders.pause and lane.at_prompt):
             return
 
 

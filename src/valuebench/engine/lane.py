@@ -18,6 +18,8 @@ RULES_FAULT: Final = 5
 GIVEN: Final = 0
 RANDOM: Final = 1
 EXPERT: Final = 2
+PLAIN: Final = 3
+WAIT: Final = 4  # The lane stops, until this seat's action is given.
 
 
 class Lane(Record):
@@ -40,7 +42,7 @@ class Orders(Record):
     discount: F64
     max_steps: I64
     seat: I64  # The watched seat.
-    chooser: I64
+    choosers: Annotated[Array[I64], MAX_SEATS]
     pause: I64  # 1 to stop at the watched seat's next prompt.
 
 

@@ -1,7 +1,7 @@
 """The two kinds of policy: compiled into the playout, or batched and driven by a wave loop."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -81,5 +81,19 @@ class BatchedPolicy:
 
 Policy = CompiledPolicy | BatchedPolicy
 
+
+def play_lineup(batch: Batch, lineup: Sequence[Policy]) -> None:
+    """Plays every game to its end, with a policy for each seat."""
+    choosers = [policy.chooser if isinstance(policy, CompiledPolicy) else lane.WAIT for policy in lineup]
+    while len(batch.running()):
+        batch.advance(batch.running(), choosers)
+        for seat, policy in enumerate(lineup):
+            rows = batch.running()
+            rows = rows[batch.states["seat"][rows] == seat]
+            if isinstance(policy, BatchedPolicy) and len(rows):
+                batch.step(rows, policy.sample(*batch.observe(rows), batch.decision_keys(rows)))
+
+
 RANDOM = CompiledPolicy("random", lane.RANDOM)
+PLAIN = CompiledPolicy("plain", lane.PLAIN)
 RULES = CompiledPolicy("rules", lane.EXPERT)

@@ -93,6 +93,7 @@ class Simulator(ABC):
     traits: Traits
     policy_name: str
     can_resample: bool
+    decks: str | None = None  # In words, for a game that has them.
     exact_posterior: bool = False  # Whether `reopen` resamples from the true posterior.
     enumerated: bool = False  # Then the resampler is ours, and may rightly return the true world.
     holds_the_gil: bool = False  # Then workers are processes.

@@ -257,6 +257,19 @@ def _trace(games: Games) -> Trace:
     return [*trace, tuple(standing.total.tolist()), tuple(standing.prompts.tolist())]
 
 
+def fingerprint_of(simulator: Simulator) -> str:
+    """How the policy plays a few games, whatever the game's checks would say."""
+    prober = _Prober(simulator, 0, thorough=False, resampling=False, games=_LEAST_GAMES)
+    with naming_games(lambda row: f"probe game {row}"):
+        simulator.vet(thorough=False)
+        games = prober.start()
+        games.play(pause=True)
+        if len(rows := _prompted(games)) and (choices := games.choices(rows)) is not None:
+            prober.trace.append((choices.round(4).tobytes(),))
+        prober.trace += _trace(games)
+    return prober.fingerprint()
+
+
 def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling: bool = True) -> Probe:
     """Stops at the first fault, since later checks rest on earlier ones."""
     prober = _Prober(

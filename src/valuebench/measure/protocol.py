@@ -56,4 +56,5 @@ def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
         capped_games=capped_games,
         capped_replays=capped_replays,
         perfect_information=game.perfect_information,
+        decks=subject.simulator.decks,
     )

@@ -70,7 +70,8 @@ def subject(result: Measurement) -> str:
     if (origin := result.origin) is None:
         return "Policy and positions as in the table"
     discount = f", discount {origin.discount:g}" if origin.discount != 1 else ""
-    return f"Policy {origin.policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}"
+    decks = f". Decks: {origin.decks}" if origin.decks else ""
+    return f"Policy {origin.policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}{decks}"
 
 
 def sample(result: Measurement) -> str:

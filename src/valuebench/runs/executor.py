@@ -9,7 +9,7 @@ from functools import partial
 
 from valuebench.runs.folder import RunFolder, Shard, encode_shard
 from valuebench.runs.progress import Progress
-from valuebench.runs.workers import on_processes, on_threads
+from valuebench.runs.workers import on_fresh_processes, on_processes, on_threads
 
 
 def available_cores() -> int:
@@ -22,6 +22,8 @@ class Executor:
     workers: int
     progress: Progress
     holds_the_gil: bool = False
+    # For code that may leak or abort: it always runs in workers, and they are replaced after so many shards.
+    worker_lifetime: int | None = None
 
     def complete(self, stage: str, title: str, count: int, make: Callable[[int], Shard]) -> None:
         """`make(index)` must depend on its index alone: that is why workers and restarts change nothing."""
@@ -34,7 +36,9 @@ class Executor:
         noted = self.folder.seconds
         origin = time.monotonic() - noted
         workers = min(self.workers, len(missing))
-        if self.holds_the_gil and workers > 1:
+        if self.worker_lifetime:
+            made = on_fresh_processes(partial(_encoded, make), missing, workers, self.worker_lifetime)
+        elif self.holds_the_gil and workers > 1:
             made = on_processes(partial(_encoded, make), missing, workers)
         else:
             made = on_threads(partial(_encoded, make), missing, workers)

@@ -1,5 +1,6 @@
 """Tells the user, on stderr, what is going on and how long it has to go."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from rich import progress
 from rich.console import Console
 
 _LOG_INTERVAL = 5.0
+_WAIT_INTERVAL = 10.0
 
 
 class Progress:
@@ -34,6 +36,21 @@ class Progress:
         with progress.Progress(*columns, console=self._console, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(title, total=total, completed=done)
             yield lambda: bar.advance(task)
+
+    @contextmanager
+    def waiting(self, title: str) -> Iterator[None]:
+        """For work that cannot say how far it is: tells the time that has passed."""
+        over, started = threading.Event(), time.monotonic()
+
+        def tell() -> None:
+            while not over.wait(_WAIT_INTERVAL):
+                self.say(f"{title}: {time.monotonic() - started:.0f} s so far")
+
+        threading.Thread(target=tell, daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
 
     def _logger(self, title: str, done_before: int, total: int) -> Callable[[], None]:
         started = time.monotonic()

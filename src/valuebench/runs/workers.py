@@ -50,6 +50,13 @@ def on_processes(job: Job, indices: list[int], workers: int) -> Generator[tuple[
         pool.shutdown(kill_workers=True)
 
 
+def on_fresh_processes(
+    job: Job, indices: list[int], workers: int, lifetime: int
+) -> Generator[tuple[int, bytes]]:
+    for first in range(0, len(indices), workers * lifetime):
+        yield from on_processes(job, indices[first : first + workers * lifetime], workers)
+
+
 def _unsendable(error: Exception) -> RunError:
     return RunError(
         f"The game or policy cannot be sent to a worker: {describe(error)}. "

@@ -88,5 +88,5 @@ def resample(state, tables):
 
 
 @compiled
-def expert(state, tables, key):
+def expert(state, tables, actions, count, key):
     return 2 if tables.variant == BAD_EXPERT else 1

@@ -147,7 +147,7 @@ def perturb(origin: Leduc, present: Leduc, tables: Any, key: int) -> None:
 
 
 @compiled
-def expert(state: Leduc, tables: Any, key: int) -> int:
+def expert(state: Leduc, tables: Any, actions: Array[int], count: int, key: int) -> int:
     """Raises a king or a pair, calls with a queen, gives up a jack, and bluffs one time in five."""
     held = strength(state, wide(state.seat))
     if held >= 2 or below(key, 5) == 0:

@@ -7,6 +7,7 @@ closer, and weighs each discard's danger: a little when it is close, and above a
 from typing import Final
 
 from valuebench.engine.jit import compiled, wide
+from valuebench.engine.layout import Array
 from valuebench.games.mahjong.play import can_self_draw, claims, kong_tiles, meld_claim, meld_kong
 from valuebench.games.mahjong.shanten import (
     distance,
@@ -179,7 +180,7 @@ def _choose_claim(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
 
 
 @compiled
-def expert(state: Mahjong, tables: Tables, key: int) -> int:
+def expert(state: Mahjong, tables: Tables, actions: Array[int], count: int, key: int) -> int:
     seat = wide(state.seat)
     if state.board.stage == OWN_TURN:
         return _choose_in_turn(state.board, state.hands[seat], tables, seat)

@@ -22,6 +22,7 @@ class Origin:
     capped_games: int
     capped_replays: int
     perfect_information: bool
+    decks: str | None = None
     format: int = FORMAT
 
     @classmethod

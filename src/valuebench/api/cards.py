@@ -1,0 +1,93 @@
+"""Looking up Pokémon TCG cards and decks, and playing one game by hand."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from rich.console import Group
+
+from valuebench.api.decks import as_sources
+from valuebench.api.names import load_engine
+from valuebench.api.options import whole_number
+from valuebench.engine.random import KEY_LIMIT, derive_keys
+from valuebench.errors import ValuebenchError
+from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.cabt.battle import Battle
+from valuebench.games.ptcg.cards.assembler import missing_parts
+from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.decks.deck import Deck, DeckSource, load_deck, load_decks
+from valuebench.games.ptcg.decks.names import cards_matching, describe, similar_names
+from valuebench.report import terminal
+from valuebench.runs.progress import Progress
+
+
+@dataclass(frozen=True)
+class FoundCard:
+    id: int
+    name: str
+    description: str
+    implemented: bool
+
+
+@dataclass(frozen=True, repr=False)
+class CardsResult:
+    cards: tuple[FoundCard, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"cards": [asdict(card) for card in self.cards]}
+
+    def __rich__(self) -> Group:
+        rows = [
+            (card.name, str(card.id), card.description, "yes" if card.implemented else "no")
+            for card in self.cards
+        ]
+        return Group(terminal.table(("Card", "ID", "What it is", "Implemented"), [*rows]))
+
+    def __repr__(self) -> str:
+        return terminal.as_text(self)
+
+
+@dataclass(frozen=True, repr=False)
+class DecksResult:
+    decks: tuple[Deck, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"decks": [{"name": deck.name, "cards": list(deck.cards)} for deck in self.decks]}
+
+    def __rich__(self) -> Group:
+        """Each is written so that it can be read back."""
+        lines = []
+        for deck in self.decks:
+            lines.append(terminal.plain(f"Deck {deck.name}: legal, and ready to play", "bold"))
+            lines += [
+                terminal.plain(f"{copies} {pool()[id].name} #{id}")
+                for id, copies in Counter(deck.cards).items()
+            ]
+            lines.append(terminal.plain(""))
+        return Group(*lines[:-1])
+
+    def __repr__(self) -> str:
+        return terminal.as_text(self)
+
+
+def cards(query: str = "") -> CardsResult:
+    """The cards with that ID, or with that text in their name or in that of an attack or Ability."""
+    found = cards_matching(str(query))
+    if not found:
+        hint = f" Near it: {', '.join(near)}." if (near := similar_names(str(query), 3)) else ""
+        raise ValuebenchError(f"No card fits {query!r}.{hint}")
+    return CardsResult(
+        tuple(FoundCard(card.id, card.name, describe(card), not missing_parts(card)) for card in found)
+    )
+
+
+def decks(sources: Any = ()) -> DecksResult:
+    """Reads and checks deck lists: files, folders or names. With none, gives those that we ship."""
+    return DecksResult(tuple(load_decks(as_sources(sources))))
+
+
+def battle(first: DeckSource, second: DeckSource, *, seed: int = 0, progress: bool = True) -> Battle:
+    """One game on our engine, with observations and answers in the official engine's format."""
+    ids = load_deck(first).cards + load_deck(second).cards
+    key = int(derive_keys(whole_number("seed", seed, 0, KEY_LIMIT - 1), 0)[0])
+    return Battle(load_engine(GAME, Progress(shown=progress)), ids, key=key)

@@ -1,0 +1,122 @@
+"""Our Pokémon TCG engine against Kaggle's official one."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import valuebench
+from valuebench.api.decks import Seating, as_sources
+from valuebench.api.names import load_engine
+from valuebench.api.options import check_device, whole_number, worker_count
+from valuebench.api.result import Reported
+from valuebench.engine.compiler import source_digest
+from valuebench.engine.random import KEY_LIMIT
+from valuebench.errors import ValuebenchError
+from valuebench.files import sha256_of
+from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.cards.assembler import program
+from valuebench.games.ptcg.decks.deck import load_decks
+from valuebench.official.library import ENGINE_VERSION, wheel_version
+from valuebench.certify.certificate import Certificate, certify
+from valuebench.certify.gate import FreshGames, RecordedGames, Source, check_shard, shard_count
+from valuebench.certify.trace import SUFFIXES
+from valuebench.report.page import Page
+from valuebench.report.parity import parity_page
+from valuebench.runs.executor import Executor
+from valuebench.runs.folder import open_run
+from valuebench.runs.progress import Progress
+
+USUAL_GAMES = 200
+MAX_GAMES = 10_000_000
+_WORKER_LIFETIME = 80  # Shards. The official engine is reported to leak memory.
+
+
+@dataclass(frozen=True, repr=False)
+class ParityResult(Certificate, Reported):
+    versions: dict[str, str]
+    source: str
+    seconds: float
+    out: Path
+
+    def _page(self) -> Page:
+        return parity_page(self, self.versions, self.source)
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name not in ("seconds", "out")}
+
+
+def _recorded(path: Path) -> RecordedGames:
+    found = (
+        sorted(each for each in path.glob("[!.]*") if each.suffix in SUFFIXES) if path.is_dir() else [path]
+    )
+    if not (found and found[0].exists()):
+        raise ValuebenchError(f"There is no trace at {path}.")
+    return RecordedGames(found)
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def parity(
+    game: str = "ptcg",
+    *,
+    games: int | None = None,
+    decks: Any = (),
+    record: str | Path | None = None,
+    replay: str | Path | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    device: str = "auto",
+    out: str | Path | None = None,
+    progress: bool = True,
+) -> ParityResult:
+    """Plays games on the official engine, over every pairing of `decks`, and compares ours at each decision.
+
+    `record` keeps their traces in a folder. `replay` checks traces in place of new games, and needs no
+    official engine.
+    """
+    if str(game).lower() != GAME.name:
+        raise ValuebenchError(f"Only ptcg has an official engine to compare with, not {game}.")
+    check_device(device)
+    workers, shown = worker_count(workers), Progress(shown=progress)
+    build = _digest(source_digest(GAME).encode(), program().tables.tobytes())
+    versions = {"valuebench": valuebench.__version__, "rules": str(GAME.version), "build": build}
+    source: Source
+    if replay is not None:
+        if games is not None or as_sources(decks) or record is not None:
+            raise ValuebenchError(
+                "--replay takes its games from the traces. Leave out --games, --deck and --record."
+            )
+        source = _recorded(Path(replay))
+        about, settings = (
+            "Recorded games",
+            {"traces": _digest(*(sha256_of(path).encode() for path in source.paths))},
+        )
+    else:
+        count = whole_number("games", USUAL_GAMES if games is None else games, 1, MAX_GAMES)
+        seed, kept = whole_number("seed", seed, 0, KEY_LIMIT - 1), Path(record).resolve() if record else None
+        source = FreshGames(load_decks(as_sources(decks)), count, seed, kept)
+        versions |= {"official_engine": str(ENGINE_VERSION), "kaggle-environments": wheel_version()}
+        about = f"New games, over every pairing of {', '.join(deck.name for deck in source.decks)}"
+        settings = {
+            "games": str(count),
+            "decks": Seating(source.decks).digest,
+            "seed": str(seed),
+            "record": str(kept),
+        }
+    load_engine(GAME, shown)
+    with open_run(Path(out) if out else None, "parity", GAME.name, settings | versions) as folder:
+        shards = shard_count(source)
+        if replay is None and all(folder.has_shard("games", index) for index in range(shards)):
+            shown.say(
+                f"These games were already played, in {folder.path}. For new ones, give another --seed."
+            )
+        executor = Executor(folder, workers, shown, worker_lifetime=_WORKER_LIFETIME)
+        executor.complete("games", f"Comparing {source.count:,} games", shards, partial(check_shard, source))
+        certificate = certify(folder.read_shards("games", shards), folder.path)
+        return ParityResult(
+            **vars(certificate), versions=versions, source=about, seconds=folder.seconds, out=folder.path
+        ).write_files()

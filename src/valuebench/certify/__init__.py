@@ -1,0 +1,1 @@
+"""Our Pokémon TCG engine against the official one, decision by decision."""

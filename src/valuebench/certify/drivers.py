@@ -1,0 +1,69 @@
+"""Policies that play on the official engine. They differ so that, between them, games reach every stage."""
+
+from collections.abc import Callable
+from functools import partial
+from random import Random
+
+from valuebench.games.ptcg.cabt.events import Json
+from valuebench.games.ptcg.cabt.naming import AREAS, OptionType, SelectType
+from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.terms import Area
+
+Driver = Callable[[Json, Random], list[int]]
+
+
+def at_random(observation: Json, rng: Random) -> list[int]:
+    """The official random agent."""
+    select = observation["select"]
+    return rng.sample(range(len(select["option"])), select["maxCount"])
+
+
+def _energy_wanted(pokemon: Json) -> int:
+    return max((len(attack.cost) for attack in pool()[pokemon["id"]].attacks), default=0) - len(
+        pokemon["energies"]
+    )
+
+
+def _weight(option: Json, player: Json, patience: float, reserve: int) -> float:
+    kind = option["type"]
+    if kind == OptionType.ATTACH:
+        is_active = option["inPlayArea"] == AREAS[Area.ACTIVE]
+        pokemon = player["active" if is_active else "bench"][option["inPlayIndex"]]
+        return (3 if is_active else 0.6) if _energy_wanted(pokemon) > 0 else 0.1
+    if kind == OptionType.ATTACK:
+        return 1 / patience
+    if kind in (OptionType.RETREAT, OptionType.END):
+        return 0.02 if kind == OptionType.RETREAT else 0.01
+    if kind == OptionType.EVOLVE:
+        return 4
+    return 1 if player["deckCount"] >= reserve else 0.01  # Most cards and Abilities draw.
+
+
+def _purposeful(patience: float, reserve: int, observation: Json, rng: Random) -> list[int]:
+    """Builds up its board, and the more patient it is, the later and the less often it attacks.
+
+    It all but stops playing cards once its deck is down to `reserve`.
+    """
+    select, current = observation["select"], observation["current"]
+    options, player = select["option"], current["players"][current["yourIndex"]]
+    if select["type"] == SelectType.MAIN:
+        return rng.choices(
+            range(len(options)), [_weight(option, player, patience, reserve) for option in options]
+        )
+    if select["type"] == SelectType.YES_NO:
+        return [int(rng.random() < 0.25)]
+    if select["maxCount"] == 1 and rng.random() < 0.5 and options[0].get("area") == AREAS[Area.BENCH]:
+        benches = [side["bench"] for side in current["players"]]
+        charged = [len(benches[each["playerIndex"]][each["index"]]["energies"]) for each in options]
+        return [charged.index(max(charged))]
+    count = select["maxCount"] if rng.random() < 0.8 else rng.randint(select["minCount"], select["maxCount"])
+    return rng.sample(range(len(options)), count)
+
+
+DRIVERS: dict[str, Driver] = {
+    "random": at_random,
+    "eager": partial(_purposeful, 1, 12),
+    "thorough": partial(_purposeful, 10, 12),
+    "patient": partial(_purposeful, 150, 12),
+    "reckless": partial(_purposeful, 30, 0),
+}

@@ -1,0 +1,38 @@
+"""The Pokémon Trading Card Game, as Kaggle's official engine plays it. See docs/ptcg.md."""
+
+from valuebench.engine.contract import Game
+from valuebench.engine.simulator import SIGN_OUTCOMES
+from valuebench.games.ptcg import rules
+from valuebench.games.ptcg.cards.assembler import fill_tables
+from valuebench.games.ptcg.decks.deck import shipped_pairings
+from valuebench.games.ptcg.state import Ptcg
+from valuebench.games.ptcg.tables import Tables
+from valuebench.games.ptcg.terms import ACTIONS, SEATS
+from valuebench.games.ptcg.view import View
+
+GAME = Game(
+    name="ptcg",
+    version=1,
+    rules=rules,
+    state=Ptcg,
+    view=View,
+    seats=SEATS,
+    actions=ACTIONS,
+    max_steps=5000,
+    outcomes=SIGN_OUTCOMES,
+    decision_kinds=("main", "effect", "setup"),
+    phases=(
+        (1, "turns 1-2"),
+        (3, "turns 3-4"),
+        (5, "turns 5-6"),
+        (7, "turns 7-9"),
+        (10, "turns 10-13"),
+        (14, "turns 14+"),
+    ),
+    tables=Tables,
+    fill_tables=fill_tables,
+    cache_tables=False,
+    blanks=shipped_pairings,
+    decisions_per_second=2**19,
+    compile_seconds=120,
+)

@@ -1,0 +1,77 @@
+"""Which attacks a Pokémon has, and whether it may use them or retreat."""
+
+from typing import Final
+
+from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.energy import shortfall
+from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.passives import passives_on
+from valuebench.games.ptcg.queries import covers, holds
+from valuebench.games.ptcg.state import Ptcg, seat_of
+from valuebench.games.ptcg.tables import Tables, facts_of
+from valuebench.games.ptcg.terms import NONE, SEATS, Ailment, Area
+
+IMMOBILE: Final = 1 << Ailment.ASLEEP | 1 << Ailment.PARALYZED
+
+
+@compiled
+def _copied_at(state: Ptcg, tables: Tables, slot: int, query: int, index: int) -> tuple[int, int]:
+    """The copied attack with that index or else 0, and how many came before."""
+    seat, passed = seat_of(slot), 0
+    for other in range(SEATS):
+        player = state.players[seat ^ other]
+        for place in range(player.benched + 1):
+            model = player.line[place]
+            if model != NONE and covers(state, tables, query, seat, slot, seat ^ other, model):
+                for which in range(2):
+                    attack = facts_of(state, tables, state.slots[model].card).attacks[which]
+                    if attack and not tables.attacks[attack].copies:
+                        if passed == index:
+                            return attack, passed
+                        passed += 1
+    return 0, passed
+
+
+@compiled
+def attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, int]:
+    """The Pokémon's attack with that index, and the attack whose cost it has; past the last, zeros.
+
+    Its own come first, then those of its earlier stages. An attack that copies stands for all its choices.
+    """
+    pokemon = state.slots[slot]
+    card, following = pokemon.card, pokemon.attached
+    while card != NONE:
+        if card == pokemon.card or state.cards[card].area == Area.PRE_EVOLUTION:
+            for which in range(2):
+                printed = facts_of(state, tables, card).attacks[which]
+                if printed and tables.attacks[printed].copies:
+                    copied, passed = _copied_at(state, tables, slot, tables.attacks[printed].copies, index)
+                    if copied:
+                        return copied, printed
+                    index -= passed
+                elif printed:
+                    if index == 0:
+                        return printed, printed
+                    index -= 1
+        if card == pokemon.card and not passives_on(state, tables, Aspect.EARLIER_ATTACKS, slot, NONE, 0):
+            break
+        card = following
+        following = NONE if card == NONE else state.cards[card].next
+    return 0, 0
+
+
+@compiled
+def may_use(state: Ptcg, tables: Tables, slot: int, attack: int, printed: int) -> bool:
+    pokemon = state.slots[slot]
+    extra = passives_on(state, tables, Aspect.ATTACK_COST, slot, NONE, printed)
+    if shortfall(pokemon.supply, tables.attacks[printed].cost, extra):
+        return False
+    if passives_on(state, tables, Aspect.CANNOT_ATTACK, slot, NONE, printed):
+        return False
+    return holds(state, tables, tables.attacks[attack].needs, seat_of(slot), pokemon.card)
+
+
+@compiled
+def retreat_cost(state: Ptcg, tables: Tables, slot: int) -> int:
+    printed = facts_of(state, tables, state.slots[slot].card).retreat
+    return max(0, printed + passives_on(state, tables, Aspect.RETREAT_COST, slot, NONE, 0))

@@ -1,0 +1,1 @@
+"""Our state in the official engine's formats."""

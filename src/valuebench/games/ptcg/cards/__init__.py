@@ -1,0 +1,1 @@
+"""The card pool, the language that cards are written in, and their scripts."""

@@ -1,0 +1,259 @@
+"""Compiles the cards' scripts into the tables that the engine runs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from valuebench.engine.layout import Records, zeros
+from valuebench.games.ptcg.cards import expressions as e
+from valuebench.games.ptcg.cards.definitions import AttackScript, Script
+from valuebench.games.ptcg.cards.kinds import ANY, Kind
+from valuebench.games.ptcg.cards.language import Effect, Instruction, Passive, damage, steps
+from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, PrintedAttack, plain_name, pool
+from valuebench.games.ptcg.cards.scripts import SCRIPTS
+from valuebench.games.ptcg.cards.scripts.rulebook import PROCEDURE_SCRIPTS, TERA_RULE
+from valuebench.games.ptcg.energy import with_units
+from valuebench.games.ptcg.opcodes import FALSE, TRUE, Code
+from valuebench.games.ptcg.state import Origin
+from valuebench.games.ptcg.tables import CARD_IDS, ITSELF, Tables
+from valuebench.games.ptcg.terms import NONE, Area, CardType
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One effect of one card, for coverage and triage. It has resolved once `op` has run, or `passive` applied."""
+
+    card: int
+    name: str
+    ops: range = range(0)
+    passive: int = 0
+
+
+@dataclass(frozen=True)
+class Program:
+    tables: Records
+    pieces: tuple[Piece, ...]
+
+
+def missing_parts(card: Printed, scripts: dict[int, Script] = SCRIPTS) -> list[str]:
+    """The names of the card's texts that have no script. With none, the card is implemented."""
+    script = scripts.get(card.id)
+    if card.type != CardType.POKEMON:
+        return [] if script or card.type == CardType.BASIC_ENERGY else [card.name]
+    written = {*script.abilities, *(each.name for each in script.attacks)} if script else set()
+    texts = [*card.skills, *(each.name for each in card.attacks if each.has_text)]
+    return [name for name in texts if plain_name(name) not in written]
+
+
+@dataclass
+class _Assembler:
+    # Row 0 of each table stands for none.
+    rows: dict[str, list[dict[str, int]]] = field(default_factory=lambda: defaultdict(lambda: [{}]))
+    known: dict[tuple[Any, ...], int] = field(default_factory=dict)
+    kinds: dict[Kind, int] = field(default_factory=lambda: {ANY: 0})
+    bits: dict[str, dict[Any, int]] = field(default_factory=lambda: defaultdict(dict))
+    pieces: list[Piece] = field(default_factory=list)
+
+    def add(self, table: str, **row: int) -> int:
+        self.rows[table].append(row)
+        return len(self.rows[table]) - 1
+
+    def share(self, table: str, **row: int) -> int:
+        key = (table, *row.items())
+        if key not in self.known:
+            self.known[key] = self.add(table, **row)
+        return self.known[key]
+
+    def bit(self, group: str, name: Any) -> int:
+        return 1 << self.bits[group].setdefault(name, len(self.bits[group]))
+
+    def kind(self, kind: Kind | None) -> int:
+        return ITSELF if kind is None else self.kinds.setdefault(kind, len(self.kinds))
+
+    def query(self, cards: e.Cards | None) -> int:
+        if cards is None:
+            return 0
+        return self.share(
+            "queries",
+            **vars(cards) | {"kind": self.kind(cards.kind), "part_kind": self.kind(cards.part_kind)},
+        )
+
+    def amount(self, number: e.Number) -> int:
+        index = 0
+        for each in e.amount_of(number).summands:
+            query = self.query(each.cards)
+            index = self.share(
+                "terms", query=query, scale=each.scale, cap=each.cap, plus=index, measure=each.measure
+            )
+        return index
+
+    def check(self, condition: e.Condition, if_true: int = TRUE, if_false: int = FALSE) -> int:
+        match condition:
+            case e.Not(negated):
+                return self.check(negated, if_false, if_true)
+            case e.Both(first, second):
+                return self.check(first, self.check(second, if_true, if_false), if_false)
+            case e.Reaches(amount, least):
+                return self.share(
+                    "checks", amount=self.amount(amount), least=least, if_true=if_true, if_false=if_false
+                )
+        return if_true
+
+    def passive(self, passive: Passive, card: int, name: str, origin: int, attack: int = 0) -> int:
+        index = self.add(
+            "passives",
+            aspect=passive.aspect,
+            whom=self.query(passive.whom),
+            against=self.kind(passive.against),
+            check=self.check(passive.when),
+            amount=self.amount(passive.amount),
+            attack=attack if passive.this_attack else 0,
+            exclusive=0 if passive.stacks else self.bit("exclusive", name),
+            origin=origin,
+            script=self.script(passive.effect, card, name) if passive.effect else 0,
+        )
+        if not passive.effect:
+            self.pieces.append(Piece(card, name, passive=index))
+        return index
+
+    def script(self, effect: Effect, card: int, name: str, attack: PrintedAttack | None = None) -> int:
+        first = len(self.rows["ops"])
+        for each in (*effect.instructions, Instruction(Code.END)):
+            target = len(self.rows["ops"]) + 1 + each.jump
+            if each.passive:
+                target = self.passive(each.passive, card, name, Origin.RULE, attack.id if attack else 0)
+            self.add(
+                "ops",
+                code=each.code,
+                query=self.query(each.cards),
+                amount=self.amount((attack.damage if attack else 0) if each.amount is None else each.amount),
+                least=self.amount(each.least),
+                check=self.check(each.check),
+                target=target,
+                flags_set=each.flags,
+                detail=each.detail,
+                into=each.into.area - Area.CHOSEN,
+                about=each.about.area if each.about else NONE,
+            )
+        self.pieces.append(Piece(card, name, range(first, len(self.rows["ops"]))))
+        return first
+
+    def attack(self, card: Printed, printed: PrintedAttack, written: AttackScript | None) -> dict[str, int]:
+        written = written or AttackScript(printed.name, Effect())
+        effect, cost = written.effect, 0
+        if printed.damage and not any(
+            each.code == Code.HIT and each.cards == e.DEFENDER for each in effect.instructions
+        ):
+            effect = steps(damage(), effect)
+        for letter in printed.cost:
+            cost = with_units(cost, ENERGY_LETTERS.index(letter), 1)
+        script = 0 if written.copies else self.script(effect, card.id, printed.name, printed)
+        return {
+            "cost": cost,
+            "script": script,
+            "needs": self.check(written.needs),
+            "copies": self.query(written.copies),
+        }
+
+    def behaviour(self, card: Printed, script: Script) -> dict[str, int]:
+        is_pokemon = card.type == CardType.POKEMON
+        name = script.abilities[0] if script.abilities else script.name
+        first = len(self.rows["passives"])
+        for passive in script.passives:
+            self.passive(passive, card.id, name, Origin.ABILITY if is_pokemon else Origin.CARD)
+        passives = list(script.passives)
+        if "tera" in card.marks:
+            self.passive(TERA_RULE, card.id, "Tera", Origin.RULE)
+            passives.append(TERA_RULE)
+        assert len(self.rows["passives"]) == first + len(passives), (
+            "A trigger cannot yet leave a passive behind."
+        )
+        return {
+            "first_passive": first,
+            "passives": len(passives),
+            "own_passives": _aspects(each for each in passives if each.whom.area == Area.THIS),
+            "wide_passives": _aspects(each for each in passives if each.whom.area != Area.THIS),
+            "script": self.script(script.effect, card.id, name) if script.effect else 0,
+            "needs": self.check(script.effect.needs) if script.effect else TRUE,
+            "shared_use": self.bit("shared", name) if script.shares_use else 0,
+            "fits": self.kind(script.fits),
+            "traits": script.traits,
+            "units": script.units,
+        }
+
+
+def _aspects(passives: Iterable[Passive]) -> int:
+    return sum({1 << passive.aspect for passive in passives})
+
+
+def _printed_facts() -> dict[int, dict[str, Any]]:
+    cards = pool().values()
+    species = {plain_name(card.name): card.id for card in cards}
+    parents = {plain_name(card.name): plain_name(card.evolves_from) for card in cards}
+    return {
+        card.id: {
+            "species": species[plain_name(card.name)],
+            "parent": species.get(plain_name(card.evolves_from), 0),
+            "grandparent": species.get(parents.get(plain_name(card.evolves_from), ""), 0),
+            "attacks": [*(each.id for each in card.attacks), 0, 0][:2],
+            "prizes": 3 if "mega" in card.marks else 2 if "ex" in card.marks else 1,
+        }
+        | {
+            name: getattr(card, name)
+            for name in ("hp", "type", "stage", "energy", "weakness", "resistance", "retreat")
+        }
+        for card in cards
+    }
+
+
+def _write(table: Records, rows: dict[int, dict[str, Any]]) -> None:
+    for name in {name for row in rows.values() for name in row}:
+        indices = [index for index, row in rows.items() if name in row]
+        table[name][indices] = np.array([rows[index][name] for index in indices], table[name].dtype)
+
+
+def _check_names(card: Printed, script: Script) -> None:
+    printed = {plain_name(name) for name in (card.name, *card.skills, *(each.name for each in card.attacks))}
+    if strange := {script.name, *script.abilities, *(each.name for each in script.attacks)} - printed:
+        raise ValueError(f"Card {card.id} is {card.name}, and has nothing named {', '.join(strange)}.")
+
+
+def assemble(scripts: dict[int, Script]) -> Program:
+    assembler, facts, attacks = _Assembler(), _printed_facts(), {}
+    tables = zeros(Tables, 1)
+    for procedure, (name, effect) in PROCEDURE_SCRIPTS.items():
+        tables["procedures"][0, procedure] = assembler.script(effect, 0, name)
+    for card in pool().values():
+        script = scripts.get(card.id, Script(card.id, plain_name(card.name)))
+        _check_names(card, script)
+        if not missing_parts(card, scripts):
+            facts[card.id] |= assembler.behaviour(card, script)
+            written = {each.name: each for each in script.attacks}
+            attacks |= {
+                each.id: assembler.attack(card, each, written.get(plain_name(each.name)))
+                for each in card.attacks
+            }
+    for name, rows in {"facts": facts, "attacks": attacks}.items():
+        _write(tables[name][0], rows)
+    for name, listed in assembler.rows.items():
+        _write(tables[name][0], dict(enumerate(listed)))
+    for kind, index in assembler.kinds.items():
+        members = np.unpackbits(
+            np.frombuffer(kind.ids.to_bytes(CARD_IDS // 8, "little"), np.uint8), bitorder="little"
+        )
+        tables["facts"]["kinds"][0, :, index >> 6] |= members.astype(np.int64) << (index & 63)
+    return Program(tables, tuple(assembler.pieces))
+
+
+@cache
+def program() -> Program:
+    return assemble(SCRIPTS)
+
+
+def fill_tables(tables: Any) -> None:
+    for name in program().tables.dtype.names or ():
+        tables[name] = program().tables[name][0]

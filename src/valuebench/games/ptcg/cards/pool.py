@@ -1,0 +1,74 @@
+"""The names and numbers of the official card pool. `python -m valuebench.certify.pool_table` writes the tables."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Final
+
+from valuebench.games.ptcg.terms import NONE
+
+CARDS_FILE: Final = Path(__file__).with_name("cards.csv")
+ATTACKS_FILE: Final = Path(__file__).with_name("attacks.csv")
+ENERGY_LETTERS: Final = "CGRWLPFDMN*T"
+
+
+@dataclass(frozen=True)
+class PrintedAttack:
+    id: int
+    name: str
+    cost: str  # In ENERGY_LETTERS.
+    damage: int
+    has_text: bool
+
+
+@dataclass(frozen=True)
+class Printed:
+    id: int
+    name: str
+    type: int
+    stage: int  # 1 for a Basic Pokémon, 0 for what is no Pokémon.
+    evolves_from: str
+    hp: int
+    energy: int
+    weakness: int
+    resistance: int
+    retreat: int
+    marks: frozenset[str]  # Of "ex", "mega", "tera" and "ace".
+    skills: tuple[str, ...]  # The names of a Pokémon's Abilities; for other cards, of their texts.
+    attacks: tuple[PrintedAttack, ...]
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@cache
+def pool() -> dict[int, Printed]:
+    attacks = {
+        row["id"]: PrintedAttack(
+            int(row["id"]), row["name"], row["cost"], int(row["damage"]), row["text"] == "1"
+        )
+        for row in _rows(ATTACKS_FILE)
+    }
+    return {
+        int(row["id"]): Printed(
+            name=row["name"],
+            evolves_from=row["evolves_from"],
+            marks=frozenset(row["marks"].split()),
+            skills=tuple(filter(None, row["skills"].split("|"))),
+            attacks=tuple(attacks[number] for number in row["attacks"].split()),
+            **{field: int(row[field]) for field in ("id", "type", "stage", "hp", "retreat")},
+            **{
+                field: ENERGY_LETTERS.index(row[field]) if row[field] else NONE
+                for field in ("energy", "weakness", "resistance")
+            },
+        )
+        for row in _rows(CARDS_FILE)
+    }
+
+
+def plain_name(name: str) -> str:
+    """The pool spells apostrophes in two ways."""
+    return name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")

@@ -1,0 +1,1 @@
+"""Deck lists: reading them, checking them, and those that we ship."""

@@ -1,0 +1,114 @@
+"""Decks by name, file or folder, and the blank states that hold them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from operator import index
+from pathlib import Path
+from typing import Final
+
+from valuebench.engine.layout import Records, zeros
+from valuebench.errors import DeckError
+from valuebench.games.ptcg.decks.legality import faults_of
+from valuebench.games.ptcg.decks.names import folded
+from valuebench.games.ptcg.decks.reading import read_list
+from valuebench.games.ptcg.state import Ptcg
+
+SHIPPED_FOLDER: Final = Path(__file__).with_name("lists")
+MAX_BYTES: Final = 32_768
+MAX_DECKS: Final = 200
+_MOST_FAULTS: Final = 80
+
+
+@dataclass(frozen=True)
+class Deck:
+    name: str
+    cards: tuple[int, ...]  # IDs, in the list's order.
+
+
+DeckSource = str | Path | Deck | Sequence[int]
+Pairing = tuple[Deck, Deck]
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED_FOLDER.glob("*.txt"))
+
+
+def _checked(name: str, where: str, text: str) -> Deck:
+    reading = read_list(text)
+    if not reading.cards and not reading.doubtful:
+        raise DeckError(
+            f'{where} holds no deck list. Give a card ID a line, or lines such as "4 Ultra Ball".'
+        )
+    if faults := faults_of(reading):
+        raise DeckError("\n  ".join([f"{where} cannot be played:", *faults[:_MOST_FAULTS]]))
+    return Deck(name, tuple(card.id for card in reading.cards))
+
+
+def _read(path: Path) -> Deck:
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise DeckError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a deck list.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise DeckError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
+    name = path.resolve().parent.name if path.stem.lower() == "deck" else path.stem
+    return _checked(name, str(path), text)
+
+
+def load_deck(source: DeckSource) -> Deck:
+    """A legal, playable deck from a file, the name of one that we ship, or 60 card IDs."""
+    if not isinstance(source, str | Path):
+        name, cards = (source.name, source.cards) if isinstance(source, Deck) else ("deck", source)
+        return _checked(name, "The deck", "\n".join(str(index(card)) for card in cards))
+    if Path(source).exists() and not Path(source).is_dir():
+        return _read(Path(source))
+    for name in shipped_names():
+        if folded(name).replace("_", "") == folded(str(source)).replace("_", "") and Path(source).name == str(
+            source
+        ):
+            return _read(SHIPPED_FOLDER / f"{name}.txt")
+    raise DeckError(f"There is no deck file {source}. These decks go by name: {', '.join(shipped_names())}.")
+
+
+def _files_in(source: DeckSource) -> Sequence[DeckSource]:
+    if not isinstance(source, str | Path) or not Path(source).is_dir():
+        return [source]
+    files = sorted(path for path in Path(source).glob("[!.]*") if path.suffix.lower() in (".csv", ".txt"))
+    if not files:
+        raise DeckError(f"{source} holds no .csv or .txt file.")
+    return files
+
+
+def load_decks(sources: Iterable[DeckSource]) -> list[Deck]:
+    """A folder stands for the lists in it, and no source at all for the decks that we ship."""
+    listed = [each for source in sources for each in _files_in(source)]
+    if len(listed) > MAX_DECKS:
+        raise DeckError(f"That is {len(listed):,} decks, and {MAX_DECKS} is the most.")
+    decks, faults = [], []
+    for source in listed or sorted(SHIPPED_FOLDER.glob("*.txt")):
+        try:
+            decks.append(load_deck(source))
+        except DeckError as error:
+            faults.append(str(error))
+    if faults:
+        raise DeckError("\n".join(faults))
+    return decks
+
+
+def all_pairings(decks: Sequence[Deck]) -> list[Pairing]:
+    return list(product(decks, decks))
+
+
+def blanks_for(pairings: Sequence[Pairing]) -> Records:
+    states = zeros(Ptcg, len(pairings))
+    states["cards"]["id"] = [first.cards + second.cards for first, second in pairings]
+    return states
+
+
+@cache
+def shipped_pairings() -> Records:
+    return blanks_for(all_pairings(load_decks(())))

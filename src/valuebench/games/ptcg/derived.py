@@ -1,0 +1,92 @@
+"""Brings up to date what the state caches of continuous effects: Energy provided, HP and Bench size.
+
+Queries read only these fields, and never the passives. That is why passives can ask queries without recursion.
+"""
+
+from typing import Final
+
+from valuebench.engine.jit import compiled, lowest_bit
+from valuebench.games.ptcg.energy import with_units
+from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.passives import passives_on, passives_on_player
+from valuebench.games.ptcg.state import STALE_BOARD, Ptcg
+from valuebench.games.ptcg.tables import Tables, facts_of
+from valuebench.games.ptcg.terms import LINE, NONE, SEATS, USUAL_BENCH, Area
+
+_CACHED: Final = 1 << Aspect.MAX_HP | 1 << Aspect.ENERGY_UNITS | 1 << Aspect.TOOLS_MUTED
+
+
+@compiled
+def _gather_passives(state: Ptcg, tables: Tables, slot: int) -> bool:
+    """Says whether its passives on others have changed."""
+    pokemon, own, wide = state.slots[slot], 0, 0
+    pokemon.has_tool = 0
+    if pokemon.card != NONE:
+        facts, card = facts_of(state, tables, pokemon.card), pokemon.attached
+        own, wide = facts.own_passives, facts.wide_passives
+        while card != NONE:
+            held = state.cards[card]
+            if held.area != Area.PRE_EVOLUTION:
+                own |= tables.facts[held.id].own_passives
+                wide |= tables.facts[held.id].wide_passives
+                pokemon.has_tool |= held.area == Area.TOOL
+            card = held.next
+    changed = wide != pokemon.wide_passives
+    pokemon.own_passives, pokemon.wide_passives = own, wide
+    return changed
+
+
+@compiled
+def _gather_wide_passives(state: Ptcg, tables: Tables) -> None:
+    wide = 0 if state.stadium == NONE else facts_of(state, tables, state.stadium).wide_passives
+    for slot in range(SEATS * LINE):
+        wide |= state.slots[slot].wide_passives
+    for index in range(state.lingering_count):
+        wide |= 1 << tables.passives[state.lingering[index].passive].aspect
+    state.wide_passives = wide
+
+
+@compiled
+def _derive(state: Ptcg, tables: Tables, slot: int) -> None:
+    pokemon = state.slots[slot]
+    supply, card = 0, pokemon.attached
+    while card != NONE:
+        held = state.cards[card]
+        if held.area == Area.ENERGY:
+            facts = tables.facts[held.id]
+            held.provides = facts.energy
+            held.units = facts.units + passives_on(state, tables, Aspect.ENERGY_UNITS, slot, card, 0)
+            supply = with_units(supply, held.provides, held.units)
+        card = held.next
+    pokemon.supply = supply
+    pokemon.tools_muted = (
+        pokemon.has_tool and passives_on(state, tables, Aspect.TOOLS_MUTED, slot, NONE, 0) > 0
+    )
+    printed = facts_of(state, tables, pokemon.card).hp
+    pokemon.max_hp = printed + passives_on(state, tables, Aspect.MAX_HP, slot, NONE, 0)
+    if pokemon.damage >= pokemon.max_hp:
+        state.unsettled = 1
+
+
+@compiled
+def refresh(state: Ptcg, tables: Tables) -> None:
+    stale, state.stale = state.stale, 0
+    board_changed, before = stale >= STALE_BOARD, state.wide_passives
+    bits = stale & (STALE_BOARD - 1)
+    while bits:
+        board_changed |= _gather_passives(state, tables, lowest_bit(bits))
+        bits &= bits - 1
+    if board_changed:
+        _gather_wide_passives(state, tables)
+    either = before | state.wide_passives
+    bits = STALE_BOARD - 1 if board_changed and either & _CACHED else stale & (STALE_BOARD - 1)
+    while bits:
+        if state.slots[lowest_bit(bits)].card != NONE:
+            _derive(state, tables, lowest_bit(bits))
+        bits &= bits - 1
+    if (either >> Aspect.BENCH_SIZE) & 1:
+        for seat in range(SEATS):
+            player = state.players[seat]
+            player.bench_size = USUAL_BENCH + passives_on_player(state, tables, Aspect.BENCH_SIZE, seat, NONE)
+            if player.benched > player.bench_size:
+                state.unsettled = 1

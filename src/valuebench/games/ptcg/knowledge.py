@@ -1,0 +1,65 @@
+"""Keeps track of where each player knows that each card may be."""
+
+from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.state import Belief, Ptcg, bit_of, owner_of
+from valuebench.games.ptcg.terms import HIDDEN_PILES, SEATS, Area
+
+
+@compiled
+def see(belief: Belief, bits: int, area: int) -> None:
+    """These cards are in that area and no other."""
+    for pile in range(HIDDEN_PILES):
+        belief.may_be_in[pile] &= ~bits
+    if area < HIDDEN_PILES:
+        belief.may_be_in[area] |= bits
+
+
+@compiled
+def _hiding_place(area: int) -> int:
+    """To one who cannot see them, cards being looked at are still the deck's, and face-down ones the hand's."""
+    if area < HIDDEN_PILES:
+        return area
+    return Area.DECK if area == Area.LOOKING else Area.HAND
+
+
+@compiled
+def note_move(state: Ptcg, card: int, source: int, target: int, audience: int) -> None:
+    """Call it once the card has moved."""
+    owner, bit = owner_of(card), bit_of(card)
+    player = state.players[owner]
+    if source == Area.HAND or target == Area.HAND:
+        audience |= 1 << owner
+    for viewer in range(SEATS):
+        belief = player.beliefs[viewer]
+        if (audience >> viewer) & 1:
+            see(belief, bit, target)
+            belief.placed = belief.placed | bit if target == Area.DECK else belief.placed & ~bit
+        elif belief.placed & bit and target < HIDDEN_PILES:
+            see(belief, bit, target)
+            belief.placed &= ~bit
+        else:
+            belief.placed &= ~bit
+            left = _hiding_place(source)
+            belief.may_be_in[_hiding_place(target)] |= belief.may_be_in[left] & ~belief.placed
+            if source != Area.DECK and source < HIDDEN_PILES and player.piles[source].count == 0:
+                belief.may_be_in[source] = 0
+
+
+@compiled
+def pile_bits(state: Ptcg, seat: int, area: int) -> int:
+    pile, bits = state.players[seat].piles[area], 0
+    for place in range(pile.count):
+        bits |= bit_of(pile.cards[place])
+    return bits
+
+
+@compiled
+def note_search(state: Ptcg, seat: int) -> None:
+    """The player sees the deck in order, and so learns what is prized."""
+    player = state.players[seat]
+    belief, prized = player.beliefs[seat], pile_bits(state, seat, Area.PRIZE)
+    belief.may_be_in[Area.PRIZE] = prized
+    belief.may_be_in[Area.DECK] &= ~prized
+    belief.placed = belief.may_be_in[Area.DECK]
+    player.beliefs[1 - seat].placed = 0  # Any card may now be taken, from anywhere.
+    player.has_searched = 1

@@ -1,0 +1,56 @@
+"""Opening a prompt, and taking its picks one by one."""
+
+from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.state import Ptcg, push
+from valuebench.games.ptcg.terms import NONE, PICK, STOP, Context
+
+
+@compiled
+def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> None:
+    """Its options must be in place. Both counts are cut down to their number."""
+    prompt = state.prompt
+    if context != Context.MAIN:
+        most = min(most, prompt.options.count)
+    prompt.is_open, prompt.context, prompt.least, prompt.most = 1, context, min(least, most), most
+    prompt.picked = prompt.picks.count = prompt.into = 0
+    prompt.counters_left = prompt.energy_left = prompt.shows_deck = 0
+    prompt.context_card = prompt.effect_card = NONE
+    state.seat = prompt.asked = seat
+    state.prompts_this_turn += 1
+
+
+@compiled
+def ask_yes_or_no(state: Ptcg, seat: int, context: int) -> None:
+    options = state.prompt.options
+    options.count, options.cards[0], options.cards[1] = 2, 1, 0
+    open_prompt(state, seat, context, 1, 1)
+
+
+@compiled
+def ask_number(state: Ptcg, seat: int, context: int, lowest: int, highest: int) -> None:
+    options = state.prompt.options
+    options.count = 0
+    for number in range(lowest, highest + 1):
+        push(options, number)
+    open_prompt(state, seat, context, 1, 1)
+
+
+@compiled
+def take_pick(state: Ptcg, action: int) -> None:
+    """With the last pick, the prompt closes and the answer goes to the effect's number or list."""
+    prompt, effect = state.prompt, state.effect
+    if action != STOP:
+        push(prompt.picks, action - PICK)
+        prompt.picked |= 1 << (action - PICK)
+    state.mid_prompt = prompt.is_open = action != STOP and prompt.picks.count < prompt.most
+    if prompt.is_open:
+        return
+    if prompt.context >= Context.DRAW_COUNT:
+        effect.number = prompt.options.cards[prompt.picks.cards[0]]
+        return
+    listed = effect.lists[prompt.into]
+    listed.count = effect.affected = prompt.picks.count
+    for index in range(prompt.picks.count):
+        listed.cards[index] = prompt.options.cards[prompt.picks.cards[index]]
+    if prompt.context == Context.EVOLVE:
+        effect.lists[1].count, effect.lists[1].cards[0] = 1, prompt.partners.cards[prompt.picks.cards[0]]

@@ -1,0 +1,51 @@
+"""The Pokémon TCG's side of the game contract."""
+
+from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.flow import step
+from valuebench.games.ptcg.hidden import redraw, resample
+from valuebench.games.ptcg.menu import legal
+from valuebench.games.ptcg.opening import start
+from valuebench.games.ptcg.plain import plain, random
+from valuebench.games.ptcg.state import Ptcg
+from valuebench.games.ptcg.terms import DRAWN_GAME, NONE, Context
+from valuebench.games.ptcg.view import observe
+
+__all__ = [
+    "decision_kind",
+    "legal",
+    "observe",
+    "outcome",
+    "plain",
+    "random",
+    "redraw",
+    "resample",
+    "returns",
+    "start",
+    "step",
+    "turn",
+]
+
+
+@compiled
+def returns(state: Ptcg, seat: int) -> int:
+    if state.result in (NONE, DRAWN_GAME):
+        return 0
+    return 1 if state.result == seat else -1
+
+
+@compiled
+def outcome(state: Ptcg, seat: int) -> int:
+    return 1 + returns(state, seat)
+
+
+@compiled
+def turn(state: Ptcg) -> int:
+    """The setup counts as part of the first."""
+    return max(1, state.turn)
+
+
+@compiled
+def decision_kind(state: Ptcg) -> int:
+    if state.turn == 0:
+        return 2
+    return 0 if state.prompt.context == Context.MAIN else 1

@@ -1,0 +1,239 @@
+"""The whole game as one record, whatever is half resolved included."""
+
+from enum import IntEnum, auto
+from typing import Annotated, Final
+
+from valuebench.engine.contract import State
+from valuebench.engine.jit import compiled, constants
+from valuebench.engine.layout import I8, I16, I64, Array, Record
+from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, LINE, MAX_OPTIONS, PILES, SEATS
+
+MAX_LINGERING: Final = 24
+MAX_TRIGGERS: Final = 32
+
+
+class Pile(Record):
+    """Cards in order. A deck's top is its last."""
+
+    count: I8
+    cards: Annotated[Array[I8], MAX_OPTIONS]
+
+
+class Card(Record):
+    id: I16
+    since: I16  # While attached: how many attachments came before it in the game.
+    area: I8
+    holder: I8  # The slot of the Pokémon that it is, or is attached to; else NONE.
+    next: I8  # The next card attached there.
+    provides: I8  # While attached: its type of Energy, and how much.
+    units: I8
+
+
+class Pokemon(Record):
+    own_passives: I64  # A bit for each kind of passive that it has on itself alone.
+    wide_passives: I64  # And on others.
+    supply: I64  # Its Energy, as `energy.py` packs it.
+    damage: I16
+    max_hp: I16
+    arrived: I16  # The turn in which it was put into play or evolved.
+    promoted: I16  # The last turn in which it moved from the Bench to the Active Spot.
+    card: I8  # The top one; NONE in a free slot.
+    attached: I8  # The first of its Energy, Tools and earlier stages, which are linked in order of arrival.
+    has_tool: I8
+    tools_muted: I8
+
+
+class Belief(Record):
+    """What one player has learnt of one deck's cards, a bit a card."""
+
+    may_be_in: Annotated[Array[I64], HIDDEN_PILES]  # A card in plain view is in none of them.
+    placed: I64  # Its very place in the deck is known.
+
+
+@constants
+class Once(IntEnum):
+    """What a turn allows once, as bits of `Ptcg.done`."""
+
+    SUPPORTER = 1
+    STADIUM = 2
+    ENERGY = 4
+    RETREAT = 8
+
+
+class Player(Record):
+    beliefs: Annotated[Array[Belief], SEATS]  # About this player's cards, by viewer.
+    played: I64  # These four have a bit for each of the player's cards.
+    spent: I64  # Its once-a-turn Ability has been used.
+    falling: I64  # Knocked Out in this turn,
+    fallen: I64  # and in the one before.
+    piles: Annotated[Array[Pile], PILES]
+    line: Annotated[Array[I8], LINE]  # Slots: the Active Pokémon's or NONE, then the Bench in order.
+    benched: I8
+    bench_size: I8
+    ailments: I8
+    has_searched: I8  # Has seen the whole deck, and so knows what is prized.
+    mulligans: I8
+    opening: I8  # An `Opening`.
+
+
+@constants
+class Opening(IntEnum):
+    UNCHECKED = 0
+    NO_BASIC = auto()
+    KEPT = auto()
+    ACTIVE_CHOSEN = auto()
+    READY = auto()
+
+
+class Lingering(Record):
+    """A passive that an attack or a Trainer has left behind for one turn."""
+
+    passive: I16
+    turn: I16
+    slot: I8  # The Pokémon that it clings to, or NONE.
+    seat: I8  # From whose side its queries are read.
+
+
+class Trigger(Record):
+    passive: I16
+    source: I8
+    subject: I8
+    seat: I8
+
+
+@constants
+class Origin(IntEnum):
+    RULE = 0
+    ATTACK = auto()
+    ABILITY = auto()
+    CARD = auto()  # A Trainer or an Energy.
+
+
+class Effect(Record):
+    """The script that is running, if `pc` is not 0."""
+
+    pc: I16
+    attack: I16
+    number: I16  # A count, a coin or an answer.
+    rounds: I16  # That a loop has left.
+    affected: I16  # How much the last verb did: cards moved, damage healed.
+    seat: I8
+    source: I8
+    origin: I8
+    each: I8
+    loop: I8
+    lists: Annotated[Array[Pile], 2]  # CHOSEN and TARGETS.
+    found: Pile  # What the current op's query matched.
+
+
+class Prompt(Record):
+    picked: I64  # A bit an option.
+    options: Pile  # Cards or numbers. The main prompt's are not stored.
+    partners: Pile  # Under EVOLVE, the Pokémon that each option would go on.
+    picks: Pile  # Indices of options.
+    is_open: I8
+    asked: I8  # Unlike `seat`, it outlasts the game.
+    context: I8
+    least: I8
+    most: I8
+    into: I8  # The effect's list that gets the picks.
+    counters_left: I8
+    energy_left: I8
+    shows_deck: I8
+    context_card: I8
+    effect_card: I8
+
+
+@constants
+class Phase(IntEnum):
+    """What comes next, once every effect has settled."""
+
+    DEAL = 0
+    OPENING = auto()
+    EXTRA_CARDS = auto()
+    FIRST_BENCH = auto()
+    SECOND_BENCH = auto()
+    REVEAL = auto()
+    START_TURN = auto()
+    MAIN = auto()
+    END_TURN = auto()
+    CHECKUP = auto()
+
+
+class Ptcg(State):
+    wide_passives: I64  # A bit for each kind of passive that reaches beyond its own Pokémon.
+    stale: I64  # A bit for each slot whose derived fields are out of date, and STALE_BOARD.
+    shared_spent: I64  # A bit for each Ability that all its copies may use once a turn.
+    players: Annotated[Array[Player], SEATS]
+    slots: Annotated[Array[Pokemon], SEATS * LINE]
+    cards: Annotated[Array[Card], CARDS]
+    prompt: Prompt
+    effect: Effect
+    prizes_owed: (
+        Pile  # For each Knock Out in order, SEATS times its Prize cards, plus the seat that takes them.
+    )
+    lingering: Annotated[Array[Lingering], MAX_LINGERING]
+    triggers: Annotated[Array[Trigger], MAX_TRIGGERS]
+    turn: I16  # 0 in the setup, then one more for each player's turn.
+    prompts_this_turn: I16
+    attachments: I16
+    lingering_count: I8
+    trigger_count: I8
+    ordered_triggers: I8  # So many of the last triggers already have their order.
+    phase: I8
+    first: I8  # Who goes first; NONE until that is chosen.
+    mover: I8  # Whose turn it is.
+    done: I8
+    stadium: I8
+    stadium_used: I8
+    resolving: I8
+    looker: I8  # Who sees the cards being looked at.
+    unsettled: I8  # A Pokémon may be Knocked Out, or a Bench too full.
+    has_knocked_out: I8  # Since the board last settled.
+    first_to_trim: I8
+    result: I8  # NONE, the winning seat, or DRAWN_GAME.
+
+
+STALE_BOARD: Final = 1 << SEATS * LINE
+
+
+@compiled
+def owner_of(card: int) -> int:
+    return 1 if card >= DECK_SIZE else 0
+
+
+@compiled
+def bit_of(card: int) -> int:
+    """The card's bit in a set of its owner's cards."""
+    return 1 << (card - DECK_SIZE * owner_of(card))
+
+
+@compiled
+def seat_of(slot: int) -> int:
+    return 1 if slot >= LINE else 0
+
+
+@compiled
+def push(pile: Pile, card: int) -> None:
+    pile.cards[pile.count] = card
+    pile.count += 1
+
+
+@compiled
+def remove(pile: Pile, card: int) -> None:
+    """Goes down from the top, where most cards leave."""
+    place, carried = pile.count - 1, 0
+    while True:
+        here = pile.cards[place]
+        pile.cards[place] = carried
+        if here == card:
+            break
+        place, carried = place - 1, here
+    pile.count -= 1
+
+
+@compiled
+def copy_pile(source: Pile, target: Pile) -> None:
+    target.count = source.count
+    for place in range(source.count):
+        target.cards[place] = source.cards[place]

@@ -1,0 +1,181 @@
+"""The layout of the cards' facts and scripts, which the engine gets as data. `cards/assembler.py` fills it."""
+
+from enum import IntEnum, auto
+from typing import Annotated, Final
+
+from valuebench.engine.jit import compiled, constants
+from valuebench.engine.layout import I8, I16, I32, I64, Array, Record
+from valuebench.games.ptcg.opcodes import PROCEDURES
+from valuebench.games.ptcg.state import Pile, Ptcg
+
+CARD_IDS: Final = 1536
+ATTACK_IDS: Final = 1792
+MAX_KINDS: Final = 384
+MAX_OPS: Final = 8192
+MAX_PASSIVES: Final = 1024
+MAX_EVENTS: Final = 16_384  # Between two decisions. Each mulligan takes 16.
+MAX_TAPE: Final = 1024
+ANY_KIND: Final = 0
+ITSELF: Final = -1  # As `Passive.against`: the other card is the passive's own.
+
+
+class Op(Record):
+    query: I16  # 0 for none, like the next three.
+    amount: I16
+    least: I16
+    check: I16
+    target: I16
+    flags_set: I16
+    code: I8
+    detail: I8
+    into: I8
+    about: I8  # The area of a prompt's context card, or NONE.
+
+
+class Query(Record):
+    """Cards in an area. With `part`, what is attached to the Pokémon that match."""
+
+    kind: I16  # A set of card IDs.
+    part_kind: I16
+    area: I8
+    side: I8
+    test: I8
+    part: I8  # Area.ENERGY, Area.TOOL or NONE.
+    provides: I8  # Only Energy that counts as this type, unless NONE.
+
+
+class Term(Record):
+    """scale * min(measure, cap), plus the term `plus`."""
+
+    query: I16
+    scale: I16
+    cap: I16
+    plus: I16
+    measure: I8
+
+
+class Check(Record):
+    """Whether an amount reaches `least`, and the check that follows either way."""
+
+    amount: I16
+    least: I16
+    if_true: I16
+    if_false: I16
+
+
+class Passive(Record):
+    """A continuous effect or a trigger."""
+
+    exclusive: I64  # A bit of its own, if it does not stack.
+    whom: I16  # A query.
+    against: I16  # The kind of the other card concerned, such as the attacker.
+    check: I16
+    amount: I16
+    attack: I16  # The only attack that it concerns, or 0.
+    script: I16
+    aspect: I8
+    origin: I8
+
+
+@constants
+class Trait(IntEnum):
+    STARTS_ACTIVE = 1  # May be the first Active Pokémon, though it is no Basic.
+    ON_FIRST_TURN = 2  # A Supporter that the first player may play at once.
+    ONCE_A_TURN = 4  # Of its Ability.
+
+
+class Facts(Record):
+    """What is printed on a card, and where its scripts are."""
+
+    kinds: Annotated[Array[I64], MAX_KINDS // 64]  # A bit for each kind that it is of.
+    own_passives: I64  # A bit an aspect.
+    wide_passives: I64
+    shared_use: I64  # Its bit in `Ptcg.shared_spent`, or 0.
+    hp: I16
+    species: I16  # A number for its name.
+    parent: I16  # The species that it evolves from, or 0.
+    grandparent: I16
+    attacks: Annotated[Array[I16], 2]
+    script: I16  # When it is played, for an Item or Supporter; of its Ability, for any other card.
+    needs: I16  # The check that allows it.
+    fits: I16  # The kind of Pokémon that it may be attached to.
+    first_passive: I16
+    passives: I8
+    type: I8
+    stage: I8  # 1 for a Basic, 0 for what is no Pokémon.
+    energy: I8
+    units: I8
+    weakness: I8
+    resistance: I8
+    retreat: I8
+    prizes: I8
+    traits: I8
+
+
+class Attack(Record):
+    cost: I64  # As `energy.py` packs it.
+    script: I16
+    needs: I16
+    copies: I16  # A query for the Pokémon whose attacks stand in its place, or 0.
+
+
+class Entry(Record):
+    """One event. `cabt/events.py` says what the values are for each kind."""
+
+    kind: I8
+    seat: I8
+    audience: I8  # Who sees which card it is.
+    card: I8
+    first: I16
+    second: I16
+
+
+@constants
+class Chance(IntEnum):
+    COIN = 1
+    PICK = auto()
+    SHUFFLE = auto()
+
+
+class Outcome(Record):
+    kind: I8
+    seat: I8
+    value: I8  # 1 for heads, or the card picked.
+    top: Pile  # As much of a shuffled deck as is known, with its top last.
+
+
+class Journal(Record):
+    """One game's events and chance tape. It is off in the shared tables, which are never written to."""
+
+    is_on: I32
+    is_taped: I32  # Chance comes from the tape.
+    event_count: I32
+    tape_length: I32
+    tape_read: I32
+    last_op: I32
+    events: Annotated[Array[Entry], MAX_EVENTS]
+    tape: Annotated[Array[Outcome], MAX_TAPE]
+    ran: Annotated[Array[I8], MAX_OPS]
+    applied: Annotated[Array[I8], MAX_PASSIVES]
+
+
+class Tables(Record):
+    facts: Annotated[Array[Facts], CARD_IDS]
+    attacks: Annotated[Array[Attack], ATTACK_IDS]
+    ops: Annotated[Array[Op], MAX_OPS]
+    queries: Annotated[Array[Query], 2048]
+    terms: Annotated[Array[Term], 2048]
+    checks: Annotated[Array[Check], 2048]
+    passives: Annotated[Array[Passive], MAX_PASSIVES]
+    procedures: Annotated[Array[I16], PROCEDURES]
+    journal: Journal
+
+
+@compiled
+def facts_of(state: Ptcg, tables: Tables, card: int) -> Facts:
+    return tables.facts[state.cards[card].id]
+
+
+@compiled
+def is_of_kind(facts: Facts, kind: int) -> bool:
+    return (facts.kinds[kind >> 6] >> (kind & 63)) & 1 == 1

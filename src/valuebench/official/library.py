@@ -1,0 +1,102 @@
+"""Loads the official engine from the `kaggle-environments` wheel, and plays on it."""
+
+import ctypes
+import importlib
+import importlib.util
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from types import ModuleType, TracebackType
+from typing import Any, Final, Self
+
+import orjson
+
+from valuebench.errors import ValuebenchError
+
+ENGINE_VERSION: Final = 2
+INSTALL: Final = "pip install --no-deps kaggle-environments==1.33.3"
+_PACKAGE: Final = "kaggle_environments.envs.cabt.cg"
+
+
+def is_installed() -> bool:
+    return importlib.util.find_spec("kaggle_environments") is not None
+
+
+def wheel_version() -> str:
+    wheel_module("sim")
+    return version("kaggle-environments")
+
+
+@cache
+def wheel_module(name: str) -> ModuleType:
+    """`sim` or `game`, without the wheel's other games, which need some 140 packages.
+
+    It goes under its own name, so that a later import finds it: a second initialisation would abort.
+    """
+    if _PACKAGE not in sys.modules:
+        wheel = importlib.util.find_spec("kaggle_environments")
+        if wheel is None or wheel.origin is None:
+            raise ValuebenchError(f"This needs Kaggle's official engine. Run: {INSTALL}")
+        folder = Path(wheel.origin).parent / "envs" / "cabt" / "cg"
+        if not (folder / "v1").is_dir():
+            raise ValuebenchError(f"This kaggle-environments lacks version 2 of the engine. Run: {INSTALL}")
+        spec = importlib.util.spec_from_file_location(_PACKAGE, folder / "__init__.py")
+        assert spec is not None
+        sys.modules[_PACKAGE] = importlib.util.module_from_spec(spec)
+    return importlib.import_module(f"{_PACKAGE}.{name}")
+
+
+def library() -> Any:
+    return wheel_module("sim").get_lib(ENGINE_VERSION)
+
+
+def _table(function: Any) -> list[dict[str, Any]]:
+    function.restype = ctypes.c_char_p
+    rows: list[dict[str, Any]] = orjson.loads(function())
+    return rows
+
+
+def all_cards() -> list[dict[str, Any]]:
+    return _table(library().AllCard)
+
+
+def all_attacks() -> list[dict[str, Any]]:
+    return _table(library().AllAttack)
+
+
+def int_array(values: Sequence[int]) -> Any:
+    return (ctypes.c_int * len(values))(*values)
+
+
+class OfficialBattle:
+    """One game. Its replies are JSON, left unparsed."""
+
+    def __init__(self, first: Sequence[int], second: Sequence[int]) -> None:
+        self._library = library()
+        started = self._library.BattleStart(int_array([*first, *second]))
+        if not started.battlePtr:
+            raise ValuebenchError(
+                f"The official engine refuses seat {started.errorPlayer}'s deck, with error {started.errorType}."
+            )
+        self._battle = started.battlePtr
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._library.BattleFinish(self._battle)
+
+    def observation(self) -> bytes:
+        reply: bytes = self._library.GetBattleData(self._battle).json
+        return reply
+
+    def select(self, picks: Sequence[int]) -> None:
+        if error := self._library.Select(self._battle, int_array(picks), len(picks)):
+            raise ValuebenchError(f"The official engine refuses the picks {picks}, with error {error}.")
+
+    def frames(self) -> bytes:
+        """A frame for each decision so far, and one for the end, with nothing hidden."""
+        reply: bytes = self._library.VisualizeData(self._battle)
+        return reply

@@ -1,0 +1,41 @@
+"""The mean result of games that were played in groups with a common seed."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from valuebench.stats.estimate import Estimate
+
+
+def grouped_mean(sums: NDArray[Any], counts: NDArray[Any]) -> tuple[float, float]:
+    """The mean and its variance, from each group's sum and number of games. It takes two groups."""
+    groups, mean = len(counts), sums.sum() / counts.sum()
+    variance = ((sums - mean * counts) ** 2).sum() / counts.sum() ** 2 * groups / (groups - 1)
+    return float(mean), float(variance)
+
+
+def mean_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate | None:
+    if len(counts) < 2:
+        return None
+    mean, variance = grouped_mean(sums, counts)
+    margin = float(stats.t.ppf(0.975, len(counts) - 1)) * variance**0.5
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
+    """For results from 0 to 1: Wilson's interval, at the number of games that the groups are worth.
+
+    The variance gets one imagined group of the worst kind, so that a few groups that happen to agree
+    do not give an interval of no width.
+    """
+    groups, mean = len(counts), float(sums.sum() / counts.sum())
+    worth = float(groups)
+    if groups > 1 and 0 < mean < 1:
+        spread = mean * (1 - mean)
+        worth = spread / ((grouped_mean(sums, counts)[1] * (groups - 1) + spread / groups) / groups)
+    pull = float(stats.norm.ppf(0.975)) ** 2 / worth
+    centre = (mean + pull / 2) / (1 + pull)
+    margin = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)
+    return Estimate(mean, max(0.0, min(mean, centre - margin)), min(1.0, max(mean, centre + margin)))
