@@ -11,6 +11,9 @@ from valuebench.api.decks import Seating, as_sources
 from valuebench.api.names import load_engine
 from valuebench.api.options import check_device, whole_number, worker_count
 from valuebench.api.result import Reported
+from valuebench.certify.certificate import Certificate, certify
+from valuebench.certify.gate import FreshGames, RecordedGames, Source, check_shard, shard_count
+from valuebench.certify.trace import SUFFIXES
 from valuebench.engine.compiler import source_digest
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
@@ -19,9 +22,6 @@ from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.assembler import program
 from valuebench.games.ptcg.decks.deck import load_decks
 from valuebench.official.library import ENGINE_VERSION, wheel_version
-from valuebench.certify.certificate import Certificate, certify
-from valuebench.certify.gate import FreshGames, RecordedGames, Source, check_shard, shard_count
-from valuebench.certify.trace import SUFFIXES
 from valuebench.report.page import Page
 from valuebench.report.parity import parity_page
 from valuebench.runs.executor import Executor

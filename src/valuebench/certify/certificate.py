@@ -33,7 +33,7 @@ class Cause:
 
 @dataclass(frozen=True)
 class Coverage:
-    """In clean games. An effect is covered once every one of its ops has run, or its passive has applied."""
+    """In clean games. An effect is covered once each of its verbs has run, or its passive has applied."""
 
     cards: int
     effects: int
@@ -63,8 +63,11 @@ def _opcode(last_op: int) -> str:
 
 
 def _coverage(cards: Iterable[int], ran: Any, applied: Any) -> Coverage:
+    codes = program().tables["ops"]["code"][0]
+
     def is_covered(piece: Piece) -> bool:
-        return bool(ran[piece.ops].all() if piece.ops else applied[piece.passive])
+        acts = [op for op in piece.ops if codes[op] == Code.END or codes[op] >= Code.DRAW]
+        return bool(ran[acts].all() if piece.ops else applied[piece.passive])
 
     present = {0, *cards}
     effects = [piece for piece in program().pieces if piece.card in present]

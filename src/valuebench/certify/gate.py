@@ -10,14 +10,14 @@ from typing import Final
 import numpy as np
 import orjson
 
-from valuebench.engine.compiler import Engine, engine_for
-from valuebench.games.ptcg import GAME
-from valuebench.games.ptcg.decks.deck import Deck
-from valuebench.games.ptcg.tables import MAX_OPS, MAX_PASSIVES
 from valuebench.certify.drivers import DRIVERS
 from valuebench.certify.lockstep import lockstep
 from valuebench.certify.recording import record
 from valuebench.certify.trace import Trace, load_trace
+from valuebench.engine.compiler import Engine, engine_for
+from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.decks.deck import Deck
+from valuebench.games.ptcg.tables import MAX_OPS, MAX_PASSIVES
 from valuebench.runs.folder import Shard
 
 SHARD_GAMES: Final = 25

@@ -9,10 +9,10 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from valuebench.certify.trace import Trace, digest
 from valuebench.engine.compiler import Engine
 from valuebench.errors import ValuebenchError
 from valuebench.games.ptcg.cabt.battle import Battle
-from valuebench.certify.trace import Trace, digest
 
 _MOST_DIFFERENCES = 12
 _ABSENT = "(absent)"

@@ -6,9 +6,9 @@ from random import Random
 
 import orjson
 
+from valuebench.certify.drivers import Driver
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.official.library import OfficialBattle
-from valuebench.certify.drivers import Driver
 
 MAX_DECISIONS = 3000
 

@@ -9,6 +9,8 @@ from typing import Final
 import orjson
 import pyarrow as pa
 
+from valuebench.certify.recording import Recording
+from valuebench.certify.tape import tape_of
 from valuebench.engine.jit import names_in
 from valuebench.errors import DeckError, ValuebenchError
 from valuebench.files import atomic_file
@@ -17,8 +19,6 @@ from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.games.ptcg.tables import Chance
 from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, SEATS
-from valuebench.certify.recording import Recording
-from valuebench.certify.tape import tape_of
 
 FORMAT: Final = 1
 SUFFIXES: Final = (".json", ".zst")

@@ -21,7 +21,7 @@ from platformdirs import user_cache_path
 from valuebench.engine import defaults
 from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
-from valuebench.engine.jit import JIT_OPTIONS
+from valuebench.engine.jit import COMPILED_FILES, JIT_OPTIONS
 from valuebench.engine.lane import Lane, Orders
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
 from valuebench.errors import GameError
@@ -80,11 +80,15 @@ def is_cached(game: Game) -> bool:
 
 @cache
 def source_digest(game: Game) -> str:
-    """Covers the engine and the game's whole folder. Numba alone would miss a change to a callee."""
+    """Covers the engine, the game's folder and its subfolders with compiled code.
+
+    Numba alone would miss a change to a callee.
+    """
     digest = hashlib.sha256(f"{sys.version} {numba.__version__} {np.__version__}".encode())
     rules_file = Path(game.rules.step.__code__.co_filename)
     digest.update(f"{__file__} {rules_file} {game.rules.step.__module__}".encode())
-    for folder in (Path(__file__).parent, rules_file.parent):
+    packages = {path.parent for path in COMPILED_FILES if path.is_relative_to(rules_file.parent)}
+    for folder in sorted({Path(__file__).parent, rules_file.parent, *packages}):
         for source in sorted(folder.glob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

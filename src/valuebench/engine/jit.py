@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import IntEnum
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,7 @@ Group = TypeVar("Group", bound=type[IntEnum])
 
 # Rules never allocate or raise, so reference counts and checks for division by zero are only a cost.
 JIT_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+COMPILED_FILES: set[Path] = set()
 
 
 def _widened(kind: Any) -> Any:
@@ -40,6 +42,7 @@ def compile_as(function: Callable[..., Any], body: Callable[..., Any]) -> None:
 def compiled(function: Function) -> Function:
     """The function stays ordinary Python, and is compiled into every kernel that calls it."""
     compile_as(function, function)
+    COMPILED_FILES.add(Path(function.__code__.co_filename))
     return function
 
 

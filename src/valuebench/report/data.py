@@ -10,7 +10,17 @@ from valuebench.measure.measurement import Measurement
 from valuebench.stats.estimate import Bracket
 
 FORMAT = 1
-_ORIGIN_FIELDS = ("decks", "game", "policy", "positions", "seat", "discount", "seed", "capped_games", "capped_replays")
+_ORIGIN_FIELDS = (
+    "decks",
+    "game",
+    "policy",
+    "positions",
+    "seat",
+    "discount",
+    "seed",
+    "capped_games",
+    "capped_replays",
+)
 
 
 def as_dict(result: Measurement) -> dict[str, Any]:

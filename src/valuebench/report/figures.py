@@ -71,7 +71,9 @@ def subject(result: Measurement) -> str:
         return "Policy and positions as in the table"
     discount = f", discount {origin.discount:g}" if origin.discount != 1 else ""
     decks = f". Decks: {origin.decks}" if origin.decks else ""
-    return f"Policy {origin.policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}{decks}"
+    return (
+        f"Policy {origin.policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}{decks}"
+    )
 
 
 def sample(result: Measurement) -> str:

@@ -8,7 +8,7 @@ from valuebench.games.ptcg.opcodes import Aspect, Flag
 from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.state import Ptcg, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
-from valuebench.games.ptcg.terms import COUNTER, NONE, Ailment, Area, Event
+from valuebench.games.ptcg.terms import COUNTER, NONE, SEATS, Ailment, Area, Event
 from valuebench.games.ptcg.zones import recover
 
 RESISTANCE: Final = 30
@@ -74,7 +74,7 @@ def has_ailment(state: Ptcg, seat: int, ailment: int) -> bool:
 @compiled
 def afflict(state: Ptcg, tables: Tables, slot: int, ailment: int) -> None:
     seat, card = seat_of(slot), state.slots[slot].card
-    if has_ailment(state, seat, ailment):
+    if has_ailment(state, seat, ailment) or passives_on(state, tables, Aspect.BLOCKS_AILMENTS, slot, NONE, 0):
         return
     if (_EXCLUSIVE_AILMENTS >> ailment) & 1:
         recover(state, tables, card, _EXCLUSIVE_AILMENTS)
@@ -83,16 +83,23 @@ def afflict(state: Ptcg, tables: Tables, slot: int, ailment: int) -> None:
 
 
 @compiled
-def check_up(state: Ptcg, tables: Tables, seat: int, ailment: int) -> None:
-    """One Special Condition's part of Pokémon Checkup."""
+def _check_up(state: Ptcg, tables: Tables, seat: int, ailment: int) -> None:
     slot = state.players[seat].line[0]
     if slot == NONE or not has_ailment(state, seat, ailment):
         return
     if ailment in (Ailment.POISONED, Ailment.BURNED):
-        wound(state, tables, slot, COUNTER if ailment == Ailment.POISONED else _BURN_DAMAGE, True)
+        wound(state, tables, slot, COUNTER if ailment == Ailment.POISONED else _BURN_DAMAGE, False)
     if ailment in (Ailment.BURNED, Ailment.ASLEEP):
         ends = flip(state, tables, seat) == 1
     else:
         ends = ailment == Ailment.PARALYZED and seat == state.mover
     if ends:
         recover(state, tables, state.slots[slot].card, 1 << ailment)
+
+
+@compiled
+def check_ailments(state: Ptcg, tables: Tables) -> None:
+    """The Special Conditions' part of Pokémon Checkup."""
+    for ailment in range(Ailment.CONFUSED):
+        for other in range(SEATS):
+            _check_up(state, tables, state.first ^ other, ailment)

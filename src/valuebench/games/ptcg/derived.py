@@ -12,6 +12,7 @@ from valuebench.games.ptcg.passives import passives_on, passives_on_player
 from valuebench.games.ptcg.state import STALE_BOARD, Ptcg
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import LINE, NONE, SEATS, USUAL_BENCH, Area
+from valuebench.games.ptcg.zones import recover
 
 _CACHED: Final = 1 << Aspect.MAX_HP | 1 << Aspect.ENERGY_UNITS | 1 << Aspect.TOOLS_MUTED
 
@@ -90,3 +91,7 @@ def refresh(state: Ptcg, tables: Tables) -> None:
             player.bench_size = USUAL_BENCH + passives_on_player(state, tables, Aspect.BENCH_SIZE, seat, NONE)
             if player.benched > player.bench_size:
                 state.unsettled = 1
+    for other in range(SEATS):
+        player = state.players[max(0, state.first) ^ other]
+        if player.ailments and passives_on(state, tables, Aspect.BLOCKS_AILMENTS, player.line[0], NONE, 0):
+            recover(state, tables, state.slots[player.line[0]].card, -1)

@@ -2,19 +2,30 @@
 
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.jit import compiled
-from valuebench.games.ptcg.damage import check_up
 from valuebench.games.ptcg.derived import refresh
 from valuebench.games.ptcg.interpreter import run_op
 from valuebench.games.ptcg.journal import log_seat
-from valuebench.games.ptcg.moves import make_move
+from valuebench.games.ptcg.moves import make_move, offer_second_attack
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.opening import answer_setup, continue_setup
-from valuebench.games.ptcg.passives import drop_lingering, passives_on_player
+from valuebench.games.ptcg.passives import drop_lingering, passives_on_player, queue_trigger
 from valuebench.games.ptcg.prompts import open_prompt, take_pick
 from valuebench.games.ptcg.settling import end_game, next_trigger, order_triggers, settle, take_prizes
 from valuebench.games.ptcg.state import Phase, Ptcg
 from valuebench.games.ptcg.tables import Tables
-from valuebench.games.ptcg.terms import EVERYONE, NONE, SEATS, Ailment, Area, Context, Ending, Event
+from valuebench.games.ptcg.terms import (
+    ATTACK,
+    EVERYONE,
+    NONE,
+    PICK,
+    SEATS,
+    STOP,
+    Ailment,
+    Area,
+    Context,
+    Ending,
+    Event,
+)
 from valuebench.games.ptcg.zones import draw, move
 
 
@@ -37,11 +48,9 @@ def _start_turn(state: Ptcg, tables: Tables) -> None:
 def _check_up(state: Ptcg, tables: Tables) -> None:
     for seat in range(SEATS):  # A Knock Out from here on belongs to neither turn.
         state.players[seat].fallen = state.players[seat].falling
-    if state.players[0].ailments or state.players[1].ailments:
-        for ailment in range(Ailment.CONFUSED):
-            for other in range(SEATS):
-                check_up(state, tables, state.first ^ other, ailment)
-    passives_on_player(state, tables, Aspect.ON_CHECKUP, state.first, NONE)
+    passives_on_player(state, tables, Aspect.ON_CHECKUP, 0, NONE)
+    if (state.players[0].ailments | state.players[1].ailments) & ~(1 << Ailment.CONFUSED):
+        queue_trigger(state, tables.ailment_trigger, state.mover, NONE, NONE)
     state.phase = Phase.START_TURN
 
 
@@ -55,6 +64,8 @@ def _next_phase(state: Ptcg, tables: Tables) -> None:
         log_seat(tables, Event.TURN_END, state.mover, 0)
         passives_on_player(state, tables, Aspect.ON_TURN_END, state.mover, NONE)
         state.phase, state.done = Phase.CHECKUP, 0
+    elif state.phase == Phase.SECOND_ATTACK:
+        offer_second_attack(state, tables)
     elif state.phase == Phase.CHECKUP:
         _check_up(state, tables)
     else:
@@ -64,9 +75,14 @@ def _next_phase(state: Ptcg, tables: Tables) -> None:
 @compiled
 def step(state: Ptcg, tables: Tables, action: int) -> None:
     prompt = state.prompt
-    if prompt.context == Context.MAIN:
+    if prompt.context in (Context.MAIN, Context.ATTACK):
         prompt.is_open = 0
-        make_move(state, tables, action)
+        if action != STOP:
+            make_move(
+                state,
+                tables,
+                action if prompt.context == Context.MAIN else ATTACK + prompt.options.cards[action - PICK],
+            )
     else:
         take_pick(state, action)
         if prompt.is_open:

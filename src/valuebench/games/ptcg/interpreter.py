@@ -3,12 +3,12 @@
 from typing import Final
 
 from valuebench.engine.jit import compiled
-from valuebench.games.ptcg.damage import afflict, damage_done, heal, wound
+from valuebench.games.ptcg.damage import afflict, check_ailments, damage_done, heal, wound
 from valuebench.games.ptcg.journal import flip, log, shuffle_deck
 from valuebench.games.ptcg.knowledge import note_search, see
 from valuebench.games.ptcg.opcodes import Aspect, Code, Flag, Measure
 from valuebench.games.ptcg.passives import linger, passives_on
-from valuebench.games.ptcg.prompts import ask_number, ask_yes_or_no, open_prompt
+from valuebench.games.ptcg.prompts import ask_number, ask_yes_or_no, open_prompt, skip_prompt
 from valuebench.games.ptcg.queries import evaluate, holds, matches, may_evolve, scan, single
 from valuebench.games.ptcg.state import Origin, Pile, Ptcg, bit_of, copy_pile, owner_of, push, seat_of
 from valuebench.games.ptcg.tables import Op, Tables, facts_of
@@ -103,7 +103,7 @@ def _choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     effect.lists[op.into].count = effect.affected = 0
     area = tables.queries[op.query].area
     if op.flags_set & Flag.ALWAYS_COUNTS or area == Area.LOOKING or (area == Area.DECK and has_deck):
-        state.prompts_this_turn += 1  # The official engine counts a fruitless look as a prompt.
+        skip_prompt(state, _actor(state, op), op.detail)
 
 
 @compiled
@@ -262,6 +262,8 @@ def run_op(state: Ptcg, tables: Tables) -> None:
             effect.loop += 1
         else:
             effect.loop, effect.pc = 0, op.target
+    elif code == Code.CHECK_AILMENTS:
+        check_ailments(state, tables)
     elif code == Code.USE_UP:
         state.shared_spent |= facts_of(state, tables, effect.source).shared_use
     elif code == Code.CHOOSE_EVOLUTION:

@@ -7,6 +7,7 @@ from valuebench.games.ptcg.interpreter import attach_or_evolve, begin
 from valuebench.games.ptcg.journal import flip, log
 from valuebench.games.ptcg.opcodes import Aspect, Procedure
 from valuebench.games.ptcg.passives import passives_on
+from valuebench.games.ptcg.prompts import open_prompt
 from valuebench.games.ptcg.state import STALE_BOARD, Once, Origin, Phase, Ptcg, bit_of, owner_of
 from valuebench.games.ptcg.tables import Tables, Trait, facts_of
 from valuebench.games.ptcg.terms import (
@@ -21,6 +22,7 @@ from valuebench.games.ptcg.terms import (
     Ailment,
     Area,
     CardType,
+    Context,
     Event,
 )
 from valuebench.games.ptcg.zones import move, put_in_play, take_out
@@ -49,8 +51,8 @@ def _play(state: Ptcg, tables: Tables, card: int) -> None:
     log(tables, Event.PLAY, card, 0, 0)
     if facts.type == CardType.POKEMON:
         slot = put_in_play(state, tables, card, Area.BENCH, EVERYONE)
-        passives_on(state, tables, Aspect.ON_PLAY_TO_BENCH, slot, card, 0)
         passives_on(state, tables, Aspect.ON_BENCHED, slot, card, 0)
+        passives_on(state, tables, Aspect.ON_PLAY_TO_BENCH, slot, card, 0)
     elif facts.type == CardType.STADIUM:
         _play_stadium(state, tables, card)
     else:
@@ -71,16 +73,28 @@ def _use_ability(state: Ptcg, tables: Tables, card: int) -> None:
 
 
 @compiled
-def _attack(state: Ptcg, tables: Tables, index: int) -> None:
+def attack_with(state: Ptcg, tables: Tables, index: int) -> None:
     slot = state.players[state.mover].line[0]
     card, attack = state.slots[slot].card, attack_at(state, tables, slot, index)[0]
     log(tables, Event.ATTACK, card, attack, 0)
-    state.phase = Phase.END_TURN
+    printed = facts_of(state, tables, card).attacks
+    may_repeat = state.phase == Phase.MAIN and attack in (printed[0], printed[1])
+    may_repeat = may_repeat and passives_on(state, tables, Aspect.ATTACKS_TWICE, slot, NONE, attack) > 0
+    state.phase, state.attack_used = Phase.SECOND_ATTACK if may_repeat else Phase.END_TURN, index
     if has_ailment(state, state.mover, Ailment.CONFUSED) and not flip(state, tables, state.mover):
+        state.phase = Phase.END_TURN
         wound(state, tables, slot, CONFUSION_DAMAGE, False)
     else:
         begin(state, tables.attacks[attack].script, Origin.ATTACK, state.mover, card)
         state.effect.attack = attack
+
+
+@compiled
+def offer_second_attack(state: Ptcg, tables: Tables) -> None:
+    state.phase, options = Phase.END_TURN, state.prompt.options
+    if passives_on(state, tables, Aspect.ATTACKS_TWICE, state.players[state.mover].line[0], NONE, 0):
+        options.count, options.cards[0] = 1, state.attack_used
+        open_prompt(state, state.mover, Context.ATTACK, 0, 1)
 
 
 @compiled
@@ -107,4 +121,4 @@ def make_move(state: Ptcg, tables: Tables, action: int) -> None:
         state.done |= Once.RETREAT
         begin_procedure(state, tables, Procedure.RETREAT, seat, retreat_cost(state, tables, player.line[0]))
     else:
-        _attack(state, tables, action - ATTACK)
+        attack_with(state, tables, action - ATTACK)

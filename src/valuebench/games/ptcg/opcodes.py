@@ -22,6 +22,7 @@ class Code(IntEnum):
     CHOOSE_NUMBER = auto()  # Prompts for 1 to amount.
     ASK = auto()
     USE_UP = auto()  # No other Ability of this name may be used in this turn.
+    CHECK_AILMENTS = auto()
     DRAW = auto()
     SHUFFLE = auto()
     MOVE = auto()  # To the area `detail`.
@@ -67,6 +68,7 @@ class Test(IntEnum):
     ACTIVE = auto()
     BENCHED = auto()
     DAMAGED = auto()
+    HAS_ENERGY = auto()
     PROMOTED_THIS_TURN = auto()
     NOT_HOLDING_CHOSEN = auto()
     OTHER_TYPE_THAN_CHOSEN = auto()
@@ -86,6 +88,7 @@ class Measure(IntEnum):
     NUMBER = auto()
     ROUNDS = auto()
     AFFECTED = auto()
+    USED_UP = auto()  # 1 if an Ability of this name has been used in this turn.
     TURN = auto()
     BENCH_ROOM = auto()
 
@@ -113,6 +116,7 @@ class Aspect(IntEnum):
     NO_WEAKNESS = auto()
     BLOCKS_DAMAGE = auto()
     BLOCKS_EFFECTS = auto()  # Of the opponent's attacks.
+    BLOCKS_AILMENTS = auto()  # And ends those that it has.
     BLOCKS_COUNTERS = auto()  # From the opponent's attacks and Abilities.
     ON_EVOLVE = auto()  # From the hand.
     ON_PLAY_TO_BENCH = auto()  # From the hand.

@@ -3,7 +3,7 @@
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.journal import log_for, log_seat, mix_deck, shuffle_deck
 from valuebench.games.ptcg.knowledge import see
-from valuebench.games.ptcg.prompts import ask_number, ask_yes_or_no, open_prompt
+from valuebench.games.ptcg.prompts import ask_number, ask_yes_or_no, open_prompt, skip_prompt
 from valuebench.games.ptcg.state import Opening, Phase, Ptcg, bit_of, push
 from valuebench.games.ptcg.tables import Tables, Trait, facts_of
 from valuebench.games.ptcg.terms import (
@@ -130,7 +130,7 @@ def _offer_bench(state: Ptcg, tables: Tables, seat: int) -> None:
         state.prompt.into = seat
     else:
         state.effect.lists[seat].count = 0
-        state.prompts_this_turn += 1
+        skip_prompt(state, seat, Context.SETUP_BENCH_POKEMON)
 
 
 @compiled

@@ -17,8 +17,6 @@ def _applies(
     passive = tables.passives[index]
     if passive.aspect != aspect or (passive.attack and passive.attack != attack):
         return False
-    if passive.script and state.shared_spent & facts_of(state, tables, source).shared_use:
-        return False
     if passive.against == ITSELF and source != other:
         return False
     if passive.against > ANY_KIND and not is_of_kind(facts_of(state, tables, other), passive.against):
@@ -29,7 +27,7 @@ def _applies(
 
 
 @compiled
-def _queue(state: Ptcg, index: int, seat: int, source: int, slot: int) -> None:
+def queue_trigger(state: Ptcg, index: int, seat: int, source: int, slot: int) -> None:
     if state.trigger_count == MAX_TRIGGERS:
         state.error = Fault.OVERFLOW
         return
@@ -60,7 +58,7 @@ def _apply_run(
             if tables.journal.is_on:
                 tables.journal.applied[index] = 1
             if passive.script:
-                _queue(state, index, seat, source, case[2])
+                queue_trigger(state, index, seat, source, case[2])
             else:
                 total += evaluate(state, tables, passive.amount, seat, source)
     return total, used

@@ -6,6 +6,12 @@ from valuebench.games.ptcg.terms import NONE, PICK, STOP, Context
 
 
 @compiled
+def offers_cards(context: int) -> bool:
+    """Otherwise the options are numbers, or the indices of attacks."""
+    return Context.MAIN < context < Context.DRAW_COUNT and context != Context.ATTACK
+
+
+@compiled
 def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> None:
     """Its options must be in place. Both counts are cut down to their number."""
     prompt = state.prompt
@@ -17,6 +23,14 @@ def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> 
     prompt.context_card = prompt.effect_card = NONE
     state.seat = prompt.asked = seat
     state.prompts_this_turn += 1
+
+
+@compiled
+def skip_prompt(state: Ptcg, seat: int, context: int) -> None:
+    """The official engine counts some prompts that have no option, and names the last if the game then ends."""
+    state.prompt.options.count = 0
+    open_prompt(state, seat, context, 0, 0)
+    state.prompt.is_open = 0
 
 
 @compiled

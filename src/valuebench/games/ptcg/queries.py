@@ -34,6 +34,8 @@ def _passes(state: Ptcg, tables: Tables, test: int, card: int, source: int) -> b
         return state.cards[card].area == (Area.ACTIVE if test == Test.ACTIVE else Area.BENCH)
     if test == Test.DAMAGED:
         return state.slots[slot].damage > 0
+    if test == Test.HAS_ENERGY:
+        return state.slots[slot].supply != 0
     if test == Test.PROMOTED_THIS_TURN:
         return state.slots[slot].promoted == state.turn
     if test == Test.NOT_HOLDING_CHOSEN:
@@ -186,6 +188,8 @@ def evaluate(state: Ptcg, tables: Tables, index: int, seat: int, source: int) ->
             value = state.effect.rounds
         elif measure == Measure.AFFECTED:
             value = state.effect.affected
+        elif measure == Measure.USED_UP:
+            value = 1 if state.shared_spent & facts_of(state, tables, source).shared_use else 0
         elif measure == Measure.TURN:
             value = state.turn
         else:

@@ -1,6 +1,7 @@
 """The Pokémon TCG's side of the game contract."""
 
 from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.agent.policy import expert
 from valuebench.games.ptcg.flow import step
 from valuebench.games.ptcg.hidden import redraw, resample
 from valuebench.games.ptcg.menu import legal
@@ -12,6 +13,7 @@ from valuebench.games.ptcg.view import observe
 
 __all__ = [
     "decision_kind",
+    "expert",
     "legal",
     "observe",
     "outcome",

@@ -6,6 +6,7 @@ from typing import Annotated, Final
 from valuebench.engine.contract import State
 from valuebench.engine.jit import compiled, constants
 from valuebench.engine.layout import I8, I16, I64, Array, Record
+from valuebench.games.ptcg.advice import Notes
 from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, LINE, MAX_OPTIONS, PILES, SEATS
 
 MAX_LINGERING: Final = 24
@@ -156,6 +157,7 @@ class Phase(IntEnum):
     REVEAL = auto()
     START_TURN = auto()
     MAIN = auto()
+    SECOND_ATTACK = auto()
     END_TURN = auto()
     CHECKUP = auto()
 
@@ -169,6 +171,7 @@ class Ptcg(State):
     cards: Annotated[Array[Card], CARDS]
     prompt: Prompt
     effect: Effect
+    notes: Notes
     prizes_owed: (
         Pile  # For each Knock Out in order, SEATS times its Prize cards, plus the seat that takes them.
     )
@@ -189,6 +192,7 @@ class Ptcg(State):
     resolving: I8
     looker: I8  # Who sees the cards being looked at.
     unsettled: I8  # A Pokémon may be Knocked Out, or a Bench too full.
+    attack_used: I8  # Its index.
     has_knocked_out: I8  # Since the board last settled.
     first_to_trim: I8
     result: I8  # NONE, the winning seat, or DRAWN_GAME.

@@ -5,8 +5,11 @@ from typing import Annotated, Final
 
 from valuebench.engine.jit import compiled, constants
 from valuebench.engine.layout import I8, I16, I32, I64, Array, Record
+from valuebench.games.ptcg.advice import MAX_PROSPECTS, Profile, Prospect
+from valuebench.games.ptcg.agent.weights import Weights
 from valuebench.games.ptcg.opcodes import PROCEDURES
 from valuebench.games.ptcg.state import Pile, Ptcg
+from valuebench.games.ptcg.terms import SEATS
 
 CARD_IDS: Final = 1536
 ATTACK_IDS: Final = 1792
@@ -168,6 +171,11 @@ class Tables(Record):
     checks: Annotated[Array[Check], 2048]
     passives: Annotated[Array[Passive], MAX_PASSIVES]
     procedures: Annotated[Array[I16], PROCEDURES]
+    ailment_trigger: I16  # A passive.
+    prospects: Annotated[Array[Prospect], MAX_PROSPECTS]
+    outlooks: Annotated[Array[I16], MAX_OPS]  # The first prospect, where a script starts or has asked.
+    profiles: Annotated[Array[Profile], CARD_IDS]
+    weights: Annotated[Array[Weights], SEATS]  # The same for both, except while they are tuned.
     journal: Journal
 
 

@@ -7,6 +7,7 @@ from valuebench.engine.layout import I16, Array, Record
 from valuebench.games.ptcg.attacks import attack_at
 from valuebench.games.ptcg.energy import units_of
 from valuebench.games.ptcg.knowledge import pile_bits
+from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.state import MAX_LINGERING, Pile, Ptcg, bit_of, owner_of, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import (
@@ -191,16 +192,14 @@ def _show_prompt(state: Ptcg, tables: Tables, seat: int, view: View) -> None:
     view.context, view.least, view.most = prompt.context, prompt.least, prompt.most
     view.left = prompt.counters_left + prompt.energy_left
     view.effect, view.context_card = _id(state, prompt.effect_card), _id(state, prompt.context_card)
-    if prompt.context == Context.MAIN:
-        for index in range(MAX_ATTACKS):
-            view.attacks[index] = attack_at(state, tables, state.players[seat].line[0], index)[0]
-            if view.attacks[index] == 0:
-                break
-        return
-    for index in range(prompt.options.count):
+    for index in range(MAX_ATTACKS if prompt.context in (Context.MAIN, Context.ATTACK) else 0):
+        view.attacks[index] = attack_at(state, tables, state.players[seat].line[0], index)[0]
+        if view.attacks[index] == 0:
+            break
+    for index in range(0 if prompt.context == Context.MAIN else prompt.options.count):
         option, value = view.options[index], prompt.options.cards[index]
         option.value, option.place = value, NONE
-        if prompt.context < Context.DRAW_COUNT:
+        if offers_cards(prompt.context) and value != NONE:
             option.area, option.side = state.cards[value].area, owner_of(value) ^ seat
             option.value = 0 if option.area == Area.PRIZE else _id(state, value)
             pokemon = prompt.partners.cards[index] if prompt.context == Context.EVOLVE else value

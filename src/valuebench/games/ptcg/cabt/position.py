@@ -156,7 +156,8 @@ class Position:
         if kind == SelectType.COUNT:
             return {"type": int(OptionType.NUMBER), "number": value}
         if kind == SelectType.SKILL:
-            return {"type": int(OptionType.SKILL), "cardId": self._ids[value], "serial": value + FIRST_SERIAL}
+            id, serial = (0, 0) if value == NONE else (self._ids[value], value + FIRST_SERIAL)
+            return {"type": int(OptionType.SKILL), "cardId": id, "serial": serial}
         if kind == SelectType.EVOLVE:
             target = self._spot(self._place(_listed(self._prompt["partners"])[index]), "inPlay")
             return {"type": int(OptionType.EVOLVE)} | self._where(value) | target
@@ -180,6 +181,10 @@ class Position:
         kind = SELECT_TYPES[context] if actions else 0
         if context == Context.MAIN or not actions:
             options = [self._main_option(action, attacks) for action in actions]
+        elif context == Context.ATTACK:
+            options = [
+                self._main_option(terms.ATTACK + index, attacks) for index in _listed(prompt["options"])
+            ]
         else:
             options = [self._option(kind, *each) for each in enumerate(_listed(prompt["options"]))]
         about, effect = (int(prompt[name]) if actions else NONE for name in ("context_card", "effect_card"))

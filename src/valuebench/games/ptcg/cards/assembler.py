@@ -1,9 +1,11 @@
 """Compiles the cards' scripts into the tables that the engine runs."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,16 +13,20 @@ import numpy as np
 from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.definitions import AttackScript, Script
+from valuebench.games.ptcg.cards.forecast import Forecast, forecast
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
 from valuebench.games.ptcg.cards.language import Effect, Instruction, Passive, damage, steps
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, PrintedAttack, plain_name, pool
+from valuebench.games.ptcg.cards.profiles import profile
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
-from valuebench.games.ptcg.cards.scripts.rulebook import PROCEDURE_SCRIPTS, TERA_RULE
+from valuebench.games.ptcg.cards.scripts.rulebook import AILMENT_RULE, PROCEDURE_SCRIPTS, TERA_RULE
 from valuebench.games.ptcg.energy import with_units
 from valuebench.games.ptcg.opcodes import FALSE, TRUE, Code
 from valuebench.games.ptcg.state import Origin
 from valuebench.games.ptcg.tables import CARD_IDS, ITSELF, Tables
 from valuebench.games.ptcg.terms import NONE, Area, CardType
+
+WEIGHTS_FILE = Path(__file__).parents[1] / "agent" / "weights.json"
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class _Assembler:
     kinds: dict[Kind, int] = field(default_factory=lambda: {ANY: 0})
     bits: dict[str, dict[Any, int]] = field(default_factory=lambda: defaultdict(dict))
     pieces: list[Piece] = field(default_factory=list)
+    outlooks: dict[int, int] = field(default_factory=dict)
 
     def add(self, table: str, **row: int) -> int:
         self.rows[table].append(row)
@@ -139,23 +146,43 @@ class _Assembler:
                 into=each.into.area - Area.CHOSEN,
                 about=each.about.area if each.about else NONE,
             )
+        for start in (
+            0,
+            *(index + 1 for index, each in enumerate(effect.instructions) if each.code == Code.ASK),
+        ):
+            self.outlooks[first + start] = self.outlook(
+                forecast(effect, attack.damage if attack else 0, start)
+            )
         self.pieces.append(Piece(card, name, range(first, len(self.rows["ops"]))))
+        return first
+
+    def outlook(self, forecasts: list[Forecast]) -> int:
+        first = len(self.rows["prospects"])
+        for each in forecasts:
+            self.add(
+                "prospects",
+                gain=each.gain,
+                query=self.query(each.cards),
+                target=self.query(each.target),
+                amount=self.amount(each.amount),
+                check=self.check(each.when),
+                flags_set=each.flags,
+                percent=each.percent,
+                as_counters=each.as_counters,
+            )
+        self.add("prospects")
         return first
 
     def attack(self, card: Printed, printed: PrintedAttack, written: AttackScript | None) -> dict[str, int]:
         written = written or AttackScript(printed.name, Effect())
-        effect, cost = written.effect, 0
-        if printed.damage and not any(
-            each.code == Code.HIT and each.cards == e.DEFENDER for each in effect.instructions
-        ):
-            effect = steps(damage(), effect)
+        effect, cost = written.with_damage(printed.damage), 0
         for letter in printed.cost:
             cost = with_units(cost, ENERGY_LETTERS.index(letter), 1)
         script = 0 if written.copies else self.script(effect, card.id, printed.name, printed)
         return {
             "cost": cost,
             "script": script,
-            "needs": self.check(written.needs),
+            "needs": self.check(effect.needs),
             "copies": self.query(written.copies),
         }
 
@@ -223,24 +250,29 @@ def _check_names(card: Printed, script: Script) -> None:
 
 
 def assemble(scripts: dict[int, Script]) -> Program:
-    assembler, facts, attacks = _Assembler(), _printed_facts(), {}
+    assembler, facts, attacks, profiles = _Assembler(), _printed_facts(), {}, {}
     tables = zeros(Tables, 1)
     for procedure, (name, effect) in PROCEDURE_SCRIPTS.items():
         tables["procedures"][0, procedure] = assembler.script(effect, 0, name)
+    tables["ailment_trigger"] = assembler.passive(AILMENT_RULE, 0, "Special Conditions", Origin.RULE)
     for card in pool().values():
         script = scripts.get(card.id, Script(card.id, plain_name(card.name)))
         _check_names(card, script)
         if not missing_parts(card, scripts):
             facts[card.id] |= assembler.behaviour(card, script)
+            profiles[card.id] = profile(card, script)
             written = {each.name: each for each in script.attacks}
             attacks |= {
                 each.id: assembler.attack(card, each, written.get(plain_name(each.name)))
                 for each in card.attacks
             }
-    for name, rows in {"facts": facts, "attacks": attacks}.items():
+    for name, rows in {"facts": facts, "attacks": attacks, "profiles": profiles}.items():
         _write(tables[name][0], rows)
     for name, listed in assembler.rows.items():
         _write(tables[name][0], dict(enumerate(listed)))
+    tables["outlooks"][0, list(assembler.outlooks)] = list(assembler.outlooks.values())
+    for name, weight in json.loads(WEIGHTS_FILE.read_bytes()).items():
+        tables["weights"][name] = weight
     for kind, index in assembler.kinds.items():
         members = np.unpackbits(
             np.frombuffer(kind.ids.to_bytes(CARD_IDS // 8, "little"), np.uint8), bitorder="little"

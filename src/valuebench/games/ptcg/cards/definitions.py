@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from valuebench.games.ptcg.cards.expressions import ALWAYS, SOURCE, Cards, Condition
+from valuebench.games.ptcg.cards.expressions import ALWAYS, DEFENDER, NOT_USED_UP, SOURCE, Cards, Condition
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
-from valuebench.games.ptcg.cards.language import Effect, Passive, steps, use_up, you_may
-from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.cards.language import Effect, Passive, damage, steps, use_up, when, you_may
+from valuebench.games.ptcg.opcodes import Aspect, Code
 from valuebench.games.ptcg.tables import Trait
 
 
@@ -13,8 +13,15 @@ from valuebench.games.ptcg.tables import Trait
 class AttackScript:
     name: str
     effect: Effect
-    needs: Condition = ALWAYS
     copies: Cards | None = None
+
+    def with_damage(self, printed: int) -> Effect:
+        """An attack that does no damage may be used only if its first effect can be done."""
+        hits = any(each.code == Code.HIT and each.cards == DEFENDER for each in self.effect.instructions)
+        effect = steps(damage(), self.effect) if printed and not hits else self.effect
+        return (
+            effect.needing(ALWAYS) if any(each.code == Code.HIT for each in effect.instructions) else effect
+        )
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,9 @@ def _playable(effects: tuple[Effect, ...], cost: Effect | None, only_if: Conditi
     return whole.needing(only_if & (cost.needs if cost else ALWAYS) & effects[0].needs)
 
 
-def attack(name: str, *effects: Effect, needs: Condition = ALWAYS) -> AttackScript:
+def attack(name: str, *effects: Effect) -> AttackScript:
     """If no effect does `damage` to the Defending Pokémon, the printed damage comes first."""
-    return AttackScript(name, steps(*effects), needs)
+    return AttackScript(name, steps(*effects))
 
 
 def copying_attack(name: str, pokemon: Cards) -> AttackScript:
@@ -76,7 +83,7 @@ def on_evolving(name: str, *effects: Effect) -> Ability:
 
 
 def on_benching(name: str, *effects: Effect, one_of_its_name: bool = False) -> Ability:
-    effect = you_may(*effects, use_up(), about=SOURCE)
+    effect = when(NOT_USED_UP, you_may(*effects, use_up(), about=SOURCE))
     return Ability(
         name, passives=(Passive(Aspect.ON_PLAY_TO_BENCH, effect=effect),), shares_use=one_of_its_name
     )

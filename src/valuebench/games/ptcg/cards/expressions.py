@@ -169,6 +169,7 @@ class Not(Condition):
 
 ALWAYS = Condition()
 IT_WORKED = AFFECTED > 0
+NOT_USED_UP = Amount((Summand(Measure.USED_UP),)) < 1
 FIRST_TURN = TURN <= 2
 
 

@@ -249,12 +249,15 @@ def discard_down_to(size: int, hand: Cards) -> Effect:
     return steps(chosen, move(CHOSEN, Area.DISCARD)).needing(count(hand) > size)
 
 
+_ANY_CARD = there_is(DECK) | there_is(HAND)
+
+
 def discard_hand() -> Effect:
-    return move(HAND, Area.DISCARD).needing(ALWAYS)
+    return move(HAND, Area.DISCARD).needing(_ANY_CARD)
 
 
 def shuffle_hand_in(hand: Cards = HAND) -> Effect:
-    return steps(move(hand, Area.DECK), shuffle(hand)).needing(ALWAYS)
+    return steps(move(hand, Area.DECK), shuffle(hand)).needing(_ANY_CARD)
 
 
 # Energy and evolution

@@ -1,11 +1,12 @@
 """Colorless Pokémon."""
 
 from valuebench.games.ptcg.cards.definitions import ability, attack, on_benching, pokemon
-from valuebench.games.ptcg.cards.expressions import BENCH, FIRST_TURN, HEADS, STADIUM, THIS, there_is
+from valuebench.games.ptcg.cards.expressions import FIRST_TURN, HEADS, STADIUM, THIS, there_is
 from valuebench.games.ptcg.cards.kinds import SUPPORTER, hp_up_to, typed
 from valuebench.games.ptcg.cards.language import (
     THEIR_NEXT_TURN,
     Passive,
+    afflict,
     damage,
     draw,
     during,
@@ -18,7 +19,7 @@ from valuebench.games.ptcg.cards.language import (
 )
 from valuebench.games.ptcg.cards.scripts.common import ANY_EFFECTS, SWITCH_THIS, more_if
 from valuebench.games.ptcg.opcodes import Aspect, Test
-from valuebench.games.ptcg.terms import Area, Energy
+from valuebench.games.ptcg.terms import Ailment, Area, Energy
 
 CARDS = (
     pokemon(
@@ -44,14 +45,15 @@ CARDS = (
         ),
         attack("Assault Landing", when(there_is(STADIUM), damage())),
     ),
-    pokemon(305, "Dunsparce", attack("Trading Places", SWITCH_THIS, needs=there_is(BENCH))),
+    pokemon(305, "Dunsparce", attack("Trading Places", SWITCH_THIS)),
+    pokemon(468, "Team Rocket's Rattata", attack("Dangerous Incisors", afflict(Ailment.POISONED))),
     pokemon(
         756,
         "Mega Kangaskhan ex",
         ability("Run Errand", draw(2), only_if=there_is(THIS.that(Test.ACTIVE)), one_of_its_name=True),
         attack("Rapid-Fire Combo", flip(until_tails=True), damage(200 + 50 * HEADS)),
     ),
-    pokemon(848, "Buneary", attack("Run Around", SWITCH_THIS, needs=there_is(BENCH))),
+    pokemon(848, "Buneary", attack("Run Around", SWITCH_THIS)),
     pokemon(
         849,
         "Mega Lopunny ex",

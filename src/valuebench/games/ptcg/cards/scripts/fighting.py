@@ -1,7 +1,16 @@
 """Fighting Pokémon."""
 
 from valuebench.games.ptcg.cards.definitions import ability, attack, on_evolving, pokemon, standing
-from valuebench.games.ptcg.cards.expressions import ALWAYS, BENCH, DISCARD, HAND, IN_PLAY, THIS, there_is
+from valuebench.games.ptcg.cards.expressions import (
+    ALWAYS,
+    BENCH,
+    DISCARD,
+    HAND,
+    IN_PLAY,
+    THIS,
+    count,
+    there_is,
+)
 from valuebench.games.ptcg.cards.kinds import WITH_ABILITY, basic_energy, named, owned_by
 from valuebench.games.ptcg.cards.language import (
     Passive,
@@ -40,7 +49,7 @@ CARDS = (
     pokemon(
         381,
         "Cynthia's Garchomp ex",
-        attack("Corkscrew Dive", you_may(draw_until(6))),
+        attack("Corkscrew Dive", you_may(draw_until(6).needing(count(HAND) < 6))),
         attack("Draconic Buster", move(THIS.energy(), Area.DISCARD)),
     ),
     pokemon(674, "Hariyama", on_evolving("Heave-Ho Catcher", gust()), attack("Wild Press", recoil(70))),

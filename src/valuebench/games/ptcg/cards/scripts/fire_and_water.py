@@ -35,6 +35,7 @@ from valuebench.games.ptcg.cards.language import (
     if_able,
     mill,
     move,
+    on_heads,
     pay_energy,
     place_counters,
     select,
@@ -50,6 +51,7 @@ from valuebench.games.ptcg.terms import Ailment, Area, Energy
 _WATER_ENERGY = basic_energy(Energy.WATER)
 
 CARDS = (
+    pokemon(77, "Litten", attack("Fake Out", on_heads(afflict(Ailment.PARALYZED)))),
     pokemon(
         104,
         "Froslass",
@@ -66,7 +68,13 @@ CARDS = (
         108,
         "Wellspring Mask Ogerpon ex",
         attack("Sob", during(THEIR_NEXT_TURN, Passive(Aspect.CANNOT_RETREAT), on=DEFENDER)),
-        attack("Torrential Pump", you_may(pay_energy(3, THIS.energy(), Area.DECK), snipe(120, their(BENCH)))),
+        attack(
+            "Torrential Pump",
+            you_may(
+                pay_energy(3, THIS.energy(), Area.DECK).needing(there_is(their(BENCH))),
+                snipe(120, their(BENCH)),
+            ),
+        ),
     ),
     pokemon(
         414,
@@ -112,6 +120,7 @@ CARDS = (
         attack("Resentful Refrain", damage(50 * count(their(HAND)))),
         attack("Absolute Snow", afflict(Ailment.ASLEEP)),
     ),
+    pokemon(935, "Fuecoco", attack("Heat Burn", afflict(Ailment.BURNED))),
     pokemon(
         1031,
         "Mega Starmie ex",

@@ -41,7 +41,6 @@ from valuebench.games.ptcg.cards.language import (
     during,
     evolve,
     heal,
-    if_able,
     promote,
     shuffle,
 )
@@ -92,11 +91,9 @@ CARDS = (
         "Dwebble",
         attack(
             "Ascension",
-            if_able(
-                choose(DECK.of(EVOLUTION).that(Test.EVOLVES_FROM_THIS), Context.EVOLVES_TO, about=THIS),
-                evolve(CHOSEN, THIS),
-                shuffle(),
-            ),
+            choose(DECK.of(EVOLUTION).that(Test.EVOLVES_FROM_THIS), Context.EVOLVES_TO, about=THIS),
+            evolve(CHOSEN, THIS),
+            shuffle(),
         ),
     ),
     pokemon(

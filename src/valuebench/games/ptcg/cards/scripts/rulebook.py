@@ -1,8 +1,16 @@
 """What the rules themselves ask of players, in the cards' own language."""
 
 from valuebench.games.ptcg.cards.expressions import ACTIVE, BENCH, NUMBER, PRIZE_CARDS, THIS
-from valuebench.games.ptcg.cards.language import Passive, pay_energy, promote, steps, take
-from valuebench.games.ptcg.opcodes import Aspect, Procedure, Test
+from valuebench.games.ptcg.cards.language import (
+    Effect,
+    Instruction,
+    Passive,
+    pay_energy,
+    promote,
+    steps,
+    take,
+)
+from valuebench.games.ptcg.opcodes import Aspect, Code, Procedure, Test
 from valuebench.games.ptcg.terms import Area, Context
 
 PROCEDURE_SCRIPTS = {
@@ -13,3 +21,4 @@ PROCEDURE_SCRIPTS = {
 }
 
 TERA_RULE = Passive(Aspect.BLOCKS_DAMAGE, THIS.that(Test.BENCHED))
+AILMENT_RULE = Passive(Aspect.ON_CHECKUP, effect=Effect((Instruction(Code.CHECK_AILMENTS),)))

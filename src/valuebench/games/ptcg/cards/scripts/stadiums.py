@@ -4,13 +4,14 @@ from valuebench.games.ptcg.cards.definitions import permanent, trainer
 from valuebench.games.ptcg.cards.expressions import BENCH, DISCARD, EACH, IN_PLAY, PLAYED, PLAYER, there_is
 from valuebench.games.ptcg.cards.kinds import BASIC, SUPPORTER, TERA, basic_energy, name_has, owned_by, typed
 from valuebench.games.ptcg.cards.language import Passive, draw, place_counters, search, switch, take
-from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.opcodes import Aspect, Test
 from valuebench.games.ptcg.terms import Area, Energy
 
 _GRASS = typed(Energy.GRASS)
 
 CARDS = (
     permanent(1244, "Full Metal Lab", Passive(Aspect.DAMAGE_TAKEN, IN_PLAY.of(typed(Energy.METAL)), -30)),
+    permanent(1245, "Festival Grounds", Passive(Aspect.BLOCKS_AILMENTS, IN_PLAY.that(Test.HAS_ENERGY))),
     permanent(1246, "Jamming Tower", Passive(Aspect.TOOLS_MUTED, IN_PLAY)),
     permanent(
         1250, "Area Zero Underdepths", Passive(Aspect.BENCH_SIZE, PLAYER, 3, when=there_is(IN_PLAY.of(TERA)))

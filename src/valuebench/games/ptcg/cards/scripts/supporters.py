@@ -153,7 +153,7 @@ CARDS = (
         1235,
         "Waitress",
         look_at_top(6),
-        attach_to_one(LOOKING.of(BASIC_ENERGY), IN_PLAY),
+        attach_freely(LOOKING.of(BASIC_ENERGY), IN_PLAY, most=1, least=0),
         shuffle_back_the_rest(),
     ),
     trainer(

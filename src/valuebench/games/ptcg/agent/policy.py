@@ -1,0 +1,52 @@
+"""Takes the legal action with the best score."""
+
+from typing import Final
+
+from valuebench.engine.jit import compiled
+from valuebench.engine.layout import Array
+from valuebench.games.ptcg.agent.picks import score_option
+from valuebench.games.ptcg.agent.plan import drop_notes, take_notes
+from valuebench.games.ptcg.agent.turn import score_move
+from valuebench.games.ptcg.state import Ptcg
+from valuebench.games.ptcg.tables import Tables
+from valuebench.games.ptcg.terms import ATTACK, PICK, RETREAT, STOP, Area, Context
+
+_LONGEST_TURN: Final = 200  # Prompts. Past them it only attacks or passes, so that no Ability can loop.
+
+
+@compiled
+def _repeats(state: Ptcg, index: int) -> bool:
+    """Whether an earlier option is the same card from the same pile, and so scores the same."""
+    prompt = state.prompt
+    if prompt.context >= Context.ATTACK:
+        return False
+    card = state.cards[prompt.options.cards[index]]
+    for earlier in range(index if card.area <= Area.LOOKING else 0):
+        if not (prompt.picked >> earlier) & 1:
+            if card.area == Area.PRIZE or state.cards[prompt.options.cards[earlier]].id == card.id:
+                return True
+    return False
+
+
+@compiled
+def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int) -> int:
+    if count == 1:
+        return actions[0]
+    take_notes(state, tables)
+    best, best_score = actions[count - 1], -(1 << 30)
+    for index in range(count - 1, -1, -1):
+        action = actions[index]
+        if action == STOP:
+            score = 0
+        elif action >= PICK:
+            if _repeats(state, action - PICK):
+                continue
+            score = score_option(state, tables, action - PICK)
+        elif state.prompts_this_turn > _LONGEST_TURN and (action < ATTACK or action == RETREAT):
+            continue
+        else:
+            score = score_move(state, tables, action)
+        if score > best_score:
+            best, best_score = action, score
+    drop_notes(state)
+    return best
