@@ -1,7 +1,4 @@
-"""Speed and memory, as ratios taken in one run.
-
-A machine's speed drifts, so the two sides of a ratio take turns, and the median round is reported.
-"""
+"""Speed and memory, as ratios taken in one run."""
 
 import json
 import os
@@ -21,18 +18,21 @@ from typing import Any
 import numpy as np
 from rich.console import Group
 
+from valuebench.api.benchmarks.ptcg import ptcg_figures
+from valuebench.api.benchmarks.timing import Figure, median_round
 from valuebench.api.ceiling import ceiling
+from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine, load_game
 from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import CACHE_VARIABLE
 from valuebench.engine.policy import RULES
 from valuebench.engine.random import derive_keys
 from valuebench.errors import ValuebenchError
+from valuebench.games.ptcg.decks.deck import load_decks
 from valuebench.report import terminal
 from valuebench.runs.executor import available_cores
 from valuebench.runs.progress import Progress
 
-_ROUNDS = 7
 _PAPER_GAMES = 5000
 _ADAPTER_REPLAYS = 16
 # A child inherits its parent's peak memory, so a small process stands between us and the one measured.
@@ -42,14 +42,6 @@ status = subprocess.call(sys.argv[1:])
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 sys.exit(status)
 """
-
-
-@dataclass(frozen=True)
-class Figure:
-    key: str
-    label: str
-    value: float | None
-    unit: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,27 +64,23 @@ def _shown(value: float | None) -> str:
     return "n/a" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
 
 
-def bench(parts: Sequence[str] = (), *, progress: bool = True) -> BenchResult:
-    """Runs the named parts (`speed`, `cores`, `adapter`, `start`, `protocol`), or all of them."""
-    for part in parts:
-        if part not in _PARTS:
-            raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(_PARTS)}.")
+def bench(parts: Sequence[str] = (), *, decks: Any = (), progress: bool = True) -> BenchResult:
+    """Runs the named parts (`speed`, `ptcg`, `cores`, `adapter`, `start`, `protocol`), or all of them."""
     shown, figures = Progress(shown=progress), list[Figure]()
-    load_engine(load_game("mahjong"), shown)
-    for part in parts or _PARTS:
+    known = _PARTS | {"ptcg": lambda _: ptcg_figures(decks, shown)}
+    for part in parts:
+        if part not in known:
+            raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(known)}.")
+    load_decks(as_sources(decks))
+    if set(parts) != {"ptcg"}:
+        load_engine(load_game("mahjong"), shown)
+    for part in parts or known:
         shown.say(f"Benchmarking: {part}...")
         with TemporaryDirectory() as scratch:
-            figures += _PARTS[part](Path(scratch))
+            figures += known[part](Path(scratch))
     system = f"{platform.machine()}, {platform.system()}, Python {platform.python_version()}"
     machine = f"{available_cores()} cores, {system}"
     return BenchResult(machine, tuple(figures))
-
-
-def _median_round(one: Callable[[int], float], other: Callable[[int], float]) -> tuple[float, float]:
-    rounds = sorted(
-        ((one(index), other(index)) for index in range(_ROUNDS)), key=lambda pair: pair[0] / pair[1]
-    )
-    return rounds[_ROUNDS // 2]
 
 
 def _expert_rate(seed: int) -> float:
@@ -122,7 +110,7 @@ def _riichienv_rate(seed: int) -> float:
 
 def _speed(scratch: Path) -> Iterator[Figure]:
     installed = find_spec("riichienv") is not None
-    ours, theirs = _median_round(_expert_rate, _riichienv_rate if installed else lambda _: 1.0)
+    ours, theirs = median_round(_expert_rate, _riichienv_rate if installed else lambda _: 1.0)
     yield Figure("expert_decisions_per_second", "Mahjong, expert play, one core", ours, "decisions/s")
     unit = "decisions/s" if installed else "needs: pip install riichienv"
     yield Figure(
@@ -146,7 +134,7 @@ def _cores(scratch: Path) -> Iterator[Figure]:
 
     ratio = None
     if available_cores() >= 2:
-        one, two = _median_round(seconds(1), seconds(2))
+        one, two = median_round(seconds(1), seconds(2))
         ratio = one / two
     yield Figure("two_core_ratio", "A `ceiling` run, two cores over one", ratio, "times")
 
@@ -271,7 +259,7 @@ def _adapter(scratch: Path) -> Iterator[Figure]:
         if find_spec("pyspiel"):
             import pyspiel
 
-            bare, ours = _median_round(
+            bare, ours = median_round(
                 partial(_bare_rate, pyspiel.load_game(name)), partial(our_rate, name, games)
             )
             ratio, unit = bare / ours, "times"

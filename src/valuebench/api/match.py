@@ -76,7 +76,7 @@ def match(
         for seat in range(engine.game.seats)
     ]
     planned = Match(engine, agent.policy, rival.policy, games, seed, blanks)
-    about = {
+    about: dict[str, Any] = {
         "game": agent.traits.name,
         "a": agent.policy_name,
         "b": rival.policy_name,

@@ -43,14 +43,13 @@ def differences(official: Any, ours: Any, path: str) -> Iterator[str]:
         for index, pair in enumerate(zip_longest(official, ours, fillvalue=_ABSENT)):
             if found := list(differences(*pair, f"{path}[{index}]")):
                 yield from found
-                if (
-                    len(official) != len(ours)
-                    or index + 1 < len(ours)
-                    and official[index + 1] != ours[index + 1]
+                if len(official) != len(ours) or (
+                    index + 1 < len(ours) and official[index + 1] != ours[index + 1]
                 ):
                     return  # The rest has likely just shifted.
     elif official != ours or type(official) is not type(ours):
-        yield f"{path}: official {orjson.dumps(official).decode()[:160]}, ours {orjson.dumps(ours).decode()[:160]}"
+        theirs, mine = (orjson.dumps(value).decode()[:160] for value in (official, ours))
+        yield f"{path}: official {theirs}, ours {mine}"
 
 
 def _compare(battle: Battle, trace: Trace, decision: int, outcomes: int) -> list[str]:

@@ -16,7 +16,7 @@ def _deck(frame: Json, seat: int) -> list[int]:
 
 
 def _draws_before(frame: Json) -> list[Draw]:
-    """Undoes the frame's logs, last first. Of a deck that is shuffled again, only the cards drawn are known."""
+    """Undoes the frame's logs, last first. Of a deck shuffled again, only the cards drawn are known."""
     if not any(log["type"] in ("Shuffle", "Coin") for log in frame["logs"]):
         return []
     known, draws = [_deck(frame, seat) for seat in range(SEATS)], []

@@ -260,6 +260,7 @@ def bench(
         list[str] | None,
         Argument(metavar="[PART]...", help="speed, ptcg, cores, adapter, start or protocol. Default: all."),
     ] = None,
+    decks: o.Decks = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Measure speed and memory on this machine, in a few minutes."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import types
+from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import infer, infer_global, make_overload_template
 from numba.cpython.unsafe.numbers import trailing_zeros
 
@@ -23,18 +24,28 @@ def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
 
 
-def compile_as(function: Callable[..., Any], body: Callable[..., Any]) -> None:
+def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline: bool = False) -> None:
     """Where compiled code calls `function`, on any device, it runs `body`.
 
     This is Numba's `overload`, but for one thing: signed integers arrive as 64 bits. Otherwise the
     function and all its callees would be compiled again for each width that it is called with.
     """
-    options = JIT_OPTIONS | {"no_cpython_wrapper": True}
+    options = JIT_OPTIONS | {"no_cpython_wrapper": True, "forceinline": inline}
     template = make_overload_template(
         function, lambda *_, **__: body, options, strict=False, inline="never", target="generic"
     )
     resolve = template.generic
-    template.generic = lambda self, args, kws: resolve(self, tuple(map(_widened, args)), kws)
+
+    def generic(self: Any, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        flags = ConfigStack.top_or_none()
+        if flags is None:
+            return resolve(self, args, kws)
+        flags = flags.copy()
+        flags.forceinline = False  # Numba compiles a callee again for each set of its callers' options.
+        with ConfigStack().enter(flags):
+            return resolve(self, tuple(map(_widened, args)), kws)
+
+    template.generic = generic
     infer(template)
     infer_global(function, types.Function(template))
 
@@ -42,6 +53,13 @@ def compile_as(function: Callable[..., Any], body: Callable[..., Any]) -> None:
 def compiled(function: Function) -> Function:
     """The function stays ordinary Python, and is compiled into every kernel that calls it."""
     compile_as(function, function)
+    COMPILED_FILES.add(Path(function.__code__.co_filename))
+    return function
+
+
+def inlined(function: Function) -> Function:
+    """As `compiled`, for a hot function with few callers: LLVM copies it into each."""
+    compile_as(function, function, inline=True)
     COMPILED_FILES.add(Path(function.__code__.co_filename))
     return function
 

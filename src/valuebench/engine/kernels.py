@@ -74,7 +74,7 @@ def advance(state: State, lane: Lane, tables: Any, orders: Orders, legal: Array[
         elif chooser == PLAIN:
             lane.action = rules.plain(state, tables, legal, count, key)
         action = wide(lane.action)
-        if not is_listed(action, legal, count):
+        if chooser != RANDOM and not is_listed(action, legal, count):
             lane.status = ILLEGAL_ACTION
             return
 

@@ -78,7 +78,7 @@ class OfficialBattle:
         started = self._library.BattleStart(int_array([*first, *second]))
         if not started.battlePtr:
             raise ValuebenchError(
-                f"The official engine refuses seat {started.errorPlayer}'s deck, with error {started.errorType}."
+                f"The official engine refuses deck {started.errorPlayer}, with error {started.errorType}."
             )
         self._battle = started.battlePtr
 

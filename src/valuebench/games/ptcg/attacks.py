@@ -2,13 +2,13 @@
 
 from typing import Final
 
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, inlined, wide
 from valuebench.games.ptcg.energy import shortfall
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.queries import covers, holds
 from valuebench.games.ptcg.state import Ptcg, seat_of
-from valuebench.games.ptcg.tables import Tables, facts_of
+from valuebench.games.ptcg.tables import Tables, Trait, facts_of
 from valuebench.games.ptcg.terms import NONE, SEATS, Ailment, Area
 
 IMMOBILE: Final = 1 << Ailment.ASLEEP | 1 << Ailment.PARALYZED
@@ -33,11 +33,7 @@ def _copied_at(state: Ptcg, tables: Tables, slot: int, query: int, index: int) -
 
 
 @compiled
-def attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, int]:
-    """The Pokémon's attack with that index, and the attack whose cost it has; past the last, zeros.
-
-    Its own come first, then those of its earlier stages. An attack that copies stands for all its choices.
-    """
+def _any_attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, int]:
     pokemon = state.slots[slot]
     card, following = pokemon.card, pokemon.attached
     while card != NONE:
@@ -60,7 +56,24 @@ def attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, 
     return 0, 0
 
 
-@compiled
+@inlined
+def attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, int]:
+    """The Pokémon's attack with that index, and the attack whose cost it has; past the last, zeros.
+
+    Its own come first, then those of its earlier stages. An attack that copies stands for all its choices.
+    """
+    pokemon = state.slots[slot]
+    facts = facts_of(state, tables, pokemon.card)
+    if (
+        facts.traits & Trait.COPIES
+        or ((state.wide_passives | pokemon.own_passives) >> Aspect.EARLIER_ATTACKS) & 1
+    ):
+        return _any_attack_at(state, tables, slot, index)
+    own = wide(facts.attacks[index]) if index < 2 else 0
+    return own, own
+
+
+@inlined
 def may_use(state: Ptcg, tables: Tables, slot: int, attack: int, printed: int) -> bool:
     pokemon = state.slots[slot]
     extra = passives_on(state, tables, Aspect.ATTACK_COST, slot, NONE, printed)

@@ -1,6 +1,6 @@
 """Brings up to date what the state caches of continuous effects: Energy provided, HP and Bench size.
 
-Queries read only these fields, and never the passives. That is why passives can ask queries without recursion.
+Queries read these fields and never the passives, so that passives can ask queries without recursion.
 """
 
 from typing import Final

@@ -35,6 +35,10 @@ def counts_as(provides: int, energy: int) -> bool:
 @compiled
 def shortfall(supply: int, cost: int, extra: int) -> int:
     """How many more units it takes to pay a cost that has `extra` more Colorless."""
+    if cost == 0 or supply == 0:
+        return max(
+            total_of(cost) - units_of(cost, Energy.COLORLESS), total_of(cost) + extra - total_of(supply)
+        )
     missing, either = 0, units_of(supply, Energy.TEAM_ROCKET)
     typed = (cost & ((1 << _TOTAL) - 1)) >> _BITS
     energy = 1

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.damage import afflict, check_ailments, damage_done, heal, wound
 from valuebench.games.ptcg.journal import flip, log, shuffle_deck
 from valuebench.games.ptcg.knowledge import note_search, see
@@ -26,7 +26,7 @@ def begin(state: Ptcg, script: int, origin: int, seat: int, source: int) -> None
     effect.each = NONE
 
 
-@compiled
+@inlined
 def _find(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
     effect = state.effect
     found = effect.found
@@ -83,7 +83,7 @@ def _note_empty_search(state: Ptcg, tables: Tables, op: Op) -> None:
             see(player.beliefs[effect.seat], bit_of(prizes.cards[place]), Area.PRIZE)
 
 
-@compiled
+@inlined
 def _choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     """With nothing to choose from, there is no prompt."""
     effect = state.effect
@@ -149,7 +149,7 @@ def _audience(state: Ptcg, op: Op, card: int) -> int:
     return 1 << (state.looker if Area.LOOKING in (source, target) else owner_of(card))
 
 
-@compiled
+@inlined
 def _move(state: Ptcg, tables: Tables, op: Op, card: int) -> None:
     source = state.cards[card].area
     if source in (Area.ACTIVE, Area.BENCH):
@@ -175,7 +175,7 @@ def attach_or_evolve(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
         passives_on(state, tables, Aspect.ON_EVOLVE if facts.stage else Aspect.ON_ATTACH, slot, card, 0)
 
 
-@compiled
+@inlined
 def _act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
     """Applies a verb to one card, and says how much it did."""
     effect, code, slot = state.effect, op.code, state.cards[card].holder
@@ -217,7 +217,7 @@ def _flip(state: Ptcg, tables: Tables, seat: int, until_tails: int) -> int:
     return heads
 
 
-@compiled
+@inlined
 def run_op(state: Ptcg, tables: Tables) -> None:
     effect = state.effect
     op = tables.ops[effect.pc]

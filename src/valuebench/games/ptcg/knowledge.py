@@ -16,7 +16,7 @@ def see(belief: Belief, bits: int, area: int) -> None:
 
 @compiled
 def _hiding_place(area: int) -> int:
-    """To one who cannot see them, cards being looked at are still the deck's, and face-down ones the hand's."""
+    """To one who cannot see them, cards being looked at are in the deck, and face-down ones in the hand."""
     if area < HIDDEN_PILES:
         return area
     return Area.DECK if area == Area.LOOKING else Area.HAND
@@ -29,6 +29,8 @@ def note_move(state: Ptcg, card: int, source: int, target: int, audience: int) -
     player = state.players[owner]
     if source == Area.HAND or target == Area.HAND:
         audience |= 1 << owner
+    if source >= HIDDEN_PILES and target >= HIDDEN_PILES and source != Area.LOOKING:
+        return
     for viewer in range(SEATS):
         belief = player.beliefs[viewer]
         if (audience >> viewer) & 1:
@@ -57,9 +59,10 @@ def pile_bits(state: Ptcg, seat: int, area: int) -> int:
 def note_search(state: Ptcg, seat: int) -> None:
     """The player sees the deck in order, and so learns what is prized."""
     player = state.players[seat]
-    belief, prized = player.beliefs[seat], pile_bits(state, seat, Area.PRIZE)
-    belief.may_be_in[Area.PRIZE] = prized
-    belief.may_be_in[Area.DECK] &= ~prized
+    belief = player.beliefs[seat]
+    if belief.may_be_in[Area.DECK] & belief.may_be_in[Area.PRIZE]:
+        belief.may_be_in[Area.PRIZE] = pile_bits(state, seat, Area.PRIZE)
+        belief.may_be_in[Area.DECK] &= ~belief.may_be_in[Area.PRIZE]
     belief.placed = belief.may_be_in[Area.DECK]
     player.beliefs[1 - seat].placed = 0  # Any card may now be taken, from anywhere.
     player.has_searched = 1

@@ -1,14 +1,14 @@
 """The legal actions. The main prompt's are worked out when asked for, and never stored."""
 
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, inlined, lowest_bit
 from valuebench.engine.layout import Array
 from valuebench.games.ptcg.attacks import IMMOBILE, attack_at, may_use, retreat_cost
 from valuebench.games.ptcg.energy import total_of
-from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.opcodes import TRUE, Aspect, Gate
 from valuebench.games.ptcg.passives import passives_on, passives_on_player
 from valuebench.games.ptcg.queries import holds, may_evolve
 from valuebench.games.ptcg.state import Once, Ptcg, bit_of
-from valuebench.games.ptcg.tables import Facts, Tables, Trait, facts_of, is_of_kind
+from valuebench.games.ptcg.tables import Facts, Tables, facts_of, is_of_kind
 from valuebench.games.ptcg.terms import (
     ABILITY,
     ATTACK,
@@ -27,74 +27,106 @@ from valuebench.games.ptcg.terms import (
 )
 
 
-@compiled
-def _may_play(state: Ptcg, tables: Tables, card: int, facts: Facts) -> bool:
-    """For a card that needs no Pokémon to go on."""
-    if facts.type == CardType.POKEMON:
-        return state.players[state.mover].benched < state.players[state.mover].bench_size
-    if facts.type == CardType.STADIUM:
-        is_new = state.stadium == NONE or facts_of(state, tables, state.stadium).species != facts.species
-        return is_new and not state.done & Once.STADIUM
-    if facts.type == CardType.SUPPORTER:
-        if state.done & Once.SUPPORTER or (state.turn == 1 and not facts.traits & Trait.ON_FIRST_TURN):
-            return False
-    return holds(state, tables, facts.needs, state.mover, card)
+@inlined
+def _shut_gates(state: Ptcg) -> int:
+    player, done = state.players[state.mover], state.done
+    deck, hand = player.piles[Area.DECK].count, player.piles[Area.HAND].count
+    return (
+        Gate.DECK * (deck == 0)
+        | Gate.DECK_OR_HAND * (deck + hand <= 1)
+        | Gate.BENCH_ROOM * (player.benched >= player.bench_size)
+        | Gate.BENCH * (player.benched == 0)
+        | Gate.THEIR_BENCH * (state.players[1 - state.mover].benched == 0)
+        | Gate.TWO_OTHER_CARDS * (hand <= 2)
+        | Gate.ENERGY_UNUSED * (done & Once.ENERGY != 0)
+        | Gate.SUPPORTER_UNUSED * (done & Once.SUPPORTER != 0)
+        | Gate.STADIUM_UNUSED * (done & Once.STADIUM != 0)
+        | Gate.PAST_TURN_ONE * (state.turn == 1)
+        | Gate.PAST_FIRST_TURNS * (state.turn <= SEATS)
+        | Gate.LOST_A_POKEMON * (player.fallen == 0)
+        | Gate.NEVER
+    )
 
 
-@compiled
+@inlined
+def _survey(state: Ptcg, tables: Tables, shut: int) -> tuple[int, int]:
+    """A bit for each species in play, modulo 64; and for each place whose Ability passes its gates."""
+    player, species, able = state.players[state.mover], 0, 0
+    for place in range(player.benched + 1):
+        facts = facts_of(state, tables, state.slots[player.line[place]].card)
+        species |= 1 << (facts.species & 63)
+        able |= (facts.use_gates & shut == 0) << place
+    return species, able
+
+
+@inlined
+def _passing_cards(state: Ptcg, tables: Tables, shut: int, species: int) -> int:
+    """A bit for each card in hand that may be playable. No branch here depends on a card."""
+    hand, passing = state.players[state.mover].piles[Area.HAND], 0
+    for index in range(hand.count):
+        facts = facts_of(state, tables, hand.cards[index])
+        has_base = (facts.stage <= 1) | (species >> (facts.parent & 63))
+        passing |= ((facts.play_gates & shut == 0) & has_base) << index
+    return passing
+
+
+@inlined
 def _may_go_on(state: Ptcg, tables: Tables, card: int, facts: Facts, slot: int) -> bool:
     below = facts_of(state, tables, state.slots[slot].card)
-    if facts.type == CardType.POKEMON:
-        if facts.parent != below.species or state.turn <= SEATS:
-            return False
-        return (
-            may_evolve(state, slot) or passives_on(state, tables, Aspect.EVOLVES_AT_ONCE, slot, card, 0) > 0
+    if facts.type != CardType.POKEMON:
+        return is_of_kind(below, facts.fits) and not (
+            facts.type == CardType.TOOL and state.slots[slot].has_tool
         )
-    return is_of_kind(below, facts.fits) and not (facts.type == CardType.TOOL and state.slots[slot].has_tool)
+    if facts.parent != below.species:
+        return False
+    return may_evolve(state, slot) or passives_on(state, tables, Aspect.EVOLVES_AT_ONCE, slot, card, 0) > 0
 
 
-@compiled
-def _list_hand(state: Ptcg, tables: Tables, actions: Array[int]) -> int:
+@inlined
+def _list_hand(state: Ptcg, tables: Tables, actions: Array[int], passing: int) -> int:
     player, count = state.players[state.mover], 0
-    hand = player.piles[Area.HAND]
-    for index in range(hand.count):
-        card = hand.cards[index]
+    while passing:
+        index, passing = lowest_bit(passing), passing & (passing - 1)
+        card = player.piles[Area.HAND].cards[index]
         facts = facts_of(state, tables, card)
-        is_energy = facts.type >= CardType.BASIC_ENERGY
-        if is_energy and state.done & Once.ENERGY:
-            continue
         if passives_on_player(state, tables, Aspect.CANNOT_PLAY, state.mover, card):
             continue
-        if is_energy or facts.type == CardType.TOOL or facts.stage > 1:
+        if facts.type >= CardType.BASIC_ENERGY or facts.type == CardType.TOOL or facts.stage > 1:
+            goes_anywhere = facts.type == CardType.BASIC_ENERGY
             for place in range(player.benched + 1):
-                if _may_go_on(state, tables, card, facts, player.line[place]):
-                    actions[count] = index * HAND_STRIDE + 1 + place
-                    count += 1
-        elif _may_play(state, tables, card, facts):
+                actions[count] = index * HAND_STRIDE + 1 + place
+                count += goes_anywhere or _may_go_on(state, tables, card, facts, player.line[place])
+        elif facts.type == CardType.STADIUM:
+            actions[count] = index * HAND_STRIDE
+            count += state.stadium == NONE or facts_of(state, tables, state.stadium).species != facts.species
+        elif facts.play_check == TRUE or holds(state, tables, facts.play_check, state.mover, card):
             actions[count] = index * HAND_STRIDE
             count += 1
     return count
 
 
-@compiled
-def _list_abilities(state: Ptcg, tables: Tables, actions: Array[int], count: int) -> int:
+@inlined
+def _list_abilities(
+    state: Ptcg, tables: Tables, actions: Array[int], count: int, able: int, shut: int
+) -> int:
     player = state.players[state.mover]
-    for place in range(player.benched + 1):
+    while able:
+        place, able = lowest_bit(able), able & (able - 1)
         card = state.slots[player.line[place]].card
         facts = facts_of(state, tables, card)
-        if facts.script and not player.spent & bit_of(card) and not state.shared_spent & facts.shared_use:
-            if holds(state, tables, facts.needs, state.mover, card):
+        if not (player.spent & bit_of(card) | state.shared_spent & facts.shared_use):
+            if facts.use_check == TRUE or holds(state, tables, facts.use_check, state.mover, card):
                 actions[count] = ABILITY + place
                 count += 1
     if state.stadium != NONE and not state.stadium_used:
         facts = facts_of(state, tables, state.stadium)
-        if facts.script and holds(state, tables, facts.needs, state.mover, state.stadium):
+        if not facts.use_gates & shut and holds(state, tables, facts.use_check, state.mover, state.stadium):
             actions[count] = STADIUM_ABILITY
             count += 1
     return count
 
 
-@compiled
+@inlined
 def _list_active_moves(state: Ptcg, tables: Tables, actions: Array[int], count: int) -> int:
     player = state.players[state.mover]
     slot = player.line[0]
@@ -119,14 +151,16 @@ def _list_active_moves(state: Ptcg, tables: Tables, actions: Array[int], count: 
 def legal(state: Ptcg, tables: Tables, actions: Array[int]) -> int:
     prompt, count = state.prompt, 0
     if prompt.context == Context.MAIN:
-        count = _list_abilities(state, tables, actions, _list_hand(state, tables, actions))
+        shut = _shut_gates(state)
+        species, able = _survey(state, tables, shut)
+        count = _list_hand(state, tables, actions, _passing_cards(state, tables, shut, species))
+        count = _list_abilities(state, tables, actions, count, able, shut)
         count = _list_active_moves(state, tables, actions, count)
         actions[count] = END_TURN
         return count + 1
     for index in range(prompt.options.count):
-        if not (prompt.picked >> index) & 1:
-            actions[count] = PICK + index
-            count += 1
+        actions[count] = PICK + index
+        count += 1 - ((prompt.picked >> index) & 1)
     if prompt.picks.count >= prompt.least:
         actions[count] = STOP
         count += 1

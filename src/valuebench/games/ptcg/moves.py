@@ -1,6 +1,6 @@
 """What each action of the main prompt sets going."""
 
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.attacks import attack_at, retreat_cost
 from valuebench.games.ptcg.damage import CONFUSION_DAMAGE, has_ailment, wound
 from valuebench.games.ptcg.interpreter import attach_or_evolve, begin
@@ -45,7 +45,7 @@ def _play_stadium(state: Ptcg, tables: Tables, card: int) -> None:
     state.stale |= STALE_BOARD
 
 
-@compiled
+@inlined
 def _play(state: Ptcg, tables: Tables, card: int) -> None:
     facts = facts_of(state, tables, card)
     log(tables, Event.PLAY, card, 0, 0)
@@ -97,7 +97,7 @@ def offer_second_attack(state: Ptcg, tables: Tables) -> None:
         open_prompt(state, state.mover, Context.ATTACK, 0, 1)
 
 
-@compiled
+@inlined
 def make_move(state: Ptcg, tables: Tables, action: int) -> None:
     seat = state.mover
     player = state.players[seat]

@@ -127,6 +127,25 @@ class Aspect(IntEnum):
 
 
 @constants
+class Gate(IntEnum):
+    """The commonest things that playing a card takes. They are worked out once for the whole hand."""
+
+    DECK = 1
+    DECK_OR_HAND = 2
+    BENCH_ROOM = 4
+    BENCH = 8
+    THEIR_BENCH = 16
+    TWO_OTHER_CARDS = 32
+    ENERGY_UNUSED = 64
+    SUPPORTER_UNUSED = 128
+    STADIUM_UNUSED = 256
+    PAST_TURN_ONE = 512
+    PAST_FIRST_TURNS = 1024
+    LOST_A_POKEMON = 2048
+    NEVER = 4096
+
+
+@constants
 class Procedure(IntEnum):
     """The rules' own scripts."""
 

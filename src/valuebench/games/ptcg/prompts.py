@@ -27,7 +27,7 @@ def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> 
 
 @compiled
 def skip_prompt(state: Ptcg, seat: int, context: int) -> None:
-    """The official engine counts some prompts that have no option, and names the last if the game then ends."""
+    """The official engine counts some prompts that have no option, and may name one at the game's end."""
     state.prompt.options.count = 0
     open_prompt(state, seat, context, 0, 0)
     state.prompt.is_open = 0

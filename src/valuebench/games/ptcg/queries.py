@@ -3,10 +3,10 @@
 `seat` is the side that a query is read from, and `source` the card whose effect asks, or NONE.
 """
 
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.energy import counts_as
 from valuebench.games.ptcg.opcodes import FALSE, TRUE, Measure, Side, Test
-from valuebench.games.ptcg.state import Ptcg, owner_of, push
+from valuebench.games.ptcg.state import Pile, Ptcg, owner_of, push
 from valuebench.games.ptcg.tables import ANY_KIND, Query, Tables, facts_of, is_of_kind
 from valuebench.games.ptcg.terms import COUNTER, DECK_SIZE, MAX_OPTIONS, NONE, PILES, SEATS, Area, Fault
 
@@ -50,14 +50,14 @@ def _passes(state: Ptcg, tables: Tables, test: int, card: int, source: int) -> b
     return _has_species(state, tables, owner_of(card), facts.grandparent if skips else facts.parent, skips)
 
 
-@compiled
+@inlined
 def matches(state: Ptcg, tables: Tables, query: Query, card: int, source: int) -> bool:
     if not is_of_kind(facts_of(state, tables, card), query.kind):
         return False
     return query.test == Test.NOTHING or _passes(state, tables, query.test, card, source)
 
 
-@compiled
+@inlined
 def _tally(state: Ptcg, card: int, measure: int) -> int:
     if measure == Measure.LIST:
         if state.effect.found.count == MAX_OPTIONS:
@@ -101,7 +101,18 @@ def single(state: Ptcg, area: int, source: int) -> int:
     return listed.cards[0] if listed.count else NONE
 
 
-@compiled
+@inlined
+def _list_pile(state: Ptcg, tables: Tables, pile: Pile, kind: int, excepted: int) -> int:
+    """A search of the deck, without a branch for each card."""
+    found, count = state.effect.found, 0
+    for place in range(pile.count):
+        card = found.cards[count] = pile.cards[place]
+        count += is_of_kind(facts_of(state, tables, card), kind) & (card != excepted)
+    found.count = count
+    return count
+
+
+@inlined
 def _scan_side(
     state: Ptcg, tables: Tables, query: Query, owner: int, source: int, measure: int, enough: int
 ) -> int:
@@ -112,6 +123,8 @@ def _scan_side(
         if measure == Measure.CARDS and query.kind == ANY_KIND and query.test == Test.NOTHING:
             is_among = area == Area.HAND and source != NONE and state.cards[source].area == Area.HAND
             return pile.count - (1 if is_among and owner_of(source) == owner else 0)
+        if measure == Measure.LIST and query.test == Test.NOTHING and query.side != Side.BOTH:
+            return _list_pile(state, tables, pile, query.kind, source if area == Area.HAND else NONE)
         for place in range(pile.count):
             card = pile.cards[place]
             if matches(state, tables, query, card, source) and (card != source or area != Area.HAND):
@@ -145,10 +158,10 @@ def scan(state: Ptcg, tables: Tables, index: int, seat: int, source: int, measur
         if card != NONE:
             total = _visit(state, tables, query, card, source, measure)
     else:
-        for other in range(SEATS):
-            owner = state.first ^ other
-            if query.side & (Side.MINE if owner == seat else Side.THEIRS):
-                total += _scan_side(state, tables, query, owner, source, measure, enough)
+        is_both = query.side == Side.BOTH
+        owner = state.first if is_both else seat ^ (query.side == Side.THEIRS)
+        for other in range(SEATS if is_both else 1):
+            total += _scan_side(state, tables, query, owner ^ other, source, measure, enough)
     return total
 
 
@@ -173,7 +186,7 @@ def covers(state: Ptcg, tables: Tables, index: int, seat: int, holder: int, whos
 
 
 @compiled
-def evaluate(state: Ptcg, tables: Tables, index: int, seat: int, source: int) -> int:
+def _sum_terms(state: Ptcg, tables: Tables, index: int, seat: int, source: int) -> int:
     total = 0
     while index:
         term = tables.terms[index]
@@ -197,6 +210,14 @@ def evaluate(state: Ptcg, tables: Tables, index: int, seat: int, source: int) ->
         total += term.scale * min(value, term.cap)
         index = term.plus
     return total
+
+
+@inlined
+def evaluate(state: Ptcg, tables: Tables, index: int, seat: int, source: int) -> int:
+    term = tables.terms[index]
+    if term.measure == Measure.ONE and term.plus == 0:  # Most are constants, and row 0 is zero.
+        return term.scale
+    return _sum_terms(state, tables, index, seat, source)
 
 
 @compiled

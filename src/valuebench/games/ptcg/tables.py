@@ -1,4 +1,4 @@
-"""The layout of the cards' facts and scripts, which the engine gets as data. `cards/assembler.py` fills it."""
+"""The layout of the cards' facts and scripts, which are data. `cards/assembler.py` fills it."""
 
 from enum import IntEnum, auto
 from typing import Annotated, Final
@@ -85,6 +85,7 @@ class Trait(IntEnum):
     STARTS_ACTIVE = 1  # May be the first Active Pokémon, though it is no Basic.
     ON_FIRST_TURN = 2  # A Supporter that the first player may play at once.
     ONCE_A_TURN = 4  # Of its Ability.
+    COPIES = 8  # One of its attacks copies others.
 
 
 class Facts(Record):
@@ -101,6 +102,10 @@ class Facts(Record):
     attacks: Annotated[Array[I16], 2]
     script: I16  # When it is played, for an Item or Supporter; of its Ability, for any other card.
     needs: I16  # The check that allows it.
+    play_gates: I16  # What playing it from the hand takes: these gates, and then this check.
+    play_check: I16
+    use_gates: I16  # Likewise for its Ability.
+    use_check: I16
     fits: I16  # The kind of Pokémon that it may be attached to.
     first_passive: I16
     passives: I8

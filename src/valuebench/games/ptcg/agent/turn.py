@@ -1,4 +1,4 @@
-"""Scores the main prompt's actions. Whatever is worth doing goes before the attack, in a fixed order of kinds."""
+"""Scores the main prompt's actions. All that is worth doing goes before the attack, in a fixed order."""
 
 from enum import IntEnum, auto
 from typing import Final

@@ -21,7 +21,7 @@ def _is_coming(state: Ptcg) -> bool:
 
 @compiled
 def _held(state: Ptcg, tables: Tables, card: int, species: int, card_type: int) -> int:
-    """How many other cards of that species, or else of that type, are in hand once the picks so far are made."""
+    """How many other cards of that species, or of that type, are in hand after the picks so far."""
     hand, prompt, count = state.players[state.seat].piles[Area.HAND], state.prompt, 0
     for index in range(hand.count):
         facts = facts_of(state, tables, hand.cards[index])
@@ -40,7 +40,7 @@ def _held(state: Ptcg, tables: Tables, card: int, species: int, card_type: int) 
 
 @compiled
 def _in_play(state: Ptcg, tables: Tables, species: int) -> tuple[int, int, int]:
-    """How many Pokémon of that species are in play, how many of them may evolve, and how many descend from it."""
+    """How many of that species are in play, how many of those may evolve, and how many descend from it."""
     player, count, ready, evolved = state.players[state.seat], 0, 0, 0
     for place in range(player.benched + 1):
         slot = player.line[place]

@@ -67,7 +67,8 @@ class Position:
 
     def _pokemon(self, slot: int, objects: list[Json]) -> Json:
         parts = self._attached(slot)
-        return objects[self._top[slot]] | {
+        top: int = self._top[slot]
+        return objects[top] | {
             "hp": max(0, self._max_hp[slot] - self._damage[slot]),
             "maxHp": self._max_hp[slot],
             "appearThisTurn": self._arrived[slot] >= self._new_since,

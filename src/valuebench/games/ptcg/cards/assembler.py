@@ -14,16 +14,17 @@ from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.definitions import AttackScript, Script
 from valuebench.games.ptcg.cards.forecast import Forecast, forecast
+from valuebench.games.ptcg.cards.gates import to_play, to_use
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
-from valuebench.games.ptcg.cards.language import Effect, Instruction, Passive, damage, steps
+from valuebench.games.ptcg.cards.language import Effect, Instruction, Passive
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, PrintedAttack, plain_name, pool
 from valuebench.games.ptcg.cards.profiles import profile
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
 from valuebench.games.ptcg.cards.scripts.rulebook import AILMENT_RULE, PROCEDURE_SCRIPTS, TERA_RULE
 from valuebench.games.ptcg.energy import with_units
-from valuebench.games.ptcg.opcodes import FALSE, TRUE, Code
+from valuebench.games.ptcg.opcodes import FALSE, TRUE, Code, Measure
 from valuebench.games.ptcg.state import Origin
-from valuebench.games.ptcg.tables import CARD_IDS, ITSELF, Tables
+from valuebench.games.ptcg.tables import CARD_IDS, ITSELF, Tables, Trait
 from valuebench.games.ptcg.terms import NONE, Area, CardType
 
 WEIGHTS_FILE = Path(__file__).parents[1] / "agent" / "weights.json"
@@ -31,7 +32,7 @@ WEIGHTS_FILE = Path(__file__).parents[1] / "agent" / "weights.json"
 
 @dataclass(frozen=True)
 class Piece:
-    """One effect of one card, for coverage and triage. It has resolved once `op` has run, or `passive` applied."""
+    """One effect of one card, for coverage and triage."""
 
     card: int
     name: str
@@ -199,7 +200,12 @@ class _Assembler:
         assert len(self.rows["passives"]) == first + len(passives), (
             "A trigger cannot yet leave a passive behind."
         )
+        (play_gates, play_rest), (use_gates, use_rest) = to_play(card, script), to_use(script)
         return {
+            "play_gates": play_gates,
+            "play_check": self.check(play_rest),
+            "use_gates": use_gates,
+            "use_check": self.check(use_rest),
             "first_passive": first,
             "passives": len(passives),
             "own_passives": _aspects(each for each in passives if each.whom.area == Area.THIS),
@@ -208,7 +214,7 @@ class _Assembler:
             "needs": self.check(script.effect.needs) if script.effect else TRUE,
             "shared_use": self.bit("shared", name) if script.shares_use else 0,
             "fits": self.kind(script.fits),
-            "traits": script.traits,
+            "traits": script.traits | (Trait.COPIES if any(each.copies for each in script.attacks) else 0),
             "units": script.units,
         }
 
@@ -250,7 +256,8 @@ def _check_names(card: Printed, script: Script) -> None:
 
 
 def assemble(scripts: dict[int, Script]) -> Program:
-    assembler, facts, attacks, profiles = _Assembler(), _printed_facts(), {}, {}
+    assembler, facts, profiles = _Assembler(), _printed_facts(), {}
+    attacks: dict[int, dict[str, Any]] = {}
     tables = zeros(Tables, 1)
     for procedure, (name, effect) in PROCEDURE_SCRIPTS.items():
         tables["procedures"][0, procedure] = assembler.script(effect, 0, name)
@@ -273,6 +280,7 @@ def assemble(scripts: dict[int, Script]) -> Program:
     tables["outlooks"][0, list(assembler.outlooks)] = list(assembler.outlooks.values())
     for name, weight in json.loads(WEIGHTS_FILE.read_bytes()).items():
         tables["weights"][name] = weight
+    tables["terms"]["measure"][0, 0] = Measure.ONE
     for kind, index in assembler.kinds.items():
         members = np.unpackbits(
             np.frombuffer(kind.ids.to_bytes(CARD_IDS // 8, "little"), np.uint8), bitorder="little"

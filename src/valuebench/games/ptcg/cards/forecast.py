@@ -183,7 +183,7 @@ class _Reader:
 
 
 def forecast(effect: Effect, printed_damage: int = 0, start: int = 0) -> list[Forecast]:
-    """Of the instructions from `start` on. A branch on a coin counts half, and one on an answer counts whole."""
+    """Of the instructions from `start` on. A branch on a coin counts half, and one on an answer whole."""
     reader, found = _Reader(printed_damage), []
     branches: list[tuple[int, e.Condition, int]] = []  # Where each ends, its condition and its chance.
     for index, each in enumerate(effect.instructions):

@@ -34,7 +34,7 @@ from valuebench.games.ptcg.terms import Area, Context
 
 MY_TURN, THEIR_NEXT_TURN, MY_NEXT_TURN = 0, 1, 2
 
-_MOVE_CONTEXTS = {
+_MOVE_CONTEXTS: dict[int, int] = {
     Area.HAND: Context.TO_HAND,
     Area.BENCH: Context.TO_BENCH,
     Area.DISCARD: Context.DISCARD,
@@ -249,15 +249,16 @@ def discard_down_to(size: int, hand: Cards) -> Effect:
     return steps(chosen, move(CHOSEN, Area.DISCARD)).needing(count(hand) > size)
 
 
-_ANY_CARD = there_is(DECK) | there_is(HAND)
+def _has_any_card(hand: Cards) -> Condition:
+    return there_is(replace(hand, area=Area.DECK)) | there_is(hand)
 
 
 def discard_hand() -> Effect:
-    return move(HAND, Area.DISCARD).needing(_ANY_CARD)
+    return move(HAND, Area.DISCARD).needing(_has_any_card(HAND))
 
 
 def shuffle_hand_in(hand: Cards = HAND) -> Effect:
-    return steps(move(hand, Area.DECK), shuffle(hand)).needing(_ANY_CARD)
+    return steps(move(hand, Area.DECK), shuffle(hand)).needing(_has_any_card(hand))
 
 
 # Energy and evolution

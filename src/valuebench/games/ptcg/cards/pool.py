@@ -1,4 +1,4 @@
-"""The names and numbers of the official card pool. `python -m valuebench.certify.pool_table` writes the tables."""
+"""The official pool's names and numbers. `python -m valuebench.certify.pool_table` writes the tables."""
 
 import csv
 from dataclasses import dataclass

@@ -63,7 +63,8 @@ def discard_for_damage(energy: Cards, most: int, amount: Amount) -> Effect:
 
 
 def everyone_shuffles_hand_in() -> Effect:
-    return steps(shuffle_hand_in(), shuffle_hand_in(their(HAND)))
+    mine, theirs = shuffle_hand_in(), shuffle_hand_in(their(HAND))
+    return steps(mine, theirs).needing(mine.needs | theirs.needs)
 
 
 def each_draws(mine: int, theirs: int) -> Effect:

@@ -15,6 +15,7 @@ from valuebench.games.ptcg.cards.expressions import (
     count,
     their,
     there_is,
+    units,
 )
 from valuebench.games.ptcg.cards.kinds import (
     BASIC,
@@ -71,7 +72,9 @@ CARDS = (
         attack(
             "Torrential Pump",
             you_may(
-                pay_energy(3, THIS.energy(), Area.DECK).needing(there_is(their(BENCH))),
+                pay_energy(units(THIS.energy()).up_to(3), THIS.energy(), Area.DECK).needing(
+                    there_is(their(BENCH))
+                ),
                 snipe(120, their(BENCH)),
             ),
         ),
