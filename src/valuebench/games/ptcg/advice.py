@@ -62,6 +62,7 @@ class Habit(IntEnum):
     WORKS_ON_ARRIVAL = 8  # When it is played to the Bench.
     FLEETING = 16  # An Energy that lasts one turn.
     WORKS_WHEN_ACTIVE = 32
+    REFILLS = 64  # A Supporter that draws a new hand.
 
 
 class Profile(Record):

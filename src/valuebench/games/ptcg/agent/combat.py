@@ -29,6 +29,7 @@ def worth(state: Ptcg, tables: Tables, slot: int) -> int:
     profile = tables.profiles[state.cards[pokemon.card].id]
     roles = profile.power * weights.target_power_pc + profile.support * weights.target_support_pc
     prizes = facts_of(state, tables, pokemon.card).prizes
+    roles -= weights.target_small * 100 * (prizes == 1 and facts_of(state, tables, pokemon.card).stage == 1)
     return prizes * weights.prize + min(4, total_of(pokemon.supply)) * weights.invested_energy + roles // 100
 
 
@@ -51,6 +52,7 @@ def harm(state: Ptcg, tables: Tables, slot: int, damage: int) -> int:
         return WIN if is_decisive(state, tables, slot) else worth(state, tables, slot)
     is_active = state.cards[state.slots[slot].card].area == Area.ACTIVE
     share = weights.chip_pc if is_active else weights.bench_chip_pc
+    share += weights.halfway_pc if 2 * damage >= left else 0
     return worth(state, tables, slot) * damage * share // (50 * (left + state.slots[slot].max_hp))
 
 

@@ -132,7 +132,10 @@ def _score_own(state: Ptcg, tables: Tables, card: int, index: int) -> int:
         )
         return value if is_gained else -value
     if context in (Context.TO_BENCH, Context.SETUP_BENCH_POKEMON):
-        return bench_value_now(state, tables, card)
+        is_wasted = tables.profiles[held.id].habits & Habit.WORKS_ON_ARRIVAL != 0
+        return bench_value_now(state, tables, card) - (
+            tables.weights[state.seat].wasted_arrival if is_wasted else 0
+        )
     if context == Context.SETUP_ACTIVE_POKEMON:
         return _starter_value(state, tables, card)
     if context in (Context.SWITCH, Context.TO_ACTIVE):

@@ -10,7 +10,7 @@ from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.queries import evaluate
 from valuebench.games.ptcg.state import Once, Phase, Ptcg
 from valuebench.games.ptcg.tables import Tables, facts_of, is_of_kind
-from valuebench.games.ptcg.terms import DECK_SIZE, LINE, NONE, Area, CardType
+from valuebench.games.ptcg.terms import DECK_SIZE, ENERGY_TYPES, LINE, NONE, Area, CardType
 
 
 @compiled
@@ -55,19 +55,38 @@ def supply_with(state: Ptcg, tables: Tables, slot: int, card: int) -> int:
 
 
 @compiled
-def _attack_with_energy_in_hand(state: Ptcg, tables: Tables, slot: int) -> int:
+def attack_with_energy_in_hand(state: Ptcg, tables: Tables, slot: int, target: int) -> int:
     hand, best, tried = state.players[state.seat].piles[Area.HAND], 0, 0
     holder = facts_of(state, tables, state.slots[slot].card)
     for index in range(0 if may_still_attack(state) and state.done & Once.ENERGY else hand.count):
         card = hand.cards[index]
         facts = facts_of(state, tables, card)
-        if (
-            facts.type >= CardType.BASIC_ENERGY
-            and state.cards[card].id != tried
-            and is_of_kind(holder, facts.fits)
-        ):
-            tried, supply = state.cards[card].id, supply_with(state, tables, slot, card)
-            best = max(best, best_attack(state, tables, slot, supply, defender(state), 0))
+        sort = 1 << (
+            facts.energy
+            if facts.type == CardType.BASIC_ENERGY
+            else ENERGY_TYPES + (state.cards[card].id & 31)
+        )
+        if facts.type >= CardType.BASIC_ENERGY and not tried & sort and is_of_kind(holder, facts.fits):
+            tried |= sort
+            best = max(
+                best, best_attack(state, tables, slot, supply_with(state, tables, slot, card), target, 0)
+            )
+    return best
+
+
+@compiled
+def _evolved_promise(state: Ptcg, tables: Tables, slot: int) -> int:
+    """The usual damage of an evolution in hand, with the Energy that the Pokémon has and one more."""
+    hand, best = state.players[state.seat].piles[Area.HAND], 0
+    species = facts_of(state, tables, state.slots[slot].card).species
+    for index in range(hand.count):
+        id = state.cards[hand.cards[index]].id
+        for which in range(2 if tables.facts[id].parent == species else 0):
+            if (
+                shortfall(state.slots[slot].supply, tables.attacks[tables.facts[id].attacks[which]].cost, 0)
+                <= 1
+            ):
+                best = max(best, tables.profiles[id].powers[which])
     return best
 
 
@@ -77,7 +96,9 @@ def _stance(state: Ptcg, tables: Tables, place: int) -> int:
     slot, now = player.line[place], state.notes.attacks[place]
     profile = tables.profiles[state.cards[state.slots[slot].card].id]
     is_stuck = state.turn <= 1 or (place == 0 and player.ailments & IMMOBILE != 0)
-    soon = 0 if is_stuck else _attack_with_energy_in_hand(state, tables, slot)
+    soon = 0 if is_stuck else attack_with_energy_in_hand(state, tables, slot, defender(state))
+    if not may_still_attack(state):
+        soon = max(soon, _evolved_promise(state, tables, slot) * weights.stance_evolved_pc // 100)
     attack = max(now * weights.stance_attack_pc, soon * weights.stance_soon_pc) // 100
     if state.phase != Phase.MAIN and state.mover == state.seat and state.effect.source != NONE:
         attack //= 4  # An attack is switching it in, so the opponent moves first.
@@ -95,6 +116,9 @@ def _stance(state: Ptcg, tables: Tables, place: int) -> int:
         weights.stance_risk_pc
         if threat >= hp_left(state, slot)
         else weights.stance_wear_pc * threat // hp_left(state, slot)
+    )
+    value -= (
+        (tables.profiles[state.notes.heirs[place]].power - profile.power) * weights.stance_promise_pc // 100
     )
     value -= 0 if now >= WIN else stake * risk // 100
     value += weights.stance_active_ability if profile.habits & Habit.WORKS_WHEN_ACTIVE else 0

@@ -4,6 +4,7 @@ from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.games.ptcg.advice import Gain, Habit, Prospect
 from valuebench.games.ptcg.agent.combat import WIN, best_attack, best_snipe, hp_left, is_decisive, worth
 from valuebench.games.ptcg.agent.plan import (
+    attack_with_energy_in_hand,
     charge_value,
     defender,
     gain_from_switching,
@@ -103,6 +104,7 @@ def gust_value(state: Ptcg, tables: Tables, target: int) -> int:
     slot, value = player.line[0], 0
     if may_still_attack(state) and state.turn > 1 and not player.ailments & IMMOBILE:
         value = best_attack(state, tables, slot, state.slots[slot].supply, target, 0)
+        value = max(value, attack_with_energy_in_hand(state, tables, slot, target))
         if not state.done & Once.RETREAT and total_of(state.slots[slot].supply) >= retreat_cost(
             state, tables, slot
         ):
@@ -218,6 +220,17 @@ def _leave_value(state: Ptcg, tables: Tables, source: int) -> int:
 
 
 @compiled
+def _energy_cost(state: Ptcg, tables: Tables, prospect: Prospect, amount: int) -> int:
+    """Energy taken from whichever Pokémon the effect picks may cost the turn's attack."""
+    weights, cost = tables.weights[state.seat], amount * tables.weights[state.seat].pay_energy
+    if tables.queries[prospect.query].area == Area.THIS:
+        return cost
+    attached = total_of(state.slots[state.players[state.seat].line[0]].supply)
+    is_lost = state.done & Once.ENERGY != 0 or attached > 2
+    return cost * attached + (state.notes.attacks[0] * weights.lost_attack_pc // 100 if is_lost else 0)
+
+
+@compiled
 def _deck_cost(state: Ptcg, tables: Tables, taken: int) -> int:
     """Of cards that leave a deck which may not last the game."""
     player, weights = state.players[state.seat], tables.weights[state.seat]
@@ -250,7 +263,7 @@ def _prospect_value(state: Ptcg, tables: Tables, prospect: Prospect, amount: int
     if gain == Gain.STRIP:
         return _strip_value(state, tables, prospect)
     if gain == Gain.BURN_ENERGY:
-        return -amount * weights.pay_energy
+        return -_energy_cost(state, tables, prospect, amount)
     return _leave_value(state, tables, source) if gain == Gain.LEAVE else 0
 
 
@@ -282,4 +295,6 @@ def effect_value(state: Ptcg, tables: Tables, script: int, source: int) -> tuple
         ):
             taken += min(amount, 3)
         total += value * prospect.percent // 100
+    if state.notes.habits & Habit.LIKES_CARDS and state.cards[source].area == Area.HAND:
+        total -= weights.spent_card
     return total - _deck_cost(state, tables, taken), empties

@@ -6,10 +6,10 @@ from valuebench.engine.jit import compiled
 from valuebench.engine.layout import Array
 from valuebench.games.ptcg.agent.picks import score_option
 from valuebench.games.ptcg.agent.plan import drop_notes, take_notes
-from valuebench.games.ptcg.agent.turn import score_move
+from valuebench.games.ptcg.agent.turn import goes_before, is_supporter, score_move
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import Tables
-from valuebench.games.ptcg.terms import ATTACK, PICK, RETREAT, STOP, Area, Context
+from valuebench.games.ptcg.terms import ATTACK, NONE, PICK, RETREAT, STOP, Area, Context
 
 _LONGEST_TURN: Final = 200  # Prompts. Past them it only attacks or passes, so that no Ability can loop.
 
@@ -34,6 +34,7 @@ def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: in
         return actions[0]
     take_notes(state, tables)
     best, best_score = actions[count - 1], -(1 << 30)
+    supporter, supporter_score = NONE, 0
     for index in range(count - 1, -1, -1):
         action = actions[index]
         if action == STOP:
@@ -46,7 +47,9 @@ def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: in
             continue
         else:
             score = score_move(state, tables, action)
+            if score > supporter_score and is_supporter(score):
+                supporter, supporter_score = action, score
         if score > best_score:
             best, best_score = action, score
     drop_notes(state)
-    return best
+    return supporter if supporter != NONE and goes_before(state, tables, supporter, best_score) else best

@@ -147,3 +147,22 @@ def score_move(state: Ptcg, tables: Tables, action: int) -> int:
         cost = retreat_cost(state, tables, player.line[0]) * weights.retreat_energy
         return _ranked(Order.RETREAT, gain_from_switching(state, tables) - cost - weights.retreat_margin)
     return 0 if action == END_TURN else _score_attack(state, tables, action - ATTACK)
+
+
+@compiled
+def is_supporter(score: int) -> bool:
+    return score // _STEP == Order.SUPPORTER
+
+
+@compiled
+def goes_before(state: Ptcg, tables: Tables, supporter: int, score: int) -> bool:
+    """Whether the best Supporter, if it keeps the hand, should come before the attachment with that score."""
+    card = state.players[state.seat].piles[Area.HAND].cards[supporter // HAND_STRIDE]
+    first = tables.prospects[tables.outlooks[facts_of(state, tables, card).script]].gain
+    return score // _STEP == Order.ATTACH and first in (
+        Gain.FETCH,
+        Gain.DRAW,
+        Gain.HEAL,
+        Gain.EVOLVE,
+        Gain.DISCARD,
+    )

@@ -6,7 +6,7 @@ from valuebench.games.ptcg.agent.plan import charge_value, heir_of, may_still_at
 from valuebench.games.ptcg.queries import may_evolve
 from valuebench.games.ptcg.state import Once, Ptcg
 from valuebench.games.ptcg.tables import Tables, facts_of
-from valuebench.games.ptcg.terms import DECK_SIZE, NONE, Area, CardType, Context
+from valuebench.games.ptcg.terms import DECK_SIZE, NONE, USUAL_BENCH, Area, CardType, Context
 
 
 @compiled
@@ -88,6 +88,14 @@ def _holds_a_shortcut(state: Ptcg, tables: Tables) -> bool:
 
 
 @compiled
+def _is_listed(state: Ptcg, tables: Tables, species: int) -> bool:
+    for card in range(state.seat * DECK_SIZE, (state.seat + 1) * DECK_SIZE):
+        if facts_of(state, tables, card).species == species:
+            return True
+    return False
+
+
+@compiled
 def _want_evolution(state: Ptcg, tables: Tables, card: int, copies: int) -> int:
     weights, id = tables.weights[state.seat], state.cards[card].id
     facts, profile = tables.facts[id], tables.profiles[id]
@@ -103,7 +111,7 @@ def _want_evolution(state: Ptcg, tables: Tables, card: int, copies: int) -> int:
         return weights.evolution + merit + (weights.evolution_now if ready > copies else 0)
     if count + basics + _held(state, tables, card, facts.parent, NONE) > copies:
         return weights.evolution_later + merit // 3
-    return weights.evolution_idle // (1 + copies)
+    return weights.evolution_idle // (1 + copies) if _is_listed(state, tables, facts.parent) else 0
 
 
 @compiled
@@ -124,6 +132,50 @@ def _want_energy(state: Ptcg, tables: Tables, card: int, copies: int) -> int:
         share = (weights.energy_now_pc if is_due else weights.energy_next_pc) // (2 if others else 1)
         return weights.energy_idle + use * share // 100
     return weights.energy_idle + use * weights.energy_spare_pc // (100 * copies)
+
+
+@compiled
+def _want_shortcut(state: Ptcg, tables: Tables) -> int:
+    """For an Item that skips a stage: much, if both the Basic and the Stage 2 are at hand."""
+    player, weights, value = state.players[state.seat], tables.weights[state.seat], 0
+    for card in range(state.seat * DECK_SIZE, (state.seat + 1) * DECK_SIZE):
+        basic, is_held = facts_of(state, tables, card).grandparent, state.cards[card].area == Area.HAND
+        if basic and _in_play(state, tables, basic)[0]:
+            value = max(value, weights.shortcut_ready if is_held else weights.shortcut_later)
+    return value
+
+
+@compiled
+def _lacks_draw(state: Ptcg, tables: Tables, card: int) -> bool:
+    hand = state.players[state.seat].piles[Area.HAND]
+    for index in range(hand.count):
+        if (
+            hand.cards[index] != card
+            and tables.profiles[state.cards[hand.cards[index]].id].habits & Habit.REFILLS
+        ):
+            return False
+    return True
+
+
+@compiled
+def _want_trainer(state: Ptcg, tables: Tables, card: int, lacks_supporter: bool) -> int:
+    weights, facts = tables.weights[state.seat], facts_of(state, tables, card)
+    if facts.type in (CardType.TOOL, CardType.STADIUM):
+        return weights.tool_card if facts.type == CardType.TOOL else weights.stadium_card
+    first, profile = (
+        tables.prospects[tables.outlooks[facts.script]].gain,
+        tables.profiles[state.cards[card].id],
+    )
+    value = profile.support * weights.trainer_support_pc // 100
+    if first == Gain.GUST:
+        value += weights.gust_card + (weights.gust_card_armed if state.notes.attacks[0] else 0)
+    elif first == Gain.RECRUIT:
+        value += weights.recruit_card * (USUAL_BENCH - 2 - state.players[state.seat].benched)
+    elif profile.habits & Habit.REFILLS and _lacks_draw(state, tables, card):
+        value += weights.refill_card
+    if facts.type == CardType.SUPPORTER:
+        return value + weights.supporter_card + (weights.supporter_first if lacks_supporter else 0)
+    return value + weights.item_card + (_want_shortcut(state, tables) if first == Gain.EVOLVE else 0)
 
 
 @compiled
@@ -148,25 +200,12 @@ def _want(state: Ptcg, tables: Tables, card: int) -> int:
         ):
             value = max(value, weights.arrival)
         return value if player.benched < player.bench_size else min(value, weights.basic_waiting)
-    if facts.type == CardType.SUPPORTER:
-        return (
-            weights.supporter_card
-            + (weights.supporter_first if lacks_supporter else 0)
-            - copies * weights.trainer_copy
-        )
-    base = (
-        weights.item_card
-        if facts.type == CardType.ITEM
-        else weights.tool_card
-        if facts.type == CardType.TOOL
-        else weights.stadium_card
-    )
-    return base - copies * weights.trainer_copy
+    return _want_trainer(state, tables, card, lacks_supporter) - copies * weights.trainer_copy
 
 
 @compiled
 def want(state: Ptcg, tables: Tables, card: int) -> int:
-    """At least 1. A Trainer counts by its type alone; `plays.py` adds what it would do."""
+    """At least 1. A Trainer counts by its sort alone; `picks.py` adds what it would do now."""
     wants, number = state.notes.wants, card - state.seat * DECK_SIZE
     if wants[number] == 0:
         wants[number] = max(1, _want(state, tables, card))

@@ -6,10 +6,12 @@ from valuebench.engine.layout import I16, Record
 class Weights(Record):
     target_power_pc: I16
     target_support_pc: I16
+    target_small: I16
     prize: I16
     invested_energy: I16
     chip_pc: I16
     bench_chip_pc: I16
+    halfway_pc: I16
     recoil_pc: I16
     attack_energy: I16
     burn_energy: I16
@@ -22,6 +24,7 @@ class Weights(Record):
     protect: I16
     attack_search: I16
     threat_bench_pc: I16
+    stance_evolved_pc: I16
     stance_attack_pc: I16
     stance_soon_pc: I16
     stance_hp_pc: I16
@@ -30,6 +33,7 @@ class Weights(Record):
     last_stand: I16
     stance_risk_pc: I16
     stance_wear_pc: I16
+    stance_promise_pc: I16
     stance_active_ability: I16
     stance_ailment: I16
     charge_step_pc: I16
@@ -68,14 +72,21 @@ class Weights(Record):
     energy_next_pc: I16
     energy_idle: I16
     energy_spare_pc: I16
-    arrival: I16
-    basic_waiting: I16
-    supporter_card: I16
-    supporter_first: I16
-    trainer_copy: I16
-    item_card: I16
+    shortcut_ready: I16
+    shortcut_later: I16
     tool_card: I16
     stadium_card: I16
+    trainer_support_pc: I16
+    gust_card: I16
+    gust_card_armed: I16
+    recruit_card: I16
+    refill_card: I16
+    supporter_card: I16
+    supporter_first: I16
+    item_card: I16
+    arrival: I16
+    basic_waiting: I16
+    trainer_copy: I16
     bench_threshold: I16
     energy_recycled: I16
     accelerate: I16
@@ -96,14 +107,16 @@ class Weights(Record):
     shift_margin: I16
     strip: I16
     leave_energy: I16
+    pay_energy: I16
+    lost_attack_pc: I16
     deck_reserve_per_prize_pc: I16
     shuffle_hand_pc: I16
     discard_hand_pc: I16
     give_card: I16
-    pay_energy: I16
     draw: I16
     draw_scaling: I16
     draw_fade_pc: I16
+    spent_card: I16
     tool_power: I16
     evolve_active: I16
     supporter_threshold: I16
@@ -123,5 +136,6 @@ class Weights(Record):
     trainer_later_pc: I16
     strip_active: I16
     burn_loss_pc: I16
+    wasted_arrival: I16
     go_first: I16
     option_margin: I16

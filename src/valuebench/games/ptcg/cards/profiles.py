@@ -9,7 +9,7 @@ from valuebench.games.ptcg.cards.forecast import Forecast, forecast, summands_of
 from valuebench.games.ptcg.cards.language import Effect
 from valuebench.games.ptcg.cards.pool import Printed, PrintedAttack, plain_name
 from valuebench.games.ptcg.opcodes import Aspect, Measure, Side, Test
-from valuebench.games.ptcg.terms import NONE, Area
+from valuebench.games.ptcg.terms import NONE, Area, CardType
 
 _TYPICAL_COUNTS: dict[int, int] = {Area.HAND: 9, Area.THIS: 3, Area.BENCH: 4}
 _TYPICAL_COUNT = 5
@@ -89,6 +89,8 @@ def profile(card: Printed, script: Script) -> dict[str, Any]:
     support += _WORTH_OF_A_PASSIVE * sum(each.whom.area != Area.THIS for each in script.passives)
     needed = [each.cards for each in summands_of(script.effect.needs) if each.cards] if script.effect else []
     habits = _habits(script, [*abilities, *(each for forecasts in attacks for each in forecasts)])
+    if card.type == CardType.SUPPORTER and any(each.gain == Gain.DRAW for each in abilities):
+        habits |= Habit.REFILLS
     return {
         "powers": [*powers, 0, 0][:2],
         "power": max(
