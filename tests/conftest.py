@@ -19,5 +19,10 @@ def mahjong():
 
 
 @pytest.fixture(scope="session")
+def ptcg():
+    return engine_for(valuebench.load_game("ptcg"))
+
+
+@pytest.fixture(scope="session")
 def leduc():
     return engine_for(valuebench.load_game("leduc"))

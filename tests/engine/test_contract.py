@@ -10,17 +10,23 @@ from valuebench.engine import lane
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy
+from valuebench.games.ptcg.terms import STOP
 from valuebench.measure.check import probe
 
-GAMES = {"mahjong": valuebench.load_game("mahjong"), "leduc": valuebench.load_game("leduc"), "dice": dice()}
+GAMES = {name: valuebench.load_game(name) for name in ("mahjong", "leduc", "ptcg")} | {"dice": dice()}
 every_game = pytest.mark.parametrize("engine", GAMES, indirect=True)
-hidden_games = pytest.mark.parametrize("engine", ["mahjong", "leduc"], indirect=True)
+hidden_games = pytest.mark.parametrize("engine", ["mahjong", "leduc", "ptcg"], indirect=True)
 both_policies = pytest.mark.parametrize("policy", [RANDOM, RULES], ids=lambda policy: policy.name)
 
 
 @pytest.fixture
 def engine(request):
     return engine_for(GAMES[request.param])
+
+
+def few(engine, games):
+    """A game of ptcg has some ten times the decisions of the others."""
+    return max(1, games // 12) if engine.game.name == "ptcg" else games
 
 
 def expert_actions(engine, states):
@@ -34,8 +40,8 @@ def expert_actions(engine, states):
 @both_policies
 def test_interpreted_and_compiled_code_give_the_same_bytes(engine, policy):
     def run(engine):
-        states = decisions(engine, policy, 12)
-        replays = reopened(engine, states[:: max(1, len(states) // 20)], 1, resample=True)
+        states = decisions(engine, policy, few(engine, 12))
+        replays = reopened(engine, states[:: max(1, len(states) // few(engine, 20))], 1, resample=True)
         seen = observed(replays, oracle=True)
         policy.play(replays)
         return states.tobytes(), seen.tobytes(), replays.states.tobytes(), replays.lanes.tobytes()
@@ -46,7 +52,7 @@ def test_interpreted_and_compiled_code_give_the_same_bytes(engine, policy):
 @every_game
 @both_policies
 def test_a_redraw_changes_the_future_and_nothing_present(engine, policy):
-    states = decisions(engine, policy, 200)
+    states = decisions(engine, policy, few(engine, 200))
     one, again, other = (reopened(engine, states, seed) for seed in (1, 1, 2))
     assert (observed(one, oracle=True) == observed(held(engine, states), oracle=True)).all()
     for batch in (one, again, other):
@@ -59,7 +65,7 @@ def test_a_redraw_changes_the_future_and_nothing_present(engine, policy):
 @both_policies
 @pytest.mark.parametrize("seat", [0, 1])
 def test_resampling_changes_what_is_hidden_and_nothing_seen(engine, policy, seat):
-    states = decisions(engine, policy, 300, seat)
+    states = decisions(engine, policy, few(engine, 300), seat)
     true, resampled = held(engine, states), reopened(engine, states, 1, resample=True)
     assert (observed(resampled) == observed(true)).all()
     assert (observed(resampled, oracle=True) != observed(true, oracle=True)).any(axis=1).mean() > 0.5
@@ -68,7 +74,7 @@ def test_resampling_changes_what_is_hidden_and_nothing_seen(engine, policy, seat
 @hidden_games
 @both_policies
 def test_a_resampled_world_holds_no_trace_of_the_true_one(engine, policy):
-    states = decisions(engine, policy, 300)
+    states = decisions(engine, policy, few(engine, 300))
     other_worlds = reopened(engine, states, 1, resample=True).states
 
     def agree(**options):
@@ -83,7 +89,7 @@ def test_a_resampled_world_holds_no_trace_of_the_true_one(engine, policy):
 
 @hidden_games
 def test_the_expert_cannot_peek(engine):
-    states = decisions(engine, RULES, 1000)
+    states = decisions(engine, RULES, few(engine, 2000))
     other_worlds = reopened(engine, states, 1, resample=True).states
     actions = expert_actions(engine, states)
     assert len(set(actions)) >= 3
@@ -102,9 +108,13 @@ def test_the_check_on_peeking_catches_an_expert_that_peeks(leduc, monkeypatch):
 
 @every_game
 def test_a_uniform_batched_policy_plays_the_very_games_of_compiled_random(engine):
-    compiled, waves = started(engine, 200), started(engine, 200)
+    def uniform(observations, masks):
+        masks[:, STOP:] = False  # In ptcg, `random` makes as many picks as it may.
+        return masks
+
+    compiled, waves = started(engine, few(engine, 200)), started(engine, few(engine, 200))
     RANDOM.play(compiled)
-    BatchedPolicy("uniform", lambda observations, masks: masks).play(waves)
+    BatchedPolicy("uniform", uniform).play(waves)
     assert (compiled.lanes["status"] == lane.FINISHED).all()
     assert waves.states.tobytes() == compiled.states.tobytes()
     assert np.array_equal(waves.lanes["prompts"], compiled.lanes["prompts"])

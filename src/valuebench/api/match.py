@@ -14,6 +14,7 @@ from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import slug
 from valuebench.measure.check import fingerprint_of
+from valuebench.report.data import FORMAT
 from valuebench.report.match import match_page
 from valuebench.report.page import Page
 from valuebench.runs.executor import Executor
@@ -36,7 +37,7 @@ class MatchResult(Tally, Reported):
         return match_page(self, self.game, self.a, self.b, self.decks)
 
     def _fields(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name not in ("seconds", "out")}
+        return {"format": FORMAT} | {name: value for name, value in asdict(self).items() if name not in ("seconds", "out")}
 
 
 def _contestant(game: Any, policy: Any, decks: Any, shown: Progress) -> tuple[CompiledSimulator, str]:

@@ -22,6 +22,7 @@ from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.assembler import program
 from valuebench.games.ptcg.decks.deck import load_decks
 from valuebench.official.library import ENGINE_VERSION, wheel_version
+from valuebench.report.data import FORMAT
 from valuebench.report.page import Page
 from valuebench.report.parity import parity_page
 from valuebench.runs.executor import Executor
@@ -44,7 +45,7 @@ class ParityResult(Certificate, Reported):
         return parity_page(self, self.versions, self.source)
 
     def _fields(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name not in ("seconds", "out")}
+        return {"format": FORMAT} | {name: value for name, value in asdict(self).items() if name not in ("seconds", "out")}
 
 
 def _recorded(path: Path) -> RecordedGames:

@@ -222,8 +222,11 @@ def _rechoose_bench(state: Ptcg, tables: Tables) -> None:
 def resample(state: Ptcg, tables: Tables) -> None:
     """Deals evenly among the places that the acting seat thinks possible. It knows both deck lists."""
     effect, prompt = state.effect, state.prompt
+    is_taking_prizes = _is_taking_prizes(state)
     for owner in range(SEATS):
         _resample_side(state, tables, owner)
+    if is_taking_prizes:
+        copy_pile(state.players[state.seat].piles[Area.PRIZE], prompt.options)
     if effect.pc == 0:  # Then the lists are left over, perhaps from the opponent's private choices.
         effect.lists[0].count = effect.lists[1].count = effect.number = effect.affected = effect.each = 0
     if state.phase == Phase.REVEAL:

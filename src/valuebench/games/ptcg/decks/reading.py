@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from valuebench.games.ptcg.cards.pool import Printed, pool
 from valuebench.games.ptcg.decks.names import cards_named, describe, similar_names
 
-_SEPARATORS = re.compile(r"[\s,;|\"]+")
+_SEPARATORS = re.compile(r"[\s,;|\"\[\]]+")
 _ID = re.compile(r"(\d{1,9})(\.0*)?")
 _ENTRY = re.compile(
     r"[*•-]? ?(?P<copies>\d{1,4}) ?[x\N{MULTIPLICATION SIGN}]? (?P<rest>.*[^\d ].*)", re.IGNORECASE

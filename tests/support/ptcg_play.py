@@ -1,0 +1,36 @@
+"""Pokémon TCG positions and decks for tests."""
+
+import numpy as np
+import pytest
+
+from support.positions import keys
+from valuebench.engine import lane
+from valuebench.engine.batch import Batch
+from valuebench.engine.layout import take
+from valuebench.games.ptcg.decks.deck import blanks_for, load_deck
+from valuebench.official.library import INSTALL, is_installed
+
+needs_official = pytest.mark.skipif(not is_installed(), reason=f"needs the official engine: {INSTALL}")
+
+
+def deck_of(copies, energy):
+    """Those cards, by ID, filled up with one Basic Energy."""
+    cards = [card for card, count in copies.items() for _ in range(count)]
+    return load_deck(cards + [energy] * (60 - len(cards)))
+
+
+def every_state(engine, chooser, games, pairings=None):
+    """The state before every action of either seat, with picks in mid-prompt."""
+    blanks = blanks_for(pairings) if pairings else None
+    batch, found = Batch.start(engine, keys(0, games), keys(1, games), blanks=blanks), []
+    while len(rows := batch.running()):
+        found.append(take(batch.states, rows))
+        batch.lanes["steps"] = engine.game.max_steps - 1  # So that the cap stops each lane after one action.
+        batch.advance(rows, chooser)
+        batch.lanes["status"][batch.lanes["status"] == lane.CAPPED] = lane.RUNNING
+    return np.concatenate(found)
+
+
+def pile(state, seat, area):
+    found = state["players"][seat]["piles"][area]
+    return found["cards"][: found["count"]].tolist()
