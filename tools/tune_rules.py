@@ -26,7 +26,7 @@ from valuebench.stats.score import score_estimate
 PAIRS_PER_TRIAL = 24
 TRIALS_PER_ROUND = 32
 PAIRS_TO_CONFIRM = 20_000
-STEP = 0.18
+STEP = 0.07
 Floats = NDArray[np.float64]
 
 
@@ -59,7 +59,7 @@ def main(rounds: int, decks: list[str]) -> None:
             nudges = rng.choice([-1, 1], (TRIALS_PER_ROUND, len(names))) * (3 + np.abs(weights) / 5)
             weights = weights + STEP * sum(pool.map(slope, nudges, rng.integers(1, 2**62, TRIALS_PER_ROUND)))
             recent.append(weights)
-    new = np.mean(recent[-1 - rounds // 4 :], axis=0)
+    new = np.mean(recent[-1 - rounds // 2 :], axis=0)
     score = score_estimate(duel(blanks, names, [new, old], PAIRS_TO_CONFIRM, 0), np.full(PAIRS_TO_CONFIRM, 2))
     print(f"New against old: {score.value:.3f} [{score.low:.3f}, {score.high:.3f}]")
     if score.low > 0.5:

@@ -37,7 +37,9 @@ class MatchResult(Tally, Reported):
         return match_page(self, self.game, self.a, self.b, self.decks)
 
     def _fields(self) -> dict[str, Any]:
-        return {"format": FORMAT} | {name: value for name, value in asdict(self).items() if name not in ("seconds", "out")}
+        return {"format": FORMAT} | {
+            name: value for name, value in asdict(self).items() if name not in ("seconds", "out")
+        }
 
 
 def _contestant(game: Any, policy: Any, decks: Any, shown: Progress) -> tuple[CompiledSimulator, str]:

@@ -45,7 +45,9 @@ class ParityResult(Certificate, Reported):
         return parity_page(self, self.versions, self.source)
 
     def _fields(self) -> dict[str, Any]:
-        return {"format": FORMAT} | {name: value for name, value in asdict(self).items() if name not in ("seconds", "out")}
+        return {"format": FORMAT} | {
+            name: value for name, value in asdict(self).items() if name not in ("seconds", "out")
+        }
 
 
 def _recorded(path: Path) -> RecordedGames:

@@ -6,7 +6,7 @@ from random import Random
 
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.cabt.naming import AREAS, OptionType, SelectType
-from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, pool
 from valuebench.games.ptcg.terms import Area
 
 Driver = Callable[[Json, Random], list[int]]
@@ -18,10 +18,13 @@ def at_random(observation: Json, rng: Random) -> list[int]:
     return rng.sample(range(len(select["option"])), select["maxCount"])
 
 
-def _energy_wanted(pokemon: Json) -> int:
-    return max((len(attack.cost) for attack in pool()[pokemon["id"]].attacks), default=0) - len(
-        pokemon["energies"]
-    )
+def _fit(card: Json, pokemon: Json) -> float:
+    """Most for a type of Energy that an attack still lacks, and least where none is lacking."""
+    costs, attached = [attack.cost for attack in pool()[pokemon["id"]].attacks], pokemon["energies"]
+    energy = pool()[card["id"]].energy
+    if energy and any(cost.count(ENERGY_LETTERS[energy]) > attached.count(energy) for cost in costs):
+        return 2
+    return 0.5 if any(len(cost) > len(attached) for cost in costs) else 0.1
 
 
 def _weight(option: Json, player: Json, patience: float, reserve: int) -> float:
@@ -29,7 +32,7 @@ def _weight(option: Json, player: Json, patience: float, reserve: int) -> float:
     if kind == OptionType.ATTACH:
         is_active = option["inPlayArea"] == AREAS[Area.ACTIVE]
         pokemon = player["active" if is_active else "bench"][option["inPlayIndex"]]
-        return (3 if is_active else 0.6) if _energy_wanted(pokemon) > 0 else 0.1
+        return (4 if is_active else 1) * _fit(player["hand"][option["index"]], pokemon)
     if kind == OptionType.ATTACK:
         return 1 / patience
     if kind in (OptionType.RETREAT, OptionType.END):

@@ -70,6 +70,7 @@ class Profile(Record):
 
     powers: Annotated[Array[I16], 2]  # Each attack's usual damage.
     power: I16  # The better of the two, given its cost.
+    promise: I16  # How much more power the best card that it may evolve into has, in any deck.
     support: I16  # What its Ability is worth.
     habits: I8
     fuel: I8  # The type of Energy that its Ability needs attached, or 0.

@@ -3,7 +3,8 @@
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.journal import log, log_for
 from valuebench.games.ptcg.knowledge import note_move
-from valuebench.games.ptcg.passives import drop_lingering
+from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.passives import drop_lingering, passives_on
 from valuebench.games.ptcg.state import STALE_BOARD, Ptcg, bit_of, owner_of, push, remove, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import AILMENTS, EVERYONE, LINE, NONE, PILES, Area, CardType, Event
@@ -178,6 +179,7 @@ def attach(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
     held.holder, held.provides, held.units = before, facts.energy, facts.units
     _link(state, card, slot, area)
     state.slots[slot].own_passives |= facts.own_passives
+    held.units += passives_on(state, tables, Aspect.ENERGY_UNITS, slot, card, 0)
     if before == NONE:
         log(tables, Event.ATTACH, card, target, 0)
     else:

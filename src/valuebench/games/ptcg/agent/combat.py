@@ -29,6 +29,11 @@ def worth(state: Ptcg, tables: Tables, slot: int) -> int:
     profile = tables.profiles[state.cards[pokemon.card].id]
     roles = profile.power * weights.target_power_pc + profile.support * weights.target_support_pc
     prizes = facts_of(state, tables, pokemon.card).prizes
+    roles += profile.promise * (
+        weights.own_promise_pc if seat_of(slot) == state.seat else weights.target_promise_pc
+    )
+    to_take = state.players[1 - seat_of(slot)].piles[Area.PRIZE].count
+    roles += 100 * (weights.nearly_decisive if prizes > 1 and to_take - prizes <= prizes else 0)
     roles -= weights.target_small * 100 * (prizes == 1 and facts_of(state, tables, pokemon.card).stage == 1)
     return prizes * weights.prize + min(4, total_of(pokemon.supply)) * weights.invested_energy + roles // 100
 
@@ -44,13 +49,32 @@ def is_decisive(state: Ptcg, tables: Tables, slot: int) -> bool:
 
 
 @compiled
+def _is_armed(state: Ptcg, tables: Tables, slot: int) -> bool:
+    """Whether one more Energy pays for a strong attack."""
+    id = state.cards[state.slots[slot].card].id
+    for which in range(2):
+        if tables.profiles[id].powers[which] >= tables.weights[state.seat].strong_attack:
+            if (
+                shortfall(state.slots[slot].supply, tables.attacks[tables.facts[id].attacks[which]].cost, 0)
+                <= 1
+            ):
+                return True
+    return False
+
+
+@compiled
 def harm(state: Ptcg, tables: Tables, slot: int, damage: int) -> int:
     left, weights = hp_left(state, slot), tables.weights[state.seat]
     if damage <= 0 or left <= 0:
         return 0
-    if damage >= left:
-        return WIN if is_decisive(state, tables, slot) else worth(state, tables, slot)
     is_active = state.cards[state.slots[slot].card].area == Area.ACTIVE
+    if damage >= left:
+        is_threat = seat_of(slot) != state.seat and _is_armed(state, tables, slot)
+        return (
+            WIN
+            if is_decisive(state, tables, slot)
+            else worth(state, tables, slot) + (weights.disarm if is_threat else 0)
+        )
     share = weights.chip_pc if is_active else weights.bench_chip_pc
     share += weights.halfway_pc if 2 * damage >= left else 0
     return worth(state, tables, slot) * damage * share // (50 * (left + state.slots[slot].max_hp))

@@ -189,7 +189,7 @@ def score_option(state: Ptcg, tables: Tables, index: int) -> int:
             else _score_theirs(state, tables, value)
         )
     if context == Context.IS_FIRST:
-        return value * tables.weights[state.seat].go_first
+        return value
     if context == Context.ACTIVATE:
         margin = tables.weights[state.seat].option_margin if effect.origin == Origin.ATTACK else -1
         return value * (effect_value(state, tables, effect.pc, effect.source)[0] - margin)

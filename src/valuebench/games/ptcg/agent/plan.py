@@ -2,7 +2,7 @@
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.advice import Habit
-from valuebench.games.ptcg.agent.combat import WIN, best_attack, danger, hp_left, is_decisive, worth
+from valuebench.games.ptcg.agent.combat import WIN, best_attack, danger, hp_left, is_decisive, strike, worth
 from valuebench.games.ptcg.attacks import IMMOBILE, retreat_cost
 from valuebench.games.ptcg.energy import counts_as, shortfall, total_of, units_of, with_units
 from valuebench.games.ptcg.opcodes import Aspect
@@ -120,6 +120,14 @@ def _stance(state: Ptcg, tables: Tables, place: int) -> int:
     value -= (
         (tables.profiles[state.notes.heirs[place]].power - profile.power) * weights.stance_promise_pc // 100
     )
+    value += (
+        weights.stance_free_retreat
+        if retreat_cost(state, tables, slot) == 0
+        and not may_still_attack(state)
+        and state.mover != state.seat
+        else 0
+    )
+    value -= total_of(state.slots[slot].supply) * weights.stance_exposed_energy if attack == 0 else 0
     value -= 0 if now >= WIN else stake * risk // 100
     value += weights.stance_active_ability if profile.habits & Habit.WORKS_WHEN_ACTIVE else 0
     return value - (weights.stance_ailment if place == 0 and player.ailments else 0)
@@ -169,19 +177,44 @@ def drop_notes(state: Ptcg) -> None:
 
 
 @compiled
-def _progress(state: Ptcg, tables: Tables, id: int, before: int, after: int) -> int:
+def _outlook_of(state: Ptcg, tables: Tables, slot: int, id: int, which: int) -> int:
+    """An attack's usual damage, moved toward what it would do to the Defending Pokémon."""
+    weights, usual, target = tables.weights[state.seat], tables.profiles[id].powers[which], defender(state)
+    if target == NONE:
+        return usual
+    if id == state.cards[state.slots[slot].card].id:
+        actual = min(
+            strike(state, tables, slot, tables.facts[id].attacks[which], target, 0), weights.most_damage
+        )
+        return usual + (actual - usual) * weights.charge_actual_pc // 100
+    is_strong = tables.facts[id].energy == facts_of(state, tables, state.slots[target].card).weakness
+    return usual + (usual * weights.charge_weakness_pc // 100 if is_strong else 0)
+
+
+@compiled
+def _progress(state: Ptcg, tables: Tables, slot: int, id: int, after: int) -> int:
     """What it is worth to come closer to one of that card's attacks."""
     weights, best, usable = tables.weights[state.seat], 0, 0
     for which in range(2):
         attack = tables.facts[id].attacks[which]
         if attack:
-            cost, value = tables.attacks[attack].cost, tables.profiles[id].powers[which]
-            was, left = shortfall(before, cost, 0), shortfall(after, cost, 0)
+            cost = tables.attacks[attack].cost
+            was, left = shortfall(state.slots[slot].supply, cost, 0), shortfall(after, cost, 0)
+            value = _outlook_of(state, tables, slot, id, which) if was == 0 or left < was else 0
             usable = max(usable, value if was == 0 else 0)
             for _ in range(left):
                 value = value * weights.charge_step_pc // 100
             best = max(best, value if left < was else 0)
     return max(0, best * weights.charge_pc - usable * weights.charge_usable_pc) // 100
+
+
+@compiled
+def _is_held(state: Ptcg, id: int) -> bool:
+    hand = state.players[state.seat].piles[Area.HAND]
+    for index in range(hand.count):
+        if state.cards[hand.cards[index]].id == id:
+            return True
+    return False
 
 
 @compiled
@@ -216,11 +249,11 @@ def charge_value(state: Ptcg, tables: Tables, place: int, card: int) -> int:
     now = _charge_active(state, tables, slot, after) if place == 0 and may_still_attack(state) else 0
     if tables.profiles[state.cards[card].id].habits & Habit.FLEETING:
         return now - weights.charge_fleeting
-    value = _progress(state, tables, id, pokemon.supply, after)
+    value = _progress(state, tables, slot, id, after)
     if heir != id:
-        value = max(
-            value // 2, _progress(state, tables, heir, pokemon.supply, after) * weights.charge_heir_pc // 100
-        )
+        share = weights.charge_heir_pc + (weights.charge_held_pc if _is_held(state, heir) else 0)
+        share -= weights.charge_distant_pc if tables.facts[heir].stage > tables.facts[id].stage + 1 else 0
+        value = max(value // 2, _progress(state, tables, slot, heir, after) * share // 100)
     fuel = tables.profiles[id].fuel
     if fuel and counts_as(energy.energy, fuel) and not units_of(pokemon.supply, fuel):
         value = max(value, weights.charge_fuel)
@@ -229,6 +262,13 @@ def charge_value(state: Ptcg, tables: Tables, place: int, card: int) -> int:
         value = value * weights.charge_doomed_pc // 100
     elif place == 0 and value:
         value += weights.charge_active
+    if (
+        place
+        and value
+        and state.notes.attacks[0]
+        and state.notes.danger >= hp_left(state, state.players[state.seat].line[0])
+    ):
+        value += weights.charge_successor
     if state.notes.habits & Habit.LIKES_ENERGY:
         value += weights.charge_scaling // (1 if tables.profiles[heir].habits & Habit.LIKES_ENERGY else 2)
     if energy.passives:

@@ -11,7 +11,7 @@ from valuebench.games.ptcg.agent.plan import (
     may_still_attack,
     stance,
 )
-from valuebench.games.ptcg.agent.wants import bench_value_now, regret, want
+from valuebench.games.ptcg.agent.wants import bench_value_now, lacks_draw, regret, want
 from valuebench.games.ptcg.attacks import IMMOBILE, retreat_cost
 from valuebench.games.ptcg.energy import total_of
 from valuebench.games.ptcg.knowledge import pile_bits
@@ -94,7 +94,11 @@ def _discard_cost(state: Ptcg, tables: Tables, prospect: Prospect, amount: int, 
                     least, cheapest = regret(state, tables, card), card
         if cheapest != NONE:
             total, spent = total + least, spent | bit_of(cheapest)
-    return total * tables.weights[state.seat].discard_pc // 100
+    weights, is_to_be_replaced = (
+        tables.weights[state.seat],
+        not (state.done & Once.SUPPORTER or lacks_draw(state, tables, source)),
+    )
+    return total * (weights.discard_before_refill_pc if is_to_be_replaced else weights.discard_pc) // 100
 
 
 @compiled
@@ -281,6 +285,11 @@ def effect_value(state: Ptcg, tables: Tables, script: int, source: int) -> tuple
         if gain == Gain.DRAW:
             each = weights.draw + (weights.draw_scaling if state.notes.habits & Habit.LIKES_CARDS else 0)
             value = max(0, amount) * max(1, each - (0 if empties else held) * weights.draw_fade_pc // 100)
+            is_idle = state.notes.attacks[0] == 0 and state.turn > 1
+            value += max(0, amount) * (
+                (weights.draw_idle if is_idle else 0)
+                + (0 if state.done & Once.ENERGY else weights.draw_for_energy)
+            )
             taken += max(0, amount) * prospect.percent // 100
         else:
             value = _prospect_value(state, tables, prospect, amount, source)

@@ -135,14 +135,26 @@ def _score_attack(state: Ptcg, tables: Tables, index: int) -> int:
 
 
 @compiled
+def _fills_the_hand(tables: Tables, index: int) -> bool:
+    """Then the fewer cards are held, the more it draws."""
+    while tables.prospects[index].gain not in (Gain.END, Gain.DRAW):
+        index += 1
+    return tables.terms[tables.prospects[index].amount].plus != 0
+
+
+@compiled
 def score_move(state: Ptcg, tables: Tables, action: int) -> int:
     player, weights = state.players[state.seat], tables.weights[state.seat]
     if action < ABILITY:
         return _score_card(state, tables, action)
     if action <= STADIUM_ABILITY:
         card = state.stadium if action == STADIUM_ABILITY else state.slots[player.line[action - ABILITY]].card
-        value = effect_value(state, tables, facts_of(state, tables, card).script, card)[0]
-        return _ranked(Order.ABILITY, value - weights.ability_threshold)
+        script = facts_of(state, tables, card).script
+        value = effect_value(state, tables, script, card)[0] - weights.ability_threshold
+        prospect = tables.prospects[tables.outlooks[script]]
+        if _fills_the_hand(tables, tables.outlooks[script]):
+            return _ranked(Order.SUPPORTER, value + WIN if value > 0 else 0)
+        return _ranked(Order.LAST_ITEM if prospect.gain == Gain.SWITCH else Order.ABILITY, value)
     if action == RETREAT:
         cost = retreat_cost(state, tables, player.line[0]) * weights.retreat_energy
         return _ranked(Order.RETREAT, gain_from_switching(state, tables) - cost - weights.retreat_margin)

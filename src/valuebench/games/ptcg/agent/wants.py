@@ -3,10 +3,11 @@
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.advice import Gain, Habit
 from valuebench.games.ptcg.agent.plan import charge_value, heir_of, may_still_attack
+from valuebench.games.ptcg.energy import shortfall
 from valuebench.games.ptcg.queries import may_evolve
 from valuebench.games.ptcg.state import Once, Ptcg
 from valuebench.games.ptcg.tables import Tables, facts_of
-from valuebench.games.ptcg.terms import DECK_SIZE, NONE, USUAL_BENCH, Area, CardType, Context
+from valuebench.games.ptcg.terms import DECK_SIZE, NONE, PRIZES, USUAL_BENCH, Area, CardType, Context
 
 
 @compiled
@@ -53,6 +54,15 @@ def _in_play(state: Ptcg, tables: Tables, species: int) -> tuple[int, int, int]:
 
 
 @compiled
+def _has_child_in_hand(state: Ptcg, tables: Tables, species: int) -> bool:
+    hand = state.players[state.seat].piles[Area.HAND]
+    for index in range(hand.count):
+        if facts_of(state, tables, hand.cards[index]).parent == species:
+            return True
+    return False
+
+
+@compiled
 def bench_value(state: Ptcg, tables: Tables, card: int, others: int) -> int:
     """Of benching a Basic Pokémon, after so many `others` like it."""
     player, weights, id = state.players[state.seat], tables.weights[state.seat], state.cards[card].id
@@ -64,6 +74,13 @@ def bench_value(state: Ptcg, tables: Tables, card: int, others: int) -> int:
     is_helper = heir == id and goal.power < 2 * goal.support + weights.helper_power
     value -= (count + evolved + others) * (weights.support_copy if is_helper else weights.basic_copy)
     value -= (facts.prizes - 1) * weights.basic_prize
+    value += weights.basic_first if count + evolved + others == 0 else 0
+    value += weights.basic_heir_held if heir != id and _has_child_in_hand(state, tables, facts.species) else 0
+    value -= (
+        weights.basic_late
+        * (PRIZES - state.players[1 - state.seat].piles[Area.PRIZE].count)
+        * (facts.prizes > 1)
+    )
     benched = player.benched + (state.prompt.picks.count if _is_coming(state) else 0)
     if benched == 0:
         return max(0, value) + weights.lone_pokemon
@@ -96,6 +113,15 @@ def _is_listed(state: Ptcg, tables: Tables, species: int) -> bool:
 
 
 @compiled
+def _would_attack(state: Ptcg, tables: Tables, id: int) -> bool:
+    """Whether that card, on the Active Pokémon, would be at most one Energy from attacking."""
+    slot, facts = state.players[state.seat].line[0], tables.facts[id]
+    if slot == NONE or facts_of(state, tables, state.slots[slot].card).species != facts.parent:
+        return False
+    return shortfall(state.slots[slot].supply, tables.attacks[facts.attacks[0]].cost, 0) <= 1
+
+
+@compiled
 def _want_evolution(state: Ptcg, tables: Tables, card: int, copies: int) -> int:
     weights, id = tables.weights[state.seat], state.cards[card].id
     facts, profile = tables.facts[id], tables.profiles[id]
@@ -107,6 +133,7 @@ def _want_evolution(state: Ptcg, tables: Tables, card: int, copies: int) -> int:
         profile.power * weights.evolution_power_pc + profile.support * weights.evolution_support_pc
     ) // 100
     if count > copies:
+        merit += weights.evolution_attacks if _would_attack(state, tables, id) else 0
         merit -= _in_play(state, tables, facts.species)[0] * weights.evolution_copy
         return weights.evolution + merit + (weights.evolution_now if ready > copies else 0)
     if count + basics + _held(state, tables, card, facts.parent, NONE) > copies:
@@ -146,7 +173,7 @@ def _want_shortcut(state: Ptcg, tables: Tables) -> int:
 
 
 @compiled
-def _lacks_draw(state: Ptcg, tables: Tables, card: int) -> bool:
+def lacks_draw(state: Ptcg, tables: Tables, card: int) -> bool:
     hand = state.players[state.seat].piles[Area.HAND]
     for index in range(hand.count):
         if (
@@ -171,7 +198,7 @@ def _want_trainer(state: Ptcg, tables: Tables, card: int, lacks_supporter: bool)
         value += weights.gust_card + (weights.gust_card_armed if state.notes.attacks[0] else 0)
     elif first == Gain.RECRUIT:
         value += weights.recruit_card * (USUAL_BENCH - 2 - state.players[state.seat].benched)
-    elif profile.habits & Habit.REFILLS and _lacks_draw(state, tables, card):
+    elif profile.habits & Habit.REFILLS and lacks_draw(state, tables, card):
         value += weights.refill_card
     if facts.type == CardType.SUPPORTER:
         return value + weights.supporter_card + (weights.supporter_first if lacks_supporter else 0)

@@ -6,9 +6,14 @@ from valuebench.engine.layout import I16, Record
 class Weights(Record):
     target_power_pc: I16
     target_support_pc: I16
+    own_promise_pc: I16
+    target_promise_pc: I16
+    nearly_decisive: I16
     target_small: I16
     prize: I16
     invested_energy: I16
+    strong_attack: I16
+    disarm: I16
     chip_pc: I16
     bench_chip_pc: I16
     halfway_pc: I16
@@ -34,8 +39,13 @@ class Weights(Record):
     stance_risk_pc: I16
     stance_wear_pc: I16
     stance_promise_pc: I16
+    stance_free_retreat: I16
+    stance_exposed_energy: I16
     stance_active_ability: I16
     stance_ailment: I16
+    most_damage: I16
+    charge_actual_pc: I16
+    charge_weakness_pc: I16
     charge_step_pc: I16
     charge_pc: I16
     charge_usable_pc: I16
@@ -43,10 +53,13 @@ class Weights(Record):
     charge_escape_pc: I16
     charge_fleeting: I16
     charge_heir_pc: I16
+    charge_held_pc: I16
+    charge_distant_pc: I16
     charge_fuel: I16
     charge_wounded_pc: I16
     charge_doomed_pc: I16
     charge_active: I16
+    charge_successor: I16
     charge_scaling: I16
     charge_special: I16
     charge_spare: I16
@@ -57,11 +70,15 @@ class Weights(Record):
     support_copy: I16
     basic_copy: I16
     basic_prize: I16
+    basic_first: I16
+    basic_heir_held: I16
+    basic_late: I16
     lone_pokemon: I16
     bench_crowding: I16
     last_bench_place: I16
     evolution_power_pc: I16
     evolution_support_pc: I16
+    evolution_attacks: I16
     evolution_copy: I16
     evolution: I16
     evolution_now: I16
@@ -95,6 +112,7 @@ class Weights(Record):
     fetch_next_pc: I16
     fetch_blind_pc: I16
     fetch_pc: I16
+    discard_before_refill_pc: I16
     discard_pc: I16
     gust_retreat: I16
     gust_stall: I16
@@ -116,6 +134,8 @@ class Weights(Record):
     draw: I16
     draw_scaling: I16
     draw_fade_pc: I16
+    draw_idle: I16
+    draw_for_energy: I16
     spent_card: I16
     tool_power: I16
     evolve_active: I16
@@ -137,5 +157,4 @@ class Weights(Record):
     strip_active: I16
     burn_loss_pc: I16
     wasted_arrival: I16
-    go_first: I16
     option_margin: I16

@@ -18,7 +18,7 @@ from valuebench.games.ptcg.cards.gates import to_play, to_use
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
 from valuebench.games.ptcg.cards.language import Effect, Instruction, Passive
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, PrintedAttack, plain_name, pool
-from valuebench.games.ptcg.cards.profiles import profile
+from valuebench.games.ptcg.cards.profiles import add_promises, profile
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
 from valuebench.games.ptcg.cards.scripts.rulebook import AILMENT_RULE, PROCEDURE_SCRIPTS, TERA_RULE
 from valuebench.games.ptcg.energy import with_units
@@ -273,6 +273,7 @@ def assemble(scripts: dict[int, Script]) -> Program:
                 each.id: assembler.attack(card, each, written.get(plain_name(each.name)))
                 for each in card.attacks
             }
+    add_promises(profiles, facts)
     for name, rows in {"facts": facts, "attacks": attacks, "profiles": profiles}.items():
         _write(tables[name][0], rows)
     for name, listed in assembler.rows.items():

@@ -1,5 +1,6 @@
 """Sizes each card up in a typical position, for the `rules` policy's plans."""
 
+from collections import defaultdict
 from typing import Any
 
 from valuebench.games.ptcg.advice import Gain, Habit
@@ -105,3 +106,12 @@ def profile(card: Printed, script: Script) -> dict[str, Any]:
         | (Habit.WORKS_WHEN_ACTIVE if any(cards.test == Test.ACTIVE for cards in needed) else 0),
         "fuel": next((cards.provides for cards in needed if cards.provides != NONE), 0),
     }
+
+
+def add_promises(profiles: dict[int, dict[str, Any]], facts: dict[int, dict[str, Any]]) -> None:
+    best: dict[int, int] = defaultdict(int)
+    for id, each in profiles.items():
+        for ancestor in filter(None, (facts[id]["parent"], facts[id]["grandparent"])):
+            best[ancestor] = max(best[ancestor], each["power"])
+    for id, each in profiles.items():
+        each["promise"] = max(0, best[facts[id]["species"]] - each["power"])
