@@ -164,7 +164,7 @@ def _want_energy(state: Ptcg, tables: Tables, card: int, copies: int) -> int:
 @compiled
 def _want_shortcut(state: Ptcg, tables: Tables) -> int:
     """For an Item that skips a stage: much, if both the Basic and the Stage 2 are at hand."""
-    player, weights, value = state.players[state.seat], tables.weights[state.seat], 0
+    weights, value = tables.weights[state.seat], 0
     for card in range(state.seat * DECK_SIZE, (state.seat + 1) * DECK_SIZE):
         basic, is_held = facts_of(state, tables, card).grandparent, state.cards[card].area == Area.HAND
         if basic and _in_play(state, tables, basic)[0]:
