@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from valuebench.errors import DeckError, GameError, RunError, TableError, ValuebenchError
+from valuebench.errors import DeckError, EpisodeError, GameError, RunError, TableError, ValuebenchError
 
 __version__ = "0.1.0"
 
@@ -18,11 +18,13 @@ __all__ = [
     "CheckResult",
     "DeckError",
     "DecksResult",
+    "EpisodeError",
     "Estimate",
     "Game",
     "GameError",
     "MatchResult",
     "ParityResult",
+    "ReviewResult",
     "RunError",
     "SavedSnapshots",
     "TableError",
@@ -40,6 +42,7 @@ __all__ = [
     "load_snapshots",
     "match",
     "parity",
+    "review",
 ]
 
 if TYPE_CHECKING:
@@ -54,6 +57,7 @@ if TYPE_CHECKING:
     from valuebench.api.names import load_game
     from valuebench.api.parity import ParityResult, parity
     from valuebench.api.result import CeilingResult
+    from valuebench.api.review import ReviewResult, review
     from valuebench.engine.contract import Game
     from valuebench.games.ptcg.cabt.battle import Battle
     from valuebench.measure.export import SavedSnapshots, load_snapshots
@@ -70,6 +74,8 @@ _HOMES = {
     "MatchResult": "api.match",
     "parity": "api.parity",
     "ParityResult": "api.parity",
+    "review": "api.review",
+    "ReviewResult": "api.review",
     "Battle": "games.ptcg.cabt.battle",
     "analyze": "api.analyze",
     "atlas": "api.atlas",

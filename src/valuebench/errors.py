@@ -22,6 +22,10 @@ class DeckError(ValuebenchError):
     """A deck list cannot be read, or cannot be played."""
 
 
+class EpisodeError(ValuebenchError):
+    """A Kaggle episode cannot be read, or cannot be played."""
+
+
 class RunError(ValuebenchError):
     """A run folder cannot be used."""
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from valuebench.api.decks import seat_decks
+from valuebench.api.episodes import corpus_for
 from valuebench.api.names import load_simulator
 from valuebench.api.options import check_device, declarations, one_of, whole_number, worker_count
 from valuebench.api.result import CeilingResult, publish
@@ -15,7 +16,7 @@ from valuebench.measure.check import probe
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.pilot import plan_for_precision
-from valuebench.measure.plan import PROTOCOL, Plan, Subject, usual_plan
+from valuebench.measure.plan import PROTOCOL, Plan, Subject, snapshots_for_recorded, usual_plan
 from valuebench.measure.positions import ALL, Positions
 from valuebench.measure.protocol import run_protocol
 from valuebench.runs.executor import Executor
@@ -36,6 +37,7 @@ def ceiling(
     *,
     policy: Any = None,
     decks: Any = (),
+    episodes: str | Path | None = None,
     games: int | None = None,
     snapshots: int | None = None,
     replays: int | None = None,
@@ -61,7 +63,8 @@ def ceiling(
     `game` is a name, a class, a `Game` or an OpenSpiel game, and `policy` a name or a batched function.
     Takes up to `snapshots` positions from each of `games` games, and replays each `replays` times.
     `precision`, the ceiling's 95% half-width, chooses those three itself. The work and the report go to
-    the folder `out`, and the same call carries on an interrupted run. docs/usage.md has every option.
+    the folder `out`, and the same call carries on an interrupted run. `episodes`, a folder of Kaggle's
+    Pokémon TCG episodes, gives the positions in place of new games. docs/usage.md has every option.
     """
     games, snapshots, replays = _checked_size(games, snapshots, replays, precision)
     _check_options(player_replays, discount, gain, metropolis_steps)
@@ -72,6 +75,7 @@ def ceiling(
         Progress(shown=progress),
     )
 
+    corpus = None if episodes is None else corpus_for(game, Path(episodes), decks, precision, workers, shown)
     declared = declarations(perfect_information, future_chance)
     simulator = load_simulator(game, policy, declared, shown, decks)
     traits = simulator.traits
@@ -82,6 +86,11 @@ def ceiling(
     if not probed.passed:
         raise GameError(f"{traits.name} fails its check. {probed.findings[-1].message}")
 
+    if corpus:
+        games = min(games or MAX_GAMES, len(corpus.games))
+        snapshots = snapshots or min(snapshots_for_recorded(games), MAX_SNAPSHOTS)
+        chosen = replace(chosen, description=f"{chosen.description} of {games:,} games from episodes")
+        simulator.decks = "those of the episodes"
     subject = Subject(
         simulator,
         chosen,
@@ -91,6 +100,7 @@ def ceiling(
         seed,
         gain == "bracket",
         int(metropolis_steps),
+        corpus.states if corpus else None,
     )
     plan = usual_plan(subject, games, snapshots, replays, player_replays)
     sized = ("games", "snapshots", "replays", "player_replays")
@@ -101,6 +111,7 @@ def ceiling(
         "protocol": PROTOCOL,
         "policy": simulator.policy_name,
         **({"decks": seating.digest} if (seating := seat_decks(game, decks)) else {}),
+        **({"episodes": corpus.digest} if corpus else {}),
         "play_fingerprint": probed.fingerprint,
         "seat": seat,
         "positions": chosen.description,
@@ -130,6 +141,8 @@ def ceiling(
         if precision and (reached := measurement.ceiling.half_width) > precision:
             note = f"The pilot underrated the variance: the half-width is {reached:.2g}, not {precision:g}."
             measurement = replace(measurement, notes=(*measurement.notes, note))
+        if corpus:
+            measurement = replace(measurement, notes=(*measurement.notes, *corpus.notes))
         if save_snapshots:
             write_snapshots(folder.path / SNAPSHOTS_FILE, plan, folder.read_shards(plan.stage, plan.shards))
         return publish(measurement, folder.seconds, folder.path)

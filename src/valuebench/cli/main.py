@@ -68,6 +68,9 @@ def ceiling(
     game: o.Game,
     policy: o.Policy = None,
     decks: o.Decks = None,
+    episodes: Annotated[
+        Path | None, Option(metavar="DIR", help="For ptcg: take the positions from these Kaggle episodes.")
+    ] = None,
     games: o.Games = None,
     snapshots: o.Snapshots = None,
     replays: o.Replays = None,
@@ -229,6 +232,23 @@ def parity(
     """Hold our Pokémon TCG engine to Kaggle's official one, at every decision."""
     if not _answer("parity", locals()).passed:
         raise typer.Exit(1)
+
+
+@app.command()
+def review(
+    episode: Annotated[Path, Argument(metavar="EPISODE", help="A Kaggle episode of cabt, as downloaded.")],
+    replays: Annotated[int | None, Option(help="Of each position. Default: 1000.")] = None,
+    top: Annotated[
+        int | None, Option(help="Costly decisions to name for each seat; 0 for none. Default: 3.")
+    ] = None,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    device: o.Device = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Review a Pokémon TCG episode: win probability, luck, and the costliest decisions."""
+    _answer("review", locals())
 
 
 @app.command()

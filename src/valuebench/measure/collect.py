@@ -1,5 +1,6 @@
 """Plays games, and samples snapshots of the seat's decisions so that each decision is equally likely."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,13 +23,15 @@ class Collected:
     snapshot: Ints  # How many decisions the seat had made before.
     turn: Ints
     weight: Floats
-    source_return: Floats  # What the seat went on to earn in the game itself.
+    source_return: Floats  # What the seat went on to earn in the game itself; NaN if others played it.
     decisions: int
     capped_games: int
 
 
 def collect(plan: Plan, games: Ints) -> Collected:
     with naming_games(lambda row: f"game {games[row]}"):
+        if plan.subject.recorded:
+            return _collect_recorded(plan, games, plan.subject.recorded)
         return _collect(plan, games)
 
 
@@ -84,3 +87,25 @@ def _collect(plan: Plan, games: Ints) -> Collected:
         decisions=int(standing.prompts.sum()),
         capped_games=int(standing.capped.sum()),
     )
+
+
+def _collect_recorded(plan: Plan, games: Ints, recorded: Callable[[int], States]) -> Collected:
+    subject, positions = plan.subject, plan.subject.positions
+    columns, decisions = [], 0
+    for game in games:
+        states = recorded(game)
+        keys = np.zeros(len(states), np.int64)
+        still = subject.simulator.reopen(states, keys, keys, seat=subject.seat)
+        prompted = np.flatnonzero(still.standing().at_prompt)
+        turns, kinds = still.locate(prompted)
+        counts = positions.counts(kinds)
+        eligible = np.flatnonzero(
+            counts & positions.ordinals.holds(counts.cumsum()) & positions.turns.holds(turns)
+        )
+        kept = eligible[np.argsort(-plan.keys(Stream.SAMPLING, game, eligible))[: plan.snapshots]]
+        weight = np.full(len(kept), max(len(eligible) / plan.snapshots, 1.0))
+        columns.append((take(states, prompted[kept]), np.full(len(kept), game), kept, turns[kept], weight))
+        decisions += len(states)
+    states, owner, number, turn, weight = map(np.concatenate, zip(*columns, strict=True))
+    # How such a game ended is no replay under the policy, and a test for leakage must not take it for one.
+    return Collected(states, owner, number, turn, weight, np.full(len(owner), np.nan), decisions, 0)

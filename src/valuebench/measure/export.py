@@ -49,8 +49,9 @@ def replay_rows(plan: Plan, shard: Shard) -> Any:
         "weight": shard["weight"][owner],
         "phase": _phase_names(game, shard["turn"], owner),
         "deep": shard["deep"][owner],
-        "source_return": shard["source_return"][owner],
     }
+    if not plan.subject.recorded:
+        columns["source_return"] = shard["source_return"][owner]
     if game.outcomes:
         columns["outcome"] = _labels(shard["outcome"][scored], game.outcomes)
     return pa.table(columns)

@@ -1,5 +1,6 @@
 """What a run measures, how much it plays, and where each of its random numbers comes from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from math import ceil
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Ints, Simulator, Traits
+from valuebench.engine.simulator import Ints, Simulator, States, Traits
 from valuebench.measure.positions import Positions
 
 PROTOCOL = 1  # Raise it when the same settings would give other shards.
@@ -46,6 +47,8 @@ class Subject:
     seed: int = 0
     bracket_only: bool = False  # Even where the posterior could be sampled exactly.
     metropolis_steps: int = 0
+    # Where others played the games: from a game's number to its state at each prompt, of any seat.
+    recorded: Callable[[int], States] | None = None
 
     @property
     def traits(self) -> Traits:
@@ -56,7 +59,7 @@ class Subject:
         """Whether player replays take their hidden cards from `History`, in place of the resampler."""
         simulator = self.simulator
         possible = isinstance(simulator, CompiledSimulator) and simulator.engine.game.independent_proposals
-        return possible and not self.bracket_only and not simulator.exact_posterior
+        return possible and not (self.bracket_only or simulator.exact_posterior or self.recorded)
 
     @property
     def exact_posterior(self) -> bool:
@@ -67,7 +70,7 @@ class Subject:
         possible = isinstance(self.simulator, CompiledSimulator) and self.simulator.engine.game.defines(
             "perturb"
         )
-        return possible and self.metropolis_steps > 0 and not self.exact_posterior
+        return possible and self.metropolis_steps > 0 and not (self.exact_posterior or self.recorded)
 
 
 def player_replays_for(replays: int, given: int | None) -> int:
@@ -125,6 +128,11 @@ class Plan:
 
     def keys(self, stream: Stream, *path: ArrayLike) -> Ints:
         return derive_keys(self.subject.seed, int(self.is_pilot), stream, *path)
+
+
+def snapshots_for_recorded(games: int) -> int:
+    """Recorded games cannot be added to, so a few give as many snapshots as the usual run has."""
+    return max(_USUAL_SNAPSHOTS, ceil(_MOST_USUAL_GAMES * _USUAL_SNAPSHOTS / games))
 
 
 def usual_plan(

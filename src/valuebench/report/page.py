@@ -14,12 +14,15 @@ class Plot(NamedTuple):
     title: str
     caption: str
     svg: bytes
+    is_wide: bool = False  # The first is in any case.
 
 
 class Table(NamedTuple):
     headings: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
     essential: int | None = None  # A terminal shows only so many columns.
+    title: str = ""
+    is_folded: bool = False  # A long table, which a browser opens on request and a terminal leaves out.
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,7 @@ class Page:
     notes: Sequence[str]
     tables: list[Table]
     plots: Callable[[], list[Plot]]  # Put off, since Matplotlib is slow to import and a terminal needs none.
+    footer: str = (
+        "Intervals resample whole games. A bracket spans a lower and an upper bound, and its value is only "
+        "the midpoint. A ceiling holds for one policy and one set of positions."
+    )

@@ -18,7 +18,8 @@ def plain(text: str, style: str = "") -> Text:
 def table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
     """The second column holds the value."""
     columns = (
-        Column(heading, justify="right" if index == 1 else "left") for index, heading in enumerate(headings)
+        Column(plain(heading), justify="right" if index == 1 else "left")
+        for index, heading in enumerate(headings)
     )
     result = Table(*columns, box=box.SIMPLE_HEAD)
     for row in rows:
@@ -29,9 +30,13 @@ def table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
 def render(page: Page) -> Group:
     parts: list[RenderableType] = [plain(page.title, "bold"), *map(plain, page.about)]
     for shown in page.tables:
+        if shown.is_folded:
+            continue
+        if shown.title:
+            parts += [Text(), plain(shown.title, "bold")]
         parts.append(table(shown.headings[: shown.essential], [row[: shown.essential] for row in shown.rows]))
     for heading, text in [*page.findings, *(("Note", note) for note in page.notes)]:
-        parts += [Text.assemble((f"{heading}: ", "bold"), plain(text)), Text()]
+        parts += [Text.assemble(plain(f"{heading}: ", "bold"), plain(text)), Text()]
     return Group(*parts)
 
 

@@ -1,4 +1,4 @@
-"""The mean result of games that were played in groups with a common seed."""
+"""The mean result of games that were played in groups, or pairs, with a common seed."""
 
 from typing import Any
 
@@ -38,3 +38,15 @@ def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
     centre = (mean + pull / 2) / (1 + pull)
     margin = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)
     return Estimate(mean, max(0.0, min(mean, centre - margin)), min(1.0, max(mean, centre + margin)))
+
+
+def difference_estimate(differences: NDArray[Any], *, among: int = 1) -> Estimate:
+    """The mean of two or more paired differences of scores. `among` such intervals hold together at 95%.
+
+    The variance gets one imagined pair won each way, so that pairs that seldom differ do not give an
+    interval that is too narrow.
+    """
+    pairs, mean = len(differences), float(differences.mean())
+    variance = (float(((differences - mean) ** 2).sum()) + 2) / (pairs - 1) / pairs
+    margin = float(stats.t.ppf(1 - 0.025 / among, pairs - 1)) * variance**0.5
+    return Estimate(mean, mean - margin, mean + margin)

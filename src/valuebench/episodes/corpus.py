@@ -1,0 +1,109 @@
+"""A folder of episodes, as the games from which `ceiling` takes its positions."""
+
+import hashlib
+import json
+import zlib
+from base64 import b64decode, b64encode
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+
+from valuebench.engine.compiler import engine_for
+from valuebench.engine.contract import GAME_OVER
+from valuebench.engine.layout import Records, dtype_of, take
+from valuebench.episodes.following import follow
+from valuebench.episodes.reading import SUFFIXES, read_episode
+from valuebench.errors import EpisodeError
+from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.state import Ptcg
+from valuebench.runs.progress import Progress
+from valuebench.runs.workers import on_processes, on_threads
+
+MAX_EPISODES: Final = 50_000
+_WORTH_PROCESSES: Final = 32  # Episodes. Each process must first load the engine.
+_MOST_NAMED: Final = 3
+
+
+@dataclass(frozen=True)
+class Corpus:
+    games: list[bytes]  # Each game's states, compressed: neighbours differ in a few bytes.
+    episodes: int
+    notes: list[str]
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(hashlib.sha256(game).digest() for game in self.games)).hexdigest()[:16]
+
+    def states(self, game: int) -> Records:
+        return np.frombuffer(zlib.decompress(self.games[game]), dtype_of(Ptcg))
+
+
+def episode_files(source: Path) -> list[Path]:
+    if not source.exists():
+        raise EpisodeError(f"There is no folder of episodes {source}.")
+    if not source.is_dir():
+        return [source]
+    paths = sorted(path for path in source.rglob("[!.]*") if path.name.lower().endswith(SUFFIXES))
+    if not paths:
+        raise EpisodeError(f"{source} holds no episode: no file ends in {' or '.join(SUFFIXES)}.")
+    if len(paths) > MAX_EPISODES:
+        raise EpisodeError(f"That is {len(paths):,} episodes, and {MAX_EPISODES:,} is the most.")
+    return paths
+
+
+def load_corpus(paths: list[Path], workers: int, progress: Progress) -> Corpus:
+    """Leaves out what it cannot use, and says so."""
+    spread = on_processes if workers > 1 and len(paths) >= _WORTH_PROCESSES else on_threads
+    made, found = spread(partial(_read, paths), list(range(len(paths))), workers), {}
+    with closing(made), progress.track(f"Reading {len(paths):,} episodes", 0, len(paths)) as advance:
+        for index, encoded in made:
+            found[index] = json.loads(encoded)
+            advance()
+    rows = [found[index] for index in range(len(paths))]
+    refusals = [row["refusal"] for row in rows if "refusal" in row]
+    usable = [row for row in rows if "games" in row]
+    distinct = list({tuple(row["games"]): row for row in usable}.values())
+    departures = [each for row in distinct for each in row["departures"]]
+    notes = [
+        _some("Files left out", refusals),
+        _some("Games that leave our rules, and give positions only up to there", departures),
+        f"Copies of another episode left out: {len(usable) - len(distinct):,}."
+        * (len(usable) > len(distinct)),
+    ]
+    corpus = Corpus(
+        [b64decode(game) for row in distinct for game in row["games"]], len(distinct), [*filter(None, notes)]
+    )
+    if len(corpus.games) < 2:
+        raise EpisodeError(
+            " ".join(
+                [
+                    f"A ceiling takes two games or more, and the episodes give {len(corpus.games)}.",
+                    *corpus.notes,
+                ]
+            )
+        )
+    return corpus
+
+
+def _some(heading: str, items: list[str]) -> str:
+    more = f" And {len(items) - _MOST_NAMED:,} more." if len(items) > _MOST_NAMED else ""
+    return f"{heading}: {len(items):,}. {' '.join(items[:_MOST_NAMED])}{more}" if items else ""
+
+
+def _read(paths: list[Path], index: int) -> tuple[int, bytes]:
+    try:
+        games = follow(engine_for(GAME), read_episode(paths[index]))
+    except EpisodeError as error:
+        return index, json.dumps({"refusal": " ".join(str(error).split())}).encode()
+    prompts = [take(game.states, np.flatnonzero(game.states["seat"] != GAME_OVER)) for game in games]
+    row = {
+        "games": [b64encode(zlib.compress(states.tobytes())).decode() for states in prompts if len(states)],
+        "departures": [
+            f"{paths[index].name} at step {game.departure.step}." for game in games if game.departure
+        ],
+    }
+    return index, json.dumps(row).encode()

@@ -1,0 +1,64 @@
+"""Episodes for tests: recorded ones, and ones played on our own engine by agents whose worth is known."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+import valuebench
+from valuebench.engine import lane
+from valuebench.engine.batch import Batch
+from valuebench.engine.layout import zeros
+from valuebench.games.ptcg.terms import PICK, STOP
+
+RECORDED = Path(__file__).parents[1] / "episodes" / "recorded"
+VERSION_1, BEST_OF_THREE, TIMEOUT = (
+    RECORDED / f"{name}.json.zst" for name in ("version-1", "best-of-three", "timeout")
+)
+
+
+def load(path):
+    with pa.input_stream(path) as stream:
+        return json.loads(stream.read())
+
+
+def save(episode, name="episode.json"):
+    path = Path(name)
+    path.write_text(json.dumps(episode))
+    return path
+
+
+def frames(episode):
+    return episode["steps"][0][0]["visualize"]
+
+
+def review(path, **options):
+    return valuebench.review(path, **{"replays": 8, "top": 0, "workers": 1, "progress": False} | options)
+
+
+def rules_agent(engine):
+    def answer(battle):
+        states = np.frombuffer(bytearray(battle.state.tobytes()), battle.state.dtype)
+        batch, row, actions = Batch(engine, states, zeros(lane.Lane, 1), 0), np.zeros(1, np.int64), []
+        legal = np.flatnonzero(batch.observe(row)[1][0]).tolist()
+        while not actions or states["mid_prompt"][0]:
+            batch.lanes["status"], batch.lanes["steps"] = lane.RUNNING, engine.game.max_steps - 1
+            batch.advance(row, lane.EXPERT)
+            actions.append(int(batch.lanes["action"][0]))
+        return [legal.index(each) if each < PICK else each - PICK for each in actions if each != STOP]
+
+    return answer
+
+
+def played_on_ours(decks, agent, seed):
+    """An episode with just the fields that a review reads. `agent` answers a battle, for either seat."""
+    battle, shown = valuebench.battle(*decks, seed=seed, progress=False), []
+    steps, picks = [[{"status": "ACTIVE"}, {"status": "ACTIVE"}]], None
+    while True:
+        shown.append(json.loads(battle.frame_json()))
+        steps.append([{"status": "DONE", "observation": battle.observation(), "action": picks}] * 2)
+        if battle.result is not None:
+            steps[0][0]["visualize"] = shown
+            return {"name": "cabt", "steps": steps}
+        battle.select(picks := agent(battle))
