@@ -14,7 +14,7 @@ import valuebench
 from support.episodes import BEST_OF_THREE, RECORDED, TIMEOUT, VERSION_1, frames, load, review, save
 from support.running import ceiling
 from valuebench.cli.main import app
-from valuebench.episodes import corpus
+from valuebench.episodes import corpus, playouts
 
 QUICK = ["--replays", "4", "--top", "0", "--workers", "1"]
 SMALL = {"replays": 2, "player_replays": 0, "workers": 1}
@@ -36,12 +36,10 @@ def test_json_and_the_runs_folder():
     assert Path("run/report.html").read_text().count("data:image/svg") == 2
 
 
-def test_a_seed_fixes_the_bytes_on_any_number_of_workers():
-    one, two, other = (
-        review(TIMEOUT, top=1, out=f"run{number}", **options).report.read_bytes()
-        for number, options in enumerate([{}, {"workers": 2}, {"seed": 1}])
-    )
-    assert one == two != other
+def test_a_seed_fixes_the_bytes_however_the_work_is_shared(monkeypatch):
+    one, other = (review(TIMEOUT, top=1, seed=seed).report.read_bytes() for seed in (0, 1))
+    monkeypatch.setattr(playouts, "_SHARD_REPLAYS", 101)
+    assert review(TIMEOUT, top=1, workers=2, out="shared").report.read_bytes() == one != other
 
 
 @pytest.mark.parametrize("step", [1, 2, 30])

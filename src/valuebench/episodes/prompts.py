@@ -51,7 +51,9 @@ _ANSWERS: Final = {
     "AttachTo": "attach {}",
     "SkillOrder": "resolve in the order {}",
     "Attack": "attack with {}",
-    "Evolve": "evolve {}",
+    "EvolvesTo": "evolve into {}",
+    **dict.fromkeys(("Evolve", "EvolvesFrom"), "evolve {}"),
+    **dict.fromkeys(("SwitchEnergy", "SwitchEnergyCard"), "move {}"),
     "DrawCount": "draw {}",
     "DamageCounterCount": "place {} damage counters",
     "RemoveDamageCounterCount": "take off {} damage counters",
@@ -148,6 +150,8 @@ class Prompt:
         owner, area = option.get("playerIndex", self.seat), option.get("area", AREAS[Area.HAND])
         if area == AREAS[Area.PRIZE]:
             return _Named("a Prize card", (owner, area))
+        if area not in _PILES | _ON_THE_TABLE:
+            return _Named(f"card {option['index'] + 1}", tuple(option.items()))
         card, named = self._card(owner, area, option["index"])
         if "inPlayArea" in option:
             target = self._card(owner, option["inPlayArea"], option["inPlayIndex"])[1]
