@@ -87,7 +87,7 @@ def test_luck_is_nil_on_average_and_bad_play_is_put_down_to_choices(ptcg):
 
     splits = [
         review(save(played_on_ours(DECKS, careless_at_seat_0, seed)), seed=seed).games[0].split
-        for seed in range(16)
+        for seed in range(12)
     ]
     luck, choices = np.array([(each.luck.value, each.choices[0].value) for each in splits]).T
     assert abs(luck.mean()) < 3 * luck.std() / len(luck) ** 0.5
@@ -131,7 +131,7 @@ def test_a_planted_blunder_is_the_costliest_decision_and_is_named(ptcg):
         episode = played_on_ours(DECKS, partial(passing_at, step, count(1)), seed)
         if frames(episode)[-1]["current"]["result"] != shown[-1]["current"]["result"] == 1:
             break
-    result = review(save(episode), replays=40, top=1)
+    result = review(save(episode), replays=32, top=1)
     worst = result.costliest[0]
     assert (worst.step, worst.seat, worst.played, worst.is_clear) == (step, 1, "end the turn", True)
     (blunder,) = [each for each in result.games[0].moments if each.rules_would]

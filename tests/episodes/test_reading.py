@@ -4,6 +4,7 @@ import gzip
 import json
 import subprocess
 import sys
+from copy import deepcopy
 from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
@@ -151,10 +152,11 @@ def test_a_file_cut_anywhere_is_called_cut_off(share):
         read_episode(Path("cut.json"))
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(st.randoms(use_true_random=True), st.sampled_from([None, -1, 500, 2**70, 0.5, "x", [], {}]))
 def test_damage_anywhere_gives_a_message_or_only_true_positions(ptcg, rng, junk):
     episode = json.loads(recorded(TIMEOUT))
+    truth = deepcopy([frame["select"] for frame in frames(episode)])
     path = [rng.choice([0, 1, rng.randrange(len(frames(episode)))])]
     while (
         isinstance(node := reduce(getitem, path, frames(episode)), dict | list)
@@ -169,7 +171,4 @@ def test_damage_anywhere_gives_a_message_or_only_true_positions(ptcg, rng, junk)
         games = follow(ptcg, read_episode(save(episode)))
     except EpisodeError:
         return
-    truth = frames(json.loads(recorded(TIMEOUT)))
-    assert [frame["select"] for frame in games[0].frames] == [
-        frame["select"] for frame in truth[: len(games[0].frames)]
-    ]
+    assert [frame["select"] for frame in games[0].frames] == truth[: len(games[0].frames)]

@@ -20,6 +20,12 @@ QUICK = ["--replays", "4", "--top", "0", "--workers", "1"]
 SMALL = {"replays": 2, "player_replays": 0, "workers": 1}
 
 
+@pytest.fixture(autouse=True)
+def _draw_no_ceiling_plots(monkeypatch):
+    for name in ("ceiling_plots", "audit_plots"):
+        monkeypatch.setattr(f"valuebench.report.plots.{name}", lambda *_: [])
+
+
 def run(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)))
 

@@ -44,7 +44,7 @@ def critic_from_function(
     ]
     calls = [called for _, called in answers if called is not None]
     called = _as_indices(np.array(saved.outcomes)[np.concatenate(calls)], summary) if calls else None
-    source_return = None if summary.source_return is None else saved.source_return[rows]
+    source_return = None if np.isnan(saved.source_return).any() else saved.source_return[rows]
     return Critic(np.concatenate([value for value, _ in answers]), called, source_return, sees_hidden_cards)
 
 

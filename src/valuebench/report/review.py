@@ -161,12 +161,18 @@ def _swing_table(review: Review) -> Table:
     )
 
 
+def _doubt(cost: Cost) -> str:
+    if cost.is_clear:
+        return ""
+    return ", no mistake" if cost.cost.high < 0 else ", unclear"
+
+
 def _cost_table(review: Review) -> Table:
     rows = [
         (
             f"{review.teams[each.seat]}: {_when(review, each.game, each.turn, each.step)}",
             _lost(each.cost.value),
-            span(each.cost, _lost) + ("" if each.is_clear else ", unclear"),
+            span(each.cost, _lost) + _doubt(each),
             each.played,
             each.better,
         )
