@@ -11,6 +11,7 @@ from support.ptcg_play import needs_official
 from valuebench import DeckError
 from valuebench.cli.main import app
 from valuebench.games.ptcg.cards.pool import plain_name, pool
+from valuebench.games.ptcg.cards.scripts import SCRIPTS
 from valuebench.games.ptcg.decks.deck import load_deck, load_decks, shipped_names
 from valuebench.games.ptcg.decks.legality import faults_of
 from valuebench.games.ptcg.decks.names import cards_named
@@ -82,7 +83,8 @@ def test_a_name_that_fits_several_cards_lists_them_and_can_be_settled():
     assert "is not card #119" in faults(text.replace("MEG 35", "#119"))
 
 
-def test_an_illegal_deck_gets_all_its_faults_at_once():
+def test_an_illegal_deck_gets_all_its_faults_at_once(monkeypatch):
+    monkeypatch.delitem(SCRIPTS, 12)
     message = faults(
         "5 Ultra Ball\n1 Hero's Cape\n1 Prime Catcher\n4 Drakloak\n1 Legacy Energy\n40 Fire Energy"
     )

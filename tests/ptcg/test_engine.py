@@ -11,8 +11,9 @@ from scipy.optimize import linear_sum_assignment
 
 import valuebench
 from support.positions import held, keys
-from support.ptcg_play import every_state, pile
+from support.ptcg_play import every_state
 from valuebench.certify.drivers import at_random
+from valuebench.certify.soak import misplaced_cards
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch
 from valuebench.engine.layout import copy, dtype_of, take
@@ -21,7 +22,7 @@ from valuebench.games.ptcg.cards.assembler import assemble, program
 from valuebench.games.ptcg.cards.definitions import attack, pokemon
 from valuebench.games.ptcg.energy import shortfall, with_units
 from valuebench.games.ptcg.state import Ptcg
-from valuebench.games.ptcg.terms import NONE, PILES, STOP, Energy
+from valuebench.games.ptcg.terms import STOP, Energy
 
 
 def test_the_state_fits_in_four_kilobytes():
@@ -30,16 +31,7 @@ def test_the_state_fits_in_four_kilobytes():
 
 @pytest.mark.parametrize("chooser", [lane.RANDOM, lane.EXPERT, lane.PLAIN])
 def test_every_card_is_in_just_one_place(ptcg, chooser):
-    for state in every_state(ptcg, chooser, 40)[::7]:
-        found = [card for seat in range(2) for area in range(PILES) for card in pile(state, seat, area)]
-        found += [int(state["stadium"]), int(state["resolving"])]
-        for slot in state["players"]["line"].ravel():
-            card = state["slots"][slot]["attached"] if slot != NONE else NONE
-            found.append(state["slots"][slot]["card"] if slot != NONE else NONE)
-            while card != NONE:
-                found.append(card)
-                card = state["cards"][card]["next"]
-        assert sorted(card for card in found if card != NONE) == list(range(120))
+    assert not misplaced_cards(every_state(ptcg, chooser, 40)[::7]).any()
 
 
 def test_a_snapshot_at_any_prompt_holds_all_that_is_half_resolved(ptcg):

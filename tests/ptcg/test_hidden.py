@@ -5,10 +5,11 @@ import pytest
 
 from support.positions import held, observed, reopened
 from support.ptcg_play import deck_of, every_state, pile
+from valuebench.certify.soak import false_beliefs
 from valuebench.engine import lane
 from valuebench.engine.policy import RANDOM
 from valuebench.games.ptcg.decks.deck import all_pairings, load_deck
-from valuebench.games.ptcg.terms import HIDDEN_PILES, Area, Context
+from valuebench.games.ptcg.terms import Area, Context
 
 ERI, POKE_PAD, DRAKLOAK = 1186, 1152, 120
 
@@ -21,15 +22,6 @@ def states(ptcg):
     return every_state(
         ptcg, lane.RANDOM, 60, all_pairings([peeking, load_deck("dragapult"), load_deck("alakazam")])
     )
-
-
-def false_beliefs(states):
-    """How often a card lies in a hidden pile where a player is sure that it is not."""
-    areas, count = states["cards"]["area"].reshape(-1, 2, 1, 60), 0
-    for area in range(HIDDEN_PILES):
-        allowed = states["players"]["beliefs"]["may_be_in"][..., area, None] >> np.arange(60) & 1
-        count += ((areas == area) & (allowed == 0)).sum()
-    return count
 
 
 def worlds(ptcg, state, count=40, resample=True):
@@ -46,19 +38,19 @@ def after_effect(states, card, context):
 
 
 def test_no_belief_is_ever_false(ptcg, states):
-    assert false_beliefs(states) == 0
+    assert not false_beliefs(states).any()
     resampled = reopened(ptcg, states, 1, resample=True)
-    assert false_beliefs(resampled.states) == 0
+    assert not false_beliefs(resampled.states).any()
     assert (observed(resampled) == observed(held(ptcg, states))).all()
     RANDOM.play(resampled)
     assert (resampled.lanes["status"] == lane.FINISHED).all()
-    assert false_beliefs(resampled.states) == 0
+    assert not false_beliefs(resampled.states).any()
 
 
 def test_the_check_on_beliefs_catches_a_false_one(states):
     planted = states[-50:].copy()
     planted["players"]["beliefs"]["may_be_in"][..., Area.PRIZE] = 0
-    assert false_beliefs(planted) > 0
+    assert false_beliefs(planted).any()
 
 
 def test_prizes_are_anyones_guess_until_a_search_shows_them(ptcg, states):

@@ -11,7 +11,7 @@ import valuebench
 from support.ptcg_play import deck_of, needs_official
 from valuebench.certify import recording
 from valuebench.certify.certificate import certify
-from valuebench.certify.gate import FreshGames, RecordedGames, check_games
+from valuebench.certify.gate import EveryPairing, FreshGames, RecordedGames, check_games
 from valuebench.certify.lockstep import lockstep
 from valuebench.certify.pool_table import pool_tables
 from valuebench.certify.trace import load_trace
@@ -32,7 +32,7 @@ RIOLU, LUNATONE, ULTRA_BALL = 677, 675, 1121
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("traces")
-    games = FreshGames([load_deck("lucario")], 12, 0, folder)
+    games = FreshGames(EveryPairing([load_deck("lucario")]), 12, 0, folder)
     for game in range(games.count):
         games.trace(game)
     return RecordedGames(sorted(folder.iterdir()))
@@ -81,7 +81,7 @@ def test_cards_that_our_decks_lack_agree_too(ptcg):
         deck_of({77: 4, 935: 4, 791: 2, 65: 4, 860: 3, 104: 3, 1186: 2, 1223: 4}, energy=2),
         deck_of({108: 4, 721: 4, 722: 4, 723: 4, 1250: 3, 1126: 1, 1116: 4}, energy=3),
     ]
-    assert certificate(ptcg, FreshGames(decks, 18, 0)).triage == []
+    assert certificate(ptcg, FreshGames(EveryPairing(decks), 18, 0)).triage == []
 
 
 @needs_official
@@ -118,7 +118,7 @@ def test_recorded_games_pass_without_a_fault(ptcg, recorded):
 @needs_official
 def test_a_game_that_does_not_end_is_no_pass(ptcg, monkeypatch):
     monkeypatch.setattr(recording, "MAX_DECISIONS", 5)
-    found = certificate(ptcg, FreshGames([load_deck("starmie")], 2, 0))
+    found = certificate(ptcg, FreshGames(EveryPairing([load_deck("starmie")]), 2, 0))
     assert (found.decisions, found.divergences, found.skipped, found.passed) == (10, 0, 2, False)
 
 
@@ -142,9 +142,22 @@ def test_a_tape_that_does_not_fit_is_a_divergence(ptcg, change, message):
     assert message in divergence.differences[0]
 
 
-def test_past_divergences_stay_mended(ptcg):
-    result = valuebench.parity("ptcg", replay=TRACES, workers=1)
-    assert (result.triage, result.games, result.passed) == ([], len(list(TRACES.iterdir())), True)
+@pytest.mark.parametrize("folder", [TRACES, TRACES / "pool"], ids=["named", "pool"])
+def test_past_divergences_stay_mended(ptcg, folder):
+    """Those in `pool` are whole games on generated decks, each of which once diverged."""
+    result = valuebench.parity("ptcg", replay=folder, workers=1)
+    assert (result.triage, result.games, result.passed) == ([], len(list(folder.glob("*.zst"))), True)
+
+
+def test_coverage_counts_only_what_resolved(ptcg):
+    """The trace ends with Heat Burn's first use, and the coin that follows it."""
+    coverage = certificate(ptcg, RecordedGames([TRACES / "burn-then-its-coin.json.zst"])).coverage
+    logs = load_trace(TRACES / "burn-then-its-coin.json.zst").shown.popitem()[1][0]["logs"]
+    assert "Burned" in {log["type"] for log in logs}
+    assert "Fuecoco #935: Heat Burn" not in coverage.not_covered
+    assert "the rules: Too many Tools" in coverage.not_covered
+    assert 0 < coverage.covered < coverage.effects
+    assert coverage.both_ways < coverage.branches
 
 
 def test_a_divergence_fails_the_command_and_says_where(ptcg):

@@ -1,6 +1,7 @@
 """Our Pokémon TCG engine against Kaggle's official one."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,15 @@ from valuebench.api.names import load_engine
 from valuebench.api.options import check_device, whole_number, worker_count
 from valuebench.api.result import Reported
 from valuebench.certify.certificate import Certificate, certify
-from valuebench.certify.gate import FreshGames, RecordedGames, Source, check_shard, shard_count
+from valuebench.certify.gate import (
+    EveryPairing,
+    FreshGames,
+    Generated,
+    RecordedGames,
+    Source,
+    check_shard,
+    shard_count,
+)
 from valuebench.certify.trace import SUFFIXES
 from valuebench.engine.compiler import source_digest
 from valuebench.engine.random import KEY_LIMIT
@@ -21,6 +30,7 @@ from valuebench.files import sha256_of
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.assembler import program
 from valuebench.games.ptcg.decks.deck import load_decks
+from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
 from valuebench.official.library import ENGINE_VERSION, wheel_version
 from valuebench.report.data import FORMAT
 from valuebench.report.page import Page
@@ -63,11 +73,27 @@ def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
+def _lists(decks: Any, pool: bool, cards: Sequence[int]) -> tuple[EveryPairing | Generated, str, str]:
+    """Where new games get their decks, in words too, and a digest of it."""
+    if not (pool or cards):
+        loaded = load_decks(as_sources(decks))
+        names = ", ".join(deck.name for deck in loaded)
+        return EveryPairing(loaded), f"New games, over every pairing of {names}", Seating(loaded).digest
+    if as_sources(decks):
+        raise ValuebenchError("--pool and --card generate their own decks. Leave out --deck.")
+    if unknown := [card for card in cards if card not in whole_pool().ids]:
+        raise ValuebenchError(f"No card has the ID {unknown[0]!r}. `valuebench cards NAME` finds a card's.")
+    around = f"around the cards {', '.join(map(str, cards))}" if cards else "from the whole pool"
+    return Generated(tuple(cards) or scripted_cards()), f"New games, on decks generated {around}", around
+
+
 def parity(
     game: str = "ptcg",
     *,
     games: int | None = None,
     decks: Any = (),
+    pool: bool = False,
+    cards: Sequence[int] = (),
     record: str | Path | None = None,
     replay: str | Path | None = None,
     seed: int = 0,
@@ -78,7 +104,8 @@ def parity(
 ) -> ParityResult:
     """Plays games on the official engine, over every pairing of `decks`, and compares ours at each decision.
 
-    `record` keeps their traces in a folder. `replay` checks traces in place of new games, and needs no
+    With `pool`, each game has new decks from the whole pool; with `cards`, new decks around those IDs.
+    `record` keeps the traces in a folder. `replay` checks traces in place of new games, and needs no
     official engine.
     """
     if str(game).lower() != GAME.name:
@@ -89,9 +116,10 @@ def parity(
     versions = {"valuebench": valuebench.__version__, "rules": str(GAME.version), "build": build}
     source: Source
     if replay is not None:
-        if games is not None or as_sources(decks) or record is not None:
+        if games is not None or as_sources(decks) or pool or cards or record is not None:
             raise ValuebenchError(
-                "--replay takes its games from the traces. Leave out --games, --deck and --record."
+                "--replay takes its games from the traces. "
+                "Leave out --games, --deck, --pool, --card and --record."
             )
         source = _recorded(Path(replay))
         about, settings = (
@@ -101,12 +129,12 @@ def parity(
     else:
         count = whole_number("games", USUAL_GAMES if games is None else games, 1, MAX_GAMES)
         seed, kept = whole_number("seed", seed, 0, KEY_LIMIT - 1), Path(record).resolve() if record else None
-        source = FreshGames(load_decks(as_sources(decks)), count, seed, kept)
+        lists, about, digest = _lists(decks, pool, cards)
+        source = FreshGames(lists, count, seed, kept)
         versions |= {"official_engine": str(ENGINE_VERSION), "kaggle-environments": wheel_version()}
-        about = f"New games, over every pairing of {', '.join(deck.name for deck in source.decks)}"
         settings = {
             "games": str(count),
-            "decks": Seating(source.decks).digest,
+            "decks": digest,
             "seed": str(seed),
             "record": str(kept),
         }

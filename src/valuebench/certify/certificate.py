@@ -13,8 +13,8 @@ from valuebench.engine.jit import names_in
 from valuebench.files import write_text
 from valuebench.games.ptcg.cards.assembler import Piece, program
 from valuebench.games.ptcg.cards.pool import pool
-from valuebench.games.ptcg.opcodes import Code
-from valuebench.games.ptcg.tables import MAX_OPS, MAX_PASSIVES
+from valuebench.games.ptcg.opcodes import Code, Flag
+from valuebench.games.ptcg.tables import MAX_OPS, MAX_PASSIVES, Ran
 from valuebench.runs.folder import Shard
 
 
@@ -33,12 +33,15 @@ class Cause:
 
 @dataclass(frozen=True)
 class Coverage:
-    """In clean games. An effect is covered once each of its verbs has run, or its passive has applied."""
+    """In clean games. An effect is covered once each verb has done something, or its passive has applied."""
 
     cards: int
     effects: int
     covered: int
     not_covered: list[str]
+    branches: int  # Coin flips, answers and conditions.
+    both_ways: int
+    one_way: list[str]  # The effects with a branch that has not gone both ways.
 
 
 @dataclass(frozen=True)
@@ -63,16 +66,36 @@ def _opcode(last_op: int) -> str:
 
 
 def _coverage(cards: Iterable[int], ran: Any, applied: Any) -> Coverage:
-    codes = program().tables["ops"]["code"][0]
+    ops = program().tables["ops"][0]
+    codes = ops["code"]
+    acts = (codes >= Code.MOVE) | (codes == Code.DRAW)
+    is_done = np.where(acts, ran & Ran.YES, np.where(codes >= Code.DRAW, ran & Ran.AT_ALL, 1)) != 0
+    is_branch = (codes == Code.FLIP) & (ops["flags_set"] & Flag.AGAIN == 0) | (codes == Code.JUMP) & (
+        ops["check"] > 0
+    )
+    is_lopsided = is_branch & (ran & (Ran.YES | Ran.NO) != Ran.YES | Ran.NO)
 
     def is_covered(piece: Piece) -> bool:
-        acts = [op for op in piece.ops if codes[op] == Code.END or codes[op] >= Code.DRAW]
-        return bool(ran[acts].all() if piece.ops else applied[piece.passive])
+        return bool(ran[piece.ops[0]] and is_done[piece.ops].all() if piece.ops else applied[piece.passive])
+
+    def names(pieces: Iterable[Piece]) -> list[str]:
+        return [f"{_card_name(piece.card)}: {piece.name}" for piece in pieces]
 
     present = {0, *cards}
     effects = [piece for piece in program().pieces if piece.card in present]
-    missed = [f"{_card_name(piece.card)}: {piece.name}" for piece in effects if not is_covered(piece)]
-    return Coverage(len(present) - 1, len(effects), len(effects) - len(missed), missed)
+    missed, steps = (
+        names(piece for piece in effects if not is_covered(piece)),
+        [op for piece in effects for op in piece.ops],
+    )
+    return Coverage(
+        len(present) - 1,
+        len(effects),
+        len(effects) - len(missed),
+        missed,
+        int(is_branch[steps].sum()),
+        int((is_branch & ~is_lopsided)[steps].sum()),
+        names(piece for piece in effects if piece.ops and is_lopsided[piece.ops].any()),
+    )
 
 
 def certify(shards: Iterable[Shard], folder: Path) -> Certificate:

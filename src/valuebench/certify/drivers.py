@@ -9,6 +9,10 @@ from valuebench.games.ptcg.cabt.naming import AREAS, OptionType, SelectType
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, pool
 from valuebench.games.ptcg.terms import Area
 
+# Some Abilities can be used without end, and some keep a deck from running out.
+_LONG_TURN = 25  # Prompts.
+_LONG_GAME = 80  # Turns.
+
 Driver = Callable[[Json, Random], list[int]]
 
 
@@ -50,9 +54,13 @@ def _purposeful(patience: float, reserve: int, observation: Json, rng: Random) -
     select, current = observation["select"], observation["current"]
     options, player = select["option"], current["players"][current["yourIndex"]]
     if select["type"] == SelectType.MAIN:
-        return rng.choices(
-            range(len(options)), [_weight(option, player, patience, reserve) for option in options]
-        )
+        weights = [_weight(option, player, patience, reserve) for option in options]
+        if current["turnActionCount"] > _LONG_TURN or current["turn"] > _LONG_GAME:
+            weights = [
+                0 if option["type"] == OptionType.ABILITY else weight
+                for option, weight in zip(options, weights, strict=True)
+            ]
+        return rng.choices(range(len(options)), weights)
     if select["type"] == SelectType.YES_NO:
         return [int(rng.random() < 0.25)]
     if select["maxCount"] == 1 and rng.random() < 0.5 and options[0].get("area") == AREAS[Area.BENCH]:

@@ -1,6 +1,7 @@
 """Plays or replays a run's games, shard by shard, and holds our engine to each."""
 
 import gc
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from math import ceil
 from pathlib import Path
@@ -17,6 +18,7 @@ from valuebench.certify.trace import Trace, load_trace
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import Deck
+from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
 from valuebench.games.ptcg.tables import MAX_OPS, MAX_PASSIVES
 from valuebench.runs.folder import Shard
 
@@ -24,18 +26,38 @@ SHARD_GAMES: Final = 25
 
 
 @dataclass(frozen=True)
-class FreshGames:
-    """Games on the official engine, over every pairing of the decks in turn."""
-
+class EveryPairing:
     decks: list[Deck]
+
+    def lists(self, game: int, rng: Random) -> tuple[Sequence[int], Sequence[int]]:
+        size = len(self.decks)
+        return self.decks[game % size].cards, self.decks[(game + game // size) % size].cards
+
+
+@dataclass(frozen=True)
+class Generated:
+    """New decks for each game. Each of `cards` in turn leads one, and others of the pool fill both."""
+
+    cards: tuple[int, ...]
+
+    def lists(self, game: int, rng: Random) -> tuple[Sequence[int], Sequence[int]]:
+        led = [self.cards[game % len(self.cards)], *rng.sample(scripted_cards(), 2)]
+        pair = whole_pool().pair(rng, led, rng.sample(scripted_cards(), 3))
+        return pair if rng.random() < 0.5 else pair[::-1]
+
+
+@dataclass(frozen=True)
+class FreshGames:
+    """Games on the official engine."""
+
+    decks: EveryPairing | Generated
     count: int
     seed: int
     keep_in: Path | None = None
 
     def trace(self, game: int) -> Trace:
-        rng, decks = Random(f"{self.seed} {game}"), self.decks
-        first, second = decks[game % len(decks)], decks[(game + game // len(decks)) % len(decks)]
-        trace = Trace.of(record(first.cards, second.cards, rng.choices(list(DRIVERS.values()), k=2), rng))
+        rng = Random(f"{self.seed} {game}")
+        trace = Trace.of(record(*self.decks.lists(game, rng), rng.choices(list(DRIVERS.values()), k=2), rng))
         if self.keep_in:
             trace.save_by_content(self.keep_in)
         return trace

@@ -1,27 +1,85 @@
 """Reads a game's chance outcomes back from the official engine's frames."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
 
 from valuebench.games.ptcg.cabt.battle import Draw
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.cabt.naming import AREAS, FIRST_SERIAL
+from valuebench.games.ptcg.cards.expressions import HAND, their
+from valuebench.games.ptcg.cards.language.effects import Effect
+from valuebench.games.ptcg.cards.pool import plain_name, pool
+from valuebench.games.ptcg.cards.scripts import SCRIPTS
+from valuebench.games.ptcg.opcodes import Code
 from valuebench.games.ptcg.tables import Chance
 from valuebench.games.ptcg.terms import SEATS, Area
 
 _INTO_DECK = (AREAS[Area.DECK], AREAS[Area.DECK_BOTTOM])
+_IN_PLAY = {AREAS[Area.ACTIVE]: "active", AREAS[Area.BENCH]: "bench"}
+
+
+def _picks_from_hand(effect: Effect | None) -> bool:
+    return (
+        any(each.code == Code.PICK and each.cards == their(HAND) for each in effect.instructions)
+        if effect
+        else False
+    )
+
+
+@cache
+def _pickers() -> tuple[set[int], set[int]]:
+    """The IDs of the cards and of the attacks that pick from a hand. The log tells no pick from a move."""
+    attacks = {
+        (id, each.name)
+        for id, script in SCRIPTS.items()
+        for each in script.attacks
+        if _picks_from_hand(each.effect)
+    }
+    return (
+        {id for id, script in SCRIPTS.items() if _picks_from_hand(script.effect)},
+        {each.id for id, name in attacks for each in pool()[id].attacks if plain_name(each.name) == name},
+    )
+
+
+def _starts_picking(before: Json, choice: Sequence[int]) -> bool:
+    """Whether a choice at the main prompt plays or uses such a card."""
+    current = before["current"]
+    picked = [each for index, each in enumerate(before["select"]["option"]) if index in choice]
+    if not picked:  # An episode may record an illegal answer.
+        return False
+    option = picked[0]
+    player = current["players"][current["yourIndex"]]
+    if option["type"] == "Play":
+        return player["hand"][option["index"]]["id"] in _pickers()[0]
+    zone = _IN_PLAY.get(option["area"]) if option["type"] == "Ability" else None
+    return zone is not None and player[zone][option["index"]]["id"] in _pickers()[0]
+
+
+def _shuffled_to_bottom(logs: list[Json], before: Json) -> set[int]:
+    """The logs' indices, where several cards went there in an order that nobody chose."""
+    if before["select"]["context"] == "ToDeckBottom":
+        return set()
+    runs = groupby(
+        range(len(logs)), lambda index: (logs[index].get("toArea"), logs[index].get("playerIndex"))
+    )
+    moved = [list(run) for (area, _), run in runs if area == AREAS[Area.DECK_BOTTOM]]
+    return {index for run in moved if len(run) > 1 for index in run}
 
 
 def _deck(frame: Json, seat: int) -> list[int]:
     return [card["serial"] - FIRST_SERIAL for card in frame["current"]["players"][seat]["deck"]]
 
 
-def _draws_before(frame: Json) -> list[Draw]:
+def _draws_before(frame: Json, picks: set[int]) -> list[Draw]:
     """Undoes the frame's logs, last first. Of a deck shuffled again, only the cards drawn are known."""
-    if not any(log["type"] in ("Shuffle", "Coin") for log in frame["logs"]):
+    if not picks and not any(log["type"] in ("Shuffle", "Coin") for log in frame["logs"]):
         return []
     known, draws = [_deck(frame, seat) for seat in range(SEATS)], []
-    for log in reversed(frame["logs"]):
+    for index, log in reversed(list(enumerate(frame["logs"]))):
         seat, card = log.get("playerIndex", 0), log.get("serial", 0) - FIRST_SERIAL
+        if index in picks:
+            draws.append(Draw(Chance.PICK, seat, card))
         if log["type"] == "Coin":
             draws.append(Draw(Chance.COIN, seat, int(log["head"])))
         elif log["type"] == "Shuffle":
@@ -34,7 +92,21 @@ def _draws_before(frame: Json) -> list[Draw]:
     return draws[::-1]
 
 
-def tape_of(frames: Sequence[Json]) -> list[list[Draw]]:
+def tape_of(frames: Sequence[Json], choices: Sequence[Sequence[int]]) -> list[list[Draw]]:
     """The outcomes that lead up to each frame. The opening shuffles have no log."""
-    opening = [Draw(Chance.SHUFFLE, seat, top=_deck(frames[0], seat)) for seat in range(SEATS)]
-    return [opening, *map(_draws_before, frames[1:])]
+    tape = [[Draw(Chance.SHUFFLE, seat, top=_deck(frames[0], seat)) for seat in range(SEATS)]]
+    mover, is_picking = 0, False
+    for before, choice, frame in zip(frames, choices, frames[1:], strict=False):
+        if before["select"]["context"] == "Main":
+            mover, is_picking = before["current"]["yourIndex"], _starts_picking(before, choice)
+        picks = _shuffled_to_bottom(frame["logs"], before)
+        for index, log in enumerate(frame["logs"]):
+            if log["type"] in ("Attack", "TurnEnd"):
+                is_picking = log.get("attackId") in _pickers()[1]
+            elif is_picking and log.get("fromArea") == AREAS[Area.HAND] and log["playerIndex"] != mover:
+                picks.add(index)
+        is_picking &= not (
+            picks and frame["select"]["context"] == "Activate"
+        )  # What follows was picked before.
+        tape.append(_draws_before(frame, picks))
+    return tape

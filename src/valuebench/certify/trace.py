@@ -45,7 +45,11 @@ class Trace:
         shown = list(zip(recording.frames, recording.observations, strict=True))
         digests = [(digest(canonical(frame)), digest(canonical(seen))) for frame, seen in shown]
         return cls(
-            recording.ids, recording.choices, tape_of(recording.frames), digests, dict(enumerate(shown))
+            recording.ids,
+            recording.choices,
+            tape_of(recording.frames, recording.choices),
+            digests,
+            dict(enumerate(shown)),
         )
 
     def up_to(self, decision: int) -> "Trace":
@@ -78,7 +82,7 @@ class Trace:
         )
         if len(trace.ids) != CARDS or not len(trace.tape) == len(trace.digests) == len(trace.choices) + 1:
             raise ValueError("its parts differ in length")
-        if not all(_is_sound(draw) for draws in trace.tape for draw in draws):
+        if not all(is_sound(draw) for draws in trace.tape for draw in draws):
             raise ValueError("its tape is damaged")
         return trace
 
@@ -89,7 +93,7 @@ class Trace:
             file.write(pa.compress(self.to_json(), "zstd", asbytes=True))
 
 
-def _is_sound(draw: Draw) -> bool:
+def is_sound(draw: Draw) -> bool:
     """The engine checks no bounds, so a tape must name only cards of the deck that it stacks."""
     owners = {index(card) // DECK_SIZE for card in draw.top}
     is_typed = draw.kind in names_in(Chance) and draw.seat in range(SEATS) and draw.value in range(CARDS)

@@ -217,6 +217,12 @@ def parity(
     game: Annotated[str, Argument(metavar="GAME", help="ptcg")],
     games: Annotated[int | None, Option(help="Default: 200.")] = None,
     decks: o.Decks = None,
+    pool: Annotated[
+        bool, Option("--pool", help="Generate new decks for each game, from the whole pool.")
+    ] = False,
+    cards: Annotated[
+        list[int] | None, Option("--card", metavar="ID", help="Generate decks around that card. Repeatable.")
+    ] = None,
     record: Annotated[Path | None, Option(metavar="DIR", help="Keep a trace of every game there.")] = None,
     replay: Annotated[
         Path | None, Option(metavar="PATH", help="Check a trace, or a folder of them, and play no new game.")

@@ -13,6 +13,7 @@ from valuebench.engine.random import derive_keys
 from valuebench.episodes.following import FollowedGame
 from valuebench.episodes.playouts import Trial, open_trials
 from valuebench.episodes.prompts import Picks, Prompt
+from valuebench.games.ptcg.cabt.battle import official_order
 from valuebench.games.ptcg.terms import PICK, STOP
 
 # A draw with two or more cards to come from repeats itself so often with a chance of at most 2 ** -32.
@@ -44,7 +45,7 @@ def decisions_of(engine: Engine, followed: FollowedGame, game: int) -> list[Deci
     choices = followed.choices
     rows = np.arange(len(choices))
     batch = Batch.reopen(engine, take(followed.states, rows), rows, rows)
-    legal = [np.flatnonzero(mask).tolist() for mask in batch.observe(rows)[1]]
+    legal = [official_order(mask) for mask in batch.observe(rows)[1]]
     decisions = []
     for index, actions in enumerate(_answers_of_rules(batch)):
         prompt = Prompt(followed.frames[index])

@@ -1,6 +1,5 @@
 """Follows a recorded game on our engine, for as long as the two agree."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from typing import Any, Final
@@ -10,12 +9,12 @@ import orjson
 
 from valuebench.certify.lockstep import differences
 from valuebench.certify.tape import tape_of
-from valuebench.certify.trace import _is_sound
+from valuebench.certify.trace import is_sound
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records, dtype_of
 from valuebench.episodes.reading import MALFORMED, Episode, RecordedGame, damaged
 from valuebench.errors import ValuebenchError
-from valuebench.games.ptcg.cabt.battle import Battle, Draw
+from valuebench.games.ptcg.cabt.battle import Battle
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.state import Ptcg
 
@@ -47,15 +46,6 @@ class FollowedGame:
         return [tuple(map(int, picks)) for picks in self.recorded.choices[: max(0, len(self.frames) - 1)]]
 
 
-class _SecondSeatAsked(Battle):
-    """In every other game of a match, it is seat 1 that chooses who goes first."""
-
-    def __init__(self, engine: Engine, ids: Sequence[int], *, tape: Sequence[Draw]) -> None:
-        super().__init__(engine, ids, tape=tape)
-        self.state["seat"] = self.state["prompt"]["asked"] = 1
-        self._catch_up()
-
-
 def follow(engine: Engine, episode: Episode) -> list[FollowedGame]:
     try:
         return [_follow(engine, game) for game in episode.games]
@@ -64,13 +54,14 @@ def follow(engine: Engine, episode: Episode) -> list[FollowedGame]:
 
 
 def _follow(engine: Engine, game: RecordedGame) -> FollowedGame:
-    tape = list(takewhile(_is_sound, chain(*tape_of(game.frames))))
-    start = _SecondSeatAsked if game.frames[0]["current"]["yourIndex"] else Battle
+    tape = list(takewhile(is_sound, chain(*tape_of(game.frames, game.choices))))
     states, frames, departure = bytearray(), [], None
     for index in range(len(game.frames)):
         try:
             if index == 0:
-                battle = start(engine, game.ids, tape=tape)
+                battle = Battle(
+                    engine, game.ids, tape=tape, chooser=int(game.frames[0]["current"]["yourIndex"] == 1)
+                )
             else:
                 battle.select(game.choices[index - 1])
             frame = orjson.loads(battle.frame_json())

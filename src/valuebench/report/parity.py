@@ -26,6 +26,7 @@ def parity_page(certificate: Certificate, versions: dict[str, str], source: str)
         ("Skipped", f"{certificate.skipped:,}"),
         ("Cards in the decks", f"{coverage.cards:,}"),
         ("Effects covered", f"{coverage.covered:,} of {coverage.effects:,}"),
+        ("Branches gone both ways", f"{coverage.both_ways:,} of {coverage.branches:,}"),
     ]
     tables, findings = [Table(("Certificate", "Value"), counts)], [Finding("Verdict", _verdict(certificate))]
     if causes:

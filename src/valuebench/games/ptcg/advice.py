@@ -4,10 +4,10 @@ from enum import IntEnum, auto
 from typing import Annotated, Final
 
 from valuebench.engine.jit import constants
-from valuebench.engine.layout import I8, I16, Array, Record
+from valuebench.engine.layout import I8, I16, I32, Array, Record
 from valuebench.games.ptcg.terms import DECK_SIZE, LINE
 
-MAX_PROSPECTS: Final = 6144
+MAX_PROSPECTS: Final = 7168
 
 
 @constants
@@ -44,11 +44,11 @@ class Gain(IntEnum):
 class Prospect(Record):
     """One thing that a script will likely do. A run of them ends with Gain.END."""
 
+    flags_set: I32  # Those of the op.
     query: I16
     target: I16  # A second query: who may receive Energy.
     amount: I16
     check: I16
-    flags_set: I16  # Those of the op.
     percent: I8
     gain: I8
     as_counters: I8

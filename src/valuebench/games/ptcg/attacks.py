@@ -3,7 +3,7 @@
 from typing import Final
 
 from valuebench.engine.jit import compiled, inlined, wide
-from valuebench.games.ptcg.energy import shortfall
+from valuebench.games.ptcg.energy import shortfall, with_units
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.queries import covers, holds
@@ -12,6 +12,8 @@ from valuebench.games.ptcg.tables import Tables, Trait, facts_of
 from valuebench.games.ptcg.terms import NONE, SEATS, Ailment, Area
 
 IMMOBILE: Final = 1 << Ailment.ASLEEP | 1 << Ailment.PARALYZED
+_MORE_ATTACKS: Final = 1 << Aspect.EARLIER_ATTACKS | 1 << Aspect.TOOL_ATTACKS
+_OTHER_COSTS: Final = 1 << Aspect.ATTACK_COST | 1 << Aspect.ATTACK_DISCOUNT | 1 << Aspect.ATTACK_PRICE
 
 
 @compiled
@@ -25,7 +27,7 @@ def _copied_at(state: Ptcg, tables: Tables, slot: int, query: int, index: int) -
             if model != NONE and covers(state, tables, query, seat, slot, seat ^ other, model):
                 for which in range(2):
                     attack = facts_of(state, tables, state.slots[model].card).attacks[which]
-                    if attack and not tables.attacks[attack].copies:
+                    if attack:
                         if passed == index:
                             return attack, passed
                         passed += 1
@@ -37,7 +39,8 @@ def _any_attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[
     pokemon = state.slots[slot]
     card, following = pokemon.card, pokemon.attached
     while card != NONE:
-        if card == pokemon.card or state.cards[card].area == Area.PRE_EVOLUTION:
+        aspect = Aspect.TOOL_ATTACKS if state.cards[card].area == Area.TOOL else Aspect.EARLIER_ATTACKS
+        if card == pokemon.card or passives_on(state, tables, aspect, slot, card, 0):
             for which in range(2):
                 printed = facts_of(state, tables, card).attacks[which]
                 if printed and tables.attacks[printed].copies:
@@ -49,8 +52,6 @@ def _any_attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[
                     if index == 0:
                         return printed, printed
                     index -= 1
-        if card == pokemon.card and not passives_on(state, tables, Aspect.EARLIER_ATTACKS, slot, NONE, 0):
-            break
         card = following
         following = NONE if card == NONE else state.cards[card].next
     return 0, 0
@@ -60,28 +61,53 @@ def _any_attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[
 def attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, int]:
     """The Pokémon's attack with that index, and the attack whose cost it has; past the last, zeros.
 
-    Its own come first, then those of its earlier stages. An attack that copies stands for all its choices.
+    Its own come first, then those of its other cards. An attack that copies stands for all its choices.
     """
     pokemon = state.slots[slot]
     facts = facts_of(state, tables, pokemon.card)
-    if (
-        facts.traits & Trait.COPIES
-        or ((state.wide_passives | pokemon.own_passives) >> Aspect.EARLIER_ATTACKS) & 1
-    ):
+    if facts.traits & Trait.COPIES or (state.wide_passives | pokemon.own_passives) & _MORE_ATTACKS:
         return _any_attack_at(state, tables, slot, index)
     own = wide(facts.attacks[index]) if index < 2 else 0
     return own, own
 
 
+@compiled
+def _changed_cost(state: Ptcg, tables: Tables, slot: int, printed: int, supply: int) -> int:
+    price = passives_on(state, tables, Aspect.ATTACK_PRICE, slot, NONE, printed)
+    cost = with_units(0, price - 1, 1) if price else tables.attacks[printed].cost
+    extra = passives_on(state, tables, Aspect.ATTACK_COST, slot, NONE, printed)
+    return max(
+        0,
+        shortfall(supply, cost, extra)
+        - passives_on(state, tables, Aspect.ATTACK_DISCOUNT, slot, NONE, printed),
+    )
+
+
+@inlined
+def lacking(state: Ptcg, tables: Tables, slot: int, printed: int, supply: int) -> int:
+    """How much more Energy than `supply` the attack takes."""
+    if (state.wide_passives | state.slots[slot].own_passives) & _OTHER_COSTS:
+        return _changed_cost(state, tables, slot, printed, supply)
+    return shortfall(supply, tables.attacks[printed].cost, 0)
+
+
 @inlined
 def may_use(state: Ptcg, tables: Tables, slot: int, attack: int, printed: int) -> bool:
     pokemon = state.slots[slot]
-    extra = passives_on(state, tables, Aspect.ATTACK_COST, slot, NONE, printed)
-    if shortfall(pokemon.supply, tables.attacks[printed].cost, extra):
+    if lacking(state, tables, slot, printed, pokemon.supply):
         return False
     if passives_on(state, tables, Aspect.CANNOT_ATTACK, slot, NONE, printed):
         return False
-    return holds(state, tables, tables.attacks[attack].needs, seat_of(slot), pokemon.card)
+    seat = seat_of(slot)
+    if passives_on(state, tables, Aspect.BARRED_FROM_ATTACKING, slot, NONE, 0):
+        if not passives_on(
+            state, tables, Aspect.BLOCKS_EFFECTS, slot, state.players[1 - seat].last_attacker, 0
+        ):
+            return False
+    if attack != printed and not tables.attacks[attack].copies:
+        if not holds(state, tables, tables.attacks[attack].needs, seat, pokemon.card):
+            return False
+    return holds(state, tables, tables.attacks[printed].needs, seat, pokemon.card)
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""Damage, damage counters, healing and Special Conditions."""
+"""Damage, damage counters and healing."""
 
 from typing import Final
 
@@ -6,100 +6,126 @@ from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.journal import flip, log
 from valuebench.games.ptcg.opcodes import Aspect, Flag
 from valuebench.games.ptcg.passives import passives_on
-from valuebench.games.ptcg.state import Ptcg, seat_of
+from valuebench.games.ptcg.state import Mark, Ptcg, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
-from valuebench.games.ptcg.terms import COUNTER, NONE, SEATS, Ailment, Area, Event
-from valuebench.games.ptcg.zones import recover
+from valuebench.games.ptcg.terms import COUNTER, EVERYONE, NONE, Area, Event
+from valuebench.games.ptcg.zones import move
 
 RESISTANCE: Final = 30
 CONFUSION_DAMAGE: Final = 30
-_BURN_DAMAGE: Final = 20
-_EXCLUSIVE_AILMENTS: Final = 1 << Ailment.ASLEEP | 1 << Ailment.PARALYZED | 1 << Ailment.CONFUSED
+_MOST_DAMAGE: Final = 30_000  # Far past any HP, and within a field's range.
 
 
 @compiled
 def _after_weakness(state: Ptcg, tables: Tables, card: int, target: int, damage: int, flags: int) -> int:
-    energy, facts = facts_of(state, tables, card).energy, facts_of(state, tables, state.slots[target].card)
+    types, facts = facts_of(state, tables, card).types, facts_of(state, tables, state.slots[target].card)
     changed = passives_on(state, tables, Aspect.WEAKNESS, target, card, 0)
-    if (changed if changed else facts.weakness) == energy and not flags & Flag.IGNORE_WEAKNESS:
+    weakness = changed if changed else facts.weakness
+    if weakness != NONE and (types >> weakness) & 1 and not flags & Flag.IGNORE_WEAKNESS:
         if not passives_on(state, tables, Aspect.NO_WEAKNESS, target, card, 0):
             damage *= 2
-    if facts.resistance == energy and not flags & Flag.IGNORE_RESISTANCE:
+    if facts.resistance != NONE and (types >> facts.resistance) & 1 and not flags & Flag.IGNORE_RESISTANCE:
         damage -= RESISTANCE
     return damage
 
 
 @compiled
+def _after_defences(state: Ptcg, tables: Tables, card: int, target: int, damage: int) -> int:
+    if passives_on(state, tables, Aspect.BLOCKS_DAMAGE, target, card, 0):
+        return 0
+    damage += passives_on(state, tables, Aspect.DAMAGE_TAKEN, target, card, 0)
+    if 0 < passives_on(state, tables, Aspect.BLOCKS_FROM, target, card, 0) <= damage:
+        return 0
+    return 0 if damage <= passives_on(state, tables, Aspect.BLOCKS_UP_TO, target, card, 0) else damage
+
+
+@compiled
 def damage_done(state: Ptcg, tables: Tables, attacker: int, target: int, damage: int, flags: int) -> int:
-    """What an attack's damage comes to. The attacker and the target are slots."""
+    """What an attack's damage comes to, short of any coin. The attacker and the target are slots."""
     if damage <= 0:
         return 0
     card, defender = state.slots[attacker].card, state.slots[target].card
     is_foe, is_active = seat_of(attacker) != seat_of(target), state.cards[defender].area == Area.ACTIVE
     damage += passives_on(state, tables, Aspect.DAMAGE_DONE, attacker, defender, 0)
     if is_foe and is_active:
-        damage += passives_on(state, tables, Aspect.BONUS_DAMAGE, attacker, defender, 0)
+        attack = state.effect.attack if state.effect.pc else 0
+        damage += passives_on(state, tables, Aspect.BONUS_DAMAGE, attacker, defender, attack)
     if is_active and damage > 0:
         damage = _after_weakness(state, tables, card, target, damage, flags)
-    if is_foe and not flags & Flag.IGNORE_EFFECTS:
-        if passives_on(state, tables, Aspect.BLOCKS_DAMAGE, target, card, 0):
-            return 0
-        damage += passives_on(state, tables, Aspect.DAMAGE_TAKEN, target, card, 0)
+    if damage > 0 and not flags & Flag.IGNORE_EFFECTS:
+        damage = _after_defences(state, tables, card, target, damage)
     return max(0, damage)
 
 
 @compiled
 def wound(state: Ptcg, tables: Tables, slot: int, damage: int, as_counters: bool) -> None:
     pokemon = state.slots[slot]
-    pokemon.damage += damage
+    pokemon.damage = min(pokemon.damage + damage, _MOST_DAMAGE)
     if pokemon.damage >= pokemon.max_hp:
         state.unsettled = 1
     log(tables, Event.HP_CHANGE, pokemon.card, -damage, 1 if as_counters else 0)
 
 
 @compiled
-def heal(state: Ptcg, tables: Tables, slot: int, most: int) -> int:
+def _discard_used_tools(state: Ptcg, tables: Tables, slot: int) -> None:
+    card = state.slots[slot].attached
+    while card != NONE:
+        held, following = state.cards[card], state.cards[card].next
+        if held.area == Area.TOOL and held.marks & Mark.USED:
+            move(state, tables, card, Area.DISCARD, EVERYONE)
+        card = following
+
+
+@compiled
+def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, flags: int) -> int:
+    """Does an attack's damage, and returns it."""
+    card, pokemon = state.slots[attacker].card, state.slots[target]
+    damage = damage_done(state, tables, attacker, target, amount, flags)
+    if amount > 0:
+        passives_on(state, tables, Aspect.SPENT_BY_HIT, target, card, 0)
+    if damage and passives_on(state, tables, Aspect.BLOCKS_ON_HEADS, target, card, 0):
+        if flip(state, tables, seat_of(target)) and not flags & Flag.IGNORE_EFFECTS:
+            if flags & Flag.ASIDE:  # Then not even a zero is logged.
+                return 0
+            damage = 0
+    was_standing = pokemon.damage < pokemon.max_hp
+    wound(state, tables, target, damage, False)
+    if damage and was_standing:
+        pokemon.hit = damage + (pokemon.hit if pokemon.hit_turn == state.turn else 0)
+        pokemon.hit_turn = state.turn
+        if pokemon.damage >= pokemon.max_hp:
+            state.cards[pokemon.card].marks |= Mark.OVERCOME | Mark.FELLED * (seat_of(target) != state.mover)
+        passives_on(state, tables, Aspect.ON_DAMAGED, target, card, 0)
+    if pokemon.tools:
+        _discard_used_tools(state, tables, target)
+    return damage
+
+
+@compiled
+def endures(state: Ptcg, tables: Tables, slot: int) -> bool:
+    """For a Pokémon with no HP left. If it does, it has 10 again."""
+    pokemon = state.slots[slot]
+    held, attacker = state.cards[pokemon.card], state.attacker
+    if not held.marks & Mark.OVERCOME:
+        return False
+    is_saved = (
+        pokemon.damage == pokemon.hit and passives_on(state, tables, Aspect.ENDURES, slot, attacker, 0) > 0
+    )
+    if not is_saved and passives_on(state, tables, Aspect.ENDURES_ON_HEADS, slot, attacker, 0):
+        is_saved = flip(state, tables, seat_of(slot)) == 1
+    if is_saved:
+        pokemon.damage = pokemon.max_hp - COUNTER
+        held.marks &= ~(Mark.OVERCOME | Mark.FELLED)
+        _discard_used_tools(state, tables, slot)
+    return is_saved
+
+
+@compiled
+def heal(state: Ptcg, tables: Tables, slot: int, most: int, moves_counters: bool) -> int:
     pokemon = state.slots[slot]
     healed = min(most, pokemon.damage)
     pokemon.damage -= healed
+    if healed and not moves_counters:
+        pokemon.healed = state.turn
     log(tables, Event.HP_CHANGE, pokemon.card, healed, 0)
     return healed
-
-
-@compiled
-def has_ailment(state: Ptcg, seat: int, ailment: int) -> bool:
-    return (state.players[seat].ailments >> ailment) & 1 == 1
-
-
-@compiled
-def afflict(state: Ptcg, tables: Tables, slot: int, ailment: int) -> None:
-    seat, card = seat_of(slot), state.slots[slot].card
-    if has_ailment(state, seat, ailment) or passives_on(state, tables, Aspect.BLOCKS_AILMENTS, slot, NONE, 0):
-        return
-    if (_EXCLUSIVE_AILMENTS >> ailment) & 1:
-        recover(state, tables, card, _EXCLUSIVE_AILMENTS)
-    state.players[seat].ailments |= 1 << ailment
-    log(tables, Event.POISONED + ailment, card, 0, 0)
-
-
-@compiled
-def _check_up(state: Ptcg, tables: Tables, seat: int, ailment: int) -> None:
-    slot = state.players[seat].line[0]
-    if slot == NONE or not has_ailment(state, seat, ailment):
-        return
-    if ailment in (Ailment.POISONED, Ailment.BURNED):
-        wound(state, tables, slot, COUNTER if ailment == Ailment.POISONED else _BURN_DAMAGE, False)
-    if ailment in (Ailment.BURNED, Ailment.ASLEEP):
-        ends = flip(state, tables, seat) == 1
-    else:
-        ends = ailment == Ailment.PARALYZED and seat == state.mover
-    if ends:
-        recover(state, tables, state.slots[slot].card, 1 << ailment)
-
-
-@compiled
-def check_ailments(state: Ptcg, tables: Tables) -> None:
-    """The Special Conditions' part of Pokémon Checkup."""
-    for ailment in range(Ailment.CONFUSED):
-        for other in range(SEATS):
-            _check_up(state, tables, state.first ^ other, ailment)

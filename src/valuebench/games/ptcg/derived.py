@@ -1,4 +1,4 @@
-"""Brings up to date what the state caches of continuous effects: Energy provided, HP and Bench size.
+"""Brings up to date what the state caches of continuous effects: Abilities, Energy, HP and Bench size.
 
 Queries read these fields and never the passives, so that passives can ask queries without recursion.
 """
@@ -6,22 +6,33 @@ Queries read these fields and never the passives, so that passives can ask queri
 from typing import Final
 
 from valuebench.engine.jit import compiled, lowest_bit
+from valuebench.games.ptcg.ailments import blocked_ailments
+from valuebench.games.ptcg.board import note_energy, recover
 from valuebench.games.ptcg.energy import with_units
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.passives import passives_on, passives_on_player
 from valuebench.games.ptcg.state import STALE_BOARD, Ptcg
-from valuebench.games.ptcg.tables import Tables, facts_of
-from valuebench.games.ptcg.terms import LINE, NONE, SEATS, USUAL_BENCH, Area
-from valuebench.games.ptcg.zones import recover
+from valuebench.games.ptcg.tables import Tables, facts_of, is_of_kind
+from valuebench.games.ptcg.terms import EVERYONE, LINE, NONE, SEATS, USUAL_BENCH, Area
+from valuebench.games.ptcg.zones import move
 
-_CACHED: Final = 1 << Aspect.MAX_HP | 1 << Aspect.ENERGY_UNITS | 1 << Aspect.TOOLS_MUTED
+_CACHED: Final = sum(
+    1 << aspect
+    for aspect in (
+        Aspect.MAX_HP,
+        Aspect.ENERGY_UNITS,
+        Aspect.TOOLS_MUTED,
+        Aspect.ABILITIES_MUTED,
+        Aspect.MORE_TOOLS,
+    )
+)
 
 
 @compiled
 def _gather_passives(state: Ptcg, tables: Tables, slot: int) -> bool:
     """Says whether its passives on others have changed."""
     pokemon, own, wide = state.slots[slot], 0, 0
-    pokemon.has_tool = 0
+    pokemon.tools = 0
     if pokemon.card != NONE:
         facts, card = facts_of(state, tables, pokemon.card), pokemon.attached
         own, wide = facts.own_passives, facts.wide_passives
@@ -30,7 +41,7 @@ def _gather_passives(state: Ptcg, tables: Tables, slot: int) -> bool:
             if held.area != Area.PRE_EVOLUTION:
                 own |= tables.facts[held.id].own_passives
                 wide |= tables.facts[held.id].wide_passives
-                pokemon.has_tool |= held.area == Area.TOOL
+                pokemon.tools += held.area == Area.TOOL
             card = held.next
     changed = wide != pokemon.wide_passives
     pokemon.own_passives, pokemon.wide_passives = own, wide
@@ -50,23 +61,40 @@ def _gather_wide_passives(state: Ptcg, tables: Tables) -> None:
 @compiled
 def _derive(state: Ptcg, tables: Tables, slot: int) -> None:
     pokemon = state.slots[slot]
-    supply, card = 0, pokemon.attached
+    supply, card, misfit = 0, pokemon.attached, NONE
     while card != NONE:
         held = state.cards[card]
         if held.area == Area.ENERGY:
-            facts = tables.facts[held.id]
-            held.provides = facts.energy
-            held.units = facts.units + passives_on(state, tables, Aspect.ENERGY_UNITS, slot, card, 0)
+            note_energy(state, tables, card)
             supply = with_units(supply, held.provides, held.units)
+            misfit = (
+                misfit
+                if is_of_kind(facts_of(state, tables, pokemon.card), tables.facts[held.id].fits)
+                else card
+            )
         card = held.next
+    if misfit != NONE:  # That makes the slot stale again, and so the next one goes in turn.
+        move(state, tables, misfit, Area.DISCARD, EVERYONE)
     pokemon.supply = supply
     pokemon.tools_muted = (
-        pokemon.has_tool and passives_on(state, tables, Aspect.TOOLS_MUTED, slot, NONE, 0) > 0
+        pokemon.tools > 0 and passives_on(state, tables, Aspect.TOOLS_MUTED, slot, NONE, 0) > 0
     )
     printed = facts_of(state, tables, pokemon.card).hp
     pokemon.max_hp = printed + passives_on(state, tables, Aspect.MAX_HP, slot, NONE, 0)
-    if pokemon.damage >= pokemon.max_hp:
+    if pokemon.damage >= pokemon.max_hp or pokemon.tools > 1:
         state.unsettled = 1
+
+
+@compiled
+def _mute(state: Ptcg, tables: Tables) -> None:
+    """Twice over, since an Ability that mutes others may itself be muted."""
+    for turn in range(2 * SEATS * LINE):
+        slot = turn % (SEATS * LINE)
+        if state.slots[slot].card != NONE:
+            held = state.cards[state.slots[slot].card]
+            facts = tables.facts[held.id]
+            is_muted = passives_on(state, tables, Aspect.ABILITIES_MUTED, slot, NONE, 0) > 0
+            held.id = facts.muted if is_muted else facts.in_play
 
 
 @compiled
@@ -80,6 +108,9 @@ def refresh(state: Ptcg, tables: Tables) -> None:
     if board_changed:
         _gather_wide_passives(state, tables)
     either = before | state.wide_passives
+    if (either >> Aspect.ABILITIES_MUTED) & 1:
+        _mute(state, tables)
+        board_changed = True
     bits = STALE_BOARD - 1 if board_changed and either & _CACHED else stale & (STALE_BOARD - 1)
     while bits:
         if state.slots[lowest_bit(bits)].card != NONE:
@@ -92,6 +123,11 @@ def refresh(state: Ptcg, tables: Tables) -> None:
             if player.benched > player.bench_size:
                 state.unsettled = 1
     for other in range(SEATS):
-        player = state.players[max(0, state.first) ^ other]
-        if player.ailments and passives_on(state, tables, Aspect.BLOCKS_AILMENTS, player.line[0], NONE, 0):
-            recover(state, tables, state.slots[player.line[0]].card, -1)
+        player = state.players[other]
+        if player.ailments:
+            recover(
+                state,
+                tables,
+                state.slots[player.line[0]].card,
+                blocked_ailments(state, tables, player.line[0]),
+            )

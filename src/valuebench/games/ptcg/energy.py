@@ -33,6 +33,12 @@ def counts_as(provides: int, energy: int) -> bool:
 
 
 @compiled
+def has_type(packed: int, energy: int) -> bool:
+    either = units_of(packed, Energy.TEAM_ROCKET) if counts_as(Energy.TEAM_ROCKET, energy) else 0
+    return units_of(packed, energy) + units_of(packed, Energy.RAINBOW) + either > 0
+
+
+@compiled
 def shortfall(supply: int, cost: int, extra: int) -> int:
     """How many more units it takes to pay a cost that has `extra` more Colorless."""
     if cost == 0 or supply == 0:

@@ -4,35 +4,38 @@ from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.derived import refresh
 from valuebench.games.ptcg.interpreter import run_op
-from valuebench.games.ptcg.journal import log_seat
-from valuebench.games.ptcg.moves import make_move, offer_second_attack
+from valuebench.games.ptcg.journal import end_game, log_seat
+from valuebench.games.ptcg.moves import attack_with, make_move, offer_second_attack
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.opening import answer_setup, continue_setup
-from valuebench.games.ptcg.passives import drop_lingering, passives_on_player, queue_trigger
+from valuebench.games.ptcg.ordering import order_triggers
+from valuebench.games.ptcg.passives import drop_lingering, passives_on_player
 from valuebench.games.ptcg.prompts import open_prompt, take_pick
-from valuebench.games.ptcg.settling import end_game, next_trigger, order_triggers, settle, take_prizes
-from valuebench.games.ptcg.state import Phase, Ptcg
+from valuebench.games.ptcg.settling import next_trigger, settle, take_prizes
+from valuebench.games.ptcg.state import Origin, Phase, Ptcg
 from valuebench.games.ptcg.tables import Tables
 from valuebench.games.ptcg.terms import (
-    ATTACK,
     EVERYONE,
     NONE,
-    PICK,
     SEATS,
-    STOP,
     Ailment,
     Area,
     Context,
     Ending,
     Event,
 )
+from valuebench.games.ptcg.triggers import queue_trigger
 from valuebench.games.ptcg.zones import draw, move
 
 
 @compiled
 def _start_turn(state: Ptcg, tables: Tables) -> None:
+    player = state.players[state.mover]
+    player.last_attack, player.last_attacker = state.attack, state.attacker
+    state.attack, state.attacker = 0, NONE
     state.turn += 1
     state.mover = 1 - state.mover
+    state.players[state.mover].prizes_taken = 0
     state.prompts_this_turn = state.stadium_used = state.shared_spent = 0
     for seat in range(SEATS):
         player = state.players[seat]
@@ -51,7 +54,7 @@ def _check_up(state: Ptcg, tables: Tables) -> None:
     passives_on_player(state, tables, Aspect.ON_CHECKUP, 0, NONE)
     if (state.players[0].ailments | state.players[1].ailments) & ~(1 << Ailment.CONFUSED):
         queue_trigger(state, tables.ailment_trigger, state.mover, NONE, NONE)
-    state.phase = Phase.START_TURN
+    state.phase, state.done = Phase.START_TURN, 0
 
 
 @compiled
@@ -63,7 +66,10 @@ def _next_phase(state: Ptcg, tables: Tables) -> None:
     elif state.phase == Phase.END_TURN:
         log_seat(tables, Event.TURN_END, state.mover, 0)
         passives_on_player(state, tables, Aspect.ON_TURN_END, state.mover, NONE)
-        state.phase, state.done = Phase.CHECKUP, 0
+        state.phase = Phase.AFTER_TURN
+    elif state.phase == Phase.AFTER_TURN:
+        passives_on_player(state, tables, Aspect.AFTER_TURN, state.mover, NONE)
+        state.phase, state.ordered_triggers = Phase.CHECKUP, state.trigger_count
     elif state.phase == Phase.SECOND_ATTACK:
         offer_second_attack(state, tables)
     elif state.phase == Phase.CHECKUP:
@@ -73,35 +79,44 @@ def _next_phase(state: Ptcg, tables: Tables) -> None:
 
 
 @compiled
+def _settles_first(state: Ptcg, tables: Tables) -> bool:
+    """Knock Outs come before the triggers of a new Active Pokémon, and outside attacks between any two."""
+    if not state.unsettled:
+        return False
+    aspect = tables.passives[state.triggers[state.trigger_count - 1].passive].aspect
+    if aspect == Aspect.ON_STEP_UP and state.effect.origin == Origin.RULE:
+        return True
+    is_between = state.phase == Phase.MAIN and state.trigger_count == state.ordered_triggers
+    return is_between and aspect not in (Aspect.ON_KNOCK_OUT, Aspect.ON_ACTIVE_KNOCK_OUT)
+
+
+@compiled
 def step(state: Ptcg, tables: Tables, action: int) -> None:
     prompt = state.prompt
-    if prompt.context in (Context.MAIN, Context.ATTACK):
+    if prompt.context == Context.MAIN:
         prompt.is_open = 0
-        if action != STOP:
-            make_move(
-                state,
-                tables,
-                action if prompt.context == Context.MAIN else ATTACK + prompt.options.cards[action - PICK],
-            )
+        make_move(state, tables, action)
     else:
-        take_pick(state, action)
+        take_pick(state, tables, action)
         if prompt.is_open:
             return
         if state.turn == 0:
             answer_setup(state, tables)
         elif prompt.context == Context.SKILL_ORDER:
             order_triggers(state)
+        elif prompt.context == Context.ATTACK and state.effect.pc == 0 and prompt.picks.count:
+            attack_with(state, tables, state.attack, state.attack)
     while not prompt.is_open and state.seat != GAME_OVER and not state.error:
         if state.effect.pc:
             run_op(state, tables)
         elif state.prizes_owed.count:
             take_prizes(state, tables)
-        elif state.stale:  # As in the official engine, HP and the like do not change in mid-effect.
-            refresh(state, tables)
         elif state.resolving != NONE:
             move(state, tables, state.resolving, Area.DISCARD, EVERYONE)
-            state.resolving = NONE
-        elif state.trigger_count:
+            state.resolving = state.cards[state.resolving].next
+        elif state.stale:  # As in the official engine, HP and the like do not change in mid-effect.
+            refresh(state, tables)
+        elif state.trigger_count and not _settles_first(state, tables):
             next_trigger(state, tables)
         elif state.unsettled:
             settle(state, tables)

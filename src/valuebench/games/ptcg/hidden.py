@@ -4,9 +4,21 @@ from typing import Final
 
 from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.engine.random import roll, shuffle
-from valuebench.games.ptcg.knowledge import pile_bits, see
+from valuebench.games.ptcg.knowledge import face_up_in, pile_bits, see
 from valuebench.games.ptcg.opening import may_start
-from valuebench.games.ptcg.state import Belief, Opening, Phase, Pile, Ptcg, bit_of, copy_pile, push
+from valuebench.games.ptcg.prompts import offers_cards
+from valuebench.games.ptcg.state import (
+    Belief,
+    Mark,
+    Opening,
+    Phase,
+    Pile,
+    Ptcg,
+    bit_of,
+    copy_pile,
+    owner_of,
+    push,
+)
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import (
     DECK_SIZE,
@@ -41,21 +53,52 @@ def _shuffle_unplaced(state: Ptcg, deck: Pile, placed: int) -> None:
 
 
 @compiled
+def _swap_new_prizes(state: Ptcg) -> None:
+    """Cards that a player is laying out face down are dealt as Prize cards. A second call puts them back."""
+    if state.prompt.context == Context.TO_PRIZE:
+        piles = state.players[state.seat].piles
+        source, target = (
+            (Area.LOOKING, Area.PRIZE) if piles[Area.LOOKING].count else (Area.PRIZE, Area.LOOKING)
+        )
+        copy_pile(piles[source], piles[target])
+        piles[source].count = 0
+        for place in range(piles[target].count):
+            state.cards[piles[target].cards[place]].area = target
+
+
+@compiled
 def redraw(state: Ptcg, tables: Tables) -> None:
     """Which cards are prized is a fact of the present; the order in which they lie is luck."""
+    _swap_new_prizes(state)
     for seat in range(SEATS):
         player = state.players[seat]
         prizes = player.piles[Area.PRIZE]
         _shuffle_unplaced(state, player.piles[Area.DECK], player.beliefs[0].placed | player.beliefs[1].placed)
-        shuffle(state, prizes.cards, prizes.count)
+        _shuffle_unplaced(state, prizes, face_up_in(state, prizes))
     if _is_taking_prizes(state):
-        copy_pile(state.players[state.seat].piles[Area.PRIZE], state.prompt.options)
+        _offer_prizes_anew(state)
+    _swap_new_prizes(state)
 
 
 @compiled
 def _is_taking_prizes(state: Ptcg) -> bool:
     prompt = state.prompt
-    return prompt.context == Context.TO_HAND and state.cards[prompt.options.cards[0]].area == Area.PRIZE
+    return (
+        offers_cards(prompt.context)
+        and prompt.options.cards[0] != NONE
+        and state.cards[prompt.options.cards[0]].area == Area.PRIZE
+    )
+
+
+@compiled
+def _offer_prizes_anew(state: Ptcg) -> None:
+    """The same places, which now hold other cards."""
+    options = state.prompt.options
+    prizes = state.players[owner_of(options.cards[0])].piles[Area.PRIZE]
+    offers_all, options.count = options.count == prizes.count, 0
+    for place in range(prizes.count):
+        if offers_all or not state.cards[prizes.cards[place]].marks & Mark.FACE_UP:
+            push(options, prizes.cards[place])
 
 
 @compiled
@@ -172,34 +215,39 @@ def _lay_out(state: Ptcg, owner: int, area: int, bits: int, kept: int) -> None:
 
 
 @compiled
-def _reseat_other_viewer(state: Ptcg, owner: int, placed_at: int) -> None:
+def _reseat_owner(state: Ptcg, owner: int) -> None:
     """What the opponent knows of their own cards must be true of the new ones."""
     player = state.players[owner]
-    own, public, deck = player.beliefs[owner], player.beliefs[1 - owner], player.piles[Area.DECK]
+    own, public = player.beliefs[owner], player.beliefs[1 - owner]
     in_deck, prized = pile_bits(state, owner, Area.DECK), pile_bits(state, owner, Area.PRIZE)
     unsure = 0 if player.has_searched else (in_deck | prized) & public.may_be_in[Area.PRIZE]
     own.may_be_in[Area.DECK], own.may_be_in[Area.PRIZE] = in_deck | unsure, prized | unsure
-    own.may_be_in[Area.HAND], own.placed = pile_bits(state, owner, Area.HAND), 0
-    for place in range(deck.count):
-        if (placed_at >> place) & 1:
-            own.placed |= bit_of(deck.cards[place])
-    see(own, own.placed, Area.DECK)
+    own.may_be_in[Area.HAND] = pile_bits(state, owner, Area.HAND)
 
 
 @compiled
 def _resample_side(state: Ptcg, tables: Tables, owner: int) -> None:
     player = state.players[owner]
-    belief, pile, placed_at = player.beliefs[state.seat], player.piles[Area.DECK], 0
+    belief, other = player.beliefs[state.seat], player.beliefs[1 - state.seat]
+    pile, face_up, placed_at = player.piles[Area.DECK], face_up_in(state, player.piles[Area.PRIZE]), 0
     for place in range(pile.count):
-        placed_at |= (1 if player.beliefs[owner].placed & bit_of(pile.cards[place]) else 0) << place
+        placed_at |= (1 if other.placed & bit_of(pile.cards[place]) else 0) << place
     deck, hand, prizes = _deal(state, tables, owner, belief)
     _lay_out(state, owner, Area.DECK, deck, belief.placed)
-    _lay_out(state, owner, Area.PRIZE, prizes, 0)
-    if owner != state.seat:
+    _lay_out(state, owner, Area.PRIZE, prizes & ~face_up, face_up)
+    if owner != state.seat or placed_at:
         _shuffle_unplaced(state, pile, belief.placed)
+    if owner != state.seat:
         _lay_out(state, owner, Area.HAND, hand, 0)
         shuffle(state, player.piles[Area.HAND].cards, player.piles[Area.HAND].count)
-        _reseat_other_viewer(state, owner, placed_at)
+        _reseat_owner(state, owner)
+    else:  # The opponent may have looked at cards that the seat has not seen.
+        other.may_be_in[Area.DECK] |= belief.may_be_in[Area.DECK]
+        other.may_be_in[Area.PRIZE] |= belief.may_be_in[Area.PRIZE]
+    other.placed = 0
+    for place in range(pile.count):  # The opponent still knows the same places.
+        other.placed |= bit_of(pile.cards[place]) if (placed_at >> place) & 1 else 0
+    see(other, other.placed, Area.DECK)
 
 
 @compiled
@@ -222,11 +270,13 @@ def _rechoose_bench(state: Ptcg, tables: Tables) -> None:
 def resample(state: Ptcg, tables: Tables) -> None:
     """Deals evenly among the places that the acting seat thinks possible. It knows both deck lists."""
     effect, prompt = state.effect, state.prompt
+    _swap_new_prizes(state)
     is_taking_prizes = _is_taking_prizes(state)
     for owner in range(SEATS):
         _resample_side(state, tables, owner)
     if is_taking_prizes:
-        copy_pile(state.players[state.seat].piles[Area.PRIZE], prompt.options)
+        _offer_prizes_anew(state)
+    _swap_new_prizes(state)
     if effect.pc == 0:  # Then the lists are left over, perhaps from the opponent's private choices.
         effect.lists[0].count = effect.lists[1].count = effect.number = effect.affected = effect.each = 0
     if state.phase == Phase.REVEAL:

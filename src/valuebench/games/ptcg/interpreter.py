@@ -3,17 +3,29 @@
 from typing import Final
 
 from valuebench.engine.jit import compiled, inlined
-from valuebench.games.ptcg.damage import afflict, check_ailments, damage_done, heal, wound
-from valuebench.games.ptcg.journal import flip, log, shuffle_deck
-from valuebench.games.ptcg.knowledge import note_search, see
+from valuebench.games.ptcg.ailments import check_ailments
+from valuebench.games.ptcg.attacks import retreat_cost
+from valuebench.games.ptcg.choosing import (
+    actor,
+    choose,
+    choose_ailment,
+    choose_attack,
+    choose_evolution,
+    choose_number,
+    dress_prompt,
+)
+from valuebench.games.ptcg.derived import refresh
+from valuebench.games.ptcg.journal import end_game, flip, log, pick, shuffle_deck
 from valuebench.games.ptcg.opcodes import Aspect, Code, Flag, Measure
-from valuebench.games.ptcg.passives import linger, passives_on
-from valuebench.games.ptcg.prompts import ask_number, ask_yes_or_no, open_prompt, skip_prompt
-from valuebench.games.ptcg.queries import evaluate, holds, matches, may_evolve, scan, single
-from valuebench.games.ptcg.state import Origin, Pile, Ptcg, bit_of, copy_pile, owner_of, push, seat_of
-from valuebench.games.ptcg.tables import Op, Tables, facts_of
-from valuebench.games.ptcg.terms import COUNTER, EVERYONE, MAX_OPTIONS, NONE, Area, Context, Event, Fault
-from valuebench.games.ptcg.zones import attach, draw, evolve, move, put_in_play, remove_pokemon, switch
+from valuebench.games.ptcg.ordering import ask_for_order
+from valuebench.games.ptcg.passives import passives_on
+from valuebench.games.ptcg.prompts import ask_yes_or_no
+from valuebench.games.ptcg.queries import evaluate, holds, scan
+from valuebench.games.ptcg.state import Once, Origin, Phase, Pile, Ptcg, bit_of, has_card, owner_of, push
+from valuebench.games.ptcg.tables import Op, Ran, Tables, facts_of
+from valuebench.games.ptcg.terms import NONE, Area, Context, Ending, Event
+from valuebench.games.ptcg.verbs import act_on, leave_passive
+from valuebench.games.ptcg.zones import draw
 
 _ALL: Final = 1 << 30
 
@@ -23,6 +35,7 @@ def begin(state: Ptcg, script: int, origin: int, seat: int, source: int) -> None
     effect = state.effect
     effect.pc, effect.origin, effect.seat, effect.source = script, origin, seat, source
     effect.number = effect.affected = effect.loop = effect.lists[0].count = effect.lists[1].count = 0
+    effect.attack = effect.heads = effect.memo = 0
     effect.each = NONE
 
 
@@ -31,10 +44,10 @@ def _find(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
     effect = state.effect
     found = effect.found
     found.count = 0
-    if op.flags_set & Flag.FROM_TOP:
-        deck = state.players[_actor(state, op)].piles[Area.DECK]
+    if op.flags_set & (Flag.FROM_TOP | Flag.FROM_BOTTOM):
+        deck = state.players[actor(state, op)].piles[Area.DECK]
         for depth in range(min(amount, deck.count)):
-            push(found, deck.cards[deck.count - 1 - depth])
+            push(found, deck.cards[deck.count - 1 - depth if op.flags_set & Flag.FROM_TOP else depth])
     elif op.query:
         scan(state, tables, op.query, effect.seat, effect.source, Measure.LIST, _ALL)
         if tables.queries[op.query].part != NONE:
@@ -54,225 +67,152 @@ def _sort_by_arrival(state: Ptcg, found: Pile) -> None:
         found.cards[place] = card
 
 
-@compiled
-def _actor(state: Ptcg, op: Op) -> int:
-    return state.effect.seat ^ (1 if op.flags_set & Flag.THEIRS else 0)
-
-
-@compiled
-def _dress_prompt(state: Ptcg, op: Op) -> None:
-    prompt, effect, flags = state.prompt, state.effect, op.flags_set
-    prompt.into = op.into
-    prompt.effect_card = NONE if flags & Flag.UNSIGNED else effect.source
-    prompt.context_card = NONE if op.about == NONE else single(state, op.about, effect.source)
-    prompt.energy_left = effect.number if flags & Flag.SHOWS_ENERGY_LEFT else 0
-    prompt.counters_left = effect.number if flags & Flag.SHOWS_COUNTERS_LEFT else 0
-    if flags & Flag.SHOWS_DECK:
-        prompt.shows_deck = 1
-        note_search(state, state.seat)
-
-
-@compiled
-def _note_empty_search(state: Ptcg, tables: Tables, op: Op) -> None:
-    """No prompt shows the deck, but the player learns that all such cards are prized."""
-    effect = state.effect
-    player = state.players[effect.seat]
-    prizes = player.piles[Area.PRIZE]
-    for place in range(prizes.count):
-        if matches(state, tables, tables.queries[op.query], prizes.cards[place], effect.source):
-            see(player.beliefs[effect.seat], bit_of(prizes.cards[place]), Area.PRIZE)
-
-
 @inlined
-def _choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
-    """With nothing to choose from, there is no prompt."""
-    effect = state.effect
-    if op.flags_set & Flag.UNLESS_SHIELDED and _is_shielded(
-        state, tables, state.players[1 - effect.seat].line[0], op.code
-    ):
-        most = 0
-    if effect.found.count and most > 0:
-        copy_pile(effect.found, state.prompt.options)
-        least = max(0, evaluate(state, tables, op.least, effect.seat, effect.source))
-        open_prompt(state, _actor(state, op), op.detail, least, most)
-        _dress_prompt(state, op)
-        return
-    has_deck = state.players[effect.seat].piles[Area.DECK].count > 0
-    if most > 0 and tables.queries[op.query].area == Area.DECK:
-        _note_empty_search(state, tables, op)
-    effect.lists[op.into].count = effect.affected = 0
-    area = tables.queries[op.query].area
-    if op.flags_set & Flag.ALWAYS_COUNTS or area == Area.LOOKING or (area == Area.DECK and has_deck):
-        skip_prompt(state, _actor(state, op), op.detail)
-
-
-@compiled
-def _choose_evolution(state: Ptcg, tables: Tables, op: Op) -> None:
-    prompt, found, player = state.prompt, state.effect.found, state.players[state.effect.seat]
-    prompt.options.count = prompt.partners.count = 0
-    for index in range(found.count):
-        for place in range(player.benched + 1):
-            slot = player.line[place]
-            basic = facts_of(state, tables, state.slots[slot].card)
-            if basic.species == facts_of(state, tables, found.cards[index]).grandparent:
-                if prompt.options.count == MAX_OPTIONS:
-                    state.error = Fault.OVERFLOW
-                elif may_evolve(state, slot):
-                    push(prompt.options, found.cards[index])
-                    push(prompt.partners, state.slots[slot].card)
-    open_prompt(state, state.effect.seat, Context.EVOLVE, 1, 1)
-    _dress_prompt(state, op)
-
-
-@compiled
-def _is_shielded(state: Ptcg, tables: Tables, slot: int, code: int) -> bool:
-    """Whether a passive prevents what the running effect would do to that Pokémon or its cards."""
-    effect = state.effect
-    if slot == NONE or seat_of(slot) == effect.seat:
-        return False
-    if effect.origin == Origin.ATTACK:
-        if passives_on(state, tables, Aspect.BLOCKS_EFFECTS, slot, effect.source, 0):
-            return True
-    if code == Code.PLACE_COUNTERS and effect.origin in (Origin.ATTACK, Origin.ABILITY):
-        return passives_on(state, tables, Aspect.BLOCKS_COUNTERS, slot, effect.source, 0) > 0
-    return False
-
-
-@compiled
-def _audience(state: Ptcg, op: Op, card: int) -> int:
-    """Who sees which card moves."""
-    source, target = state.cards[card].area, op.detail
-    if op.flags_set & Flag.REVEAL or Area.DISCARD in (source, target) or source > Area.LOOKING:
-        return EVERYONE
-    if target == Area.LOOKING:
-        state.looker = state.effect.seat
-    return 1 << (state.looker if Area.LOOKING in (source, target) else owner_of(card))
-
-
-@inlined
-def _move(state: Ptcg, tables: Tables, op: Op, card: int) -> None:
-    source = state.cards[card].area
-    if source in (Area.ACTIVE, Area.BENCH):
-        remove_pokemon(state, tables, state.cards[card].holder, op.detail)
-    elif op.detail == Area.BENCH:
-        slot = put_in_play(state, tables, card, Area.BENCH, EVERYONE)
-        log(tables, Event.MOVE_CARD, card, source, Area.BENCH)
-        if seat_of(slot) == state.mover:
-            passives_on(state, tables, Aspect.ON_BENCHED, slot, card, 0)
-    else:
-        move(state, tables, card, op.detail, _audience(state, op, card))
-
-
-@compiled
-def attach_or_evolve(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
-    """Puts a card on a Pokémon. From the hand, that sets off triggers."""
-    facts, from_hand = facts_of(state, tables, card), state.cards[card].area == Area.HAND
-    if facts.stage:
-        evolve(state, tables, card, slot)
-    else:
-        attach(state, tables, card, slot)
-    if from_hand:
-        passives_on(state, tables, Aspect.ON_EVOLVE if facts.stage else Aspect.ON_ATTACH, slot, card, 0)
-
-
-@inlined
-def _act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
-    """Applies a verb to one card, and says how much it did."""
-    effect, code, slot = state.effect, op.code, state.cards[card].holder
-    if code == Code.HIT:
-        attacker = state.cards[effect.source].holder
-        damage = damage_done(state, tables, attacker, slot, amount, op.flags_set)
-        wound(state, tables, slot, damage, False)
-        return damage
-    is_shielded = not op.flags_set & Flag.UNLESS_SHIELDED and _is_shielded(state, tables, slot, code)
-    if code == Code.PLACE_COUNTERS:
-        wound(state, tables, slot, 0 if is_shielded else amount * COUNTER, True)
-    if is_shielded:
-        return 0
-    if code == Code.MOVE:
-        _move(state, tables, op, card)
-    elif code in (Code.ATTACH, Code.EVOLVE):
-        target = single(state, op.detail, effect.source)
-        if target == NONE:
-            return 0
-        attach_or_evolve(state, tables, card, state.cards[target].holder)
-    elif code == Code.SWITCH:
-        switch(state, tables, slot)
-    elif code == Code.HEAL:
-        return heal(state, tables, slot, amount)
-    elif code == Code.AFFLICT:
-        afflict(state, tables, slot, op.detail)
-    elif code == Code.LINGER:
-        linger(state, op.target, state.turn + op.detail, seat_of(slot), slot)
-    return 1
-
-
-@compiled
-def _flip(state: Ptcg, tables: Tables, seat: int, until_tails: int) -> int:
-    heads = 0
-    while flip(state, tables, seat):
-        heads += 1
-        if not until_tails:
-            break
-    return heads
-
-
-@inlined
-def run_op(state: Ptcg, tables: Tables) -> None:
-    effect = state.effect
-    op = tables.ops[effect.pc]
+def _note(tables: Tables, pc: int, outcome: bool) -> None:
     if tables.journal.is_on:
-        tables.journal.ran[effect.pc] = 1
-        tables.journal.last_op = effect.pc
-    effect.pc += 1
-    code, found = op.code, effect.found
-    if code == Code.END:
-        effect.pc = 0
+        tables.journal.ran[pc] |= Ran.YES if outcome else Ran.NO
+
+
+@compiled
+def _offer_new_flips(state: Ptcg, tables: Tables) -> None:
+    effect = state.effect
+    slot = state.cards[effect.source].holder
+    if slot == NONE or state.done & Once.FLIP_ANEW:
         return
-    if code == Code.JUMP:
-        if not holds(state, tables, op.check, effect.seat, effect.source):
-            effect.pc = op.target
-        return
-    amount = evaluate(state, tables, op.amount, effect.seat, effect.source)
-    _find(state, tables, op, amount)
-    if code == Code.CHOOSE:
-        _choose(state, tables, op, amount)
-    elif code == Code.SHUFFLE:
-        shuffle_deck(state, tables, _actor(state, op))
-    elif code == Code.DRAW:
-        effect.affected = draw(state, tables, _actor(state, op), amount)
-    elif code == Code.LINGER and op.query == 0:
-        linger(state, op.target, state.turn + op.detail, effect.seat, NONE)
-    elif code >= Code.MOVE:
-        effect.affected = 0
-        for index in range(found.count):
-            card = found.cards[found.count - 1 - index if op.flags_set & Flag.BACKWARD else index]
-            effect.affected += _act_on(state, tables, op, card, amount)
-    elif code == Code.SET:
-        effect.number = amount
-    elif code == Code.SET_ROUNDS:
-        effect.rounds = amount
-    elif code == Code.FLIP:
-        effect.number = _flip(state, tables, _actor(state, op), amount)
-    elif code == Code.SELECT:
-        copy_pile(found, effect.lists[op.into])
+    tool = state.slots[slot].attached
+    while tool != NONE:
+        if passives_on(state, tables, Aspect.FLIPS_ANEW, slot, tool, 0):
+            ask_yes_or_no(state, effect.seat, Context.ACTIVATE)
+            state.prompt.effect_card = state.prompt.context_card = tool
+            return
+        tool = state.cards[tool].next
+
+
+@compiled
+def _flip(state: Ptcg, tables: Tables, op: Op, coins: int) -> None:
+    effect = state.effect
+    if op.flags_set & Flag.AGAIN:
+        if not effect.number:
+            if ask_for_order(
+                state, tables
+            ):  # The official engine asks here for the triggers of earlier damage.
+                state.prompt.effect_card = effect.source
+            return
+        state.done |= Once.FLIP_ANEW
+    effect.heads = effect.number = 0
+    left = coins
+    while left > 0:
+        is_heads = flip(state, tables, actor(state, op))
+        _note(tables, effect.pc - 1, is_heads == 1)
+        effect.heads += is_heads
+        left -= 1 - is_heads if op.flags_set & Flag.UNTIL_TAILS else 1
+    if coins > 0 and effect.origin == Origin.ATTACK and not op.flags_set & Flag.THEIRS:
+        _offer_new_flips(state, tables)
+
+
+@compiled
+def _fill_list(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
+    found, listed = state.effect.found, state.effect.lists[op.into]
+    if not op.flags_set & Flag.ADDS:
+        listed.count = 0
+    if op.code == Code.PICK:
+        for _ in range(min(amount, found.count)):
+            push(listed, pick(state, tables, found))
+    else:
+        for place in range(min(amount, found.count)):
+            if not (op.flags_set & Flag.NEW_ONLY and has_card(listed, found.cards[place])):
+                push(listed, found.cards[place])
+
+
+@compiled
+def _run_rare_op(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
+    effect, code = state.effect, op.code
+    found = effect.found
+    if code == Code.FLIP:
+        _flip(state, tables, op, amount)
+    elif code in (Code.SELECT, Code.PICK):
+        _fill_list(state, tables, op, amount)
     elif code == Code.NEXT:
         if effect.loop < found.count:
             effect.each = found.cards[effect.loop]
             effect.loop += 1
         else:
             effect.loop, effect.pc = 0, op.target
+    elif code == Code.ASK:
+        ask_yes_or_no(state, actor(state, op), op.detail)
+        dress_prompt(state, op)
+    elif code == Code.REFRESH:
+        refresh(state, tables)
     elif code == Code.CHECK_AILMENTS:
         check_ailments(state, tables)
     elif code == Code.USE_UP:
         state.shared_spent |= facts_of(state, tables, effect.source).shared_use
+        state.players[effect.seat].spent |= bit_of(effect.source)
     elif code == Code.CHOOSE_EVOLUTION:
-        _choose_evolution(state, tables, op)
-    elif code == Code.ASK:
-        ask_yes_or_no(state, _actor(state, op), op.detail)
-        _dress_prompt(state, op)
-    elif amount > 1:
-        ask_number(state, _actor(state, op), op.detail, 1, amount)
-        _dress_prompt(state, op)
-    else:
+        choose_evolution(state, tables, op)
+    elif code == Code.CHOOSE_NUMBER:
+        choose_number(state, tables, op, amount)
+    elif code == Code.CHOOSE_ATTACK:
+        choose_attack(state, tables, op)
+    elif code == Code.CHOOSE_AILMENT:
+        choose_ailment(state, op, amount)
+    elif code == Code.SET_MEMO:
+        effect.memo = amount
+    elif code == Code.SET_RETREAT:
+        effect.number = retreat_cost(state, tables, state.cards[found.cards[0]].holder) if found.count else 0
+    elif code == Code.USE_ATTACK:
+        log(tables, Event.ATTACK, effect.source, effect.attack, 0)
+        effect.pc, effect.affected = tables.attacks[effect.attack].script, 0
+        effect.lists[0].count = effect.lists[1].count = 0
+    elif code == Code.USE_CARD:
+        facts = facts_of(state, tables, found.cards[0])
+        effect.lists[0].count = 0
+        effect.pc = facts.script if holds(state, tables, facts.needs, effect.seat, effect.source) else 0
+    elif code == Code.END_TURN:
+        state.phase = Phase.END_TURN
+    elif code == Code.WIN:
+        end_game(state, tables, effect.seat, Ending.EFFECT)
+
+
+@inlined
+def run_op(state: Ptcg, tables: Tables) -> None:
+    effect = state.effect
+    pc = effect.pc
+    op = tables.ops[pc]
+    if tables.journal.is_on:
+        tables.journal.ran[pc] |= Ran.AT_ALL
+        tables.journal.last_op = pc
+    effect.pc += 1
+    code, found = op.code, effect.found
+    if code == Code.END:
+        effect.pc = 0
+        return
+    if code == Code.JUMP:
+        goes_on = holds(state, tables, op.check, effect.seat, effect.source)
+        effect.pc = effect.pc if goes_on else op.target
+        _note(tables, pc, goes_on)
+        return
+    amount = evaluate(state, tables, op.amount, effect.seat, effect.source)
+    _find(state, tables, op, amount)
+    if code == Code.CHOOSE:
+        choose(state, tables, op, amount)
+    elif code == Code.SHUFFLE:
+        shuffle_deck(state, tables, actor(state, op))
+        state.prompt.keeps_deck = op.flags_set & Flag.KEEPS_DECK_OPEN != 0
+    elif code == Code.DRAW:
+        effect.affected = draw(state, tables, actor(state, op), amount)
+        _note(tables, pc, effect.affected > 0)
+    elif code == Code.LINGER and op.query == 0:
+        leave_passive(state, op, NONE)
+        _note(tables, pc, True)
+    elif code >= Code.MOVE:
+        effect.affected = 0
+        for index in range(found.count):
+            effect.affected += act_on(state, tables, op, found.cards[index], amount)
+        _note(tables, pc, effect.affected > 0)
+    elif code == Code.SET:
         effect.number = amount
+    elif code == Code.SET_ROUNDS:
+        effect.rounds = amount
+    else:
+        _run_rare_op(state, tables, op, amount)

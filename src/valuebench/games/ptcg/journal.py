@@ -1,8 +1,9 @@
 """Events going out and chance coming in. With the journal off, an event costs one untaken branch."""
 
+from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.jit import compiled
 from valuebench.engine.random import roll, shuffle
-from valuebench.games.ptcg.state import Pile, Ptcg, owner_of, push, remove
+from valuebench.games.ptcg.state import Pile, Ptcg, has_card, owner_of, push, remove
 from valuebench.games.ptcg.tables import MAX_EVENTS, Chance, Tables
 from valuebench.games.ptcg.terms import EVERYONE, NONE, Area, Event, Fault
 
@@ -25,6 +26,12 @@ def log(tables: Tables, kind: int, card: int, first: int, second: int) -> None:
 @compiled
 def log_seat(tables: Tables, kind: int, seat: int, value: int) -> None:
     log_for(tables, EVERYONE, kind, seat, NONE, value, 0)
+
+
+@compiled
+def end_game(state: Ptcg, tables: Tables, result: int, ending: int) -> None:
+    state.result, state.seat = result, GAME_OVER
+    log_for(tables, EVERYONE, Event.RESULT, NONE, NONE, result, ending)
 
 
 @compiled
@@ -52,6 +59,22 @@ def flip(state: Ptcg, tables: Tables, seat: int) -> int:
         heads = roll(state, 2)
     log_seat(tables, Event.COIN, seat, heads)
     return heads
+
+
+@compiled
+def pick(state: Ptcg, tables: Tables, among: Pile) -> int:
+    """Takes one of the cards out, at random."""
+    card = among.cards[0]
+    if not tables.journal.is_taped:
+        card = among.cards[roll(state, among.count)]
+    else:
+        index = _read_tape(state, tables, Chance.PICK, owner_of(card))
+        if index != NONE and has_card(among, tables.journal.tape[index].value):
+            card = tables.journal.tape[index].value
+        elif index != NONE:
+            state.error = Fault.TAPE_WRONG_CARD
+    remove(among, card)
+    return card
 
 
 @compiled

@@ -1,8 +1,8 @@
 """Keeps track of where each player knows that each card may be."""
 
 from valuebench.engine.jit import compiled
-from valuebench.games.ptcg.state import Belief, Ptcg, bit_of, owner_of
-from valuebench.games.ptcg.terms import HIDDEN_PILES, SEATS, Area
+from valuebench.games.ptcg.state import Belief, Mark, Pile, Ptcg, bit_of, owner_of
+from valuebench.games.ptcg.terms import EVERYONE, HIDDEN_PILES, NONE, SEATS, Area
 
 
 @compiled
@@ -15,11 +15,24 @@ def see(belief: Belief, bits: int, area: int) -> None:
 
 
 @compiled
-def _hiding_place(area: int) -> int:
-    """To one who cannot see them, cards being looked at are in the deck, and face-down ones in the hand."""
+def _hiding_place(state: Ptcg, area: int) -> int:
+    """To one who cannot see them, cards being looked at are in the deck, and face-down ones in the hand.
+
+    Those that nobody looks at are on their way to be Prize cards.
+    """
     if area < HIDDEN_PILES:
         return area
-    return Area.DECK if area == Area.LOOKING else Area.HAND
+    if area == Area.LOOKING:
+        return Area.PRIZE if state.looker == NONE else Area.DECK
+    return Area.HAND
+
+
+@compiled
+def face_up_in(state: Ptcg, prizes: Pile) -> int:
+    bits = 0
+    for place in range(prizes.count):
+        bits |= bit_of(prizes.cards[place]) if state.cards[prizes.cards[place]].marks & Mark.FACE_UP else 0
+    return bits
 
 
 @compiled
@@ -31,18 +44,28 @@ def note_move(state: Ptcg, card: int, source: int, target: int, audience: int) -
         audience |= 1 << owner
     if source >= HIDDEN_PILES and target >= HIDDEN_PILES and source != Area.LOOKING:
         return
+    if target == Area.PRIZE:
+        player.has_searched = 0
+    stay_put = 0
+    if source == Area.PRIZE:
+        stay_put = face_up_in(state, player.piles[Area.PRIZE])
+        audience |= EVERYONE if state.cards[card].marks & Mark.FACE_UP else 0
+        state.cards[card].marks &= ~Mark.FACE_UP
     for viewer in range(SEATS):
         belief = player.beliefs[viewer]
-        if (audience >> viewer) & 1:
+        hidden = belief.may_be_in[Area.DECK] | belief.may_be_in[Area.HAND] | belief.may_be_in[Area.PRIZE]
+        if (audience >> viewer) & 1 or not hidden & bit:
             see(belief, bit, target)
             belief.placed = belief.placed | bit if target == Area.DECK else belief.placed & ~bit
-        elif belief.placed & bit and target < HIDDEN_PILES:
-            see(belief, bit, target)
+        elif belief.placed & bit and _hiding_place(state, target) != Area.DECK:
+            see(belief, bit, _hiding_place(state, target))
             belief.placed &= ~bit
         else:
             belief.placed &= ~bit
-            left = _hiding_place(source)
-            belief.may_be_in[_hiding_place(target)] |= belief.may_be_in[left] & ~belief.placed
+            left = _hiding_place(state, source)
+            belief.may_be_in[_hiding_place(state, target)] |= belief.may_be_in[left] & ~(
+                belief.placed | stay_put
+            )
             if source != Area.DECK and source < HIDDEN_PILES and player.piles[source].count == 0:
                 belief.may_be_in[source] = 0
 

@@ -4,11 +4,12 @@ from valuebench.engine.jit import compiled, inlined, lowest_bit
 from valuebench.engine.layout import Array
 from valuebench.games.ptcg.attacks import IMMOBILE, attack_at, may_use, retreat_cost
 from valuebench.games.ptcg.energy import total_of
+from valuebench.games.ptcg.filters import may_evolve
 from valuebench.games.ptcg.opcodes import TRUE, Aspect, Gate
 from valuebench.games.ptcg.passives import passives_on, passives_on_player
-from valuebench.games.ptcg.queries import holds, may_evolve
+from valuebench.games.ptcg.queries import holds
 from valuebench.games.ptcg.state import Once, Ptcg, bit_of
-from valuebench.games.ptcg.tables import Facts, Tables, facts_of, is_of_kind
+from valuebench.games.ptcg.tables import Facts, Tables, Trait, facts_of, is_of_kind
 from valuebench.games.ptcg.terms import (
     ABILITY,
     ATTACK,
@@ -18,7 +19,6 @@ from valuebench.games.ptcg.terms import (
     NONE,
     PICK,
     RETREAT,
-    SEATS,
     STADIUM_ABILITY,
     STOP,
     Area,
@@ -42,7 +42,6 @@ def _shut_gates(state: Ptcg) -> int:
         | Gate.SUPPORTER_UNUSED * (done & Once.SUPPORTER != 0)
         | Gate.STADIUM_UNUSED * (done & Once.STADIUM != 0)
         | Gate.PAST_TURN_ONE * (state.turn == 1)
-        | Gate.PAST_FIRST_TURNS * (state.turn <= SEATS)
         | Gate.LOST_A_POKEMON * (player.fallen == 0)
         | Gate.NEVER
     )
@@ -54,7 +53,7 @@ def _survey(state: Ptcg, tables: Tables, shut: int) -> tuple[int, int]:
     player, species, able = state.players[state.mover], 0, 0
     for place in range(player.benched + 1):
         facts = facts_of(state, tables, state.slots[player.line[place]].card)
-        species |= 1 << (facts.species & 63)
+        species |= 1 << (facts.species & 63) | 1 << (facts.alias & 63)
         able |= (facts.use_gates & shut == 0) << place
     return species, able
 
@@ -65,7 +64,7 @@ def _passing_cards(state: Ptcg, tables: Tables, shut: int, species: int) -> int:
     hand, passing = state.players[state.mover].piles[Area.HAND], 0
     for index in range(hand.count):
         facts = facts_of(state, tables, hand.cards[index])
-        has_base = (facts.stage <= 1) | (species >> (facts.parent & 63))
+        has_base = facts.stands_alone | (species >> (facts.parent & 63))
         passing |= ((facts.play_gates & shut == 0) & has_base) << index
     return passing
 
@@ -74,10 +73,13 @@ def _passing_cards(state: Ptcg, tables: Tables, shut: int, species: int) -> int:
 def _may_go_on(state: Ptcg, tables: Tables, card: int, facts: Facts, slot: int) -> bool:
     below = facts_of(state, tables, state.slots[slot].card)
     if facts.type != CardType.POKEMON:
-        return is_of_kind(below, facts.fits) and not (
-            facts.type == CardType.TOOL and state.slots[slot].has_tool
+        tools = state.slots[slot].tools
+        if facts.type == CardType.TOOL:
+            return tools == 0 or tools <= passives_on(state, tables, Aspect.MORE_TOOLS, slot, NONE, 0)
+        return is_of_kind(below, facts.fits) and not passives_on(
+            state, tables, Aspect.CANNOT_RECEIVE, slot, card, 0
         )
-    if facts.parent != below.species:
+    if facts.parent != below.species and not (facts.parent == below.alias and is_of_kind(facts, below.fits)):
         return False
     return may_evolve(state, slot) or passives_on(state, tables, Aspect.EVOLVES_AT_ONCE, slot, card, 0) > 0
 
@@ -92,16 +94,20 @@ def _list_hand(state: Ptcg, tables: Tables, actions: Array[int], passing: int) -
         if passives_on_player(state, tables, Aspect.CANNOT_PLAY, state.mover, card):
             continue
         if facts.type >= CardType.BASIC_ENERGY or facts.type == CardType.TOOL or facts.stage > 1:
-            goes_anywhere = facts.type == CardType.BASIC_ENERGY
+            if facts.traits & Trait.GOES_TO_BENCH and holds(
+                state, tables, facts.play_check, state.mover, card
+            ):
+                actions[count] = index * HAND_STRIDE
+                count += 1
+            goes_anywhere = (
+                facts.type == CardType.BASIC_ENERGY and not (state.wide_passives >> Aspect.CANNOT_RECEIVE) & 1
+            )
             for place in range(player.benched + 1):
                 actions[count] = index * HAND_STRIDE + 1 + place
                 count += goes_anywhere or _may_go_on(state, tables, card, facts, player.line[place])
-        elif facts.type == CardType.STADIUM:
-            actions[count] = index * HAND_STRIDE
-            count += state.stadium == NONE or facts_of(state, tables, state.stadium).species != facts.species
         elif facts.play_check == TRUE or holds(state, tables, facts.play_check, state.mover, card):
             actions[count] = index * HAND_STRIDE
-            count += 1
+            count += state.stadium == NONE or facts_of(state, tables, state.stadium).species != facts.species
     return count
 
 
@@ -132,10 +138,12 @@ def _list_active_moves(state: Ptcg, tables: Tables, actions: Array[int], count: 
     slot = player.line[0]
     if player.ailments & IMMOBILE:
         return count
-    for index in range(MAX_ATTACKS if state.turn > 1 else 0):
+    for index in range(MAX_ATTACKS):
         attack, printed = attack_at(state, tables, slot, index)
         if attack == 0:
             break
+        if state.turn == 1 and not passives_on(state, tables, Aspect.ATTACKS_AT_ONCE, slot, NONE, printed):
+            continue
         if may_use(state, tables, slot, attack, printed):
             actions[count] = ATTACK + index
             count += 1

@@ -1,12 +1,14 @@
 """What each action of the main prompt sets going."""
 
 from valuebench.engine.jit import compiled, inlined
-from valuebench.games.ptcg.attacks import attack_at, retreat_cost
-from valuebench.games.ptcg.damage import CONFUSION_DAMAGE, has_ailment, wound
-from valuebench.games.ptcg.interpreter import attach_or_evolve, begin
+from valuebench.games.ptcg.ailments import has_ailment
+from valuebench.games.ptcg.attacks import attack_at, lacking, retreat_cost
+from valuebench.games.ptcg.board import put_in_play
+from valuebench.games.ptcg.damage import CONFUSION_DAMAGE, wound
+from valuebench.games.ptcg.interpreter import begin
 from valuebench.games.ptcg.journal import flip, log
 from valuebench.games.ptcg.opcodes import Aspect, Procedure
-from valuebench.games.ptcg.passives import passives_on
+from valuebench.games.ptcg.passives import passives_on, passives_on_player
 from valuebench.games.ptcg.prompts import open_prompt
 from valuebench.games.ptcg.state import STALE_BOARD, Once, Origin, Phase, Ptcg, bit_of, owner_of
 from valuebench.games.ptcg.tables import Tables, Trait, facts_of
@@ -25,7 +27,8 @@ from valuebench.games.ptcg.terms import (
     Context,
     Event,
 )
-from valuebench.games.ptcg.zones import move, put_in_play, take_out
+from valuebench.games.ptcg.verbs import attach_or_evolve
+from valuebench.games.ptcg.zones import begin_resolving, move, take_out
 
 
 @compiled
@@ -45,11 +48,23 @@ def _play_stadium(state: Ptcg, tables: Tables, card: int) -> None:
     state.stale |= STALE_BOARD
 
 
+@compiled
+def _is_kept_out(state: Ptcg, tables: Tables, fossil: int) -> bool:
+    """It may be played as the Item that it is, yet stay in the hand as the Pokémon that it would be."""
+    held = state.cards[fossil]
+    held.id = tables.facts[held.id].in_play
+    is_forbidden = passives_on_player(state, tables, Aspect.CANNOT_PLAY, state.mover, fossil) > 0
+    held.id = tables.facts[held.id].id
+    return is_forbidden
+
+
 @inlined
 def _play(state: Ptcg, tables: Tables, card: int) -> None:
     facts = facts_of(state, tables, card)
     log(tables, Event.PLAY, card, 0, 0)
-    if facts.type == CardType.POKEMON:
+    if facts.type == CardType.POKEMON or facts.traits & Trait.GOES_TO_BENCH:
+        if facts.type != CardType.POKEMON and _is_kept_out(state, tables, card):
+            return
         slot = put_in_play(state, tables, card, Area.BENCH, EVERYONE)
         passives_on(state, tables, Aspect.ON_BENCHED, slot, card, 0)
         passives_on(state, tables, Aspect.ON_PLAY_TO_BENCH, slot, card, 0)
@@ -58,8 +73,7 @@ def _play(state: Ptcg, tables: Tables, card: int) -> None:
     else:
         if facts.type == CardType.SUPPORTER:
             state.done |= Once.SUPPORTER
-        take_out(state, card, Area.RESOLVING)
-        state.resolving = card
+        begin_resolving(state, card)
         begin(state, facts.script, Origin.CARD, state.mover, card)
 
 
@@ -73,28 +87,53 @@ def _use_ability(state: Ptcg, tables: Tables, card: int) -> None:
 
 
 @compiled
-def attack_with(state: Ptcg, tables: Tables, index: int) -> None:
+def _misses(state: Ptcg, tables: Tables, slot: int) -> bool:
+    tails = 0
+    for _ in range(passives_on(state, tables, Aspect.ATTACK_FLIPS, slot, NONE, 0)):
+        tails += 1 - flip(state, tables, state.mover)
+    return tails > 0
+
+
+@compiled
+def attack_with(state: Ptcg, tables: Tables, attack: int, printed: int) -> None:
     slot = state.players[state.mover].line[0]
-    card, attack = state.slots[slot].card, attack_at(state, tables, slot, index)[0]
+    card = state.slots[slot].card
     log(tables, Event.ATTACK, card, attack, 0)
-    printed = facts_of(state, tables, card).attacks
-    may_repeat = state.phase == Phase.MAIN and attack in (printed[0], printed[1])
+    own = facts_of(state, tables, card).attacks
+    is_first = state.phase == Phase.MAIN
+    may_repeat = is_first and attack in (own[0], own[1])
     may_repeat = may_repeat and passives_on(state, tables, Aspect.ATTACKS_TWICE, slot, NONE, attack) > 0
-    state.phase, state.attack_used = Phase.SECOND_ATTACK if may_repeat else Phase.END_TURN, index
+    state.phase = Phase.SECOND_ATTACK if may_repeat else Phase.END_TURN
+    state.attack, state.attacker = attack, card
+    if is_first and _misses(state, tables, slot):
+        return
     if has_ailment(state, state.mover, Ailment.CONFUSED) and not flip(state, tables, state.mover):
-        state.phase = Phase.END_TURN
+        state.phase, state.attack, state.attacker = Phase.END_TURN, 0, NONE
         wound(state, tables, slot, CONFUSION_DAMAGE, False)
     else:
         begin(state, tables.attacks[attack].script, Origin.ATTACK, state.mover, card)
-        state.effect.attack = attack
+        state.effect.attack, state.effect.cost = attack, lacking(state, tables, slot, printed, 0)
 
 
 @compiled
 def offer_second_attack(state: Ptcg, tables: Tables) -> None:
-    state.phase, options = Phase.END_TURN, state.prompt.options
-    if passives_on(state, tables, Aspect.ATTACKS_TWICE, state.players[state.mover].line[0], NONE, 0):
-        options.count, options.cards[0] = 1, state.attack_used
+    state.phase, prompt, slot = Phase.END_TURN, state.prompt, state.players[state.mover].line[0]
+    if state.slots[slot].card == state.attacker and passives_on(
+        state, tables, Aspect.ATTACKS_TWICE, slot, NONE, 0
+    ):
+        prompt.options.count, prompt.options.cards[0] = 1, state.attacker
+        prompt.partners.count = 1
+        prompt.partners.cards[0] = facts_of(state, tables, state.attacker).attacks[1] == state.attack
         open_prompt(state, state.mover, Context.ATTACK, 0, 1)
+
+
+@compiled
+def _retreat(state: Ptcg, tables: Tables, slot: int) -> None:
+    state.done |= Once.RETREAT
+    if not passives_on(state, tables, Aspect.RETREAT_FLIPS, slot, NONE, 0) or flip(
+        state, tables, 1 - state.mover
+    ):
+        begin_procedure(state, tables, Procedure.RETREAT, state.mover, retreat_cost(state, tables, slot))
 
 
 @inlined
@@ -118,7 +157,7 @@ def make_move(state: Ptcg, tables: Tables, action: int) -> None:
     elif action == END_TURN:
         state.phase = Phase.END_TURN
     elif action == RETREAT:
-        state.done |= Once.RETREAT
-        begin_procedure(state, tables, Procedure.RETREAT, seat, retreat_cost(state, tables, player.line[0]))
+        _retreat(state, tables, player.line[0])
     else:
-        attack_with(state, tables, action - ATTACK)
+        attack, printed = attack_at(state, tables, player.line[0], action - ATTACK)
+        attack_with(state, tables, attack, printed)

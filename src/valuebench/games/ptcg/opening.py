@@ -1,6 +1,7 @@
 """From the first shuffle to the first turn: who starts, mulligans, and the face-down Pokémon."""
 
 from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.board import put_in_play
 from valuebench.games.ptcg.journal import log_for, log_seat, mix_deck, shuffle_deck
 from valuebench.games.ptcg.knowledge import see
 from valuebench.games.ptcg.prompts import ask_number, ask_yes_or_no, open_prompt, skip_prompt
@@ -19,16 +20,16 @@ from valuebench.games.ptcg.terms import (
     Context,
     Event,
 )
-from valuebench.games.ptcg.zones import draw, move, put_in_play
+from valuebench.games.ptcg.zones import draw, move
 
 
 @compiled
 def start(state: Ptcg, tables: Tables) -> None:
     """The blank state holds the cards' IDs."""
-    state.first = state.stadium = state.resolving = state.result = NONE
+    state.first = state.stadium = state.resolving = state.result = state.attacker = NONE
     for seat in range(SEATS):
         player = state.players[seat]
-        player.bench_size = USUAL_BENCH
+        player.bench_size, player.last_attacker = USUAL_BENCH, NONE
         for card in range(seat * DECK_SIZE, (seat + 1) * DECK_SIZE):
             state.cards[card].holder = NONE
             push(player.piles[Area.DECK], card)

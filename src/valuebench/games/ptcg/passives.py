@@ -1,12 +1,42 @@
 """Continuous effects and triggers: those of the cards in play, and those that linger."""
 
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, wide
+from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.queries import covers, evaluate, holds
-from valuebench.games.ptcg.state import MAX_LINGERING, MAX_TRIGGERS, STALE_BOARD, Ptcg, seat_of
-from valuebench.games.ptcg.tables import ANY_KIND, ITSELF, Tables, facts_of, is_of_kind
+from valuebench.games.ptcg.state import (
+    EVERY_TURN,
+    MAX_LINGERING,
+    STALE_BOARD,
+    Lingering,
+    Mark,
+    Origin,
+    Ptcg,
+    owner_of,
+    seat_of,
+)
+from valuebench.games.ptcg.tables import ANY_KIND, ITSELF, Tables, Trait, facts_of, is_of_kind
 from valuebench.games.ptcg.terms import NONE, SEATS, Area, Fault
+from valuebench.games.ptcg.triggers import queue_trigger, sort_triggers
 
 Case = tuple[int, int, int, int, int]  # The aspect, whose, the slot, the other card, the attack.
+
+
+@compiled
+def is_muted(state: Ptcg, tables: Tables, card: int) -> bool:
+    return facts_of(state, tables, card).traits & Trait.MUTED != 0
+
+
+@compiled
+def _is_lost(state: Ptcg, tables: Tables, origin: int, source: int, slot: int) -> bool:
+    """Whether a continuous effect is muted, or kept off that Pokémon as an Ability's or a Tool's can be."""
+    if origin == Origin.ABILITY and is_muted(state, tables, source):
+        return True
+    if slot == NONE or seat_of(slot) == owner_of(source) or source == state.stadium:
+        return False
+    pokemon = state.slots[slot]
+    return (pokemon.own_passives >> Aspect.BLOCKS_ABILITIES) & 1 == 1 and not is_muted(
+        state, tables, pokemon.card
+    )
 
 
 @compiled
@@ -17,24 +47,23 @@ def _applies(
     passive = tables.passives[index]
     if passive.aspect != aspect or (passive.attack and passive.attack != attack):
         return False
+    if passive.foes_only and owner_of(other) == whose:
+        return False
     if passive.against == ITSELF and source != other:
         return False
-    if passive.against > ANY_KIND and not is_of_kind(facts_of(state, tables, other), passive.against):
+    if passive.against > ANY_KIND and (
+        other == NONE or not is_of_kind(facts_of(state, tables, other), passive.against)
+    ):
+        return False
+    if (
+        passive.origin >= Origin.ABILITY
+        and not passive.script
+        and _is_lost(state, tables, passive.origin, source, slot)
+    ):
         return False
     if not covers(state, tables, passive.whom, seat, holder, whose, slot):
         return False
     return holds(state, tables, passive.check, seat, source)
-
-
-@compiled
-def queue_trigger(state: Ptcg, index: int, seat: int, source: int, slot: int) -> None:
-    if state.trigger_count == MAX_TRIGGERS:
-        state.error = Fault.OVERFLOW
-        return
-    trigger = state.triggers[state.trigger_count]
-    trigger.passive, trigger.seat, trigger.source = index, seat, source
-    trigger.subject = NONE if slot == NONE else state.slots[slot].card
-    state.trigger_count += 1
 
 
 @compiled
@@ -57,8 +86,11 @@ def _apply_run(
             used |= passive.exclusive
             if tables.journal.is_on:
                 tables.journal.applied[index] = 1
+            if passive.once:
+                state.cards[source].marks |= Mark.USED
             if passive.script:
-                queue_trigger(state, index, seat, source, case[2])
+                owner = seat if source == state.stadium else owner_of(source)
+                queue_trigger(state, index, owner, source, holder if case[2] == NONE else case[2])
             else:
                 total += evaluate(state, tables, passive.amount, seat, source)
     return total, used
@@ -83,12 +115,18 @@ def _apply_pokemon(state: Ptcg, tables: Tables, holder: int, case: Case, used: i
 
 
 @compiled
+def side_of(left: Lingering) -> int:
+    return owner_of(left.source) if left.slot == NONE else seat_of(left.slot)
+
+
+@compiled
 def _apply_all(state: Ptcg, tables: Tables, case: Case) -> int:
     aspect, whose, slot = case[0], case[1], case[2]
     total = used = 0
+    waiting = state.trigger_count
     if (state.wide_passives >> aspect) & 1:
         for other in range(SEATS):
-            player = state.players[whose ^ other]
+            player = state.players[other]
             for place in range(player.benched + 1):
                 holder = player.line[place]
                 if holder != NONE and (holder == slot or (state.slots[holder].wide_passives >> aspect) & 1):
@@ -103,8 +141,12 @@ def _apply_all(state: Ptcg, tables: Tables, case: Case) -> int:
         total, used = _apply_pokemon(state, tables, slot, case, used)
     for index in range(state.lingering_count):
         left = state.lingering[index]
-        if left.turn == state.turn:
-            total += _apply_run(state, tables, left.passive, 1, case, left.seat, NONE, left.slot, used)[0]
+        if left.turn in (wide(state.turn), EVERY_TURN) and left.attack in (0, case[4]):
+            total += _apply_run(
+                state, tables, left.passive, 1, case, side_of(left), left.source, left.slot, used
+            )[0]
+    if state.trigger_count > waiting + 1:
+        sort_triggers(state, tables, waiting)
     return total
 
 
@@ -124,12 +166,22 @@ def passives_on_player(state: Ptcg, tables: Tables, aspect: int, seat: int, othe
 
 
 @compiled
-def linger(state: Ptcg, passive: int, turn: int, seat: int, slot: int) -> None:
+def trigger_card(state: Ptcg, tables: Tables, aspect: int, card: int) -> None:
+    """For a card that is not in play."""
+    facts = facts_of(state, tables, card)
+    for index in range(facts.first_passive, facts.first_passive + facts.passives):
+        if tables.passives[index].aspect == aspect:
+            queue_trigger(state, index, owner_of(card), card, NONE)
+
+
+@compiled
+def linger(state: Ptcg, passive: int, turn: int, attack: int, slot: int) -> None:
     if state.lingering_count == MAX_LINGERING:
         state.error = Fault.OVERFLOW
         return
     left = state.lingering[state.lingering_count]
-    left.passive, left.turn, left.seat, left.slot = passive, turn, seat, slot
+    left.passive, left.turn, left.attack = passive, turn, attack
+    left.slot, left.source = slot, state.effect.source
     state.lingering_count += 1
     state.stale |= STALE_BOARD
 
@@ -141,7 +193,8 @@ def drop_lingering(state: Ptcg, slot: int) -> None:
     for index in range(state.lingering_count):
         left, place = state.lingering[index], state.lingering[kept]
         if left.turn >= state.turn and (slot == NONE or left.slot != slot):
-            place.passive, place.turn, place.seat, place.slot = left.passive, left.turn, left.seat, left.slot
+            place.passive, place.turn, place.attack = left.passive, left.turn, left.attack
+            place.slot, place.source = left.slot, left.source
             kept += 1
     if kept < state.lingering_count:
         state.lingering_count = kept

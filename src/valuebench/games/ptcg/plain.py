@@ -1,5 +1,7 @@
 """The two simple policies."""
 
+from typing import Final
+
 from valuebench.engine.jit import compiled
 from valuebench.engine.layout import Array
 from valuebench.engine.random import below
@@ -7,10 +9,16 @@ from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import ABILITY, ATTACK, HAND_STRIDE, PICK, RETREAT, STOP, Area, Context
 
+# Some effects can be repeated without end, and some keep a deck from running out.
+_LONGEST_TURN: Final = 100  # Prompts.
+_LONGEST_GAME: Final = 100  # Turns.
+
 
 @compiled
 def random(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int) -> int:
     """As the official random agent does, it always makes the most picks that a prompt allows."""
+    if actions[count - 1] == STOP and state.prompts_this_turn > _LONGEST_TURN:
+        return STOP
     return actions[below(key, count - 1 if actions[count - 1] == STOP else count)]
 
 
@@ -25,7 +33,7 @@ def plain(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int
         return PICK + 1 if context == Context.MULLIGAN else PICK
     if context != Context.MAIN:
         return random(state, tables, actions, count, key)
-    if actions[0] < ATTACK:
+    if actions[0] < ATTACK and state.prompts_this_turn < _LONGEST_TURN and state.turn < _LONGEST_GAME:
         hand = state.players[state.mover].piles[Area.HAND]
         for index in range(count):  # Cards that stay in play come before those that may throw the hand away.
             if actions[index] < ABILITY:
@@ -34,6 +42,6 @@ def plain(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int
                     return actions[index]
         return actions[0]
     for index in range(count - 1, -1, -1):
-        if actions[index] < RETREAT:
+        if ATTACK <= actions[index] < RETREAT:
             return actions[index]
     return actions[count - 1]

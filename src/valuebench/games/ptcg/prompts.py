@@ -1,14 +1,28 @@
 """Opening a prompt, and taking its picks one by one."""
 
 from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.knowledge import note_search
 from valuebench.games.ptcg.state import Ptcg, push
+from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import NONE, PICK, STOP, Context
 
 
 @compiled
 def offers_cards(context: int) -> bool:
-    """Otherwise the options are numbers, or the indices of attacks."""
-    return Context.MAIN < context < Context.DRAW_COUNT and context != Context.ATTACK
+    """Otherwise the options are numbers or attacks."""
+    return Context.MAIN < context < Context.DRAW_COUNT and not offers_attacks(context)
+
+
+@compiled
+def offers_attacks(context: int) -> bool:
+    return context in (Context.ATTACK, Context.DISABLE_ATTACK)
+
+
+@compiled
+def attack_offered(state: Ptcg, tables: Tables, index: int) -> int:
+    return facts_of(state, tables, state.prompt.options.cards[index]).attacks[
+        state.prompt.partners.cards[index]
+    ]
 
 
 @compiled
@@ -18,8 +32,12 @@ def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> 
     if context != Context.MAIN:
         most = min(most, prompt.options.count)
     prompt.is_open, prompt.context, prompt.least, prompt.most = 1, context, min(least, most), most
-    prompt.picked = prompt.picks.count = prompt.into = 0
+    prompt.picked = prompt.picks.count = prompt.into = prompt.adds = 0
     prompt.counters_left = prompt.energy_left = prompt.shows_deck = 0
+    if prompt.keeps_deck and context != Context.MAIN:
+        prompt.shows_deck = 1
+        note_search(state, seat)
+    prompt.keeps_deck = 0
     prompt.context_card = prompt.effect_card = NONE
     state.seat = prompt.asked = seat
     state.prompts_this_turn += 1
@@ -50,21 +68,24 @@ def ask_number(state: Ptcg, seat: int, context: int, lowest: int, highest: int) 
 
 
 @compiled
-def take_pick(state: Ptcg, action: int) -> None:
+def take_pick(state: Ptcg, tables: Tables, action: int) -> None:
     """With the last pick, the prompt closes and the answer goes to the effect's number or list."""
     prompt, effect = state.prompt, state.effect
     if action != STOP:
         push(prompt.picks, action - PICK)
         prompt.picked |= 1 << (action - PICK)
     state.mid_prompt = prompt.is_open = action != STOP and prompt.picks.count < prompt.most
-    if prompt.is_open:
+    if prompt.is_open or prompt.context == Context.SKILL_ORDER:
         return
     if prompt.context >= Context.DRAW_COUNT:
         effect.number = prompt.options.cards[prompt.picks.cards[0]]
         return
-    listed = effect.lists[prompt.into]
-    listed.count = effect.affected = prompt.picks.count
+    listed, effect.affected = effect.lists[prompt.into], prompt.picks.count
+    if offers_attacks(prompt.context):
+        effect.attack = attack_offered(state, tables, prompt.picks.cards[0]) if prompt.picks.count else 0
+        return
+    listed.count *= prompt.adds
     for index in range(prompt.picks.count):
-        listed.cards[index] = prompt.options.cards[prompt.picks.cards[index]]
+        push(listed, prompt.options.cards[prompt.picks.cards[index]])
     if prompt.context == Context.EVOLVE:
         effect.lists[1].count, effect.lists[1].cards[0] = 1, prompt.partners.cards[prompt.picks.cards[0]]

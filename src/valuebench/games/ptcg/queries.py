@@ -5,69 +5,22 @@
 
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.energy import counts_as
+from valuebench.games.ptcg.filters import gauge, matches
 from valuebench.games.ptcg.opcodes import FALSE, TRUE, Measure, Side, Test
-from valuebench.games.ptcg.state import Pile, Ptcg, owner_of, push
+from valuebench.games.ptcg.state import Pile, Ptcg, bit_of, owner_of, push
 from valuebench.games.ptcg.tables import ANY_KIND, Query, Tables, facts_of, is_of_kind
-from valuebench.games.ptcg.terms import COUNTER, DECK_SIZE, MAX_OPTIONS, NONE, PILES, SEATS, Area, Fault
-
-
-@compiled
-def may_evolve(state: Ptcg, slot: int) -> bool:
-    return state.turn > SEATS and state.slots[slot].arrived != state.turn
-
-
-@compiled
-def _has_species(state: Ptcg, tables: Tables, seat: int, species: int, must_be_ready: bool) -> bool:
-    player = state.players[seat]
-    for place in range(player.benched + 1):
-        slot = player.line[place]
-        if slot != NONE and facts_of(state, tables, state.slots[slot].card).species == species:
-            if not must_be_ready or may_evolve(state, slot):
-                return True
-    return False
-
-
-@compiled
-def _passes(state: Ptcg, tables: Tables, test: int, card: int, source: int) -> bool:
-    slot, facts, chosen = state.cards[card].holder, facts_of(state, tables, card), state.effect.lists[0]
-    if test in (Test.ACTIVE, Test.BENCHED):
-        return state.cards[card].area == (Area.ACTIVE if test == Test.ACTIVE else Area.BENCH)
-    if test == Test.DAMAGED:
-        return state.slots[slot].damage > 0
-    if test == Test.HAS_ENERGY:
-        return state.slots[slot].supply != 0
-    if test == Test.PROMOTED_THIS_TURN:
-        return state.slots[slot].promoted == state.turn
-    if test == Test.NOT_HOLDING_CHOSEN:
-        return slot != state.cards[chosen.cards[0]].holder
-    if test == Test.OTHER_TYPE_THAN_CHOSEN:
-        return chosen.count == 0 or facts.energy != facts_of(state, tables, chosen.cards[0]).energy
-    if test == Test.EVOLVES_FROM_THIS:
-        return facts.parent == facts_of(state, tables, source).species
-    if test == Test.EVOLVES_INTO_CHOSEN:
-        return facts.species == facts_of(state, tables, chosen.cards[0]).parent
-    skips = test == Test.CROWNS_A_BASIC
-    return _has_species(state, tables, owner_of(card), facts.grandparent if skips else facts.parent, skips)
+from valuebench.games.ptcg.terms import DECK_SIZE, MAX_OPTIONS, NONE, PILES, SEATS, Area, Fault
 
 
 @inlined
-def matches(state: Ptcg, tables: Tables, query: Query, card: int, source: int) -> bool:
-    if not is_of_kind(facts_of(state, tables, card), query.kind):
-        return False
-    return query.test == Test.NOTHING or _passes(state, tables, query.test, card, source)
-
-
-@inlined
-def _tally(state: Ptcg, card: int, measure: int) -> int:
+def _tally(state: Ptcg, tables: Tables, card: int, measure: int) -> int:
     if measure == Measure.LIST:
         if state.effect.found.count == MAX_OPTIONS:
             state.error = Fault.OVERFLOW
         else:
             push(state.effect.found, card)
-    elif measure == Measure.COUNTERS:
-        return state.slots[state.cards[card].holder].damage // COUNTER
-    elif measure == Measure.UNITS:
-        return state.cards[card].units
+    elif measure != Measure.CARDS:
+        return gauge(state, tables, card, measure)
     return 1
 
 
@@ -76,13 +29,15 @@ def _visit(state: Ptcg, tables: Tables, query: Query, card: int, source: int, me
     if not matches(state, tables, query, card, source):
         return 0
     if query.part == NONE:
-        return _tally(state, card, measure)
-    total, part = 0, state.slots[state.cards[card].holder].attached
+        return _tally(state, tables, card, measure)
+    total, slot = 0, state.cards[card].holder
+    part = NONE if slot == NONE else state.slots[slot].attached
     while part != NONE:
         held = state.cards[part]
-        if held.area == query.part and is_of_kind(tables.facts[held.id], query.part_kind):
+        is_there = held.area != Area.PRE_EVOLUTION if query.part == Area.ATTACHED else held.area == query.part
+        if is_there and is_of_kind(tables.facts[held.id], query.part_kind):
             if query.provides == NONE or counts_as(held.provides, query.provides):
-                total += _tally(state, part, measure)
+                total += _tally(state, tables, part, measure)
         part = held.next
     return total
 
@@ -92,9 +47,14 @@ def single(state: Ptcg, area: int, source: int) -> int:
     """The one card that an area from THIS to TARGETS stands for, or NONE. Of a list, that is the first."""
     if area == Area.SOURCE:
         return source
+    if area == Area.ATTACKER:
+        is_there = state.attacker != NONE and state.cards[state.attacker].area in (Area.ACTIVE, Area.BENCH)
+        return state.attacker if is_there else NONE
     if area == Area.THIS:
         slot = state.cards[source].holder
         return NONE if slot == NONE else state.slots[slot].card
+    if area == Area.LAST_ATTACKER:
+        return state.players[state.effect.seat].last_attacker
     if area == Area.EACH:
         return state.effect.each
     listed = state.effect.lists[area - Area.CHOSEN]
@@ -128,14 +88,14 @@ def _scan_side(
         for place in range(pile.count):
             card = pile.cards[place]
             if matches(state, tables, query, card, source) and (card != source or area != Area.HAND):
-                total += _tally(state, card, measure)
+                total += _tally(state, tables, card, measure)
                 if total >= enough:
                     break
     elif area in (Area.PLAYED, Area.FALLEN):
         bits, card = player.played if area == Area.PLAYED else player.fallen, owner * DECK_SIZE
         while bits:
             if bits & 1 and matches(state, tables, query, card, source):
-                total += _tally(state, card, measure)
+                total += _tally(state, tables, card, measure)
             bits, card = bits >> 1, card + 1
     else:
         for place in range(1 if area == Area.BENCH else 0, 1 if area == Area.ACTIVE else player.benched + 1):
@@ -155,7 +115,7 @@ def scan(state: Ptcg, tables: Tables, index: int, seat: int, source: int, measur
             total += _visit(state, tables, query, listed.cards[place], source, measure)
     elif area == Area.STADIUM or Area.THIS <= area <= Area.EACH:
         card = state.stadium if area == Area.STADIUM else single(state, area, source)
-        if card != NONE:
+        if card != NONE and (area != Area.STADIUM or (query.side >> (owner_of(card) ^ seat)) & 1):
             total = _visit(state, tables, query, card, source, measure)
     else:
         is_both = query.side == Side.BOTH
@@ -169,7 +129,7 @@ def scan(state: Ptcg, tables: Tables, index: int, seat: int, source: int, measur
 def covers(state: Ptcg, tables: Tables, index: int, seat: int, holder: int, whose: int, slot: int) -> bool:
     """Whether the query includes the Pokémon in `slot`, or under PLAYER the player `whose`.
 
-    `holder` is the slot that THIS stands for.
+    `holder` is the slot that THIS stands for. With a part, the Pokémon must have one.
     """
     query = tables.queries[index]
     if not query.side & (Side.MINE if whose == seat else Side.THEIRS):
@@ -182,7 +142,38 @@ def covers(state: Ptcg, tables: Tables, index: int, seat: int, holder: int, whos
             return False
     elif query.area != Area.IN_PLAY and query.area != state.cards[card].area:
         return False
-    return matches(state, tables, query, card, NONE)
+    source = NONE if holder == NONE else state.slots[holder].card
+    return _visit(state, tables, query, card, source, Measure.CARDS) > 0
+
+
+@inlined
+def _reading(state: Ptcg, tables: Tables, measure: int, seat: int, source: int) -> int:
+    effect = state.effect
+    if measure == Measure.HEADS:
+        return effect.heads
+    if measure == Measure.ROUNDS:
+        return effect.rounds
+    if measure == Measure.MEMO:
+        return effect.memo
+    if measure == Measure.AFFECTED:
+        return effect.affected
+    if measure == Measure.COST:
+        return effect.cost
+    if measure == Measure.USED_UP:
+        shared = state.shared_spent & facts_of(state, tables, source).shared_use
+        return 1 if shared | state.players[seat].spent & bit_of(source) else 0
+    if measure == Measure.TURN:
+        return state.turn
+    if measure == Measure.GOES_FIRST:
+        return 1 if state.first == seat else 0
+    if measure == Measure.SEAT:
+        return seat
+    if measure == Measure.THEIR_LAST_PRIZES:
+        return state.players[1 - seat].prizes_taken
+    if measure == Measure.LAST_ATTACK:
+        return state.players[seat].last_attack
+    player = state.players[seat ^ (measure == Measure.THEIR_BENCH_ROOM)]
+    return player.bench_size - player.benched
 
 
 @compiled
@@ -197,16 +188,8 @@ def _sum_terms(state: Ptcg, tables: Tables, index: int, seat: int, source: int) 
             value = scan(state, tables, term.query, seat, source, measure, term.cap)
         elif measure == Measure.NUMBER:
             value = state.effect.number
-        elif measure == Measure.ROUNDS:
-            value = state.effect.rounds
-        elif measure == Measure.AFFECTED:
-            value = state.effect.affected
-        elif measure == Measure.USED_UP:
-            value = 1 if state.shared_spent & facts_of(state, tables, source).shared_use else 0
-        elif measure == Measure.TURN:
-            value = state.turn
         else:
-            value = state.players[seat].bench_size - state.players[seat].benched
+            value = _reading(state, tables, measure, seat, source)
         total += term.scale * min(value, term.cap)
         index = term.plus
     return total

@@ -1,60 +1,69 @@
 """What follows any effect: its triggers, Knock Outs, Prize cards, a new Active Pokémon, or the game's end."""
 
-from valuebench.engine.contract import GAME_OVER
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, wide
+from valuebench.games.ptcg.attacks import retreat_cost
+from valuebench.games.ptcg.board import remove_pokemon
+from valuebench.games.ptcg.damage import endures
 from valuebench.games.ptcg.interpreter import begin
-from valuebench.games.ptcg.journal import log_for
+from valuebench.games.ptcg.journal import end_game
 from valuebench.games.ptcg.moves import begin_procedure
-from valuebench.games.ptcg.opcodes import Procedure
-from valuebench.games.ptcg.prompts import open_prompt
-from valuebench.games.ptcg.state import Phase, Ptcg, Trigger, bit_of, push
+from valuebench.games.ptcg.opcodes import Aspect, Procedure
+from valuebench.games.ptcg.ordering import ask_for_order
+from valuebench.games.ptcg.passives import passives_on
+from valuebench.games.ptcg.state import Fate, Mark, Origin, Ptcg, bit_of, push, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
-from valuebench.games.ptcg.terms import DRAWN_GAME, EVERYONE, NONE, SEATS, Area, Context, Ending, Event
-from valuebench.games.ptcg.zones import remove_pokemon
-
-
-@compiled
-def end_game(state: Ptcg, tables: Tables, result: int, ending: int) -> None:
-    state.result, state.seat = result, GAME_OVER
-    log_for(tables, EVERYONE, Event.RESULT, NONE, NONE, result, ending)
-
-
-@compiled
-def _swap(one: Trigger, other: Trigger) -> None:
-    one.passive, other.passive = other.passive, one.passive
-    one.source, other.source = other.source, one.source
-    one.subject, other.subject = other.subject, one.subject
-    one.seat, other.seat = other.seat, one.seat
-
-
-@compiled
-def order_triggers(state: Ptcg) -> None:
-    """Takes the answer to SKILL_ORDER. Triggers run from the end of their list."""
-    picks, first = state.prompt.picks, state.ordered_triggers
-    for index in range(picks.count):
-        place = picks.cards[picks.count - 1 - index]
-        while place < index:  # An earlier swap has moved it.
-            place = picks.cards[picks.count - 1 - place]
-        _swap(state.triggers[first + index], state.triggers[first + place])
-    state.ordered_triggers = state.trigger_count
+from valuebench.games.ptcg.terms import DRAWN_GAME, NONE, SEATS, Area, Ending
 
 
 @compiled
 def next_trigger(state: Ptcg, tables: Tables) -> None:
-    waiting = state.trigger_count - state.ordered_triggers
-    if waiting > 1:
-        state.prompt.options.count = 0
-        for index in range(state.ordered_triggers, state.trigger_count):
-            push(state.prompt.options, state.triggers[index].source)
-        chooser = 1 - state.mover if state.phase == Phase.START_TURN else state.mover
-        open_prompt(state, chooser, Context.SKILL_ORDER, waiting, waiting)
+    """One whose card has left play in the meantime does nothing."""
+    if ask_for_order(state, tables) or state.trigger_count == 0:
         return
     state.trigger_count -= 1
     state.ordered_triggers = state.trigger_count
     trigger = state.triggers[state.trigger_count]
     passive = tables.passives[trigger.passive]
-    begin(state, passive.script, passive.origin, trigger.seat, trigger.source)
-    state.effect.each = trigger.subject
+    is_in_play = trigger.source in (NONE, wide(state.stadium)) or state.cards[trigger.source].holder != NONE
+    if is_in_play or passive.origin == Origin.RULE or passive.aspect in (Aspect.ON_SPENT, Aspect.ON_MILLED):
+        begin(state, passive.script, passive.origin, trigger.seat, trigger.source)
+        state.effect.each = trigger.subject
+
+
+@compiled
+def _mark_falling(state: Ptcg, tables: Tables, seat: int) -> None:
+    player = state.players[seat]
+    for place in range(player.benched, -1, -1):
+        slot = player.line[place]
+        if slot == NONE:
+            continue
+        pokemon = state.slots[slot]
+        if pokemon.fate == Fate.DOOMED or (
+            pokemon.damage >= pokemon.max_hp and not endures(state, tables, slot)
+        ):
+            pokemon.fate, state.has_knocked_out, state.are_falling = Fate.FALLING, 1, 1
+            state.effect.number = retreat_cost(state, tables, slot)  # For the triggers' conditions.
+            for aspect in range(Aspect.ON_KNOCK_OUT, Aspect.ON_ACTIVE_KNOCK_OUT + (place == 0)):
+                passives_on(state, tables, aspect, slot, _felled_by(state, pokemon.card), 0)
+
+
+@compiled
+def _felled_by(state: Ptcg, card: int) -> int:
+    return state.attacker if state.cards[card].marks & Mark.FELLED else NONE
+
+
+@compiled
+def _count_prizes(state: Ptcg, tables: Tables, seat: int) -> None:
+    """While all who fall are still in play, with their passives."""
+    player = state.players[seat]
+    for place in range(player.benched + 1):
+        slot = player.line[place]
+        if slot != NONE and state.slots[slot].fate == Fate.FALLING:
+            card = state.slots[slot].card
+            prizes = facts_of(state, tables, card).prizes + state.slots[slot].more_prizes
+            prizes += passives_on(state, tables, Aspect.PRIZES, slot, _felled_by(state, card), 0)
+            if prizes > 0:
+                push(state.prizes_owed, SEATS * prizes + 1 - seat)
 
 
 @compiled
@@ -62,13 +71,14 @@ def _knock_out(state: Ptcg, tables: Tables, seat: int) -> None:
     player, place = state.players[seat], 0
     while place <= player.benched:
         slot = player.line[place]
-        if slot == NONE or state.slots[slot].damage < state.slots[slot].max_hp:
+        if slot == NONE or state.slots[slot].fate != Fate.FALLING:
             place += 1
             continue
-        card, state.has_knocked_out = state.slots[slot].card, 1
-        push(state.prizes_owed, SEATS * facts_of(state, tables, card).prizes + 1 - seat)
+        card = state.slots[slot].card
         player.falling |= bit_of(card)
-        remove_pokemon(state, tables, slot, Area.DISCARD)
+        returns = passives_on(state, tables, Aspect.FALLS_TO_HAND, slot, _felled_by(state, card), 0) > 0
+        returns = returns and not passives_on(state, tables, Aspect.STAYS_OUT_OF_HAND, slot, NONE, 0)
+        remove_pokemon(state, tables, slot, Area.HAND if returns else Area.DISCARD, Area.DISCARD)
 
 
 @compiled
@@ -118,17 +128,37 @@ def _promote(state: Ptcg, tables: Tables) -> bool:
 
 
 @compiled
-def settle(state: Ptcg, tables: Tables) -> None:
-    """Takes the first step that is due, or finds that none is."""
+def _trim(state: Ptcg, tables: Tables) -> bool:
     for other in range(SEATS):
         seat = state.first_to_trim ^ other
         excess = state.players[seat].benched - state.players[seat].bench_size
         if excess > 0:
             begin_procedure(state, tables, Procedure.TRIM_BENCH, seat, excess)
-            return
+            return True
+    for slot in range(len(state.slots)):
+        pokemon = state.slots[slot]
+        if pokemon.tools > 1 and not passives_on(state, tables, Aspect.MORE_TOOLS, slot, NONE, 0):
+            begin_procedure(state, tables, Procedure.TRIM_TOOLS, seat_of(slot), pokemon.tools - 1)
+            state.effect.each = pokemon.card
+            return True
+    return False
+
+
+@compiled
+def settle(state: Ptcg, tables: Tables) -> None:
+    """Takes the first step that is due, or finds that none is."""
+    if state.are_falling:
+        state.are_falling = 0
+        for other in range(SEATS):
+            _count_prizes(state, tables, state.first ^ other)
+        for other in range(SEATS):
+            _knock_out(state, tables, state.first ^ other)
+        return
+    if _trim(state, tables):
+        return
     if not state.has_knocked_out and _promote(state, tables):  # The effect itself took the Active Pokémon.
         return
     for other in range(SEATS):
-        _knock_out(state, tables, state.first ^ other)
-    if not (state.prizes_owed.count or _judge(state, tables) or _promote(state, tables)):
+        _mark_falling(state, tables, state.first ^ other)
+    if not (state.are_falling or _judge(state, tables) or _promote(state, tables)):
         state.unsettled = state.has_knocked_out = 0

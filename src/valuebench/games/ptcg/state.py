@@ -9,8 +9,9 @@ from valuebench.engine.layout import I8, I16, I64, Array, Record
 from valuebench.games.ptcg.advice import Notes
 from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, LINE, MAX_OPTIONS, PILES, SEATS
 
-MAX_LINGERING: Final = 24
-MAX_TRIGGERS: Final = 32
+MAX_LINGERING: Final = 20
+MAX_TRIGGERS: Final = 28
+EVERY_TURN: Final = 32_767
 
 
 class Pile(Record):
@@ -20,14 +21,30 @@ class Pile(Record):
     cards: Annotated[Array[I8], MAX_OPTIONS]
 
 
+@constants
+class Mark(IntEnum):
+    FELLED = 1  # The opponent's attack did the damage that Knocks it Out.
+    USED = 2  # Of a passive that works once.
+    FACE_UP = 4  # Of a Prize card.
+    OVERCOME = 8  # As FELLED, but by either player's attack.
+
+
 class Card(Record):
-    id: I16
+    id: I16  # Its row of facts. That is its ID, unless it is in play in another form.
     since: I16  # While attached: how many attachments came before it in the game.
     area: I8
     holder: I8  # The slot of the Pokémon that it is, or is attached to; else NONE.
     next: I8  # The next card attached there.
     provides: I8  # While attached: its type of Energy, and how much.
     units: I8
+    marks: I8
+
+
+@constants
+class Fate(IntEnum):
+    STANDING = 0
+    DOOMED = auto()  # By an effect, whatever its HP.
+    FALLING = auto()  # Its Knock Out's triggers have been set off.
 
 
 class Pokemon(Record):
@@ -38,9 +55,14 @@ class Pokemon(Record):
     max_hp: I16
     arrived: I16  # The turn in which it was put into play or evolved.
     promoted: I16  # The last turn in which it moved from the Bench to the Active Spot.
+    healed: I16  # The last turn in which it was.
+    hit_turn: I16  # When an attack last damaged it, and by how much.
+    hit: I16
+    more_prizes: I8
+    fate: I8  # A `Fate`.
     card: I8  # The top one; NONE in a free slot.
     attached: I8  # The first of its Energy, Tools and earlier stages, which are linked in order of arrival.
-    has_tool: I8
+    tools: I8
     tools_muted: I8
 
 
@@ -59,6 +81,7 @@ class Once(IntEnum):
     STADIUM = 2
     ENERGY = 4
     RETREAT = 8
+    FLIP_ANEW = 16
 
 
 class Player(Record):
@@ -69,6 +92,10 @@ class Player(Record):
     fallen: I64  # and in the one before.
     piles: Annotated[Array[Pile], PILES]
     line: Annotated[Array[I8], LINE]  # Slots: the Active Pokémon's or NONE, then the Bench in order.
+    last_attack: I16  # In the player's last turn, and the card that used it.
+    last_attacker: I8
+    prizes_taken: I8  # In the player's present turn, or else the last.
+    poison: I8  # Counters beyond the usual one.
     benched: I8
     bench_size: I8
     ailments: I8
@@ -91,8 +118,9 @@ class Lingering(Record):
 
     passive: I16
     turn: I16
-    slot: I8  # The Pokémon that it clings to, or NONE.
-    seat: I8  # From whose side its queries are read.
+    attack: I16  # The only one that it concerns, or 0.
+    slot: I8  # The Pokémon that it clings to, or NONE. Its queries are read from that side,
+    source: I8  # or else from this card's.
 
 
 class Trigger(Record):
@@ -115,7 +143,9 @@ class Effect(Record):
 
     pc: I16
     attack: I16
-    number: I16  # A count, a coin or an answer.
+    number: I16  # A count or an answer.
+    heads: I16
+    memo: I16
     rounds: I16  # That a loop has left.
     affected: I16  # How much the last verb did: cards moved, damage healed.
     seat: I8
@@ -123,6 +153,7 @@ class Effect(Record):
     origin: I8
     each: I8
     loop: I8
+    cost: I8  # Of the attack.
     lists: Annotated[Array[Pile], 2]  # CHOSEN and TARGETS.
     found: Pile  # What the current op's query matched.
 
@@ -130,7 +161,7 @@ class Effect(Record):
 class Prompt(Record):
     picked: I64  # A bit an option.
     options: Pile  # Cards or numbers. The main prompt's are not stored.
-    partners: Pile  # Under EVOLVE, the Pokémon that each option would go on.
+    partners: Pile  # Under EVOLVE, the Pokémon that each option would go on; for attacks, 0 or 1.
     picks: Pile  # Indices of options.
     is_open: I8
     asked: I8  # Unlike `seat`, it outlasts the game.
@@ -138,9 +169,11 @@ class Prompt(Record):
     least: I8
     most: I8
     into: I8  # The effect's list that gets the picks.
+    adds: I8  # They join those already there.
     counters_left: I8
     energy_left: I8
     shows_deck: I8
+    keeps_deck: I8
     context_card: I8
     effect_card: I8
 
@@ -159,6 +192,7 @@ class Phase(IntEnum):
     MAIN = auto()
     SECOND_ATTACK = auto()
     END_TURN = auto()
+    AFTER_TURN = auto()
     CHECKUP = auto()
 
 
@@ -180,6 +214,8 @@ class Ptcg(State):
     turn: I16  # 0 in the setup, then one more for each player's turn.
     prompts_this_turn: I16
     attachments: I16
+    attack: I16  # In this turn, and the card that used it.
+    attacker: I8
     lingering_count: I8
     trigger_count: I8
     ordered_triggers: I8  # So many of the last triggers already have their order.
@@ -189,11 +225,11 @@ class Ptcg(State):
     done: I8
     stadium: I8
     stadium_used: I8
-    resolving: I8
+    resolving: I8  # With a second card, if any, as its `next`.
     looker: I8  # Who sees the cards being looked at.
     unsettled: I8  # A Pokémon may be Knocked Out, or a Bench too full.
-    attack_used: I8  # Its index.
     has_knocked_out: I8  # Since the board last settled.
+    are_falling: I8
     first_to_trim: I8
     result: I8  # NONE, the winning seat, or DRAWN_GAME.
 
@@ -215,6 +251,14 @@ def bit_of(card: int) -> int:
 @compiled
 def seat_of(slot: int) -> int:
     return 1 if slot >= LINE else 0
+
+
+@compiled
+def has_card(pile: Pile, card: int) -> bool:
+    found = False
+    for place in range(pile.count):
+        found |= pile.cards[place] == card
+    return found
 
 
 @compiled

@@ -11,10 +11,10 @@ from valuebench.games.ptcg.opcodes import PROCEDURES
 from valuebench.games.ptcg.state import Pile, Ptcg
 from valuebench.games.ptcg.terms import SEATS
 
-CARD_IDS: Final = 1536
+FORMS: Final = 1792
 ATTACK_IDS: Final = 1792
 MAX_KINDS: Final = 384
-MAX_OPS: Final = 8192
+MAX_OPS: Final = 10_240
 MAX_PASSIVES: Final = 1024
 MAX_EVENTS: Final = 16_384  # Between two decisions. Each mulligan takes 16.
 MAX_TAPE: Final = 1024
@@ -23,12 +23,12 @@ ITSELF: Final = -1  # As `Passive.against`: the other card is the passive's own.
 
 
 class Op(Record):
+    flags_set: I32
     query: I16  # 0 for none, like the next three.
     amount: I16
     least: I16
     check: I16
     target: I16
-    flags_set: I16
     code: I8
     detail: I8
     into: I8
@@ -38,12 +38,16 @@ class Op(Record):
 class Query(Record):
     """Cards in an area. With `part`, what is attached to the Pokémon that match."""
 
-    kind: I16  # A set of card IDs.
+    kind: I16  # A set of rows of facts.
     part_kind: I16
+    low: I16  # The range for its gauge.
+    high: I16
+    gauge: I8  # A measure, or 0.
+    negated: I8  # Of the test.
     area: I8
     side: I8
     test: I8
-    part: I8  # Area.ENERGY, Area.TOOL or NONE.
+    part: I8  # The area of attached cards, or NONE.
     provides: I8  # Only Energy that counts as this type, unless NONE.
 
 
@@ -78,6 +82,8 @@ class Passive(Record):
     script: I16
     aspect: I8
     origin: I8
+    foes_only: I8  # The other card must be the opponent's.
+    once: I8  # It marks its card as used.
 
 
 @constants
@@ -86,19 +92,27 @@ class Trait(IntEnum):
     ON_FIRST_TURN = 2  # A Supporter that the first player may play at once.
     ONCE_A_TURN = 4  # Of its Ability.
     COPIES = 8  # One of its attacks copies others.
+    GOES_TO_BENCH = 16  # From the hand, though it is no Basic Pokémon.
+    MUTED = 32  # This is its form without Abilities.
+    STAYS_DISCARDED = 64
 
 
 class Facts(Record):
-    """What is printed on a card, and where its scripts are."""
+    """What is printed on a card, and where its scripts are. `cards/forms.py` has the rows past the IDs."""
 
     kinds: Annotated[Array[I64], MAX_KINDS // 64]  # A bit for each kind that it is of.
     own_passives: I64  # A bit an aspect.
     wide_passives: I64
     shared_use: I64  # Its bit in `Ptcg.shared_spent`, or 0.
+    id: I16
+    in_play: I16  # The rows of its other forms.
+    muted: I16
     hp: I16
+    types: I16  # A bit for each.
     species: I16  # A number for its name.
     parent: I16  # The species that it evolves from, or 0.
     grandparent: I16
+    alias: I16  # A second species, for the evolutions that fit it.
     attacks: Annotated[Array[I16], 2]
     script: I16  # When it is played, for an Item or Supporter; of its Ability, for any other card.
     needs: I16  # The check that allows it.
@@ -106,7 +120,7 @@ class Facts(Record):
     play_check: I16
     use_gates: I16  # Likewise for its Ability.
     use_check: I16
-    fits: I16  # The kind of Pokémon that it may be attached to.
+    fits: I16  # The kind of Pokémon that it may be attached to, or that may evolve from its alias.
     first_passive: I16
     passives: I8
     type: I8
@@ -118,6 +132,7 @@ class Facts(Record):
     retreat: I8
     prizes: I8
     traits: I8
+    stands_alone: I8  # It may be playable with nothing to evolve from.
 
 
 class Attack(Record):
@@ -152,6 +167,15 @@ class Outcome(Record):
     top: Pile  # As much of a shuffled deck as is known, with its top last.
 
 
+@constants
+class Ran(IntEnum):
+    """What has come of an op."""
+
+    AT_ALL = 1
+    YES = 2  # It acted on a card, its condition held, or a coin came up heads.
+    NO = 4
+
+
 class Journal(Record):
     """One game's events and chance tape. It is off in the shared tables, which are never written to."""
 
@@ -163,12 +187,12 @@ class Journal(Record):
     last_op: I32
     events: Annotated[Array[Entry], MAX_EVENTS]
     tape: Annotated[Array[Outcome], MAX_TAPE]
-    ran: Annotated[Array[I8], MAX_OPS]
+    ran: Annotated[Array[I8], MAX_OPS]  # As bits of `Ran`.
     applied: Annotated[Array[I8], MAX_PASSIVES]
 
 
 class Tables(Record):
-    facts: Annotated[Array[Facts], CARD_IDS]
+    facts: Annotated[Array[Facts], FORMS]
     attacks: Annotated[Array[Attack], ATTACK_IDS]
     ops: Annotated[Array[Op], MAX_OPS]
     queries: Annotated[Array[Query], 2048]
@@ -179,7 +203,7 @@ class Tables(Record):
     ailment_trigger: I16  # A passive.
     prospects: Annotated[Array[Prospect], MAX_PROSPECTS]
     outlooks: Annotated[Array[I16], MAX_OPS]  # The first prospect, where a script starts or has asked.
-    profiles: Annotated[Array[Profile], CARD_IDS]
+    profiles: Annotated[Array[Profile], FORMS]
     weights: Annotated[Array[Weights], SEATS]  # The same for both, except while they are tuned.
     journal: Journal
 

@@ -8,6 +8,7 @@ from valuebench.engine.jit import constants
 SEATS: Final = 2
 DECK_SIZE: Final = 60
 CARDS: Final = SEATS * DECK_SIZE  # A card is its place in the two deck lists, seat 0's first.
+MOST_COPIES: Final = 4
 OPENING_HAND: Final = 7
 PRIZES: Final = 6
 USUAL_BENCH: Final = 5
@@ -37,12 +38,15 @@ class Area(IntEnum):
     IN_PLAY = auto()
     THIS = auto()  # The Pokémon that the effect's card is, or is attached to.
     SOURCE = auto()  # The effect's card itself.
+    ATTACKER = auto()  # The Pokémon that has attacked in this turn, while it stays in play.
+    LAST_ATTACKER = auto()  # The card that attacked in the player's last turn.
     EACH = auto()  # The card that a loop has reached, or that a trigger is about.
     CHOSEN = auto()  # An effect has two lists to keep cards in.
     TARGETS = auto()
     PLAYED = auto()  # From the hand, in this turn.
     FALLEN = auto()  # Knocked Out in the turn before this one.
     PLAYER = auto()  # For a passive that acts on a player, not on Pokémon.
+    ATTACHED = auto()  # As a query's part: Energy and Tools.
 
 
 PILES: Final = Area.LOOKING + 1
@@ -91,6 +95,7 @@ class Ailment(IntEnum):
 
 
 AILMENTS: Final = Ailment.CONFUSED + 1
+EVERY_AILMENT: Final = (1 << AILMENTS) - 1
 
 
 @constants
@@ -181,6 +186,7 @@ class Ending(IntEnum):
     PRIZES = 1
     DECK_OUT = auto()
     NO_POKEMON = auto()
+    EFFECT = auto()
 
 
 DRAWN_GAME: Final = 2  # In place of the winning seat.

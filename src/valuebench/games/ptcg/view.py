@@ -7,8 +7,9 @@ from valuebench.engine.layout import I16, Array, Record
 from valuebench.games.ptcg.attacks import attack_at
 from valuebench.games.ptcg.energy import units_of
 from valuebench.games.ptcg.knowledge import pile_bits
-from valuebench.games.ptcg.prompts import offers_cards
-from valuebench.games.ptcg.state import MAX_LINGERING, Pile, Ptcg, bit_of, owner_of, seat_of
+from valuebench.games.ptcg.passives import side_of
+from valuebench.games.ptcg.prompts import attack_offered, offers_attacks, offers_cards
+from valuebench.games.ptcg.state import MAX_LINGERING, Mark, Pile, Ptcg, bit_of, owner_of, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import (
     DECK_SIZE,
@@ -38,7 +39,7 @@ class PokemonView(Record):
     is_new: I16
     was_promoted: I16
     ability_used: I16
-    tool: I16
+    tools: Annotated[Array[I16], 2]
     energy: Annotated[Array[I16], ENERGY_TYPES]
     special_energy: Annotated[Array[I16], SHOWN_SPECIAL_ENERGY]
     earlier_stages: Annotated[Array[I16], 2]
@@ -67,7 +68,7 @@ class LingeringView(Record):
 
 
 class OptionView(Record):
-    value: I16  # A card's ID, 0 for one that is face down, or a number.
+    value: I16  # A card's ID, 0 for one that is face down, an attack's ID or a number.
     area: I16
     side: I16
     place: I16  # Of the Pokémon that it is, is attached to or would go on; else -1.
@@ -102,8 +103,8 @@ def place_of(state: Ptcg, slot: int) -> int:
 
 
 @compiled
-def _id(state: Ptcg, card: int) -> int:
-    return 0 if card == NONE else state.cards[card].id
+def _id(state: Ptcg, tables: Tables, card: int) -> int:
+    return 0 if card == NONE else facts_of(state, tables, card).id
 
 
 @compiled
@@ -124,7 +125,7 @@ def _show_set(state: Ptcg, owner: int, bits: int, ids: Array[int]) -> None:
 @compiled
 def _show_pokemon(state: Ptcg, tables: Tables, slot: int, view: PokemonView) -> None:
     pokemon = state.slots[slot]
-    view.id, view.damage, view.max_hp = _id(state, pokemon.card), pokemon.damage, pokemon.max_hp
+    view.id, view.damage, view.max_hp = _id(state, tables, pokemon.card), pokemon.damage, pokemon.max_hp
     view.is_new, view.was_promoted = pokemon.arrived >= state.turn, pokemon.promoted == max(1, state.turn)
     view.ability_used = state.players[seat_of(slot)].spent & bit_of(pokemon.card) != 0
     for energy in range(ENERGY_TYPES):
@@ -133,18 +134,20 @@ def _show_pokemon(state: Ptcg, tables: Tables, slot: int, view: PokemonView) -> 
     while card != NONE:
         kind = facts_of(state, tables, card).type
         if kind == CardType.TOOL:
-            view.tool = _id(state, card)
+            view.tools[1 if view.tools[0] else 0] = _id(state, tables, card)
         elif state.cards[card].area == Area.PRE_EVOLUTION:
-            view.earlier_stages[stages] = _id(state, card)
+            view.earlier_stages[stages] = _id(state, tables, card)
             stages += 1
         elif kind == CardType.SPECIAL_ENERGY and specials < SHOWN_SPECIAL_ENERGY:
-            view.special_energy[specials] = _id(state, card)
+            view.special_energy[specials] = _id(state, tables, card)
             specials += 1
         card = state.cards[card].next
 
 
 @compiled
-def _show_hidden_piles(state: Ptcg, owner: int, seat: int, oracle: bool, view: SideView) -> None:
+def _show_hidden_piles(
+    state: Ptcg, tables: Tables, owner: int, seat: int, oracle: bool, view: SideView
+) -> None:
     player = state.players[owner]
     belief, deck = player.beliefs[seat], player.piles[Area.DECK]
     in_deck, in_hand = belief.may_be_in[Area.DECK], belief.may_be_in[Area.HAND]
@@ -162,8 +165,8 @@ def _show_hidden_piles(state: Ptcg, owner: int, seat: int, oracle: bool, view: S
     _show_set(state, owner, prized & ~in_hand & ~in_deck, view.prizes)
     for depth in range(min(SHOWN_DECK_END, deck.count)):
         top, bottom = deck.cards[deck.count - 1 - depth], deck.cards[depth]
-        view.top[depth] = _id(state, top) if placed & bit_of(top) else 0
-        view.bottom[depth] = _id(state, bottom) if placed & bit_of(bottom) else 0
+        view.top[depth] = _id(state, tables, top) if placed & bit_of(top) else 0
+        view.bottom[depth] = _id(state, tables, bottom) if placed & bit_of(bottom) else 0
 
 
 @compiled
@@ -182,7 +185,7 @@ def _show_side(state: Ptcg, tables: Tables, owner: int, seat: int, oracle: bool,
                 _show_pokemon(state, tables, player.line[place], view.line[place])
             else:
                 view.line[place].id = -1
-    _show_hidden_piles(state, owner, seat, oracle, view)
+    _show_hidden_piles(state, tables, owner, seat, oracle, view)
     _show_pile(state, player.piles[Area.DISCARD], view.discard)
 
 
@@ -191,17 +194,24 @@ def _show_prompt(state: Ptcg, tables: Tables, seat: int, view: View) -> None:
     prompt = state.prompt
     view.context, view.least, view.most = prompt.context, prompt.least, prompt.most
     view.left = prompt.counters_left + prompt.energy_left
-    view.effect, view.context_card = _id(state, prompt.effect_card), _id(state, prompt.context_card)
-    for index in range(MAX_ATTACKS if prompt.context in (Context.MAIN, Context.ATTACK) else 0):
+    view.effect, view.context_card = (
+        _id(state, tables, prompt.effect_card),
+        _id(state, tables, prompt.context_card),
+    )
+    for index in range(MAX_ATTACKS if prompt.context == Context.MAIN else 0):
         view.attacks[index] = attack_at(state, tables, state.players[seat].line[0], index)[0]
         if view.attacks[index] == 0:
             break
     for index in range(0 if prompt.context == Context.MAIN else prompt.options.count):
         option, value = view.options[index], prompt.options.cards[index]
         option.value, option.place = value, NONE
-        if offers_cards(prompt.context) and value != NONE:
+        if offers_attacks(prompt.context):
+            option.value = attack_offered(state, tables, index)
+        elif offers_cards(prompt.context) and value != NONE:
             option.area, option.side = state.cards[value].area, owner_of(value) ^ seat
-            option.value = 0 if option.area == Area.PRIZE else _id(state, value)
+            is_face_down = option.area == Area.PRIZE and not state.cards[value].marks & Mark.FACE_UP
+            is_face_down |= option.area == Area.LOOKING and state.looker != seat
+            option.value = 0 if is_face_down else _id(state, tables, value)
             pokemon = prompt.partners.cards[index] if prompt.context == Context.EVOLVE else value
             option.place = place_of(state, state.cards[pokemon].holder)
     for index in range(prompt.picks.count):
@@ -211,7 +221,7 @@ def _show_prompt(state: Ptcg, tables: Tables, seat: int, view: View) -> None:
 @compiled
 def observe(state: Ptcg, tables: Tables, seat: int, oracle: bool, view: View) -> None:
     view.turn, view.is_first, view.is_mover = state.turn, state.first == seat, state.mover == seat
-    view.done, view.stadium = state.done, _id(state, state.stadium)
+    view.done, view.stadium = state.done, _id(state, tables, state.stadium)
     for other in range(SEATS):
         _show_side(state, tables, seat ^ other, seat, oracle, view.sides[other])
         looking = state.players[seat ^ other].piles[Area.LOOKING]
@@ -220,6 +230,6 @@ def observe(state: Ptcg, tables: Tables, seat: int, oracle: bool, view: View) ->
     for index in range(state.lingering_count):
         left, shown = state.lingering[index], view.lingering[index]
         shown.passive, shown.turns_away = left.passive, left.turn - state.turn
-        shown.side, shown.place = left.seat ^ seat, place_of(state, left.slot)
+        shown.side, shown.place = side_of(left) ^ seat, place_of(state, left.slot)
     if seat == state.seat:
         _show_prompt(state, tables, seat, view)

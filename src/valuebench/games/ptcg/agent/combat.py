@@ -4,7 +4,7 @@ from typing import Final
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.advice import Gain, Prospect
-from valuebench.games.ptcg.attacks import attack_at
+from valuebench.games.ptcg.attacks import attack_at, lacking
 from valuebench.games.ptcg.damage import damage_done
 from valuebench.games.ptcg.energy import shortfall, total_of
 from valuebench.games.ptcg.opcodes import Aspect
@@ -162,12 +162,6 @@ def _side_effects(state: Ptcg, tables: Tables, slot: int, attack: int) -> int:
 def attack_value(state: Ptcg, tables: Tables, slot: int, attack: int, target: int, boost: int) -> int:
     damage = strike(state, tables, slot, attack, target, boost)
     return harm(state, tables, target, damage) + _side_effects(state, tables, slot, attack)
-
-
-@compiled
-def lacking(state: Ptcg, tables: Tables, slot: int, printed: int, supply: int) -> int:
-    extra = passives_on(state, tables, Aspect.ATTACK_COST, slot, NONE, printed)
-    return shortfall(supply, tables.attacks[printed].cost, extra)
 
 
 @compiled

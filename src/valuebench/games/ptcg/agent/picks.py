@@ -9,6 +9,7 @@ from valuebench.games.ptcg.agent.turn import evolution_value
 from valuebench.games.ptcg.agent.wants import bench_value_now, best_charge, regret, want
 from valuebench.games.ptcg.energy import shortfall, total_of, with_units
 from valuebench.games.ptcg.opcodes import Code
+from valuebench.games.ptcg.prompts import offers_attacks
 from valuebench.games.ptcg.queries import evaluate, holds
 from valuebench.games.ptcg.state import Once, Origin, Ptcg, owner_of
 from valuebench.games.ptcg.tables import Tables, Trait, facts_of
@@ -172,6 +173,8 @@ def _score_theirs(state: Ptcg, tables: Tables, card: int) -> int:
     context, held = state.prompt.context, state.cards[card]
     if context == Context.SWITCH:
         return gust_value(state, tables, held.holder)
+    if context == Context.REMOVE_DAMAGE_COUNTER:
+        return -1
     if Context.DAMAGE_COUNTER <= context <= Context.DAMAGE:
         return _target_value(state, tables, held.holder)
     return 1 + (_loss(state, tables, card) if held.area == Area.ENERGY else 0)
@@ -180,8 +183,10 @@ def _score_theirs(state: Ptcg, tables: Tables, card: int) -> int:
 @compiled
 def score_option(state: Ptcg, tables: Tables, index: int) -> int:
     context, value, effect = state.prompt.context, state.prompt.options.cards[index], state.effect
-    if context in (Context.SKILL_ORDER, Context.ATTACK):
+    if context in (Context.SKILL_ORDER, Context.TO_PRIZE):
         return 1
+    if offers_attacks(context):
+        return 1 + tables.profiles[state.cards[value].id].powers[state.prompt.partners.cards[index]]
     if context < Context.DRAW_COUNT:
         return (
             _score_own(state, tables, value, index)

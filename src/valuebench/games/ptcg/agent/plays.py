@@ -14,8 +14,9 @@ from valuebench.games.ptcg.agent.plan import (
 from valuebench.games.ptcg.agent.wants import bench_value_now, lacks_draw, regret, want
 from valuebench.games.ptcg.attacks import IMMOBILE, retreat_cost
 from valuebench.games.ptcg.energy import total_of
+from valuebench.games.ptcg.filters import matches
 from valuebench.games.ptcg.knowledge import pile_bits
-from valuebench.games.ptcg.queries import covers, evaluate, holds, matches
+from valuebench.games.ptcg.queries import covers, evaluate, holds
 from valuebench.games.ptcg.state import Once, Ptcg, bit_of
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import DECK_SIZE, NONE, Area, CardType

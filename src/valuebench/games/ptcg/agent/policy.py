@@ -11,7 +11,7 @@ from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import Tables
 from valuebench.games.ptcg.terms import ATTACK, NONE, PICK, RETREAT, STOP, Area, Context
 
-_LONGEST_TURN: Final = 200  # Prompts. Past them it only attacks or passes, so that no Ability can loop.
+_LONGEST_TURN: Final = 100  # Prompts. Past them it only attacks or passes, so that no Ability can loop.
 
 
 @compiled
@@ -21,9 +21,10 @@ def _repeats(state: Ptcg, index: int) -> bool:
     if prompt.context >= Context.ATTACK:
         return False
     card = state.cards[prompt.options.cards[index]]
+    is_face_down = card.area == Area.PRIZE or prompt.context == Context.TO_PRIZE
     for earlier in range(index if card.area <= Area.LOOKING else 0):
         if not (prompt.picked >> earlier) & 1:
-            if card.area == Area.PRIZE or state.cards[prompt.options.cards[earlier]].id == card.id:
+            if is_face_down or state.cards[prompt.options.cards[earlier]].id == card.id:
                 return True
     return False
 

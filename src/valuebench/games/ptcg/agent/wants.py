@@ -4,7 +4,7 @@ from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.advice import Gain, Habit
 from valuebench.games.ptcg.agent.plan import charge_value, heir_of, may_still_attack
 from valuebench.games.ptcg.energy import shortfall
-from valuebench.games.ptcg.queries import may_evolve
+from valuebench.games.ptcg.filters import may_evolve
 from valuebench.games.ptcg.state import Once, Ptcg
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import DECK_SIZE, NONE, PRIZES, USUAL_BENCH, Area, CardType, Context

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
@@ -18,7 +19,7 @@ from valuebench.games.ptcg.cabt.naming import CONTEXT_NAMES, OPTION_NAMES, SELEC
 from valuebench.games.ptcg.cabt.position import Position, card_objects
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import MAX_EVENTS, MAX_TAPE
-from valuebench.games.ptcg.terms import ACTIONS, NONE, PICK, SEATS, STOP, Context, Fault
+from valuebench.games.ptcg.terms import ABILITY, ACTIONS, HAND_STRIDE, NONE, PICK, SEATS, STOP, Context, Fault
 from valuebench.games.ptcg.view import View
 
 
@@ -31,14 +32,30 @@ class Draw(NamedTuple):
     top: Sequence[int] = ()
 
 
+def official_order(mask: NDArray[np.bool_]) -> list[int]:
+    """The legal actions ascend, but that playing a card comes after all the ways to put it on a Pokémon."""
+
+    def rank(action: int) -> float:
+        return action + HAND_STRIDE - 0.5 if action < ABILITY and action % HAND_STRIDE == 0 else action
+
+    return sorted(np.flatnonzero(mask).tolist(), key=rank)
+
+
 class Battle:
     """Answer each `observation()` with `select(picks)`, until there is a `result`.
 
     Chance comes from `key`, or else from `tape`, which must hold just the outcomes that the game asks for.
+    The seat `chooser` says who goes first.
     """
 
     def __init__(
-        self, engine: Engine, ids: Sequence[int], *, key: int = 0, tape: Sequence[Draw] | None = None
+        self,
+        engine: Engine,
+        ids: Sequence[int],
+        *,
+        key: int = 0,
+        tape: Sequence[Draw] | None = None,
+        chooser: int = 0,
     ) -> None:
         self._engine, self._ids = engine.with_tables(copy(engine.tables)), list(ids)
         self._states, self._lanes = zeros(Ptcg, 1), zeros(lane.Lane, 1)
@@ -56,6 +73,7 @@ class Battle:
         self._logs: list[Logged] = []
         self._told = [0] * SEATS  # How many logs each seat had seen when it last answered.
         self._engine.launch("start_rows", self._states, self._lanes, self._engine.tables, 0)
+        self.state["seat"] = self.state["prompt"]["asked"] = chooser
         self._catch_up()
 
     def _load(self, tape: Sequence[Draw]) -> None:
@@ -82,7 +100,7 @@ class Battle:
                 masks,
                 self._buffer,
             )
-        self._actions: list[int] = masks[0].nonzero()[0].tolist()
+        self._actions: list[int] = official_order(masks[0])
         self._position = Position(self.state)
         self._select = self._position.select(self._objects, self._actions, views["attacks"][0].tolist())
 

@@ -24,12 +24,14 @@ def official_log(entry: Sequence[int], ids: Sequence[int]) -> Logged:
         log |= named(card) | {"fromArea": AREAS[first], "toArea": AREAS[second]}
     elif kind in (Event.DRAW, Event.PLAY):
         log |= named(card)
-    elif kind in (Event.ATTACH, Event.EVOLVE):
+    elif kind in (Event.ATTACH, Event.EVOLVE, Event.DEVOLVE):
         log |= named(card) | named(first, "Target")
     elif kind == Event.HP_CHANGE:
         log |= named(card) | {"value": first, "putDamageCounter": bool(second)}
     elif kind == Event.ATTACK:
         log |= named(card) | {"attackId": first}
+    elif kind == Event.CHANGE:
+        log |= named(card, "Before") | named(first, "After")
     elif kind == Event.SWITCH:
         log |= named(card, "Active") | named(first, "Bench")
     elif kind == Event.MOVE_ATTACHED:

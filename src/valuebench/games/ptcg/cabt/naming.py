@@ -20,6 +20,7 @@ AREAS: Final[dict[int, int]] = {
     Area.TOOL: 9,
     Area.PRE_EVOLUTION: 10,
     Area.LOOKING: 12,
+    Area.RESOLVING: 13,
     Area.DECK_BOTTOM: 14,
 }
 

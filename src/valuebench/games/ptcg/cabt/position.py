@@ -6,8 +6,9 @@ from typing import Any
 from valuebench.games.ptcg import terms
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.cabt.naming import AREAS, FIRST_SERIAL, SELECT_TYPES, OptionType, SelectType
-from valuebench.games.ptcg.cards.pool import pool
-from valuebench.games.ptcg.state import Once, Phase
+from valuebench.games.ptcg.cards.forms import forms, is_fossil
+from valuebench.games.ptcg.cards.pool import Printed, pool
+from valuebench.games.ptcg.state import Mark, Once, Phase
 from valuebench.games.ptcg.terms import DECK_SIZE, NONE, SEATS, Area, CardType, Context
 
 _AILMENTS = ("poisoned", "burned", "asleep", "paralyzed", "confused")
@@ -38,12 +39,10 @@ class Position:
     def __init__(self, state: Any) -> None:
         self._state, self._prompt = state, state["prompt"]
         self.asked, self.turn = int(self._prompt["asked"]), int(state["turn"])
-        self._new_since = self.turn + (
-            self.turn > 0 and int(state["phase"]) in (Phase.CHECKUP, Phase.START_TURN)
-        )
+        self._new_since = self.turn + (self.turn > 0 and int(state["phase"]) == Phase.START_TURN)
         cards, players, slots = state["cards"], state["players"], state["slots"]
-        self._ids, self._areas, self._holders, self._next, self._provides, self._units = (
-            cards[name].tolist() for name in ("id", "area", "holder", "next", "provides", "units")
+        self._rows, self._areas, self._holders, self._next, self._provides, self._units, self._marks = (
+            cards[name].tolist() for name in ("id", "area", "holder", "next", "provides", "units", "marks")
         )
         self._top, self._first_attached, self._damage, self._max_hp, self._arrived = (
             slots[name].tolist() for name in ("card", "attached", "damage", "max_hp", "arrived")
@@ -56,6 +55,9 @@ class Position:
             [pile[:count] for pile, count in zip(*side, strict=True)]
             for side in zip(piles["cards"].tolist(), piles["count"].tolist(), strict=True)
         ]
+
+    def _printed(self, card: int) -> Printed:
+        return pool()[forms()[self._rows[card]].card.id]
 
     def _attached(self, slot: int) -> dict[int, list[int]]:
         parts: dict[int, list[int]] = {Area.ENERGY: [], Area.TOOL: [], Area.PRE_EVOLUTION: []}
@@ -90,13 +92,19 @@ class Position:
             "benchMax": self._bench_sizes[seat],
             "deckCount": len(deck),
             "discard": [objects[card] for card in discard],
-            "prize": [None if masked else objects[card] for card in prizes],
+            "prize": [
+                None if masked and not self._marks[card] & Mark.FACE_UP else objects[card] for card in prizes
+            ],
             "handCount": len(hand),
             "hand": None if masked and seat != self.asked else [objects[card] for card in hand],
             **{name: bool((self._ailments[seat] >> bit) & 1) for bit, name in enumerate(_AILMENTS)},
             "win": 0,
         }
         return player if masked else player | {"deck": [objects[card] for card in deck]}
+
+    def _seen(self, looking: list[Json]) -> list[Json] | list[None]:
+        looker = int(self._state["looker"])
+        return looking if looker == self.asked else [None] * len(looking) if looker == NONE else []
 
     def current(self, objects: list[Json], *, masked: bool) -> Json:
         state = self._state
@@ -112,7 +120,7 @@ class Position:
             "draw": 0,
             "round": 1,
             "stadium": [] if stadium == NONE else [objects[stadium]],
-            "looking": looking if looking and (not masked or state["looker"] == self.asked) else None,
+            "looking": (self._seen(looking) if masked else looking) or None,
             "players": [self._player(seat, objects, masked) for seat in range(SEATS)],
         }
         return current if masked else current | {"lookingCount": len(looking)}
@@ -140,11 +148,13 @@ class Position:
             index, target = divmod(action, terms.HAND_STRIDE)
             if target == 0:
                 return {"type": int(OptionType.PLAY), "index": index}
-            evolves = pool()[self._ids[self._piles[self.asked][Area.HAND][index]]].type == CardType.POKEMON
+            evolves = self._printed(self._piles[self.asked][Area.HAND][index]).type == CardType.POKEMON
             kind = int(OptionType.EVOLVE if evolves else OptionType.ATTACH)
             return {"type": kind, "area": AREAS[Area.HAND], "index": index} | self._spot(target - 1, "inPlay")
         if action < terms.STADIUM_ABILITY:
-            return {"type": int(OptionType.ABILITY)} | self._spot(action - terms.ABILITY)
+            place = action - terms.ABILITY
+            discards = is_fossil(self._printed(self._top[self._lines[self.asked][place]]))
+            return {"type": int(OptionType.DISCARD if discards else OptionType.ABILITY)} | self._spot(place)
         if action == terms.STADIUM_ABILITY:
             return {"type": int(OptionType.ABILITY), "area": AREAS[Area.STADIUM], "index": 0}
         if action < terms.RETREAT:
@@ -156,8 +166,13 @@ class Position:
             return {"type": int(OptionType.YES if value else OptionType.NO)}
         if kind == SelectType.COUNT:
             return {"type": int(OptionType.NUMBER), "number": value}
+        if kind == SelectType.SPECIAL_CONDITION:
+            return {"type": int(OptionType.SPECIAL_CONDITION), "specialConditionType": value}
+        if kind == SelectType.ATTACK:
+            attack = self._printed(value).attacks[_listed(self._prompt["partners"])[index]]
+            return {"type": int(OptionType.ATTACK), "attackId": attack.id}
         if kind == SelectType.SKILL:
-            id, serial = (0, 0) if value == NONE else (self._ids[value], value + FIRST_SERIAL)
+            id, serial = (0, 0) if value == NONE else (self._printed(value).id, value + FIRST_SERIAL)
             return {"type": int(OptionType.SKILL), "cardId": id, "serial": serial}
         if kind == SelectType.EVOLVE:
             target = self._spot(self._place(_listed(self._prompt["partners"])[index]), "inPlay")
@@ -182,13 +197,11 @@ class Position:
         kind = SELECT_TYPES[context] if actions else 0
         if context == Context.MAIN or not actions:
             options = [self._main_option(action, attacks) for action in actions]
-        elif context == Context.ATTACK:
-            options = [
-                self._main_option(terms.ATTACK + index, attacks) for index in _listed(prompt["options"])
-            ]
         else:
             options = [self._option(kind, *each) for each in enumerate(_listed(prompt["options"]))]
         about, effect = (int(prompt[name]) if actions else NONE for name in ("context_card", "effect_card"))
+        if not actions and self._state["effect"]["pc"]:  # It has won the game.
+            effect = int(self._state["effect"]["source"])
         shows_deck = actions and prompt["shows_deck"]
         return {
             "type": kind,

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,20 +13,32 @@ import numpy as np
 from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.definitions import AttackScript, Script
+from valuebench.games.ptcg.cards.facts import in_form, printed_facts, species_numbers
 from valuebench.games.ptcg.cards.forecast import Forecast, forecast
+from valuebench.games.ptcg.cards.forms import forms, is_fossil
 from valuebench.games.ptcg.cards.gates import to_play, to_use
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
-from valuebench.games.ptcg.cards.language import Effect, Instruction, Passive
+from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, Passive
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, PrintedAttack, plain_name, pool
 from valuebench.games.ptcg.cards.profiles import add_promises, profile
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
-from valuebench.games.ptcg.cards.scripts.rulebook import AILMENT_RULE, PROCEDURE_SCRIPTS, TERA_RULE
+from valuebench.games.ptcg.cards.scripts.rulebook import (
+    AILMENT_RULE,
+    FOSSIL_RULES,
+    PROCEDURE_SCRIPTS,
+    TERA_RULE,
+)
 from valuebench.games.ptcg.energy import with_units
-from valuebench.games.ptcg.opcodes import FALSE, TRUE, Code, Measure
+from valuebench.games.ptcg.opcodes import FALSE, TRUE, Aspect, Code, Measure
 from valuebench.games.ptcg.state import Origin
-from valuebench.games.ptcg.tables import CARD_IDS, ITSELF, Tables, Trait
+from valuebench.games.ptcg.tables import FORMS, ITSELF, Tables, Trait
 from valuebench.games.ptcg.terms import NONE, Area, CardType
 
+_DEFENCES = (
+    Aspect.DAMAGE_TAKEN,
+    *range(Aspect.BLOCKS_DAMAGE, Aspect.ENDURES_ON_HEADS + 1),
+    Aspect.ON_DAMAGED,
+)
 WEIGHTS_FILE = Path(__file__).parents[1] / "agent" / "weights.json"
 
 
@@ -111,37 +123,45 @@ class _Assembler:
                 )
         return if_true
 
-    def passive(self, passive: Passive, card: int, name: str, origin: int, attack: int = 0) -> int:
-        index = self.add(
-            "passives",
-            aspect=passive.aspect,
-            whom=self.query(passive.whom),
-            against=self.kind(passive.against),
-            check=self.check(passive.when),
-            amount=self.amount(passive.amount),
-            attack=attack if passive.this_attack else 0,
-            exclusive=0 if passive.stacks else self.bit("exclusive", name),
-            origin=origin,
-            script=self.script(passive.effect, card, name) if passive.effect else 0,
-        )
-        if not passive.effect:
-            self.pieces.append(Piece(card, name, passive=index))
-        return index
+    def passives(self, passives: Sequence[tuple[Passive, str, int]], card: int) -> int:
+        """Each with its name and origin. They get adjacent rows, whatever their scripts leave behind."""
+        first = len(self.rows["passives"])
+        self.rows["passives"] += [{} for _ in passives]
+        attacks = {plain_name(each.name): each.id for each in pool()[card].attacks} if card else {}
+        for index, (passive, name, origin) in enumerate(passives, first):
+            self.rows["passives"][index] = {
+                "aspect": passive.aspect,
+                "whom": self.query(passive.whom),
+                "against": self.kind(passive.against),
+                "check": self.check(passive.when),
+                "amount": self.amount(passive.amount),
+                "attack": attacks[passive.attack] if passive.attack else 0,
+                "exclusive": 0 if passive.stacks else self.bit("exclusive", name),
+                "origin": origin,
+                "foes_only": passive.aspect in _DEFENCES and not passive.from_anyone,
+                "once": passive.once,
+                "script": self.script(passive.effect, card, name) if passive.effect else 0,
+            }
+            if not passive.effect:
+                self.pieces.append(Piece(card, name, passive=index))
+        return first
 
-    def script(self, effect: Effect, card: int, name: str, attack: PrintedAttack | None = None) -> int:
+    def script(self, effect: Effect, card: int, name: str) -> int:
+        left = {
+            index: self.passives([(each.passive, name, Origin.RULE)], card)
+            for index, each in enumerate(effect.instructions)
+            if each.passive
+        }
         first = len(self.rows["ops"])
-        for each in (*effect.instructions, Instruction(Code.END)):
-            target = len(self.rows["ops"]) + 1 + each.jump
-            if each.passive:
-                target = self.passive(each.passive, card, name, Origin.RULE, attack.id if attack else 0)
+        for index, each in enumerate((*effect.instructions, Instruction(Code.END))):
             self.add(
                 "ops",
                 code=each.code,
                 query=self.query(each.cards),
-                amount=self.amount((attack.damage if attack else 0) if each.amount is None else each.amount),
+                amount=self.amount(each.amount),
                 least=self.amount(each.least),
                 check=self.check(each.check),
-                target=target,
+                target=left.get(index, first + index + 1 + each.jump),
                 flags_set=each.flags,
                 detail=each.detail,
                 into=each.into.area - Area.CHOSEN,
@@ -151,9 +171,7 @@ class _Assembler:
             0,
             *(index + 1 for index, each in enumerate(effect.instructions) if each.code == Code.ASK),
         ):
-            self.outlooks[first + start] = self.outlook(
-                forecast(effect, attack.damage if attack else 0, start)
-            )
+            self.outlooks[first + start] = self.outlook(forecast(effect, start))
         self.pieces.append(Piece(card, name, range(first, len(self.rows["ops"]))))
         return first
 
@@ -179,7 +197,7 @@ class _Assembler:
         effect, cost = written.with_damage(printed.damage), 0
         for letter in printed.cost:
             cost = with_units(cost, ENERGY_LETTERS.index(letter), 1)
-        script = 0 if written.copies else self.script(effect, card.id, printed.name, printed)
+        script = self.script(effect, card.id, printed.name)
         return {
             "cost": cost,
             "script": script,
@@ -188,18 +206,15 @@ class _Assembler:
         }
 
     def behaviour(self, card: Printed, script: Script) -> dict[str, int]:
-        is_pokemon = card.type == CardType.POKEMON
+        origin = Origin.ABILITY if card.stage else Origin.CARD
         name = script.abilities[0] if script.abilities else script.name
-        first = len(self.rows["passives"])
-        for passive in script.passives:
-            self.passive(passive, card.id, name, Origin.ABILITY if is_pokemon else Origin.CARD)
-        passives = list(script.passives)
-        if "tera" in card.marks:
-            self.passive(TERA_RULE, card.id, "Tera", Origin.RULE)
-            passives.append(TERA_RULE)
-        assert len(self.rows["passives"]) == first + len(passives), (
-            "A trigger cannot yet leave a passive behind."
-        )
+        rules = [TERA_RULE] * ("tera" in card.marks) + list(FOSSIL_RULES) * is_fossil(card)
+        labelled = [
+            *((each, name, origin) for each in script.passives),
+            *((each, attack.name, Origin.ATTACK) for attack in script.attacks for each in attack.passives),
+            *((each, "Its rule", Origin.RULE) for each in rules),
+        ]
+        first, passives = self.passives(labelled, card.id), [each[0] for each in labelled]
         (play_gates, play_rest), (use_gates, use_rest) = to_play(card, script), to_use(script)
         return {
             "play_gates": play_gates,
@@ -216,31 +231,13 @@ class _Assembler:
             "fits": self.kind(script.fits),
             "traits": script.traits | (Trait.COPIES if any(each.copies for each in script.attacks) else 0),
             "units": script.units,
+            "alias": species_numbers().get(script.alias, 0),
+            "stands_alone": card.stage <= 1 or script.traits & Trait.GOES_TO_BENCH != 0,
         }
 
 
 def _aspects(passives: Iterable[Passive]) -> int:
     return sum({1 << passive.aspect for passive in passives})
-
-
-def _printed_facts() -> dict[int, dict[str, Any]]:
-    cards = pool().values()
-    species = {plain_name(card.name): card.id for card in cards}
-    parents = {plain_name(card.name): plain_name(card.evolves_from) for card in cards}
-    return {
-        card.id: {
-            "species": species[plain_name(card.name)],
-            "parent": species.get(plain_name(card.evolves_from), 0),
-            "grandparent": species.get(parents.get(plain_name(card.evolves_from), ""), 0),
-            "attacks": [*(each.id for each in card.attacks), 0, 0][:2],
-            "prizes": 3 if "mega" in card.marks else 2 if "ex" in card.marks else 1,
-        }
-        | {
-            name: getattr(card, name)
-            for name in ("hp", "type", "stage", "energy", "weakness", "resistance", "retreat")
-        }
-        for card in cards
-    }
 
 
 def _write(table: Records, rows: dict[int, dict[str, Any]]) -> None:
@@ -256,18 +253,24 @@ def _check_names(card: Printed, script: Script) -> None:
 
 
 def assemble(scripts: dict[int, Script]) -> Program:
-    assembler, facts, profiles = _Assembler(), _printed_facts(), {}
+    assembler, facts, profiles = _Assembler(), printed_facts(), {}
     attacks: dict[int, dict[str, Any]] = {}
     tables = zeros(Tables, 1)
     for procedure, (name, effect) in PROCEDURE_SCRIPTS.items():
         tables["procedures"][0, procedure] = assembler.script(effect, 0, name)
-    tables["ailment_trigger"] = assembler.passive(AILMENT_RULE, 0, "Special Conditions", Origin.RULE)
+    tables["ailment_trigger"] = assembler.passives([(AILMENT_RULE, "Special Conditions", Origin.RULE)], 0)
     for card in pool().values():
         script = scripts.get(card.id, Script(card.id, plain_name(card.name)))
         _check_names(card, script)
         if not missing_parts(card, scripts):
-            facts[card.id] |= assembler.behaviour(card, script)
-            profiles[card.id] = profile(card, script)
+            behaviour, sized_up, printed = (
+                assembler.behaviour(card, script),
+                profile(card, script),
+                forms()[card.id],
+            )
+            for row in {card.id, printed.in_play, printed.muted}:
+                facts[row] |= in_form(behaviour, forms()[row])
+                profiles[row] = dict(sized_up)
             written = {each.name: each for each in script.attacks}
             attacks |= {
                 each.id: assembler.attack(card, each, written.get(plain_name(each.name)))
@@ -284,7 +287,7 @@ def assemble(scripts: dict[int, Script]) -> Program:
     tables["terms"]["measure"][0, 0] = Measure.ONE
     for kind, index in assembler.kinds.items():
         members = np.unpackbits(
-            np.frombuffer(kind.ids.to_bytes(CARD_IDS // 8, "little"), np.uint8), bitorder="little"
+            np.frombuffer(kind.ids.to_bytes(FORMS // 8, "little"), np.uint8), bitorder="little"
         )
         tables["facts"]["kinds"][0, :, index >> 6] |= members.astype(np.int64) << (index & 63)
     return Program(tables, tuple(assembler.pieces))

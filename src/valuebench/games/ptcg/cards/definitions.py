@@ -1,12 +1,25 @@
 """Ties effects to cards. Scripts name a card by its ID and its name, and the two must agree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from valuebench.games.ptcg.cards.expressions import ALWAYS, DEFENDER, NOT_USED_UP, SOURCE, Cards, Condition
+from valuebench.games.ptcg.cards.expressions import (
+    ALWAYS,
+    DEFENDER,
+    NOT_USED_UP,
+    SOURCE,
+    THIS,
+    Cards,
+    Condition,
+)
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
-from valuebench.games.ptcg.cards.language import Effect, Passive, damage, steps, use_up, when, you_may
+from valuebench.games.ptcg.cards.language.choices import copy_attack
+from valuebench.games.ptcg.cards.language.control import steps, use_up, when, you_may
+from valuebench.games.ptcg.cards.language.effects import Effect, Passive
+from valuebench.games.ptcg.cards.language.piles import move
+from valuebench.games.ptcg.cards.language.pokemon import damage
 from valuebench.games.ptcg.opcodes import Aspect, Code
 from valuebench.games.ptcg.tables import Trait
+from valuebench.games.ptcg.terms import Area
 
 
 @dataclass(frozen=True)
@@ -14,14 +27,18 @@ class AttackScript:
     name: str
     effect: Effect
     copies: Cards | None = None
+    only_if: Condition | None = None  # In place of what its first effect needs.
+    passives: tuple[Passive, ...] = ()
 
     def with_damage(self, printed: int) -> Effect:
-        """An attack that does no damage may be used only if its first effect can be done."""
+        """Unless it hits the Defending Pokémon, it may be used only if its first effect can be done."""
         hits = any(each.code == Code.HIT and each.cards == DEFENDER for each in self.effect.instructions)
         effect = steps(damage(), self.effect) if printed and not hits else self.effect
-        return (
-            effect.needing(ALWAYS) if any(each.code == Code.HIT for each in effect.instructions) else effect
+        instructions = (
+            replace(each, amount=each.amount + printed) if each.adds_printed else each
+            for each in effect.instructions
         )
+        return Effect(tuple(instructions), self.only_if or (ALWAYS if hits or printed else effect.needs))
 
 
 @dataclass(frozen=True)
@@ -36,6 +53,8 @@ class Script:
     shares_use: bool = False
     fits: Kind = ANY
     units: int = 1
+    alias: str = ""
+    playable_if: Condition = ALWAYS  # For a card that stays in play.
 
 
 @dataclass(frozen=True)
@@ -45,6 +64,9 @@ class Ability:
     passives: tuple[Passive, ...] = ()
     traits: int = 0
     shares_use: bool = False
+    fits: Kind = ANY
+    alias: str = ""
+    playable_if: Condition = ALWAYS
 
 
 def _playable(effects: tuple[Effect, ...], cost: Effect | None, only_if: Condition) -> Effect:
@@ -53,13 +75,21 @@ def _playable(effects: tuple[Effect, ...], cost: Effect | None, only_if: Conditi
     return whole.needing(only_if & (cost.needs if cost else ALWAYS) & effects[0].needs)
 
 
-def attack(name: str, *effects: Effect) -> AttackScript:
-    """If no effect does `damage` to the Defending Pokémon, the printed damage comes first."""
-    return AttackScript(name, steps(*effects))
+def attack(
+    name: str, *effects: Effect, only_if: Condition | None = None, always: Passive | None = None
+) -> AttackScript:
+    """If no effect does `damage` to the Defending Pokémon, the printed damage comes first.
+
+    `always` is a passive that concerns this attack alone, such as one on its cost.
+    """
+    return AttackScript(
+        name, steps(*effects), None, only_if, (replace(always, attack=name),) if always else ()
+    )
 
 
-def copying_attack(name: str, pokemon: Cards) -> AttackScript:
-    return AttackScript(name, Effect(), copies=pokemon)
+def copying_attack(name: str, pokemon: Cards, *, only_if: Condition = ALWAYS) -> AttackScript:
+    """The main prompt offers those Pokémon's attacks in its place. It asks only if it is itself copied."""
+    return AttackScript(name, when(only_if, copy_attack(pokemon)), pokemon, only_if)
 
 
 def ability(
@@ -78,8 +108,20 @@ def standing(name: str, *passives: Passive, traits: int = 0) -> Ability:
     return Ability(name, passives=passives, traits=traits)
 
 
-def on_evolving(name: str, *effects: Effect) -> Ability:
-    return standing(name, Passive(Aspect.ON_EVOLVE, effect=you_may(*effects, about=SOURCE)))
+def optional(aspect: int, *effects: Effect, whom: Cards = THIS, only_if: Condition = ALWAYS) -> Passive:
+    """A trigger that asks first."""
+    first = effects[0].needing(only_if & effects[0].needs)
+    return Passive(aspect, whom, effect=you_may(first, *effects[1:], about=SOURCE))
+
+
+def on_evolving(name: str, *effects: Effect, only_if: Condition = ALWAYS) -> Ability:
+    return standing(name, optional(Aspect.ON_EVOLVE, *effects, only_if=only_if))
+
+
+def on_stepping(name: str, aspect: int, *effects: Effect, whom: Cards = THIS) -> Ability:
+    """Once a turn, as a Pokémon moves to or from the Active Spot."""
+    effect = when(NOT_USED_UP, you_may(*effects, use_up(), about=SOURCE))
+    return Ability(name, passives=(Passive(aspect, whom, effect=effect),))
 
 
 def on_benching(name: str, *effects: Effect, one_of_its_name: bool = False) -> Ability:
@@ -93,9 +135,7 @@ def pokemon(id: int, name: str, *parts: AttackScript | Ability) -> Script:
     attacks = tuple(part for part in parts if isinstance(part, AttackScript))
     for part in parts:
         if isinstance(part, Ability):
-            return Script(
-                id, name, part.effect, part.passives, attacks, (part.name,), part.traits, part.shares_use
-            )
+            return replace(Script(id, **vars(part)), name=name, attacks=attacks, abilities=(part.name,))
     return Script(id, name, attacks=attacks)
 
 
@@ -111,6 +151,30 @@ def trainer(
     return Script(id, name, _playable(effects, cost, only_if), traits=traits)
 
 
-def permanent(id: int, name: str, *passives: Passive, fits: Kind = ANY, units: int = 1) -> Script:
+def permanent(
+    id: int,
+    name: str,
+    *passives: Passive,
+    fits: Kind = ANY,
+    units: int = 1,
+    traits: int = 0,
+    playable_if: Condition = ALWAYS,
+    attacks: tuple[AttackScript, ...] = (),
+) -> Script:
     """A Tool, a Special Energy or a Stadium that works by being in play."""
-    return Script(id, name, passives=passives, fits=fits, units=units)
+    return Script(
+        id,
+        name,
+        passives=passives,
+        fits=fits,
+        units=units,
+        traits=traits,
+        playable_if=playable_if,
+        attacks=attacks,
+    )
+
+
+def fossil(id: int, name: str, ability: Ability) -> Script:
+    """An Item that is played as a Basic Pokémon."""
+    script = pokemon(id, name, ability)
+    return replace(script, effect=move(THIS, Area.DISCARD).needing(ALWAYS), traits=Trait.GOES_TO_BENCH)

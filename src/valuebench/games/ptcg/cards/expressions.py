@@ -5,9 +5,9 @@ from typing import Final
 
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
 from valuebench.games.ptcg.opcodes import Measure, Side, Test
-from valuebench.games.ptcg.terms import NONE, Area
+from valuebench.games.ptcg.terms import NONE, PRIZES, Area
 
-UNLIMITED: Final = 999
+UNLIMITED: Final = 2999
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,26 @@ class Cards:
     part: int = NONE
     part_kind: Kind = ANY
     provides: int = NONE
+    negated: bool = False
+    gauge: int = 0
+    low: int = 0
+    high: int = UNLIMITED
 
     def of(self, kind: Kind) -> "Cards":
         return replace(self, kind=self.kind & kind)
 
     def that(self, test: int) -> "Cards":
-        return replace(self, test=test)
+        return replace(self, test=test, negated=False)
+
+    def but_not(self, test: int) -> "Cards":
+        return replace(self, test=test, negated=True)
+
+    def where(self, gauge: int, low: int = 0, high: int = UNLIMITED) -> "Cards":
+        """Those whose Measure is in that range."""
+        return replace(self, test=self.test or Test.IN_RANGE, gauge=gauge, low=low, high=high)
+
+    def powered_by(self, energy: int) -> "Cards":
+        return replace(self, test=Test.HAS_TYPE, provides=energy)
 
     def energy(self, kind: Kind = ANY, *, provides: int = NONE) -> "Cards":
         """The Energy cards attached to these Pokémon."""
@@ -33,9 +47,21 @@ class Cards:
     def tools(self) -> "Cards":
         return replace(self, part=Area.TOOL)
 
+    def attached(self, kind: Kind = ANY) -> "Cards":
+        """Energy and Tools."""
+        return replace(self, part=Area.ATTACHED, part_kind=kind)
+
+    def stages(self, kind: Kind) -> "Cards":
+        """The cards that these Pokémon evolved from."""
+        return replace(self, part=Area.PRE_EVOLUTION, part_kind=kind)
+
 
 def their(cards: Cards) -> Cards:
     return replace(cards, side=Side.THEIRS)
+
+
+def mine(cards: Cards) -> Cards:
+    return replace(cards, side=Side.MINE)
 
 
 def both(cards: Cards) -> Cards:
@@ -50,9 +76,11 @@ LOOKING = Cards(Area.LOOKING)
 ACTIVE = Cards(Area.ACTIVE)
 BENCH = Cards(Area.BENCH)
 IN_PLAY = Cards(Area.IN_PLAY)
-STADIUM = Cards(Area.STADIUM)
+STADIUM = both(Cards(Area.STADIUM))
 THIS = Cards(Area.THIS)
 SOURCE = Cards(Area.SOURCE)
+ATTACKER = Cards(Area.ATTACKER)
+LAST_ATTACKER = Cards(Area.LAST_ATTACKER)
 EACH = Cards(Area.EACH)
 CHOSEN = Cards(Area.CHOSEN)
 TARGETS = Cards(Area.TARGETS)
@@ -60,6 +88,7 @@ PLAYED = Cards(Area.PLAYED)
 FALLEN = Cards(Area.FALLEN)
 PLAYER = Cards(Area.PLAYER)
 DEFENDER = their(ACTIVE)
+OTHERS = IN_PLAY.but_not(Test.IS_THIS)
 
 
 @dataclass(frozen=True)
@@ -132,11 +161,27 @@ def units(energy: Cards) -> Amount:
     return Amount((Summand(Measure.UNITS, energy),))
 
 
-NUMBER = HEADS = Amount((Summand(Measure.NUMBER),))
-ROUNDS = Amount((Summand(Measure.ROUNDS),))
-AFFECTED = Amount((Summand(Measure.AFFECTED),))
-TURN = Amount((Summand(Measure.TURN),))
-BENCH_ROOM = Amount((Summand(Measure.BENCH_ROOM),))
+def total(measure: int, pokemon: Cards) -> Amount:
+    return Amount((Summand(measure, pokemon),))
+
+
+def _reading(measure: int) -> Amount:
+    return Amount((Summand(measure),))
+
+
+NUMBER = _reading(Measure.NUMBER)
+HEADS = _reading(Measure.HEADS)
+ROUNDS = _reading(Measure.ROUNDS)
+MEMO = _reading(Measure.MEMO)
+AFFECTED = _reading(Measure.AFFECTED)
+COST = _reading(Measure.COST)
+TURN = _reading(Measure.TURN)
+BENCH_ROOM = _reading(Measure.BENCH_ROOM)
+THEIR_BENCH_ROOM = _reading(Measure.THEIR_BENCH_ROOM)
+THEIR_LAST_PRIZES = _reading(Measure.THEIR_LAST_PRIZES)
+LAST_ATTACK = _reading(Measure.LAST_ATTACK)
+PRIZES_TAKEN = PRIZES - count(PRIZE_CARDS)
+THEIR_PRIZES_TAKEN = PRIZES - count(their(PRIZE_CARDS))
 
 
 class Condition:
@@ -169,9 +214,15 @@ class Not(Condition):
 
 ALWAYS = Condition()
 IT_WORKED = AFFECTED > 0
-NOT_USED_UP = Amount((Summand(Measure.USED_UP),)) < 1
+NOT_USED_UP = _reading(Measure.USED_UP) < 1
+GOING_FIRST = _reading(Measure.GOES_FIRST) > 0
+AT_SEAT_0 = _reading(Measure.SEAT) < 1
 FIRST_TURN = TURN <= 2
 
 
 def there_is(cards: Cards) -> Condition:
     return count(cards) >= 1
+
+
+def equal(amount: Amount, other: Number) -> Condition:
+    return (amount >= other) & (amount <= other)

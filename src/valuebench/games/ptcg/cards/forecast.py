@@ -6,13 +6,21 @@ from dataclasses import dataclass, replace
 from valuebench.games.ptcg.advice import Gain
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.kinds import ANY
-from valuebench.games.ptcg.cards.language import MY_TURN, Effect, Instruction
+from valuebench.games.ptcg.cards.language.effects import MY_TURN, Effect, Instruction
 from valuebench.games.ptcg.opcodes import Aspect, Code, Flag, Measure, Side, Test
 from valuebench.games.ptcg.terms import COUNTER, NONE, Area, Context
 
 _LISTS = (Area.CHOSEN, Area.TARGETS, Area.EACH)
-_REGISTERS = (Measure.NUMBER, Measure.ROUNDS, Measure.AFFECTED)
-_ABOUT_CHOSEN = (Test.NOT_HOLDING_CHOSEN, Test.OTHER_TYPE_THAN_CHOSEN, Test.EVOLVES_INTO_CHOSEN)
+_LETHAL_COUNTERS = 40
+_REGISTERS = (Measure.NUMBER, Measure.HEADS, Measure.ROUNDS, Measure.MEMO, Measure.AFFECTED, Measure.COST)
+_ABOUT_CHOSEN = (
+    Test.IS_EACH,
+    Test.IS_CHOSEN,
+    Test.HOLDS_CHOSEN,
+    Test.TYPE_OF_CHOSEN,
+    Test.EVOLVES_FROM_EACH,
+    Test.EVOLVES_INTO_CHOSEN,
+)
 
 
 @dataclass(frozen=True)
@@ -38,15 +46,20 @@ def summands_of(condition: e.Condition) -> Iterator[e.Summand]:
 
 
 def _is_hidden(cards: e.Cards) -> bool:
-    """Whether counting them takes more than the player knows."""
-    is_unseen = cards.area in (Area.DECK, Area.PRIZE) or (cards.area == Area.HAND and cards.side != Side.MINE)
+    """Whether counting them takes more than both players know. Each sizes up the other's attacks too."""
+    is_unseen = cards.area in (Area.DECK, Area.PRIZE, Area.HAND)
     return is_unseen and (cards.kind != ANY or cards.test != Test.NOTHING)
 
 
 def _is_known(summand: e.Summand) -> bool:
     cards = summand.cards
     return summand.measure not in _REGISTERS and not (
-        cards and (cards.area in (*_LISTS, Area.LOOKING) or _is_hidden(cards))
+        cards
+        and (
+            cards.area in (*_LISTS, Area.LOOKING, Area.LAST_ATTACKER)
+            or cards.test in _ABOUT_CHOSEN
+            or _is_hidden(cards)
+        )
     )
 
 
@@ -62,8 +75,7 @@ def _constant(number: e.Number) -> int | None:
 class _Reader:
     """Follows what each list and the number stand for, from one instruction to the next."""
 
-    def __init__(self, printed_damage: int) -> None:
-        self.printed_damage = printed_damage
+    def __init__(self) -> None:
         self.lists: dict[int, tuple[e.Cards, e.Number]] = {}  # The cards that it is taken from, and how many.
         self.number_halves, self.rounds, self.is_coin = 2, 1, False
         self.context = NONE
@@ -72,14 +84,14 @@ class _Reader:
         if cards is None:
             return e.DECK, 1
         if cards.area not in _LISTS:
-            return cards, e.UNLIMITED
+            return replace(cards, test=Test.NOTHING) if cards.test in _ABOUT_CHOSEN else cards, e.UNLIMITED
         origin, most = self.lists.get(cards.area, (e.IN_PLAY, 1))
         origin = replace(origin, test=Test.NOTHING) if origin.test in _ABOUT_CHOSEN else origin
         return replace(origin, part=cards.part) if cards.part != NONE else origin.of(cards.kind), most
 
-    def amount(self, number: e.Number | None) -> e.Amount:
+    def amount(self, number: e.Number) -> e.Amount:
         total = e.amount_of(0)
-        for each in e.amount_of(self.printed_damage if number is None else number).summands:
+        for each in e.amount_of(number).summands:
             if _is_known(each):
                 total += e.Amount((each,))
             elif each.cards is None:
@@ -96,18 +108,32 @@ class _Reader:
         return total
 
     def note(self, each: Instruction) -> None:
-        if each.code in (Code.CHOOSE, Code.CHOOSE_EVOLUTION, Code.SELECT):
-            is_all = each.code == Code.SELECT and not each.flags & Flag.FROM_TOP
+        if each.code in (Code.CHOOSE, Code.CHOOSE_EVOLUTION, Code.SELECT, Code.PICK):
+            is_all = each.code == Code.SELECT and each.cards is not None
             most = e.UNLIMITED if is_all else self.amount(each.amount or 1)
-            self.lists[each.into.area], self.context = (each.cards or e.DECK, most), each.detail
+            self.lists[each.into.area], self.context = (
+                (
+                    self.source(each.cards)[0]
+                    if each.cards
+                    else e.their(e.DECK)
+                    if each.flags & Flag.THEIRS
+                    else e.DECK,
+                    most,
+                ),
+                each.detail,
+            )
         elif each.code == Code.NEXT:
             self.lists[Area.EACH] = self.source(each.cards)
         elif each.code == Code.FLIP:
-            self.number_halves, self.is_coin = 2 if each.amount else 1, True
+            self.number_halves, self.is_coin = (
+                2 if each.flags & Flag.UNTIL_TAILS else _constant(each.amount) or 3,
+                True,
+            )
         elif each.code in (Code.ASK, Code.SET):
             self.is_coin = False
         elif each.code == Code.CHOOSE_NUMBER:
-            self.number_halves = 2 * min(summand.cap for summand in e.amount_of(each.amount or 1).summands)
+            most = min(summand.cap for summand in e.amount_of(each.amount).summands)
+            self.number_halves = 2 * (_constant(each.amount) or most)
         elif each.code == Code.SET_ROUNDS:
             self.rounds = _constant(each.amount or 0) or self.rounds
 
@@ -160,6 +186,8 @@ class _Reader:
             return self._move(each) if each.cards else None
         if each.code in (Code.HIT, Code.PLACE_COUNTERS):
             return self._damage(each)
+        if each.code == Code.KNOCK_OUT:
+            return self._damage(replace(each, code=Code.PLACE_COUNTERS, amount=_LETHAL_COUNTERS))
         if each.code == Code.LINGER:
             return self._linger(each)
         if each.code == Code.ATTACH:
@@ -177,14 +205,14 @@ class _Reader:
             Code.DRAW: drawing,
             Code.HEAL: Gain.HEAL,
             Code.EVOLVE: Gain.EVOLVE,
-            Code.AFFLICT: Gain.AFFLICT,
+            Code.AFFLICT: Gain.AFFLICT if cards.side == Side.THEIRS else Gain.TIRE,
         }
         return Forecast(simple[each.code], self.amount(each.amount), cards) if each.code in simple else None
 
 
-def forecast(effect: Effect, printed_damage: int = 0, start: int = 0) -> list[Forecast]:
+def forecast(effect: Effect, start: int = 0) -> list[Forecast]:
     """Of the instructions from `start` on. A branch on a coin counts half, and one on an answer whole."""
-    reader, found = _Reader(printed_damage), []
+    reader, found = _Reader(), []
     branches: list[tuple[int, e.Condition, int]] = []  # Where each ends, its condition and its chance.
     for index, each in enumerate(effect.instructions):
         branches = [branch for branch in branches if branch[0] > index]

@@ -49,9 +49,13 @@ def _split(needs: e.Condition, gates: dict[e.Condition, int]) -> Split:
 
 
 def to_play(card: Printed, script: Script) -> Split:
-    gates, rest = 0, e.ALWAYS
-    if card.type == CardType.POKEMON:
-        gates = Gate.BENCH_ROOM if card.stage == 1 else Gate.PAST_FIRST_TURNS
+    gates, rest = 0, script.playable_if
+    if rest == ~e.ALWAYS:
+        return Gate.NEVER, e.ALWAYS
+    if card.type == CardType.STADIUM and rest is not e.ALWAYS:  # That stands for the rule of one a turn.
+        return 0, rest
+    if card.stage == 1:
+        gates = Gate.BENCH_ROOM
     elif card.type in (CardType.ITEM, CardType.SUPPORTER) and script.effect:
         gates, rest = _split(script.effect.needs, _HAND_GATES)
     if card.type == CardType.SUPPORTER and not script.traits & Trait.ON_FIRST_TURN:

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
-from valuebench.games.ptcg.cards.pool import Printed, plain_name, pool
+from valuebench.games.ptcg.cards.forms import forms, is_fossil
+from valuebench.games.ptcg.cards.pool import Printed, plain_name
 from valuebench.games.ptcg.terms import CardType
 
 
 @dataclass(frozen=True)
 class Kind:
-    ids: int  # A bit for each card ID.
+    ids: int  # A bit for each row of facts.
 
     def __and__(self, other: "Kind") -> "Kind":
         return Kind(self.ids & other.ids)
@@ -17,12 +20,15 @@ class Kind:
     def __or__(self, other: "Kind") -> "Kind":
         return Kind(self.ids | other.ids)
 
+    def __contains__(self, row: int) -> bool:
+        return bool(self.ids >> row & 1)
+
     def __invert__(self) -> "Kind":
         return Kind(ANY.ids & ~self.ids)
 
 
 def cards_with(test: Callable[[Printed], object]) -> Kind:
-    ids = sum(1 << card.id for card in pool().values() if test(card))
+    ids = sum(1 << row for row, form in forms().items() if test(form.card))
     if not ids:
         raise ValueError("No card is of this kind. Is a name misspelt?")
     return Kind(ids)
@@ -45,6 +51,7 @@ POKEMON = _of_type(CardType.POKEMON)
 ITEM = _of_type(CardType.ITEM)
 TOOL = _of_type(CardType.TOOL)
 SUPPORTER = _of_type(CardType.SUPPORTER)
+STADIUM_CARD = _of_type(CardType.STADIUM)
 BASIC_ENERGY = _of_type(CardType.BASIC_ENERGY)
 SPECIAL_ENERGY = _of_type(CardType.SPECIAL_ENERGY)
 ENERGY = BASIC_ENERGY | SPECIAL_ENERGY
@@ -57,11 +64,33 @@ MEGA = _marked("mega")
 EX = _marked("ex") | MEGA
 RULE_BOX = EX
 TERA = _marked("tera")
+ACE_SPEC = _marked("ace")
+FOSSIL = cards_with(is_fossil)
 WITH_ABILITY = POKEMON & cards_with(lambda card: card.skills)
 
 
-def named(name: str) -> Kind:
+def named(*names: str) -> Kind:
+    return reduce(or_, (_named(name) for name in names))
+
+
+def _named(name: str) -> Kind:
     return cards_with(lambda card: plain_name(card.name) == name)
+
+
+def with_ids(*ids: int) -> Kind:
+    return cards_with(lambda card: card.id in ids)
+
+
+def with_attack(name: str) -> Kind:
+    return cards_with(lambda card: any(plain_name(each.name) == name for each in card.attacks))
+
+
+def with_ability(name: str) -> Kind:
+    return POKEMON & cards_with(lambda card: name in map(plain_name, card.skills))
+
+
+def resisting(energy: int) -> Kind:
+    return cards_with(lambda card: card.resistance == energy)
 
 
 def name_has(part: str) -> Kind:
@@ -72,8 +101,8 @@ def owned_by(trainer: str) -> Kind:
     return POKEMON & cards_with(lambda card: plain_name(card.name).startswith(f"{trainer}'s "))
 
 
-def typed(energy: int) -> Kind:
-    return POKEMON & cards_with(lambda card: card.energy == energy)
+def typed(*energies: int) -> Kind:
+    return POKEMON & Kind(sum(1 << row for row, form in forms().items() if form.types & set(energies)))
 
 
 def basic_energy(energy: int) -> Kind:
@@ -84,4 +113,20 @@ def hp_up_to(most: int) -> Kind:
     return POKEMON & cards_with(lambda card: card.hp <= most)
 
 
+SUMMONED = named("Palafin ex")  # Only its own Ability puts it into play.
 ROCKET = owned_by("Team Rocket")
+# The official tables lack these two marks, which were found by play.
+_ANCIENT_NAMES = (
+    "Great Tusk",
+    "Scream Tail",
+    "Brute Bonnet",
+    "Flutter Mane",
+    "Slither Wing",
+    "Sandy Shocks",
+    "Roaring Moon",
+    "Walking Wake",
+    "Gouging Fire",
+    "Raging Bolt",
+)
+ANCIENT = cards_with(lambda card: card.name.startswith(_ANCIENT_NAMES)) | with_ids(62, 226, 1085, 1185)
+FUTURE = POKEMON & cards_with(lambda card: card.name.startswith("Iron ")) | with_ids(87)

@@ -7,7 +7,7 @@ from valuebench.games.ptcg.advice import Gain, Habit
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.definitions import AttackScript, Script
 from valuebench.games.ptcg.cards.forecast import Forecast, forecast, summands_of
-from valuebench.games.ptcg.cards.language import Effect
+from valuebench.games.ptcg.cards.language.effects import Effect
 from valuebench.games.ptcg.cards.pool import Printed, PrintedAttack, plain_name
 from valuebench.games.ptcg.opcodes import Aspect, Measure, Side, Test
 from valuebench.games.ptcg.terms import NONE, Area, CardType
@@ -20,6 +20,7 @@ _DAMAGE = (Gain.STRIKE, Gain.SNIPE, Gain.SPREAD)
 _PER_UNIT: dict[int, int] = {Gain.ACCELERATE: 25, Gain.DRAW: 20, Gain.FETCH: 35}
 _WORTH_OF_A_PASSIVE = 45
 _MOST_SUPPORT = 80
+_MOST_PROMISED = 200  # Damage that is counted up is often far below its typical reckoning.
 _PER_ENERGY_PC = 12
 
 
@@ -44,7 +45,7 @@ def _attack_forecasts(printed: PrintedAttack, script: Script) -> list[Forecast]:
     )
     if written.copies:
         return [Forecast(Gain.STRIKE, _COPIED_POWER)]
-    return forecast(written.with_damage(printed.damage), printed.damage)
+    return forecast(written.with_damage(printed.damage))
 
 
 def _power(forecasts: list[Forecast]) -> int:
@@ -73,7 +74,7 @@ def _habits(script: Script, forecasts: list[Forecast]) -> int:
             habits |= Habit.LIKES_DISCARDED_ENERGY
     by_aspect: dict[int, int] = {
         Aspect.ON_PLAY_TO_BENCH: Habit.WORKS_ON_ARRIVAL,
-        Aspect.ON_TURN_END: Habit.FLEETING,
+        Aspect.AFTER_TURN: Habit.FLEETING,
     }
     return habits | sum({by_aspect.get(passive.aspect, 0) for passive in script.passives})
 
@@ -114,4 +115,4 @@ def add_promises(profiles: dict[int, dict[str, Any]], facts: dict[int, dict[str,
         for ancestor in filter(None, (facts[id]["parent"], facts[id]["grandparent"])):
             best[ancestor] = max(best[ancestor], each["power"])
     for id, each in profiles.items():
-        each["promise"] = max(0, best[facts[id]["species"]] - each["power"])
+        each["promise"] = max(0, min(best[facts[id]["species"]], _MOST_PROMISED) - each["power"])

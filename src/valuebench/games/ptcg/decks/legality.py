@@ -5,9 +5,7 @@ from collections import Counter
 from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.pool import plain_name
 from valuebench.games.ptcg.decks.reading import Reading
-from valuebench.games.ptcg.terms import DECK_SIZE, CardType
-
-MOST_COPIES = 4
+from valuebench.games.ptcg.terms import DECK_SIZE, MOST_COPIES, CardType
 
 
 def faults_of(reading: Reading) -> list[str]:

@@ -1,0 +1,137 @@
+"""Games on our engine alone, on generated decks, with invariants checked in mid-game and at the end.
+
+Run it as `python -m valuebench.certify.soak GAMES [SEED]`.
+"""
+
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from random import Random
+from typing import Final
+
+import numpy as np
+
+from valuebench.certify.gate import Generated
+from valuebench.engine import lane
+from valuebench.engine.batch import Batch
+from valuebench.engine.compiler import Engine, engine_for
+from valuebench.engine.layout import Records, copy, take, zeros
+from valuebench.engine.random import derive_keys
+from valuebench.engine.simulator import Flags
+from valuebench.errors import PlayError
+from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.decks.generator import scripted_cards
+from valuebench.games.ptcg.state import Ptcg
+from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, MAX_OPTIONS, NONE, PILES, SEATS
+from valuebench.runs.executor import available_cores
+
+ROUND_GAMES: Final = 2000
+_PAIRINGS: Final = 50  # In a round.
+_LATEST_STOP: Final = 250  # Actions.
+# One round in ten has `rules` in a seat, since it takes ten times as long.
+_LINEUPS: Final = (
+    (lane.EXPERT, lane.PLAIN),
+    *[(lane.RANDOM, lane.RANDOM), (lane.PLAIN, lane.RANDOM), (lane.PLAIN, lane.PLAIN)] * 3,
+)
+
+
+def misplaced_cards(states: Records) -> Flags:
+    """Whether any card is not in just one place, the one that it has on record."""
+    rows, cards = np.arange(len(states))[:, None], states["cards"]
+    found = np.zeros((len(states), CARDS + 1), np.int64)  # The last column takes NONE.
+    piles = states["players"]["piles"]
+    for seat, area in np.ndindex(SEATS, PILES):
+        listed = np.where(
+            np.arange(MAX_OPTIONS) < piles["count"][:, seat, area, None], piles["cards"][:, seat, area], NONE
+        )
+        np.add.at(
+            found, (rows, listed), (cards["area"][rows, listed] == area) & (listed // DECK_SIZE == seat)
+        )
+    line = states["players"]["line"].reshape(len(states), -1)
+    in_line = {
+        name: np.where(line == NONE, NONE, states["slots"][name][rows, line]) for name in ("card", "attached")
+    }
+    np.add.at(found, (rows, in_line["card"]), 1)
+    chained = np.hstack([in_line["attached"], states["resolving"][:, None]])
+    for _ in range(DECK_SIZE):
+        if (chained == NONE).all():
+            break
+        np.add.at(found, (rows, chained), 1)
+        chained = np.where(chained == NONE, NONE, cards["next"][rows, chained])
+    np.add.at(found, (rows, states["stadium"][:, None]), 1)
+    is_wrong: Flags = (found[:, :CARDS] != 1).any(axis=1)
+    return is_wrong
+
+
+def false_beliefs(states: Records) -> Flags:
+    """Whether any card lies in a hidden pile where a player is sure that it is not."""
+    areas, is_wrong = (
+        states["cards"]["area"].reshape(-1, SEATS, 1, DECK_SIZE),
+        np.zeros(len(states), np.bool_),
+    )
+    for area in range(HIDDEN_PILES):
+        allowed = states["players"]["beliefs"]["may_be_in"][..., area, None] >> np.arange(DECK_SIZE) & 1
+        is_wrong |= ((areas == area) & (allowed == 0)).any(axis=(1, 2, 3))
+    return is_wrong
+
+
+def _inspect(states: Records, tally: Counter[str]) -> None:
+    checks = {"misplaced cards": misplaced_cards, "false beliefs": false_beliefs}
+    tally.update({name: int(check(states).sum()) for name, check in checks.items()})
+
+
+def _play(batch: Batch, lineup: tuple[int, int], tally: Counter[str]) -> None:
+    with suppress(PlayError):  # Each lane's status says as much.
+        batch.advance(batch.running(), lineup)
+    tally["faults"] += int((batch.lanes["status"] > lane.CAPPED).sum())
+    _inspect(batch.states, tally)
+
+
+def _choices_of_rules(engine: Engine, states: Records) -> Records:
+    batch = Batch(engine, states, zeros(lane.Lane, len(states)), seat=0)
+    batch.lanes["steps"] = GAME.max_steps - 1  # The cap stops it after one action.
+    with suppress(PlayError):
+        batch.advance(batch.running(), lane.EXPERT)
+    return batch.lanes["action"]
+
+
+def soak_round(engine: Engine, seed: int, index: int, games: int = ROUND_GAMES) -> Counter[str]:
+    """Each game stops at a random action, is dealt anew from the acting seat's view, and goes on."""
+    rng, tally, lineup = Random(f"{seed} {index}"), Counter(games=games), _LINEUPS[index % len(_LINEUPS)]
+    source, rows, blanks = Generated(scripted_cards()), np.arange(games), zeros(Ptcg, _PAIRINGS)
+    blanks["cards"]["id"] = np.reshape(
+        [source.lists(index * _PAIRINGS + each, rng) for each in range(_PAIRINGS)], (-1, CARDS)
+    )
+    chance, policy, stops, redeal = (derive_keys(seed, index, stream, rows) for stream in range(4))
+    batch = Batch.start_from(engine, take(blanks, rows % _PAIRINGS), chance, policy)
+    batch.lanes["steps"] = GAME.max_steps - 1 - stops % _LATEST_STOP
+    _play(batch, lineup, tally)
+    rows = np.flatnonzero(batch.lanes["status"] == lane.CAPPED)
+    resumed = Batch.reopen(engine, take(batch.states, rows), redeal[rows], policy[rows], resample=True)
+    before, after = np.hstack(batch.observe(rows)), np.hstack(resumed.observe(np.arange(len(rows))))
+    tally["views changed by resampling"] += int((before != after).any(axis=1).sum())
+    peeked = _choices_of_rules(engine, take(batch.states, rows)) != _choices_of_rules(
+        engine, copy(resumed.states)
+    )
+    tally["choices of rules changed by resampling"] += int(peeked.sum())
+    _inspect(resumed.states, tally)
+    _play(resumed, lineup, tally)
+    tally["games without end"] += int((resumed.lanes["status"] == lane.CAPPED).sum())
+    return tally
+
+
+def soak(games: int, seed: int = 0) -> Counter[str]:
+    """How many games were played, in whole rounds, and how many had each kind of flaw."""
+    total = Counter[str]()
+    with ThreadPoolExecutor(available_cores()) as pool:
+        for tally in pool.map(partial(soak_round, engine_for(GAME), seed), range(-(-games // ROUND_GAMES))):
+            total.update(tally)
+    return total
+
+
+if __name__ == "__main__":
+    counts = soak(*map(int, sys.argv[1:]))
+    print(*(f"{name}: {count:,}" for name, count in counts.items()), sep="\n")
+    sys.exit(counts.total() > counts["games"] or counts["games"] == 0)

@@ -1,0 +1,71 @@
+"""The kinds of card that a script speaks of. Without them in play, much of it would never run."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Final
+
+from valuebench.games.ptcg.cards.expressions import Cards
+from valuebench.games.ptcg.cards.kinds import ANY, SPECIAL_ENERGY, STADIUM_CARD, TOOL, Kind, basic_energy
+from valuebench.games.ptcg.cards.language.effects import Instruction, Passive
+from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.cards.scripts import SCRIPTS
+from valuebench.games.ptcg.opcodes import Aspect, Code, Measure, Side, Test
+from valuebench.games.ptcg.terms import NONE, Ailment, Area
+
+_COMMON: Final = 400  # Any deck has some of a kind with so many cards.
+_BY_GAUGE: Final[dict[int, Kind]] = {
+    Measure.TOOLS: TOOL,
+    Measure.SPECIAL_ENERGY: SPECIAL_ENERGY,
+    Measure.TOOLS_AND_SPECIAL_ENERGY: TOOL | SPECIAL_ENERGY,
+}
+
+
+def _parts(node: object) -> Iterator[object]:
+    yield node
+    children = [getattr(node, each.name) for each in fields(node)] if is_dataclass(node) else node
+    for child in children if isinstance(children, list | tuple) else ():
+        yield from _parts(child)
+
+
+@cache
+def _afflicting(*ailments: int) -> Kind:
+    def afflicts(part: object) -> bool:
+        return isinstance(part, Instruction) and part.code == Code.AFFLICT and part.detail in ailments
+
+    return Kind(sum(1 << id for id, script in SCRIPTS.items() if any(map(afflicts, _parts(script)))))
+
+
+def _wishes(part: object) -> Iterator[tuple[bool, Kind]]:
+    """Each kind, and whether the opponent should hold it."""
+    if isinstance(part, Passive):
+        yield part.aspect not in (Aspect.ENERGY_UNITS, Aspect.EVOLVES_AT_ONCE), part.against or ANY
+        if part.aspect in (
+            Aspect.BLOCKS_AILMENTS,
+            Aspect.BLOCKS_SLEEP,
+            Aspect.POISON,
+            Aspect.KEEPS_CONFUSION,
+        ):
+            yield (
+                part.whom.side != Side.THEIRS,
+                _afflicting(Ailment.POISONED, Ailment.ASLEEP, Ailment.CONFUSED),
+            )
+    if isinstance(part, Cards):
+        is_theirs = part.side == Side.THEIRS
+        yield is_theirs, part.kind
+        yield is_theirs, TOOL if part.part == Area.TOOL else part.part_kind
+        yield is_theirs, STADIUM_CARD if part.area == Area.STADIUM else _BY_GAUGE.get(part.gauge, ANY)
+        if part.provides != NONE:
+            yield is_theirs, basic_energy(part.provides)
+        if Test.POISONED <= part.test <= Test.CONFUSED:
+            yield not is_theirs, _afflicting(part.test - Test.POISONED)
+        if part.gauge == Measure.AILMENTS:
+            yield not is_theirs, _afflicting(Ailment.POISONED, Ailment.BURNED, Ailment.CONFUSED)
+
+
+@cache
+def companions(id: int) -> list[tuple[bool, list[int]]]:
+    """For each kind, whether the opponent should hold it, and its IDs."""
+    wishes = dict.fromkeys(wish for part in _parts(SCRIPTS.get(id)) for wish in _wishes(part))
+    members = [(is_theirs, [each for each in pool() if each in kind]) for is_theirs, kind in wishes]
+    return [(is_theirs, ids) for is_theirs, ids in members if 0 < len(ids) < _COMMON]

@@ -1,0 +1,1 @@
+"""Effects, passives and conditions that many cards share."""

@@ -1,0 +1,130 @@
+"""Shared passives, and the effects that leave one behind."""
+
+from valuebench.games.ptcg.cards.definitions import standing
+from valuebench.games.ptcg.cards.expressions import (
+    ALWAYS,
+    DEFENDER,
+    EACH,
+    IN_PLAY,
+    PLAYER,
+    STADIUM,
+    THIS,
+    UNLIMITED,
+    Cards,
+    Condition,
+    their,
+    there_is,
+)
+from valuebench.games.ptcg.cards.idioms.conditions import ACTIVE_THIS, FELLED_THIS
+from valuebench.games.ptcg.cards.kinds import ANY, Kind, named, typed
+from valuebench.games.ptcg.cards.language.control import steps, when
+from valuebench.games.ptcg.cards.language.effects import (
+    MY_NEXT_TURN,
+    MY_TURN,
+    THEIR_NEXT_TURN,
+    Effect,
+    Passive,
+)
+from valuebench.games.ptcg.cards.language.pokemon import add_prizes, during
+from valuebench.games.ptcg.opcodes import Aspect, Flag, Test
+
+
+def guard(*passives: Passive) -> Effect:
+    """On this Pokémon, in the opponent's next turn."""
+    return steps(*(during(THEIR_NEXT_TURN, each, on=THIS) for each in passives))
+
+
+def hinder(passive: Passive) -> Effect:
+    """On the Defending Pokémon, in the opponent's next turn."""
+    return during(THEIR_NEXT_TURN, passive, on=DEFENDER)
+
+
+def brace(amount: int) -> Effect:
+    return guard(Passive(Aspect.DAMAGE_TAKEN, amount=-amount))
+
+
+def weaken(amount: int) -> Effect:
+    return hinder(Passive(Aspect.DAMAGE_DONE, amount=-amount))
+
+
+def expose(amount: int) -> Effect:
+    return during(MY_NEXT_TURN, Passive(Aspect.DAMAGE_TAKEN, amount=amount), on=DEFENDER)
+
+
+def charge_up(amount: int, attack: str = "") -> Effect:
+    return during(MY_NEXT_TURN, Passive(Aspect.BONUS_DAMAGE, amount=amount, attack=attack), on=THIS)
+
+
+def forbid(kind: Kind) -> Effect:
+    return during(THEIR_NEXT_TURN, Passive(Aspect.CANNOT_PLAY, their(PLAYER), against=kind))
+
+
+def at_end_of_their_turn(effect: Effect) -> Effect:
+    """EACH is the Defending Pokémon."""
+    return hinder(Passive(Aspect.ON_TURN_END, PLAYER, effect=effect))
+
+
+def bonus_this_turn(amount: int, pokemon: Cards = IN_PLAY, *, against: Kind = ANY) -> Effect:
+    return during(MY_TURN, Passive(Aspect.BONUS_DAMAGE, pokemon, amount, against))
+
+
+def more_prizes_this_turn(amount: int, attacker: Kind) -> Effect:
+    return during(MY_TURN, Passive(Aspect.PRIZES, DEFENDER.that(Test.FELLED), amount, attacker))
+
+
+def untouchable(
+    pokemon: Cards = THIS, *, against: Kind = ANY, when: Condition = ALWAYS
+) -> tuple[Passive, ...]:
+    return tuple(
+        Passive(aspect, pokemon, against=against, when=when)
+        for aspect in (Aspect.BLOCKS_DAMAGE, Aspect.BLOCKS_EFFECTS)
+    )
+
+
+def cheers(kind: Kind, amount: int) -> Passive:
+    return Passive(Aspect.BONUS_DAMAGE, IN_PLAY.of(kind), amount)
+
+
+def retreats_freely(pokemon: Cards) -> Passive:
+    return Passive(Aspect.RETREAT_COST, pokemon, -UNLIMITED)
+
+
+def costs_one(energy: int, condition: Condition, attack: str = "") -> Passive:
+    return Passive(Aspect.ATTACK_PRICE, amount=energy + 1, when=condition, attack=attack)
+
+
+def strikes_back(effect: Effect, pokemon: Cards = ACTIVE_THIS) -> Passive:
+    return Passive(Aspect.ON_DAMAGED, pokemon, effect=effect)
+
+
+def if_this_is(kind: Kind, *effects: Effect) -> Effect:
+    """Such a trigger is set off on any Pokémon, and so counts among those to be put in order."""
+    return when(there_is(EACH.of(kind)), *effects)
+
+
+def when_felled(
+    effect: Effect, pokemon: Cards = THIS, *, against: Kind = ANY, when: Condition = ALWAYS
+) -> Passive:
+    return Passive(Aspect.ON_KNOCK_OUT, pokemon.that(Test.FELLED), against=against, when=when, effect=effect)
+
+
+def when_felled_in_front(effect: Effect, *, when: Condition = ALWAYS) -> Passive:
+    """In the condition, NUMBER is its Retreat Cost."""
+    return Passive(Aspect.ON_ACTIVE_KNOCK_OUT, FELLED_THIS, when=when, effect=effect)
+
+
+def berry(energy: int) -> tuple[Passive, ...]:
+    return Passive(Aspect.DAMAGE_TAKEN, amount=-60, against=typed(energy)), Passive(
+        Aspect.SPENT_BY_HIT, against=typed(energy), once=True
+    )
+
+
+ONE_PRIZE_FEWER = add_prizes(-1, EACH)
+AT_ONCE = Passive(Aspect.ATTACKS_AT_ONCE)
+UNTOUCHABLE = guard(*untouchable())
+NO_RETREAT = hinder(Passive(Aspect.CANNOT_RETREAT))
+NO_ATTACK_NEXT_TURN = during(MY_NEXT_TURN, Passive(Aspect.CANNOT_ATTACK), on=THIS)
+NOT_AGAIN_NEXT_TURN = during(MY_NEXT_TURN, Passive(Aspect.CANNOT_ATTACK), on=THIS, flags=Flag.THIS_ATTACK)
+FESTIVAL_LEAD = standing(
+    "Festival Lead", Passive(Aspect.ATTACKS_TWICE, when=there_is(STADIUM.of(named("Festival Grounds"))))
+)

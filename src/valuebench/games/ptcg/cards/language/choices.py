@@ -1,0 +1,56 @@
+"""Verbs that fill a list, by a prompt or without."""
+
+from valuebench.games.ptcg.cards.expressions import CHOSEN, DECK, UNLIMITED, Cards, Number, there_is
+from valuebench.games.ptcg.cards.language.control import if_you_do, steps, when
+from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, op
+from valuebench.games.ptcg.opcodes import Code, Flag
+from valuebench.games.ptcg.terms import Area, Context
+
+
+def select(cards: Cards, *, most: int = UNLIMITED, into: Cards = CHOSEN, flags: int = 0) -> Effect:
+    """The list becomes all of them."""
+    return op(Instruction(Code.SELECT, cards, most, into=into, flags=flags), there_is(cards))
+
+
+def pick(cards: Cards, amount: Number = 1, *, into: Cards = CHOSEN) -> Effect:
+    """At random."""
+    return op(Instruction(Code.PICK, cards, amount, into=into), there_is(cards))
+
+
+def choose(
+    cards: Cards,
+    context: int,
+    most: Number = 1,
+    *,
+    least: Number = 1,
+    into: Cards = CHOSEN,
+    about: Cards | None = None,
+    flags: int = 0,
+) -> Effect:
+    """A search of the deck for a kind of card may always fail, and so needs no more than a deck."""
+    needs = there_is(cards)
+    if cards.area == Area.DECK:
+        least, flags, needs = least if cards == DECK else 0, flags | Flag.SHOWS_DECK, there_is(DECK)
+    return op(
+        Instruction(Code.CHOOSE, cards, most, least, flags=flags, detail=context, into=into, about=about),
+        needs,
+    )
+
+
+def choose_number(most: Number, context: int, *, least: int = 1, about: Cards | None = None) -> Effect:
+    return op(Instruction(Code.CHOOSE_NUMBER, amount=most, least=least, detail=context, about=about))
+
+
+def choose_attack(pokemon: Cards, context: int, *, least: int = 1, flags: int = 0) -> Effect:
+    return op(Instruction(Code.CHOOSE_ATTACK, pokemon, least=least, detail=context, flags=flags))
+
+
+def copy_attack(pokemon: Cards, *, least: int = 1, flags: int = 0) -> Effect:
+    """It ends the script."""
+    chosen = choose_attack(pokemon, Context.ATTACK, least=least, flags=flags | Flag.UNSIGNED)
+    return steps(chosen, if_you_do(op(Instruction(Code.USE_ATTACK))))
+
+
+def copy_card(cards: Cards) -> Effect:
+    """It ends the script."""
+    return when(there_is(cards), op(Instruction(Code.USE_CARD, cards)))

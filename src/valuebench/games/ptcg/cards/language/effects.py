@@ -1,0 +1,58 @@
+"""What the verbs are made of."""
+
+from dataclasses import dataclass, field, replace
+
+from valuebench.games.ptcg.cards.expressions import ALWAYS, CHOSEN, THIS, Cards, Condition, Number
+from valuebench.games.ptcg.cards.kinds import ANY, Kind
+from valuebench.games.ptcg.opcodes import Flag, Side
+
+MY_TURN, THEIR_NEXT_TURN, MY_NEXT_TURN = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Passive:
+    """A change of `aspect` by `amount`, or with `effect` a trigger. A yes-or-no aspect needs no amount."""
+
+    aspect: int
+    whom: Cards = THIS
+    amount: Number = 1
+    against: Kind | None = ANY  # None for the passive's own card.
+    when: Condition = ALWAYS
+    attack: str = ""  # The name of the only one that it concerns, among its card's.
+    stacks: bool = True
+    once: bool = False
+    from_anyone: bool = False  # A defence that also works against its own side's attacks.
+    effect: "Effect | None" = None
+
+
+@dataclass(frozen=True)
+class Instruction:
+    code: int
+    cards: Cards | None = None
+    amount: Number = 0
+    least: Number = 0
+    adds_printed: bool = False  # The attack's printed damage, to the amount.
+    check: Condition = ALWAYS
+    jump: int = 0  # From the instruction that follows.
+    flags: int = 0
+    detail: int = 0
+    into: Cards = CHOSEN
+    about: Cards | None = None
+    passive: Passive | None = None
+
+
+@dataclass(frozen=True)
+class Effect:
+    instructions: tuple[Instruction, ...] = ()
+    needs: Condition = field(default=ALWAYS)  # What it takes for a card that begins so to be playable.
+
+    def needing(self, needs: Condition) -> "Effect":
+        return replace(self, needs=needs)
+
+
+def op(instruction: Instruction, needs: Condition = ALWAYS) -> Effect:
+    return Effect((instruction,), needs)
+
+
+def whose(cards: Cards) -> int:
+    return Flag.THEIRS if cards.side == Side.THEIRS else 0

@@ -1,0 +1,66 @@
+"""The prompt that puts waiting triggers in order."""
+
+from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.passives import is_muted
+from valuebench.games.ptcg.prompts import open_prompt
+from valuebench.games.ptcg.state import Origin, Ptcg, push
+from valuebench.games.ptcg.tables import Tables
+from valuebench.games.ptcg.terms import Context
+from valuebench.games.ptcg.triggers import swap
+
+
+@compiled
+def _drop_muted_triggers(state: Ptcg, tables: Tables) -> None:
+    kept = state.ordered_triggers
+    for index in range(kept, state.trigger_count):
+        trigger = state.triggers[index]
+        if tables.passives[trigger.passive].origin != Origin.ABILITY or not is_muted(
+            state, tables, trigger.source
+        ):
+            swap(state.triggers[kept], trigger)
+            kept += 1
+    state.trigger_count = kept
+
+
+@compiled
+def _put_damage_first(state: Ptcg, tables: Tables) -> int:
+    """Those of damage are ordered apart from the others, and run after them. Returns their number."""
+    first, count = state.ordered_triggers, 0
+    for index in range(first, state.trigger_count):
+        if tables.passives[state.triggers[index].passive].aspect == Aspect.ON_DAMAGED:
+            for place in range(index, first + count, -1):
+                swap(state.triggers[place - 1], state.triggers[place])
+            count += 1
+    return count
+
+
+@compiled
+def ask_for_order(state: Ptcg, tables: Tables) -> bool:
+    """Says whether there was any to ask for."""
+    _drop_muted_triggers(state, tables)
+    of_damage, waiting = _put_damage_first(state, tables), state.trigger_count - state.ordered_triggers
+    if of_damage == 1 and waiting > 1:
+        state.ordered_triggers += 1
+    waiting = of_damage if of_damage > 1 else state.trigger_count - state.ordered_triggers
+    if waiting <= 1:
+        return False
+    state.prompt.options.count = 0
+    for index in range(state.ordered_triggers, state.ordered_triggers + waiting):
+        push(state.prompt.options, state.triggers[index].source)
+    aspect = tables.passives[state.triggers[state.ordered_triggers].passive].aspect
+    chooser = 1 - state.mover if aspect in (Aspect.ON_DAMAGED, Aspect.ON_CHECKUP) else state.mover
+    open_prompt(state, chooser, Context.SKILL_ORDER, waiting, waiting)
+    return True
+
+
+@compiled
+def order_triggers(state: Ptcg) -> None:
+    """Takes the answer to SKILL_ORDER."""
+    picks, first = state.prompt.picks, state.ordered_triggers
+    for index in range(picks.count):
+        place = picks.cards[picks.count - 1 - index]
+        while place < index:  # An earlier swap has moved it.
+            place = picks.cards[picks.count - 1 - place]
+        swap(state.triggers[first + index], state.triggers[first + place])
+    state.ordered_triggers += picks.count

@@ -1,0 +1,51 @@
+"""The list of triggers that wait to run. They run from its end."""
+
+from typing import Final
+
+from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.opcodes import Aspect
+from valuebench.games.ptcg.state import MAX_TRIGGERS, Origin, Ptcg, Trigger
+from valuebench.games.ptcg.tables import Tables
+from valuebench.games.ptcg.terms import NONE, Area, Fault
+
+_LAST: Final = 1 << 30
+
+
+@compiled
+def queue_trigger(state: Ptcg, index: int, seat: int, source: int, slot: int) -> None:
+    if state.trigger_count == MAX_TRIGGERS:
+        state.error = Fault.OVERFLOW
+        return
+    trigger = state.triggers[state.trigger_count]
+    trigger.passive, trigger.seat, trigger.source = index, seat, source
+    trigger.subject = NONE if slot == NONE else state.slots[slot].card
+    state.trigger_count += 1
+
+
+@compiled
+def swap(one: Trigger, other: Trigger) -> None:
+    one.passive, other.passive = other.passive, one.passive
+    one.source, other.source = other.source, one.source
+    one.subject, other.subject = other.subject, one.subject
+    one.seat, other.seat = other.seat, one.seat
+
+
+@compiled
+def _seniority(state: Ptcg, tables: Tables, trigger: Trigger) -> int:
+    held = state.cards[trigger.source]
+    passive = tables.passives[trigger.passive]
+    if passive.origin == Origin.RULE:  # It lingers.
+        return -2 if passive.aspect == Aspect.ON_TURN_END else _LAST
+    if held.area in (Area.ENERGY, Area.TOOL):
+        return held.since + (state.attachments if held.area == Area.ENERGY else 0)
+    return -1
+
+
+@compiled
+def sort_triggers(state: Ptcg, tables: Tables, first: int) -> None:
+    """Of one event: Abilities are listed first, then Tools and then Energy, each as they were attached."""
+    triggers = state.triggers
+    for index in range(first + 1, state.trigger_count):
+        for place in range(index, first, -1):
+            if _seniority(state, tables, triggers[place - 1]) > _seniority(state, tables, triggers[place]):
+                swap(triggers[place - 1], triggers[place])

@@ -1,0 +1,106 @@
+"""The whole pool: its scripts, the decks generated from it, and play on them."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+import valuebench
+from support.ptcg_play import every_state, needs_official
+from valuebench.certify.soak import misplaced_cards, soak_round
+from valuebench.certify.trace import load_trace
+from valuebench.cli.main import app
+from valuebench.engine import lane
+from valuebench.engine.layout import copy
+from valuebench.games.ptcg.cards.assembler import missing_parts
+from valuebench.games.ptcg.cards.pool import plain_name, pool
+from valuebench.games.ptcg.cards.scripts import SCRIPTS
+from valuebench.games.ptcg.decks.deck import load_deck
+from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
+from valuebench.games.ptcg.opcodes import Code
+from valuebench.games.ptcg.terms import Area
+from valuebench.official.library import OfficialBattle
+
+RIOLU, CRUSHING_HAMMER, MEGA_SIGNAL = 677, 1120, 1145
+some_cards = st.lists(st.sampled_from(scripted_cards()), min_size=1, max_size=4)
+
+
+def test_every_card_has_its_scripts():
+    assert len(pool()) == 1431
+    assert [card.name for card in pool().values() if missing_parts(card)] == []
+    assert missing_parts(pool()[RIOLU], {id: each for id, each in SCRIPTS.items() if id != RIOLU})
+
+
+@given(st.integers(0, 2**32), some_cards, some_cards)
+def test_generated_decks_are_legal_and_have_whole_lines(seed, first, second):
+    decks = whole_pool().pair(Random(seed), first, second)
+    assert decks == whole_pool().pair(Random(seed), first, second)
+    assert first[0] in decks[0]
+    for deck in decks:
+        assert len(load_deck(deck).cards) == 60
+        names = {plain_name(pool()[id].name) for id in deck}
+        assert {plain_name(pool()[id].evolves_from) for id in deck} <= names | {""}
+
+
+@needs_official
+def test_the_official_engine_takes_generated_decks():
+    rng = Random(0)
+    for card in scripted_cards()[::10]:
+        with OfficialBattle(*whole_pool().pair(rng, [card], rng.sample(scripted_cards(), 5))) as battle:
+            assert json.loads(battle.observation())["select"]["option"]
+
+
+def test_a_deck_gets_what_its_cards_speak_of():
+    def has_mega(seed, wanted):
+        return any("mega" in pool()[id].marks for id in whole_pool().pair(Random(seed), wanted, [])[0])
+
+    assert sum(has_mega(seed, [MEGA_SIGNAL]) for seed in range(100)) > 70
+    assert sum(has_mega(seed, [CRUSHING_HAMMER]) for seed in range(100)) < 40
+
+
+def test_games_on_the_whole_pool_keep_every_invariant(ptcg):
+    """Forty rounds have each card leading a deck, and four have `rules` in a seat."""
+    total = sum((soak_round(ptcg, 0, index, games=200) for index in range(40)), Counter())
+    assert total == {"games": 8000}
+
+
+def test_the_soak_sees_a_planted_fault(ptcg):
+    tables = copy(ptcg.tables)
+    ops = tables["ops"][0]
+    ops["code"][ops["code"] == Code.DRAW], ops["target"][ops["code"] == Code.LINGER] = Code.LINGER, 1
+    assert soak_round(ptcg.with_tables(tables), 0, 1, games=200).keys() > {"games"}
+
+
+@pytest.mark.parametrize("field", ["count", "cards"])
+def test_a_lost_or_doubled_card_is_seen(ptcg, field):
+    states = every_state(ptcg, lane.RANDOM, 1)[5:10]
+    deck = states["players"]["piles"][field][:, 0, Area.DECK]
+    deck[...] = deck - 1 if field == "count" else deck[:, :1]
+    assert np.all(misplaced_cards(states))
+
+
+@needs_official
+def test_parity_builds_decks_around_a_card(ptcg):
+    done = CliRunner().invoke(
+        app, ["parity", "ptcg", "--card", "1131", "--games", "3", "--record", "kept", "--json"]
+    )
+    assert json.loads(done.stdout)["source"] == "New games, on decks generated around the cards 1131"
+    assert [1131 in load_trace(path).ids for path in Path("kept").iterdir()] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cards": [1432]}, "No card has the ID 1432"),
+        ({"pool": True, "decks": ["lucario"]}, "Leave out --deck"),
+    ],
+)
+def test_parity_refuses_decks_that_it_cannot_generate(options, message):
+    with pytest.raises(valuebench.ValuebenchError, match=message):
+        valuebench.parity("ptcg", **options)
