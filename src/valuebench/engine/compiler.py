@@ -19,6 +19,7 @@ from numba.core.errors import NumbaError
 from platformdirs import user_cache_path
 
 from valuebench.engine import defaults
+from valuebench.engine.callees import attach_environments
 from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
 from valuebench.engine.jit import COMPILED_FILES, JIT_OPTIONS
@@ -142,6 +143,7 @@ def _compile(function: Callable[..., None], signature: tuple[Any, ...], folder: 
         raise GameError(f"Numba cannot compile the rules.\n{_innermost_cause(error)}") from error
     except KeyError as error:  # How Numba reports a misspelt field.
         raise GameError(f"Numba cannot compile the rules. No record has the field {error}.") from error
+    attach_environments(kernel)
     kernel.disable_compile()
     return kernel
 

@@ -12,6 +12,8 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import infer, infer_global, make_overload_template
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from valuebench.engine.callees import CalleeCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group", bound=type[IntEnum])
 
@@ -30,7 +32,11 @@ def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline
     This is Numba's `overload`, but for one thing: signed integers arrive as 64 bits. Otherwise the
     function and all its callees would be compiled again for each width that it is called with.
     """
-    options = JIT_OPTIONS | {"no_cpython_wrapper": True, "forceinline": inline}
+    options = JIT_OPTIONS | {
+        "no_cpython_wrapper": True,
+        "forceinline": inline,
+        "pipeline_class": CalleeCompiler,
+    }
     template = make_overload_template(
         function, lambda *_, **__: body, options, strict=False, inline="never", target="generic"
     )

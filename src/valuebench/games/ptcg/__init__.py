@@ -34,5 +34,5 @@ GAME = Game(
     cache_tables=False,
     blanks=shipped_pairings,
     decisions_per_second=2**19,
-    compile_seconds=120,
+    compile_seconds=90,
 )
