@@ -35,4 +35,5 @@ def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | Non
             )
         ],
         plots=list,
+        footer="A score counts a draw as half a win. Intervals allow for the pairing of seeds.",
     )

@@ -56,4 +56,5 @@ def parity_page(certificate: Certificate, versions: dict[str, str], source: str)
         notes=[],
         tables=tables,
         plots=list,
+        footer="A game counts up to its first divergence. Coverage counts clean games only.",
     )
