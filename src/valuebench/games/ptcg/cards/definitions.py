@@ -108,10 +108,10 @@ def standing(name: str, *passives: Passive, traits: int = 0) -> Ability:
     return Ability(name, passives=passives, traits=traits)
 
 
-def optional(aspect: int, *effects: Effect, whom: Cards = THIS, only_if: Condition = ALWAYS) -> Passive:
+def optional(aspect: int, *effects: Effect, only_if: Condition = ALWAYS) -> Passive:
     """A trigger that asks first."""
     first = effects[0].needing(only_if & effects[0].needs)
-    return Passive(aspect, whom, effect=you_may(first, *effects[1:], about=SOURCE))
+    return Passive(aspect, effect=you_may(first, *effects[1:], about=SOURCE))
 
 
 def on_evolving(name: str, *effects: Effect, only_if: Condition = ALWAYS) -> Ability:

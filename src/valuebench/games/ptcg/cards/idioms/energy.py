@@ -100,8 +100,8 @@ def search_and_attach_to_one(kind: Kind, pokemon: Cards, most: Number = 1, *, fl
     return steps(attach_to_one(DECK.of(kind), pokemon, most=most, flags=flags), shuffle())
 
 
-def choose_different_energy(most: int, context: int, kind: Kind = BASIC_ENERGY) -> Effect:
-    others = DECK.of(kind).but_not(Test.TYPE_OF_CHOSEN)
+def choose_different_energy(most: int, context: int) -> Effect:
+    others = DECK.of(BASIC_ENERGY).but_not(Test.TYPE_OF_CHOSEN)
     another = when(
         IT_WORKED & there_is(others), choose(others, context, flags=Flag.ADDS), otherwise=stop_repeating()
     )
@@ -110,10 +110,8 @@ def choose_different_energy(most: int, context: int, kind: Kind = BASIC_ENERGY) 
     )
 
 
-def move_energy(
-    amount: Number, energy: Cards, pokemon: Cards, flags: int = 0, *, names_it: bool = False
-) -> Effect:
-    gathered = gather_energy(amount, energy, flags)
+def move_energy(amount: Number, energy: Cards, pokemon: Cards, *, names_it: bool = False) -> Effect:
+    gathered = gather_energy(amount, energy)
     is_to_any_other = pokemon.test == Test.HOLDS_CHOSEN
     others = replace(pokemon, area=Area.BENCH) if is_to_any_other else pokemon
     needs = gathered.needs & there_is(replace(others, test=Test.NOTHING))
@@ -137,9 +135,9 @@ def move_any_energy(energy: Cards, pokemon: Cards, *, least: int = 0) -> Effect:
     )
 
 
-def draw_energy_to(pokemon: Cards, energy: Cards, most: int = 1) -> Effect:
+def draw_energy_to(pokemon: Cards, energy: Cards) -> Effect:
     """The Pokémon is THIS or ACTIVE."""
-    return steps(choose(energy, Context.SWITCH_ENERGY_CARD, most), attach_all_chosen(pokemon))
+    return steps(choose(energy, Context.SWITCH_ENERGY_CARD), attach_all_chosen(pokemon))
 
 
 def move_energy_freely(energy: Cards) -> Effect:

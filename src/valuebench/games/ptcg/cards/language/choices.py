@@ -12,9 +12,9 @@ def select(cards: Cards, *, most: int = UNLIMITED, into: Cards = CHOSEN, flags: 
     return op(Instruction(Code.SELECT, cards, most, into=into, flags=flags), there_is(cards))
 
 
-def pick(cards: Cards, amount: Number = 1, *, into: Cards = CHOSEN) -> Effect:
+def pick(cards: Cards, amount: Number = 1) -> Effect:
     """At random."""
-    return op(Instruction(Code.PICK, cards, amount, into=into), there_is(cards))
+    return op(Instruction(Code.PICK, cards, amount), there_is(cards))
 
 
 def choose(

@@ -42,8 +42,8 @@ def attach_to_one(
     energy: Cards, pokemon: Cards, *, most: Number = 1, least: int = 1, flags: int = 0
 ) -> Effect:
     chosen = choose(energy, Context.ATTACH_TO, most, least=least)
-    if pokemon in (THIS, EACH):
-        return steps(chosen, attach(CHOSEN, pokemon))
+    if pokemon == THIS:
+        return steps(chosen, attach(CHOSEN, THIS))
     target = choose(pokemon, Context.ATTACH_FROM, into=TARGETS, flags=flags | Flag.ALWAYS_COUNTS)
     return steps(chosen, if_you_do(target, attach(CHOSEN, TARGETS))).needing(chosen.needs & target.needs)
 
@@ -75,12 +75,11 @@ def pay_energy(amount: Number, energy: Cards, to: int = Area.DISCARD, flags: int
 def gather_energy(
     amount: Number,
     energy: Cards,
-    flags: int = 0,
     context: int = Context.SWITCH_ENERGY,
     least: Number | None = None,
 ) -> Effect:
     """As `pay_energy`, but the cards only collect in CHOSEN."""
-    flags |= Flag.SHOWS_ENERGY_LEFT | Flag.ADDS | Flag.NEW_ONLY
+    flags = Flag.SHOWS_ENERGY_LEFT | Flag.ADDS | Flag.NEW_ONLY
     chosen = choose(energy, context, least=NUMBER.up_to(1) if least is None else least, flags=flags)
     counted = when(IT_WORKED, set_number(amount - units(CHOSEN)), otherwise=stop_repeating())
     return steps(set_number(amount), repeat(amount, chosen, counted)).needing(there_is(energy))
