@@ -31,8 +31,7 @@ def few(engine, games):
 
 def expert_actions(engine, states):
     batch = reopened(engine, states, 5)
-    batch.lanes["steps"] = engine.game.max_steps - 1  # One action more, and the cap stops each lane.
-    RULES.play(batch)
+    batch.advance_for(batch.running(), lane.EXPERT, 1)
     return batch.lanes["action"]
 
 

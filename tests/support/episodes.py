@@ -43,8 +43,7 @@ def rules_agent(engine):
         batch, row, actions = Batch(engine, states, zeros(lane.Lane, 1), 0), np.zeros(1, np.int64), []
         legal = np.flatnonzero(batch.observe(row)[1][0]).tolist()
         while not actions or states["mid_prompt"][0]:
-            batch.lanes["status"], batch.lanes["steps"] = lane.RUNNING, engine.game.max_steps - 1
-            batch.advance(row, lane.EXPERT)
+            batch.advance_for(row, lane.EXPERT, 1)
             actions.append(int(batch.lanes["action"][0]))
         return [legal.index(each) if each < PICK else each - PICK for each in actions if each != STOP]
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from support.positions import keys
-from valuebench.engine import lane
 from valuebench.engine.batch import Batch
 from valuebench.engine.layout import take
 from valuebench.games.ptcg.decks.deck import blanks_for, load_deck
@@ -25,9 +24,7 @@ def every_state(engine, chooser, games, pairings=None):
     batch, found = Batch.start(engine, keys(0, games), keys(1, games), blanks=blanks), []
     while len(rows := batch.running()):
         found.append(take(batch.states, rows))
-        batch.lanes["steps"] = engine.game.max_steps - 1  # So that the cap stops each lane after one action.
-        batch.advance(rows, chooser)
-        batch.lanes["status"][batch.lanes["status"] == lane.CAPPED] = lane.RUNNING
+        batch.advance_for(rows, chooser, 1)
     return np.concatenate(found)
 
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +13,13 @@ from valuebench.api.options import check_device, whole_number, worker_count
 from valuebench.api.result import Reported
 from valuebench.certify.certificate import Certificate, certify
 from valuebench.certify.gate import (
+    STAGE,
     EveryPairing,
     FreshGames,
     Generated,
     RecordedGames,
     Source,
-    check_shard,
+    check_all,
     shard_count,
 )
 from valuebench.certify.trace import SUFFIXES
@@ -141,13 +141,12 @@ def parity(
     load_engine(GAME, shown)
     with open_run(Path(out) if out else None, "parity", GAME.name, settings | versions) as folder:
         shards = shard_count(source)
-        if replay is None and all(folder.has_shard("games", index) for index in range(shards)):
+        if replay is None and all(folder.has_shard(STAGE, index) for index in range(shards)):
             shown.say(
                 f"These games were already played, in {folder.path}. For new ones, give another --seed."
             )
-        executor = Executor(folder, workers, shown, worker_lifetime=_WORKER_LIFETIME)
-        executor.complete("games", f"Comparing {source.count:,} games", shards, partial(check_shard, source))
-        certificate = certify(folder.read_shards("games", shards), folder.path)
+        check_all(Executor(folder, workers, shown, worker_lifetime=_WORKER_LIFETIME), source)
+        certificate = certify(folder.read_shards(STAGE, shards), folder.path)
         return ParityResult(
             **vars(certificate), versions=versions, source=about, seconds=folder.seconds, out=folder.path
         ).write_files()

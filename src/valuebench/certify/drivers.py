@@ -11,15 +11,16 @@ from valuebench.games.ptcg.terms import Area
 
 # Some Abilities can be used without end, and some keep a deck from running out.
 _LONG_TURN = 25  # Prompts.
+_ENDLESS_TURN = 100
 _LONG_GAME = 80  # Turns.
 
 Driver = Callable[[Json, Random], list[int]]
 
 
 def at_random(observation: Json, rng: Random) -> list[int]:
-    """The official random agent."""
-    select = observation["select"]
-    return rng.sample(range(len(select["option"])), select["maxCount"])
+    """The official random agent, but that it leaves an effect that would never end."""
+    select, is_endless = observation["select"], observation["current"]["turnActionCount"] > _ENDLESS_TURN
+    return rng.sample(range(len(select["option"])), select["minCount" if is_endless else "maxCount"])
 
 
 def _fit(card: Json, pokemon: Json) -> float:

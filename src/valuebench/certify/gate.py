@@ -1,8 +1,8 @@
 """Plays or replays a run's games, shard by shard, and holds our engine to each."""
 
 import gc
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from math import ceil
 from pathlib import Path
 from random import Random
@@ -11,25 +11,31 @@ from typing import Final
 import numpy as np
 import orjson
 
+from valuebench.certify.coverage import Marks, no_marks
 from valuebench.certify.drivers import DRIVERS
 from valuebench.certify.lockstep import lockstep
 from valuebench.certify.recording import record
+from valuebench.certify.steering import promising_pairings
 from valuebench.certify.trace import Trace, load_trace
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import Deck
-from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
-from valuebench.games.ptcg.tables import MAX_OPS, MAX_PASSIVES
+from valuebench.games.ptcg.decks.generator import Pairing, pairing_led_by
+from valuebench.runs.executor import Executor, Maker
 from valuebench.runs.folder import Shard
 
+STAGE: Final = "games"
 SHARD_GAMES: Final = 25
+ROUND_SHARDS: Final = 160
+_STEERED_EVERY: Final = 4  # Shards, after the first round.
+_GAMES_A_PAIRING: Final = 5  # In a steered shard.
 
 
 @dataclass(frozen=True)
 class EveryPairing:
     decks: list[Deck]
 
-    def lists(self, game: int, rng: Random) -> tuple[Sequence[int], Sequence[int]]:
+    def lists(self, game: int, rng: Random) -> Pairing:
         size = len(self.decks)
         return self.decks[game % size].cards, self.decks[(game + game // size) % size].cards
 
@@ -40,17 +46,25 @@ class Generated:
 
     cards: tuple[int, ...]
 
-    def lists(self, game: int, rng: Random) -> tuple[Sequence[int], Sequence[int]]:
-        led = [self.cards[game % len(self.cards)], *rng.sample(scripted_cards(), 2)]
-        pair = whole_pool().pair(rng, led, rng.sample(scripted_cards(), 3))
-        return pair if rng.random() < 0.5 else pair[::-1]
+    def lists(self, game: int, rng: Random) -> Pairing:
+        return pairing_led_by(self.cards[game % len(self.cards)], rng)
+
+
+@dataclass(frozen=True)
+class Steered:
+    """One shard's decks."""
+
+    pairings: list[Pairing]
+
+    def lists(self, game: int, rng: Random) -> Pairing:
+        return self.pairings[game % SHARD_GAMES // _GAMES_A_PAIRING]
 
 
 @dataclass(frozen=True)
 class FreshGames:
     """Games on the official engine."""
 
-    decks: EveryPairing | Generated
+    decks: EveryPairing | Generated | Steered
     count: int
     seed: int
     keep_in: Path | None = None
@@ -83,24 +97,48 @@ def shard_count(source: Source) -> int:
 
 
 def check_games(engine: Engine, source: Source, games: range) -> Shard:
-    ran, applied, rows = np.zeros(MAX_OPS, np.int8), np.zeros(MAX_PASSIVES, np.int8), []
+    covered, met, rows = no_marks(), no_marks(), []
     for game in games:
         trace = source.trace(game)
         verdict = lockstep(engine, trace)
         row = {"game": game, "cards": sorted(set(trace.ids)), "decisions": verdict.decisions}
+        met |= verdict.marks
         if verdict.divergence:
             small = trace.up_to(verdict.divergence.decision).to_json().decode()
             row |= {"divergence": asdict(verdict.divergence), "trace": small}
         elif verdict.is_finished or trace.is_excerpt:
-            ran, applied = ran | verdict.ran, applied | verdict.applied
+            covered |= verdict.marks
         else:
             row["skipped"] = True
         rows.append(row)
-    return {"games": np.frombuffer(orjson.dumps(rows), np.uint8), "ran": ran, "applied": applied}
+    return {"games": np.frombuffer(orjson.dumps(rows), np.uint8), "covered": covered, "met": met}
 
 
-def check_shard(source: Source, index: int) -> Shard:
-    """For a worker process of its own."""
+def _steer(engine: Engine, source: Source, met: Marks, index: int) -> Source:
+    is_due = met.any() and index % _STEERED_EVERY == 0
+    if not (is_due and isinstance(source, FreshGames) and isinstance(source.decks, Generated)):
+        return source
+    pairings = promising_pairings(engine, met, source.decks.cards, Random(f"{source.seed} shard {index}"))
+    return replace(source, decks=Steered(pairings))
+
+
+def check_shard(source: Source, met: Marks, index: int) -> Shard:
+    """For a worker process of its own. `met` has the marks of the earlier rounds."""
     engine = engine_for(GAME)
     gc.disable()  # Parsed frames hold no cycles, and looking for some would take as long as all the rest.
-    return check_games(engine, source, range(source.count)[index * SHARD_GAMES : (index + 1) * SHARD_GAMES])
+    games = range(source.count)[index * SHARD_GAMES : (index + 1) * SHARD_GAMES]
+    return check_games(engine, _steer(engine, source, met, index), games)
+
+
+def check_all(executor: Executor, source: Source) -> None:
+    met, read = no_marks(), 0
+
+    def maker_after(shards: int) -> Maker:
+        nonlocal met, read
+        for shard in executor.folder.read_shards(STAGE, shards, first=read):
+            met = met | shard["met"]
+        read = shards
+        return partial(check_shard, source, met)
+
+    title = f"Comparing {source.count:,} games"
+    executor.complete_in_rounds(STAGE, title, shard_count(source), ROUND_SHARDS, maker_after)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, islice, zip_longest
 from typing import Any
 
-import numpy as np
 import orjson
-from numpy.typing import NDArray
 
+from valuebench.certify.coverage import Marks
 from valuebench.certify.trace import Trace, digest
 from valuebench.engine.compiler import Engine
 from valuebench.errors import ValuebenchError
@@ -31,8 +30,7 @@ class Verdict:
     decisions: int  # That were compared and agreed.
     divergence: Divergence | None
     is_finished: bool = False
-    ran: NDArray[np.int8] | int = 0  # Of a clean game, as in the journal.
-    applied: NDArray[np.int8] | int = 0
+    marks: Marks | int = 0
 
 
 def differences(official: Any, ours: Any, path: str) -> Iterator[str]:
@@ -59,9 +57,8 @@ def _compare(battle: Battle, trace: Trace, decision: int, outcomes: int) -> list
     ):
         if not found and digest(ours) != trace.digests[decision][index]:
             if decision in trace.shown:
-                found += islice(
-                    differences(trace.shown[decision][index], orjson.loads(ours), name), _MOST_DIFFERENCES
-                )
+                official = orjson.loads(trace.shown[decision][index])
+                found += islice(differences(official, orjson.loads(ours), name), _MOST_DIFFERENCES)
             found = found or [f"The {name}'s SHA-1 differs."]
     if (read := int(battle.journal["tape_read"])) != outcomes:
         found.append(f"tape: the official engine had used {outcomes} chance outcomes, and ours {read}")
@@ -74,7 +71,7 @@ def _card_in_action(trace: Trace, battle: Battle | None, decision: int) -> int:
     source = int(battle.state["effect"]["source"])
     if battle.journal["last_op"] and source >= 0:
         return trace.ids[source]
-    logs = trace.shown[decision][0]["logs"] if decision in trace.shown else []
+    logs = orjson.loads(trace.shown[decision][0])["logs"] if decision in trace.shown else []
     return next((int(log["cardId"]) for log in logs if "cardId" in log), 0)
 
 
@@ -92,10 +89,7 @@ def lockstep(engine: Engine, trace: Trace) -> Verdict:
             found = [str(error)]
         if found:
             last_op = int(battle.journal["last_op"]) if battle else 0
-            return Verdict(
-                decision, Divergence(decision, found, last_op, _card_in_action(trace, battle, decision))
-            )
+            divergence = Divergence(decision, found, last_op, _card_in_action(trace, battle, decision))
+            return Verdict(decision, divergence, marks=battle.journal["marks"] if battle else 0)
     assert battle is not None
-    return Verdict(
-        len(trace.choices), None, battle.result is not None, battle.journal["ran"], battle.journal["applied"]
-    )
+    return Verdict(len(trace.choices), None, battle.result is not None, battle.journal["marks"])

@@ -1,5 +1,6 @@
 """Plays a game on the official engine, and keeps all that it showed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -7,31 +8,35 @@ from random import Random
 import orjson
 
 from valuebench.certify.drivers import Driver
-from valuebench.games.ptcg.cabt.events import Json
 from valuebench.official.library import OfficialBattle
 
 MAX_DECISIONS = 3000
+_END_OF_FRAME = re.compile(rb',"selected":(?:null|\[[\d,]*\]),"ver":\d+}')
 
 
 @dataclass(frozen=True)
 class Recording:
-    """`frames` and `observations` have one entry more than `choices`: the end."""
+    """`frames` and `observations` are the official bytes, with one entry more than `choices`: the end."""
 
     ids: list[int]  # Both deck lists.
     choices: list[list[int]]
-    frames: list[Json]
-    observations: list[Json]
+    frames: list[bytes]
+    observations: list[bytes]
+
+
+def _split(frames: bytes) -> list[bytes]:
+    """Each without its last two keys: the choices, which we have, and the format's version."""
+    return [frame[1:] + b"}" for frame in _END_OF_FRAME.split(frames)[:-1]]
 
 
 def record(first: Sequence[int], second: Sequence[int], drivers: Sequence[Driver], rng: Random) -> Recording:
     choices: list[list[int]] = []
     with OfficialBattle(first, second) as battle:
-        observations = [orjson.loads(battle.observation())]
-        while (current := observations[-1]["current"])["result"] < 0 and len(choices) < MAX_DECISIONS:
-            choices.append(drivers[current["yourIndex"]](observations[-1], rng))
+        observations = [battle.observation()]
+        while (seen := orjson.loads(observations[-1]))["current"]["result"] < 0 and len(
+            choices
+        ) < MAX_DECISIONS:
+            choices.append(drivers[seen["current"]["yourIndex"]](seen, rng))
             battle.select(choices[-1])
-            observations.append(orjson.loads(battle.observation()))
-        frames = orjson.loads(battle.frames())
-    for frame in frames:  # The choices, which we have, and the format's version.
-        del frame["selected"], frame["ver"]
-    return Recording([*first, *second], choices, frames, observations)
+            observations.append(battle.observation())
+        return Recording([*first, *second], choices, _split(battle.frames()), observations)

@@ -19,12 +19,12 @@ from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.engine.layout import Records, copy, take, zeros
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Flags
+from valuebench.engine.simulator import Flags, Ints
 from valuebench.errors import PlayError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.generator import scripted_cards
 from valuebench.games.ptcg.state import Ptcg
-from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, MAX_OPTIONS, NONE, PILES, SEATS
+from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, MAX_OPTIONS, NONE, SEATS
 from valuebench.runs.executor import available_cores
 
 ROUND_GAMES: Final = 2000
@@ -39,16 +39,12 @@ _LINEUPS: Final = (
 
 def misplaced_cards(states: Records) -> Flags:
     """Whether any card is not in just one place, the one that it has on record."""
-    rows, cards = np.arange(len(states))[:, None], states["cards"]
+    rows, cards, piles = np.arange(len(states))[:, None], states["cards"], states["players"]["piles"]
+    row, seat, area, _ = listed = np.nonzero(np.arange(MAX_OPTIONS) < piles["count"][..., None])
+    card = piles["cards"][listed]
+    is_home = (cards["area"][row, card] == area) & (card // DECK_SIZE == seat)
     found = np.zeros((len(states), CARDS + 1), np.int64)  # The last column takes NONE.
-    piles = states["players"]["piles"]
-    for seat, area in np.ndindex(SEATS, PILES):
-        listed = np.where(
-            np.arange(MAX_OPTIONS) < piles["count"][:, seat, area, None], piles["cards"][:, seat, area], NONE
-        )
-        np.add.at(
-            found, (rows, listed), (cards["area"][rows, listed] == area) & (listed // DECK_SIZE == seat)
-        )
+    np.add.at(found.reshape(-1), row * (CARDS + 1) + card, 2 - is_home)
     line = states["players"]["line"].reshape(len(states), -1)
     in_line = {
         name: np.where(line == NONE, NONE, states["slots"][name][rows, line]) for name in ("card", "attached")
@@ -67,13 +63,9 @@ def misplaced_cards(states: Records) -> Flags:
 
 def false_beliefs(states: Records) -> Flags:
     """Whether any card lies in a hidden pile where a player is sure that it is not."""
-    areas, is_wrong = (
-        states["cards"]["area"].reshape(-1, SEATS, 1, DECK_SIZE),
-        np.zeros(len(states), np.bool_),
-    )
-    for area in range(HIDDEN_PILES):
-        allowed = states["players"]["beliefs"]["may_be_in"][..., area, None] >> np.arange(DECK_SIZE) & 1
-        is_wrong |= ((areas == area) & (allowed == 0)).any(axis=(1, 2, 3))
+    areas = states["cards"]["area"].reshape(-1, SEATS, 1, DECK_SIZE)
+    piles = np.packbits(areas == np.arange(HIDDEN_PILES)[:, None], axis=-1, bitorder="little").view("<i8")
+    is_wrong: Flags = (piles.swapaxes(2, 3) & ~states["players"]["beliefs"]["may_be_in"]).any(axis=(1, 2, 3))
     return is_wrong
 
 
@@ -82,18 +74,17 @@ def _inspect(states: Records, tally: Counter[str]) -> None:
     tally.update({name: int(check(states).sum()) for name, check in checks.items()})
 
 
-def _play(batch: Batch, lineup: tuple[int, int], tally: Counter[str]) -> None:
+def _play(batch: Batch, lineup: tuple[int, int], actions: int | Ints, tally: Counter[str]) -> None:
     with suppress(PlayError):  # Each lane's status says as much.
-        batch.advance(batch.running(), lineup)
+        batch.advance_for(np.arange(len(batch.states)), lineup, actions)
     tally["faults"] += int((batch.lanes["status"] > lane.CAPPED).sum())
     _inspect(batch.states, tally)
 
 
 def _choices_of_rules(engine: Engine, states: Records) -> Records:
     batch = Batch(engine, states, zeros(lane.Lane, len(states)), seat=0)
-    batch.lanes["steps"] = GAME.max_steps - 1  # The cap stops it after one action.
     with suppress(PlayError):
-        batch.advance(batch.running(), lane.EXPERT)
+        batch.advance_for(batch.running(), lane.EXPERT, 1)
     return batch.lanes["action"]
 
 
@@ -106,9 +97,8 @@ def soak_round(engine: Engine, seed: int, index: int, games: int = ROUND_GAMES) 
     )
     chance, policy, stops, redeal = (derive_keys(seed, index, stream, rows) for stream in range(4))
     batch = Batch.start_from(engine, take(blanks, rows % _PAIRINGS), chance, policy)
-    batch.lanes["steps"] = GAME.max_steps - 1 - stops % _LATEST_STOP
-    _play(batch, lineup, tally)
-    rows = np.flatnonzero(batch.lanes["status"] == lane.CAPPED)
+    _play(batch, lineup, 1 + stops % _LATEST_STOP, tally)
+    rows = batch.running()
     resumed = Batch.reopen(engine, take(batch.states, rows), redeal[rows], policy[rows], resample=True)
     before, after = np.hstack(batch.observe(rows)), np.hstack(resumed.observe(np.arange(len(rows))))
     tally["views changed by resampling"] += int((before != after).any(axis=1).sum())
@@ -117,7 +107,7 @@ def soak_round(engine: Engine, seed: int, index: int, games: int = ROUND_GAMES) 
     )
     tally["choices of rules changed by resampling"] += int(peeked.sum())
     _inspect(resumed.states, tally)
-    _play(resumed, lineup, tally)
+    _play(resumed, lineup, GAME.max_steps, tally)
     tally["games without end"] += int((resumed.lanes["status"] == lane.CAPPED).sum())
     return tally
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import Any
+
+import orjson
 
 from valuebench.games.ptcg.cabt.battle import Draw
 from valuebench.games.ptcg.cabt.events import Json
@@ -17,6 +20,17 @@ from valuebench.games.ptcg.terms import SEATS, Area
 
 _INTO_DECK = (AREAS[Area.DECK], AREAS[Area.DECK_BOTTOM])
 _IN_PLAY = {AREAS[Area.ACTIVE]: "active", AREAS[Area.BENCH]: "bench"}
+
+
+class LazyFrame(dict[str, Any]):
+    """A frame whose `current`, which is nearly all of it, is parsed only if it is asked for."""
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(orjson.loads(text[: text.index(b',"current":')] + b"}"))
+        self._text = text
+
+    def __missing__(self, key: str) -> Any:
+        return self.setdefault(key, orjson.loads(self._text)[key])
 
 
 def _picks_from_hand(effect: Effect | None) -> bool:
@@ -44,15 +58,14 @@ def _pickers() -> tuple[set[int], set[int]]:
 
 def _starts_picking(before: Json, choice: Sequence[int]) -> bool:
     """Whether a choice at the main prompt plays or uses such a card."""
-    current = before["current"]
     picked = [each for index, each in enumerate(before["select"]["option"]) if index in choice]
-    if not picked:  # An episode may record an illegal answer.
+    if not picked or picked[0]["type"] not in ("Play", "Ability"):  # An episode may record an illegal answer.
         return False
-    option = picked[0]
+    option, current = picked[0], before["current"]
     player = current["players"][current["yourIndex"]]
     if option["type"] == "Play":
         return player["hand"][option["index"]]["id"] in _pickers()[0]
-    zone = _IN_PLAY.get(option["area"]) if option["type"] == "Ability" else None
+    zone = _IN_PLAY.get(option["area"])
     return zone is not None and player[zone][option["index"]]["id"] in _pickers()[0]
 
 
@@ -95,18 +108,21 @@ def _draws_before(frame: Json, picks: set[int]) -> list[Draw]:
 def tape_of(frames: Sequence[Json], choices: Sequence[Sequence[int]]) -> list[list[Draw]]:
     """The outcomes that lead up to each frame. The opening shuffles have no log."""
     tape = [[Draw(Chance.SHUFFLE, seat, top=_deck(frames[0], seat)) for seat in range(SEATS)]]
-    mover, is_picking = 0, False
-    for before, choice, frame in zip(frames, choices, frames[1:], strict=False):
+    main, is_picking = 0, None  # None until it matters, since finding out takes parsing a frame.
+    for decision, (before, frame) in enumerate(pairwise(frames[: len(choices) + 1])):
         if before["select"]["context"] == "Main":
-            mover, is_picking = before["current"]["yourIndex"], _starts_picking(before, choice)
+            main, is_picking = decision, None
         picks = _shuffled_to_bottom(frame["logs"], before)
         for index, log in enumerate(frame["logs"]):
             if log["type"] in ("Attack", "TurnEnd"):
                 is_picking = log.get("attackId") in _pickers()[1]
-            elif is_picking and log.get("fromArea") == AREAS[Area.HAND] and log["playerIndex"] != mover:
-                picks.add(index)
-        is_picking &= not (
-            picks and frame["select"]["context"] == "Activate"
-        )  # What follows was picked before.
+            elif main and log.get("fromArea") == AREAS[Area.HAND]:
+                is_picking = (
+                    _starts_picking(frames[main], choices[main]) if is_picking is None else is_picking
+                )
+                if is_picking and log["playerIndex"] != frames[main]["current"]["yourIndex"]:
+                    picks.add(index)
+        if picks and frame["select"]["context"] == "Activate":  # What follows was picked before.
+            is_picking = False
         tape.append(_draws_before(frame, picks))
     return tape

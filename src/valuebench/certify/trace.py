@@ -10,17 +10,16 @@ import orjson
 import pyarrow as pa
 
 from valuebench.certify.recording import Recording
-from valuebench.certify.tape import tape_of
+from valuebench.certify.tape import LazyFrame, tape_of
 from valuebench.engine.jit import names_in
 from valuebench.errors import DeckError, ValuebenchError
 from valuebench.files import atomic_file
-from valuebench.games.ptcg.cabt.battle import Draw, canonical
-from valuebench.games.ptcg.cabt.events import Json
+from valuebench.games.ptcg.cabt.battle import Draw
 from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.games.ptcg.tables import Chance
 from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, SEATS
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 SUFFIXES: Final = (".json", ".zst")
 MAX_BYTES: Final = 2**27
 
@@ -37,17 +36,17 @@ class Trace:
     choices: list[list[int]]
     tape: list[list[Draw]]
     digests: list[tuple[str, str]]  # Of the frame, and of the acting seat's observation.
-    shown: dict[int, tuple[Json, Json]]  # Those two in full, where they are kept.
+    shown: dict[int, tuple[bytes, bytes]]  # Those two in full, where they are kept.
     is_excerpt: bool = False  # It stops at a divergence, on purpose.
 
     @classmethod
     def of(cls, recording: Recording) -> "Trace":
         shown = list(zip(recording.frames, recording.observations, strict=True))
-        digests = [(digest(canonical(frame)), digest(canonical(seen))) for frame, seen in shown]
+        digests = [(digest(frame), digest(seen)) for frame, seen in shown]
         return cls(
             recording.ids,
             recording.choices,
-            tape_of(recording.frames, recording.choices),
+            tape_of([LazyFrame(frame) for frame in recording.frames], recording.choices),
             digests,
             dict(enumerate(shown)),
         )
@@ -64,20 +63,24 @@ class Trace:
         )
 
     def to_json(self) -> bytes:
-        fields = vars(self) | {"format": FORMAT}
+        shown = {decision: [*map(orjson.Fragment, pair)] for decision, pair in self.shown.items()}
+        fields = vars(self) | {"shown": shown, "format": FORMAT}
         return orjson.dumps(fields, default=list, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE)
 
     @classmethod
     def from_json(cls, text: bytes) -> "Trace":
         fields = orjson.loads(text)
         if fields["format"] != FORMAT:
-            raise ValueError("it was written by a newer valuebench")
+            raise ValueError("it was written by another version of valuebench")
         trace = cls(
             fields["ids"],
             fields["choices"],
             [[Draw(*draw) for draw in draws] for draws in fields["tape"]],
             [(frame, seen) for frame, seen in fields["digests"]],
-            {int(decision): (frame, seen) for decision, (frame, seen) in fields["shown"].items()},
+            {
+                int(decision): (orjson.dumps(frame), orjson.dumps(seen))
+                for decision, (frame, seen) in fields["shown"].items()
+            },
             fields["is_excerpt"],
         )
         if len(trace.ids) != CARDS or not len(trace.tape) == len(trace.digests) == len(trace.choices) + 1:

@@ -94,6 +94,17 @@ class Batch:
         self.engine.launch("advance_rows", self.states, self.lanes, tables, rows, orders, legal)
         self._raise_faults(rows)
 
+    def advance_for(self, rows: Ints, chooser: int | Sequence[int], actions: int | Ints) -> None:
+        """As `advance`, but each lane stops after so many actions, and can go on from there."""
+        steps, status, cap = self.lanes["steps"], self.lanes["status"], self.engine.game.max_steps
+        skipped = np.maximum(0, cap - actions - steps[rows])  # So that the length cap stops it.
+        steps[rows] += skipped
+        try:
+            self.advance(rows, chooser)
+        finally:
+            steps[rows] -= skipped
+            status[rows[(status[rows] == lane.CAPPED) & (skipped > 0)]] = lane.RUNNING
+
     def locate(self, rows: Ints) -> tuple[Ints, Ints]:
         """The turn, and the kind of decision."""
         turns, kinds = np.empty_like(rows), np.empty_like(rows)

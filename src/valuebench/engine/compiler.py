@@ -85,7 +85,8 @@ def source_digest(game: Game) -> str:
 
     Numba alone would miss a change to a callee.
     """
-    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {np.__version__}".encode())
+    build = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
+    digest = hashlib.sha256(str(build).encode())
     rules_file = Path(game.rules.step.__code__.co_filename)
     digest.update(f"{__file__} {rules_file} {game.rules.step.__module__}".encode())
     packages = {path.parent for path in COMPILED_FILES if path.is_relative_to(rules_file.parent)}

@@ -63,12 +63,7 @@ def _answers_of_rules(batch: Batch) -> list[list[int]]:
     answers: list[list[int]] = [[] for _ in batch.states]
     rows = batch.running()
     while len(rows):
-        # The length cap is what stops a compiled policy after one action.
-        batch.lanes["status"][rows], batch.lanes["steps"][rows] = (
-            lane.RUNNING,
-            batch.engine.game.max_steps - 1,
-        )
-        batch.advance(rows, lane.EXPERT)
+        batch.advance_for(rows, lane.EXPERT, 1)
         for row in rows:
             answers[row].append(int(batch.lanes["action"][row]))
         rows = rows[batch.states["mid_prompt"][rows] != 0]

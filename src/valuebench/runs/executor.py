@@ -2,14 +2,17 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 
 from valuebench.runs.folder import RunFolder, Shard, encode_shard
 from valuebench.runs.progress import Progress
 from valuebench.runs.workers import on_fresh_processes, on_processes, on_threads
+
+Maker = Callable[[int], Shard]
 
 
 def available_cores() -> int:
@@ -25,8 +28,14 @@ class Executor:
     # For code that may leak or abort: it always runs in workers, and they are replaced after so many shards.
     worker_lifetime: int | None = None
 
-    def complete(self, stage: str, title: str, count: int, make: Callable[[int], Shard]) -> None:
+    def complete(self, stage: str, title: str, count: int, make: Maker) -> None:
         """`make(index)` must depend on its index alone: that is why workers and restarts change nothing."""
+        self.complete_in_rounds(stage, title, count, count, lambda _: make)
+
+    def complete_in_rounds(
+        self, stage: str, title: str, count: int, size: int, maker_after: Callable[[int], Maker]
+    ) -> None:
+        """Shards of one round may also depend on the earlier rounds', whose number `maker_after` is given."""
         missing = [index for index in range(count) if not self.folder.has_shard(stage, index)]
         if not missing:
             return
@@ -35,21 +44,25 @@ class Executor:
             self.progress.say(f"Carrying on in {self.folder.path}: {done:,} of {count:,} shards are done.")
         noted = self.folder.seconds
         origin = time.monotonic() - noted
-        workers = min(self.workers, len(missing))
-        if self.worker_lifetime:
-            made = on_fresh_processes(partial(_encoded, make), missing, workers, self.worker_lifetime)
-        elif self.holds_the_gil and workers > 1:
-            made = on_processes(partial(_encoded, make), missing, workers)
-        else:
-            made = on_threads(partial(_encoded, make), missing, workers)
+
+        def rounds() -> Generator[tuple[int, bytes]]:
+            for number, indices in groupby(missing, lambda index: index // size):
+                yield from self._make(maker_after(number * size), list(indices))
+
         # Only this thread writes, so workers can be dropped at any moment.
-        with closing(made), self.progress.track(title, done, count) as advance:
+        with closing(rounds()) as made, self.progress.track(title, done, count) as advance:
             for finished, (index, encoded) in enumerate(made, 1):
                 self.folder.write_shard(stage, index, encoded)
                 if (seconds := time.monotonic() - origin) > noted + 1 or finished == len(missing):
                     self.folder.seconds = noted = seconds
                 advance()
 
+    def _make(self, make: Maker, indices: list[int]) -> Generator[tuple[int, bytes]]:
+        job, workers = partial(_encoded, make), min(self.workers, len(indices))
+        if self.worker_lifetime:
+            return on_fresh_processes(job, indices, workers, self.worker_lifetime)
+        return (on_processes if self.holds_the_gil and workers > 1 else on_threads)(job, indices, workers)
 
-def _encoded(make: Callable[[int], Shard], index: int) -> tuple[int, bytes]:
+
+def _encoded(make: Maker, index: int) -> tuple[int, bytes]:
     return index, encode_shard(make(index))

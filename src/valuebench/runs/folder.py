@@ -59,9 +59,9 @@ class RunFolder:
         with atomic_file(path) as file:
             file.write(encoded)
 
-    def read_shards(self, stage: str, count: int) -> Iterator[Shard]:
+    def read_shards(self, stage: str, count: int, first: int = 0) -> Iterator[Shard]:
         """Each shard is open until the next is asked for, and reads an array only when it is used."""
-        for index in range(count):
+        for index in range(first, count):
             with np.load(self._shard_path(stage, index), allow_pickle=False) as shard:
                 yield shard
 

@@ -33,10 +33,11 @@ def afflict(state: Ptcg, tables: Tables, slot: int, ailment: int, more_poison: i
     player, card = state.players[seat_of(slot)], state.slots[slot].card
     if slot != player.line[0] or (blocked_ailments(state, tables, slot) >> ailment) & 1:
         return
-    if ailment == Ailment.POISONED:
-        player.poison = more_poison
-    if has_ailment(state, seat_of(slot), ailment):
+    is_poison = ailment == Ailment.POISONED
+    if has_ailment(state, seat_of(slot), ailment) and not (is_poison and player.poison != more_poison):
         return
+    if is_poison:
+        player.poison = more_poison
     if (_EXCLUSIVE >> ailment) & 1:
         player.ailments &= ~_EXCLUSIVE
     player.ailments |= 1 << ailment

@@ -8,7 +8,7 @@ from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.queries import covers, holds
 from valuebench.games.ptcg.state import Ptcg, seat_of
-from valuebench.games.ptcg.tables import Tables, Trait, facts_of
+from valuebench.games.ptcg.tables import Ran, Tables, Trait, facts_of
 from valuebench.games.ptcg.terms import NONE, SEATS, Ailment, Area
 
 IMMOBILE: Final = 1 << Ailment.ASLEEP | 1 << Ailment.PARALYZED
@@ -74,7 +74,9 @@ def attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, 
 @compiled
 def _changed_cost(state: Ptcg, tables: Tables, slot: int, printed: int, supply: int) -> int:
     price = passives_on(state, tables, Aspect.ATTACK_PRICE, slot, NONE, printed)
-    cost = with_units(0, price - 1, 1) if price else tables.attacks[printed].cost
+    if price:  # Nothing else changes it.
+        return shortfall(supply, with_units(0, price - 1, 1), 0)
+    cost = tables.attacks[printed].cost
     extra = passives_on(state, tables, Aspect.ATTACK_COST, slot, NONE, printed)
     return max(
         0,
@@ -107,7 +109,10 @@ def may_use(state: Ptcg, tables: Tables, slot: int, attack: int, printed: int) -
     if attack != printed and not tables.attacks[attack].copies:
         if not holds(state, tables, tables.attacks[attack].needs, seat, pokemon.card):
             return False
-    return holds(state, tables, tables.attacks[printed].needs, seat, pokemon.card)
+    can_act = holds(state, tables, tables.attacks[printed].needs, seat, pokemon.card)
+    if tables.journal.is_on and not can_act:
+        tables.journal.marks[tables.attacks[printed].script] |= Ran.WITHHELD
+    return can_act
 
 
 @compiled

@@ -76,7 +76,8 @@ def remove_pokemon(state: Ptcg, tables: Tables, slot: int, area: int, rest: int)
 def _crown(state: Ptcg, tables: Tables, card: int, slot: int, area: int) -> int:
     """Makes a lifted card the Pokémon's top one, and returns its printed HP."""
     held, pokemon = state.cards[card], state.slots[slot]
-    held.id, held.area, held.holder, held.marks = tables.facts[held.id].in_play, area, slot, 0
+    held.id, held.area, held.holder = tables.facts[held.id].in_play, area, slot
+    held.marks &= Mark.WAS_FELLED
     pokemon.card = card
     pokemon.own_passives |= tables.facts[held.id].own_passives
     state.players[seat_of(slot)].spent &= ~bit_of(card)
@@ -89,6 +90,9 @@ def _change_top(state: Ptcg, tables: Tables, card: int, slot: int) -> int:
     """Returns the card that was on top, which is then nowhere."""
     pokemon = state.slots[slot]
     before = pokemon.card
+    for index in range(state.trigger_count):
+        if state.triggers[index].subject == before:
+            state.triggers[index].subject = card
     held = state.cards[before]
     take_out(state, card, held.area)
     pokemon.max_hp += _crown(state, tables, card, slot, held.area) - tables.facts[held.id].hp

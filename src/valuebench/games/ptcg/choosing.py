@@ -3,13 +3,14 @@
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.filters import ailments_of, matches, may_evolve
 from valuebench.games.ptcg.knowledge import note_search, see
+from valuebench.games.ptcg.marks import mark_skipped
 from valuebench.games.ptcg.opcodes import Flag
-from valuebench.games.ptcg.prompts import ask_number, attack_offered, open_prompt, skip_prompt
+from valuebench.games.ptcg.prompts import ask_number, attack_offered, name_prompt, open_prompt, skip_prompt
 from valuebench.games.ptcg.queries import evaluate, single
 from valuebench.games.ptcg.state import Origin, Ptcg, bit_of, copy_pile, has_card, push, remove
 from valuebench.games.ptcg.tables import Op, Tables, facts_of
 from valuebench.games.ptcg.terms import AILMENTS, MAX_OPTIONS, NONE, Area, Context, Fault
-from valuebench.games.ptcg.verbs import is_shielded
+from valuebench.games.ptcg.verbs import is_shielded, keeps_counters
 
 
 @compiled
@@ -21,9 +22,14 @@ def actor(state: Ptcg, op: Op) -> int:
 def dress_prompt(state: Ptcg, op: Op) -> None:
     prompt, effect, flags = state.prompt, state.effect, op.flags_set
     prompt.into, prompt.adds = op.into, flags & Flag.ADDS != 0
-    prompt.effect_card = NONE if flags & Flag.UNSIGNED else effect.source
+    if not flags & Flag.UNSIGNED and effect.source != NONE:
+        prompt.effect_card = effect.source
     prompt.context_card = NONE if op.about == NONE else single(state, op.about, effect.source)
-    prompt.energy_left = effect.number if flags & Flag.SHOWS_ENERGY_LEFT else 0
+    if flags & Flag.SHOWS_ENERGY_LEFT:  # No more than there is.
+        offered = 0
+        for place in range(prompt.options.count):
+            offered += state.cards[prompt.options.cards[place]].units
+        prompt.energy_left = min(effect.number, offered)
     prompt.counters_left = effect.number if flags & Flag.SHOWS_COUNTERS_LEFT else 0
     if flags & Flag.SHOWS_DECK:
         prompt.shows_deck = 1
@@ -45,7 +51,10 @@ def _note_empty_search(state: Ptcg, tables: Tables, op: Op) -> None:
 def _drop_shielded(state: Ptcg, tables: Tables, op: Op) -> None:
     found = state.effect.found
     for place in range(found.count - 1, -1, -1):
-        if is_shielded(state, tables, state.cards[found.cards[place]].holder, op.code):
+        slot = state.cards[found.cards[place]].holder
+        if is_shielded(state, tables, slot, op.code) or (
+            op.flags_set & Flag.MOVES_COUNTERS and keeps_counters(state, tables, slot)
+        ):
             remove(found, found.cards[place])
 
 
@@ -61,7 +70,8 @@ def choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     for place in range(effect.lists[op.into].count if op.flags_set & Flag.NEW_ONLY else 0):
         if has_card(effect.found, effect.lists[op.into].cards[place]):
             remove(effect.found, effect.lists[op.into].cards[place])
-    if query.part != NONE:
+    offered = effect.found.count
+    if query.part not in (NONE, Area.TOOL) or op.flags_set & Flag.MOVES_COUNTERS:
         _drop_shielded(state, tables, op)
     if effect.found.count and most > 0:
         copy_pile(effect.found, state.prompt.options)
@@ -73,6 +83,7 @@ def choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     if most > 0 and query.area == Area.DECK:
         _note_empty_search(state, tables, op)
     effect.affected = 0
+    mark_skipped(state, tables, offered > 0)
     if not op.flags_set & Flag.ADDS:
         effect.lists[op.into].count = 0
     area = query.area
@@ -81,6 +92,12 @@ def choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     )
     if most > 0 and (is_a_look or op.flags_set & Flag.ALWAYS_COUNTS):
         skip_prompt(state, actor(state, op), op.detail)
+    elif op.flags_set & Flag.NAMED_IF_SKIPPED or (
+        most > 0 and offered and op.detail == Context.DISCARD_ENERGY
+    ):
+        name_prompt(
+            state, actor(state, op), op.detail, evaluate(state, tables, op.least, effect.seat, effect.source)
+        )
 
 
 @compiled
@@ -105,30 +122,33 @@ def choose_evolution(state: Ptcg, tables: Tables, op: Op) -> None:
 def choose_attack(state: Ptcg, tables: Tables, op: Op) -> None:
     prompt, effect = state.prompt, state.effect
     prompt.options.count = prompt.partners.count = effect.affected = 0
+    if op.flags_set & Flag.UNLESS_SHIELDED:
+        _drop_shielded(state, tables, op)
     for index in range(2 * effect.found.count):
         card, which = effect.found.cards[index // 2], index % 2
         attack = facts_of(state, tables, card).attacks[which]
-        is_itself = attack == effect.attack and tables.attacks[attack].copies != 0
+        is_itself = tables.attacks[attack].copies == tables.attacks[effect.attack].copies != 0
         is_new = attack != 0 and not is_itself
         for earlier in range(prompt.options.count if op.flags_set & Flag.NEW_ONLY else 0):
             is_new &= attack_offered(state, tables, earlier) != attack
         if is_new:
             push(prompt.options, card)
             push(prompt.partners, which)
+    least = evaluate(state, tables, op.least, effect.seat, effect.source)
     if prompt.options.count:
-        open_prompt(
-            state, effect.seat, op.detail, evaluate(state, tables, op.least, effect.seat, effect.source), 1
-        )
+        open_prompt(state, effect.seat, op.detail, least, 1)
         dress_prompt(state, op)
-    elif effect.found.count and op.detail == Context.ATTACK:
-        skip_prompt(state, effect.seat, op.detail)
-        prompt.least = prompt.most = 1  # It shows so if the game then ends.
+    elif op.detail == Context.ATTACK and (effect.found.count or op.flags_set & Flag.NAMED_IF_SKIPPED):
+        name_prompt(state, effect.seat, op.detail, 1)
 
 
 @compiled
 def choose_number(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     least = evaluate(state, tables, op.least, state.effect.seat, state.effect.source)
     state.effect.number = most
+    if op.detail == Context.REMOVE_DAMAGE_COUNTER_COUNT:
+        if keeps_counters(state, tables, state.cards[single(state, op.about, state.effect.source)].holder):
+            return
     if most > least:
         ask_number(state, actor(state, op), op.detail, least, most)
         dress_prompt(state, op)

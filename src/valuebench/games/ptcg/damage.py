@@ -3,10 +3,11 @@
 from typing import Final
 
 from valuebench.engine.jit import compiled
-from valuebench.games.ptcg.journal import flip, log
+from valuebench.games.ptcg.journal import log
 from valuebench.games.ptcg.opcodes import Aspect, Flag
 from valuebench.games.ptcg.passives import passives_on
-from valuebench.games.ptcg.state import Mark, Ptcg, seat_of
+from valuebench.games.ptcg.reflips import flip_redoably
+from valuebench.games.ptcg.state import Fate, Mark, Ptcg, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import COUNTER, EVERYONE, NONE, Area, Event
 from valuebench.games.ptcg.zones import move
@@ -48,8 +49,7 @@ def damage_done(state: Ptcg, tables: Tables, attacker: int, target: int, damage:
     is_foe, is_active = seat_of(attacker) != seat_of(target), state.cards[defender].area == Area.ACTIVE
     damage += passives_on(state, tables, Aspect.DAMAGE_DONE, attacker, defender, 0)
     if is_foe and is_active:
-        attack = state.effect.attack if state.effect.pc else 0
-        damage += passives_on(state, tables, Aspect.BONUS_DAMAGE, attacker, defender, attack)
+        damage += passives_on(state, tables, Aspect.BONUS_DAMAGE, attacker, defender, 0)
     if is_active and damage > 0:
         damage = _after_weakness(state, tables, card, target, damage, flags)
     if damage > 0 and not flags & Flag.IGNORE_EFFECTS:
@@ -81,13 +81,16 @@ def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, fl
     """Does an attack's damage, and returns it."""
     card, pokemon = state.slots[attacker].card, state.slots[target]
     damage = damage_done(state, tables, attacker, target, amount, flags)
-    if amount > 0:
-        passives_on(state, tables, Aspect.SPENT_BY_HIT, target, card, 0)
+    passives_on(state, tables, Aspect.SPENT_BY_HIT, target, card, 0)
     if damage and passives_on(state, tables, Aspect.BLOCKS_ON_HEADS, target, card, 0):
-        if flip(state, tables, seat_of(target)) and not flags & Flag.IGNORE_EFFECTS:
+        heads = flip_redoably(state, tables, seat_of(target), 1)
+        if state.prompt.is_open:
+            return 0
+        if heads and not flags & Flag.IGNORE_EFFECTS:
             if flags & Flag.ASIDE:  # Then not even a zero is logged.
                 return 0
             damage = 0
+    state.cards[pokemon.card].marks |= Mark.WAS_WHOLE * (pokemon.damage == 0)
     was_standing = pokemon.damage < pokemon.max_hp
     wound(state, tables, target, damage, False)
     if damage and was_standing:
@@ -102,22 +105,26 @@ def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, fl
 
 
 @compiled
-def endures(state: Ptcg, tables: Tables, slot: int) -> bool:
-    """For a Pokémon with no HP left. If it does, it has 10 again."""
+def endure(state: Ptcg, tables: Tables, slot: int) -> None:
+    """A Pokémon whose last HP an attack has taken may get 10 again."""
     pokemon = state.slots[slot]
     held, attacker = state.cards[pokemon.card], state.attacker
-    if not held.marks & Mark.OVERCOME:
-        return False
-    is_saved = (
-        pokemon.damage == pokemon.hit and passives_on(state, tables, Aspect.ENDURES, slot, attacker, 0) > 0
-    )
-    if not is_saved and passives_on(state, tables, Aspect.ENDURES_ON_HEADS, slot, attacker, 0):
-        is_saved = flip(state, tables, seat_of(slot)) == 1
-    if is_saved:
-        pokemon.damage = pokemon.max_hp - COUNTER
-        held.marks &= ~(Mark.OVERCOME | Mark.FELLED)
+    if not held.marks & Mark.OVERCOME or pokemon.fate == Fate.DOOMED or pokemon.damage < pokemon.max_hp:
+        return
+    held.marks &= ~Mark.OVERCOME
+    was_whole = held.marks & Mark.WAS_WHOLE != 0 and pokemon.damage == pokemon.hit
+    if was_whole and passives_on(state, tables, Aspect.ENDURES, slot, attacker, 0):
+        leave_ten_hp(state, slot)
         _discard_used_tools(state, tables, slot)
-    return is_saved
+    else:
+        passives_on(state, tables, Aspect.ON_LAST_HP_LOST, slot, attacker, 0)
+
+
+@compiled
+def leave_ten_hp(state: Ptcg, slot: int) -> None:
+    pokemon = state.slots[slot]
+    pokemon.damage = pokemon.max_hp - COUNTER
+    state.cards[pokemon.card].marks &= ~Mark.FELLED
 
 
 @compiled

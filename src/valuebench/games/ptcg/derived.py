@@ -87,7 +87,11 @@ def _derive(state: Ptcg, tables: Tables, slot: int) -> None:
 
 @compiled
 def _mute(state: Ptcg, tables: Tables) -> None:
-    """Twice over, since an Ability that mutes others may itself be muted."""
+    """Twice over, since an Ability that mutes others may itself be muted.
+
+    While one that blocks Abilities is muted, the official engine applies no other continuous effect.
+    """
+    state.passives_lapse = 0
     for turn in range(2 * SEATS * LINE):
         slot = turn % (SEATS * LINE)
         if state.slots[slot].card != NONE:
@@ -95,6 +99,8 @@ def _mute(state: Ptcg, tables: Tables) -> None:
             facts = tables.facts[held.id]
             is_muted = passives_on(state, tables, Aspect.ABILITIES_MUTED, slot, NONE, 0) > 0
             held.id = facts.muted if is_muted else facts.in_play
+            if is_muted and (state.slots[slot].own_passives >> Aspect.BLOCKS_ABILITIES) & 1:
+                state.passives_lapse = 1
 
 
 @compiled

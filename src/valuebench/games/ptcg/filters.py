@@ -123,7 +123,7 @@ def _passes_test(state: Ptcg, tables: Tables, query: Query, card: int, source: i
     test, held, chosen = query.test, state.cards[card], state.effect.lists[0]
     if test <= Test.CONFUSED:
         return held.holder != NONE and _passes_in_play(state, query, card, source)
-    if test <= Test.FACE_UP:
+    if test <= Test.WAS_FELLED:
         return (held.marks >> (test - Test.FELLED)) & 1 == 1
     if test == Test.IS_THIS:
         return card == source or (held.holder != NONE and held.holder == state.cards[source].holder)

@@ -5,7 +5,8 @@ from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.derived import refresh
 from valuebench.games.ptcg.interpreter import run_op
 from valuebench.games.ptcg.journal import end_game, log_seat
-from valuebench.games.ptcg.moves import attack_with, make_move, offer_second_attack
+from valuebench.games.ptcg.marks import mark_if_skip_shows
+from valuebench.games.ptcg.moves import attack_with, carry_out_attack, make_move, offer_second_attack
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.opening import answer_setup, continue_setup
 from valuebench.games.ptcg.ordering import order_triggers
@@ -86,8 +87,10 @@ def _settles_first(state: Ptcg, tables: Tables) -> bool:
     aspect = tables.passives[state.triggers[state.trigger_count - 1].passive].aspect
     if aspect == Aspect.ON_STEP_UP and state.effect.origin == Origin.RULE:
         return True
-    is_between = state.phase == Phase.MAIN and state.trigger_count == state.ordered_triggers
-    return is_between and aspect not in (Aspect.ON_KNOCK_OUT, Aspect.ON_ACTIVE_KNOCK_OUT)
+    is_between = (
+        state.phase in (Phase.MAIN, Phase.AFTER_TURN) and state.trigger_count == state.ordered_triggers
+    )
+    return is_between and not Aspect.ON_LAST_HP_LOST <= aspect <= Aspect.ON_ACTIVE_KNOCK_OUT
 
 
 @compiled
@@ -104,6 +107,8 @@ def step(state: Ptcg, tables: Tables, action: int) -> None:
             answer_setup(state, tables)
         elif prompt.context == Context.SKILL_ORDER:
             order_triggers(state)
+        elif state.held_flip.is_pending and state.effect.pc == 0:
+            carry_out_attack(state, tables, True)
         elif prompt.context == Context.ATTACK and state.effect.pc == 0 and prompt.picks.count:
             attack_with(state, tables, state.attack, state.attack)
     while not prompt.is_open and state.seat != GAME_OVER and not state.error:
@@ -122,3 +127,4 @@ def step(state: Ptcg, tables: Tables, action: int) -> None:
             settle(state, tables)
         else:
             _next_phase(state, tables)
+    mark_if_skip_shows(state, tables)

@@ -16,14 +16,15 @@ from valuebench.games.ptcg.choosing import (
 )
 from valuebench.games.ptcg.derived import refresh
 from valuebench.games.ptcg.journal import end_game, flip, log, pick, shuffle_deck
-from valuebench.games.ptcg.opcodes import Aspect, Code, Flag, Measure
+from valuebench.games.ptcg.marks import mark_corners, mark_outcome
+from valuebench.games.ptcg.opcodes import Code, Flag, Measure
 from valuebench.games.ptcg.ordering import ask_for_order
-from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.prompts import ask_yes_or_no
 from valuebench.games.ptcg.queries import evaluate, holds, scan
+from valuebench.games.ptcg.reflips import offer_new_flips
 from valuebench.games.ptcg.state import Once, Origin, Phase, Pile, Ptcg, bit_of, has_card, owner_of, push
 from valuebench.games.ptcg.tables import Op, Ran, Tables, facts_of
-from valuebench.games.ptcg.terms import NONE, Area, Context, Ending, Event
+from valuebench.games.ptcg.terms import NONE, Area, Ending, Event
 from valuebench.games.ptcg.verbs import act_on, leave_passive
 from valuebench.games.ptcg.zones import draw
 
@@ -37,6 +38,7 @@ def begin(state: Ptcg, script: int, origin: int, seat: int, source: int) -> None
     effect.number = effect.affected = effect.loop = effect.lists[0].count = effect.lists[1].count = 0
     effect.attack = effect.heads = effect.memo = 0
     effect.each = NONE
+    state.prompt.left_over *= origin == Origin.RULE
 
 
 @inlined
@@ -67,27 +69,6 @@ def _sort_by_arrival(state: Ptcg, found: Pile) -> None:
         found.cards[place] = card
 
 
-@inlined
-def _note(tables: Tables, pc: int, outcome: bool) -> None:
-    if tables.journal.is_on:
-        tables.journal.ran[pc] |= Ran.YES if outcome else Ran.NO
-
-
-@compiled
-def _offer_new_flips(state: Ptcg, tables: Tables) -> None:
-    effect = state.effect
-    slot = state.cards[effect.source].holder
-    if slot == NONE or state.done & Once.FLIP_ANEW:
-        return
-    tool = state.slots[slot].attached
-    while tool != NONE:
-        if passives_on(state, tables, Aspect.FLIPS_ANEW, slot, tool, 0):
-            ask_yes_or_no(state, effect.seat, Context.ACTIVATE)
-            state.prompt.effect_card = state.prompt.context_card = tool
-            return
-        tool = state.cards[tool].next
-
-
 @compiled
 def _flip(state: Ptcg, tables: Tables, op: Op, coins: int) -> None:
     effect = state.effect
@@ -103,11 +84,15 @@ def _flip(state: Ptcg, tables: Tables, op: Op, coins: int) -> None:
     left = coins
     while left > 0:
         is_heads = flip(state, tables, actor(state, op))
-        _note(tables, effect.pc - 1, is_heads == 1)
+        mark_outcome(tables, effect.pc - 1, is_heads == 1)
         effect.heads += is_heads
         left -= 1 - is_heads if op.flags_set & Flag.UNTIL_TAILS else 1
-    if coins > 0 and effect.origin == Origin.ATTACK and not op.flags_set & Flag.THEIRS:
-        _offer_new_flips(state, tables)
+    if coins > 0 and state.phase <= Phase.END_TURN and not op.flags_set & Flag.THEIRS:
+        offer_new_flips(state, tables)
+        if state.prompt.is_open:
+            state.prompt.effect_card = state.prompt.context_card
+        if state.prompt.is_open and effect.origin != Origin.ATTACK:  # Until another card's effect begins.
+            state.prompt.left_over = effect.source + 1
 
 
 @compiled
@@ -162,8 +147,9 @@ def _run_rare_op(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
         effect.number = retreat_cost(state, tables, state.cards[found.cards[0]].holder) if found.count else 0
     elif code == Code.USE_ATTACK:
         log(tables, Event.ATTACK, effect.source, effect.attack, 0)
-        effect.pc, effect.affected = tables.attacks[effect.attack].script, 0
-        effect.lists[0].count = effect.lists[1].count = 0
+        copied = tables.attacks[effect.attack]
+        effect.affected = effect.lists[0].count = effect.lists[1].count = 0
+        effect.pc = copied.script if holds(state, tables, copied.needs, effect.seat, effect.source) else 0
     elif code == Code.USE_CARD:
         facts = facts_of(state, tables, found.cards[0])
         effect.lists[0].count = 0
@@ -175,25 +161,42 @@ def _run_rare_op(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
 
 
 @inlined
+def _act_on_each(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
+    """A defender's coin may open a prompt. Then the op runs again, from that card on."""
+    effect, held = state.effect, state.held_flip
+    effect.affected *= held.is_pending
+    for index in range(held.hits_done * held.is_pending, effect.found.count):
+        effect.affected += act_on(state, tables, op, effect.found.cards[index], amount)
+        if held.is_pending:
+            effect.pc, held.hits_done = effect.pc - 1, index
+            return
+    mark_outcome(tables, effect.pc - 1, effect.affected > 0)
+    if op.code == Code.EVOLVE or (op.code == Code.MOVE and op.detail == Area.BENCH):
+        refresh(state, tables)
+
+
+@inlined
 def run_op(state: Ptcg, tables: Tables) -> None:
     effect = state.effect
     pc = effect.pc
     op = tables.ops[pc]
     if tables.journal.is_on:
-        tables.journal.ran[pc] |= Ran.AT_ALL
+        tables.journal.marks[pc] |= Ran.AT_ALL
         tables.journal.last_op = pc
     effect.pc += 1
-    code, found = op.code, effect.found
+    code = op.code
     if code == Code.END:
         effect.pc = 0
         return
     if code == Code.JUMP:
         goes_on = holds(state, tables, op.check, effect.seat, effect.source)
         effect.pc = effect.pc if goes_on else op.target
-        _note(tables, pc, goes_on)
+        mark_outcome(tables, pc, goes_on)
         return
     amount = evaluate(state, tables, op.amount, effect.seat, effect.source)
     _find(state, tables, op, amount)
+    if tables.journal.is_on and code >= Code.FLIP:
+        mark_corners(state, tables, op, amount)
     if code == Code.CHOOSE:
         choose(state, tables, op, amount)
     elif code == Code.SHUFFLE:
@@ -201,15 +204,12 @@ def run_op(state: Ptcg, tables: Tables) -> None:
         state.prompt.keeps_deck = op.flags_set & Flag.KEEPS_DECK_OPEN != 0
     elif code == Code.DRAW:
         effect.affected = draw(state, tables, actor(state, op), amount)
-        _note(tables, pc, effect.affected > 0)
+        mark_outcome(tables, pc, effect.affected > 0)
     elif code == Code.LINGER and op.query == 0:
         leave_passive(state, op, NONE)
-        _note(tables, pc, True)
+        mark_outcome(tables, pc, True)
     elif code >= Code.MOVE:
-        effect.affected = 0
-        for index in range(found.count):
-            effect.affected += act_on(state, tables, op, found.cards[index], amount)
-        _note(tables, pc, effect.affected > 0)
+        _act_on_each(state, tables, op, amount)
     elif code == Code.SET:
         effect.number = amount
     elif code == Code.SET_ROUNDS:

@@ -2,7 +2,7 @@
 
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.ailments import has_ailment
-from valuebench.games.ptcg.attacks import attack_at, lacking, retreat_cost
+from valuebench.games.ptcg.attacks import IMMOBILE, attack_at, lacking, may_use, retreat_cost
 from valuebench.games.ptcg.board import put_in_play
 from valuebench.games.ptcg.damage import CONFUSION_DAMAGE, wound
 from valuebench.games.ptcg.interpreter import begin
@@ -10,7 +10,8 @@ from valuebench.games.ptcg.journal import flip, log
 from valuebench.games.ptcg.opcodes import Aspect, Procedure
 from valuebench.games.ptcg.passives import passives_on, passives_on_player
 from valuebench.games.ptcg.prompts import open_prompt
-from valuebench.games.ptcg.state import STALE_BOARD, Once, Origin, Phase, Ptcg, bit_of, owner_of
+from valuebench.games.ptcg.reflips import flip_redoably
+from valuebench.games.ptcg.state import STALE_BOARD, Mark, Once, Origin, Phase, Ptcg, bit_of, owner_of
 from valuebench.games.ptcg.tables import Tables, Trait, facts_of
 from valuebench.games.ptcg.terms import (
     ABILITY,
@@ -87,14 +88,6 @@ def _use_ability(state: Ptcg, tables: Tables, card: int) -> None:
 
 
 @compiled
-def _misses(state: Ptcg, tables: Tables, slot: int) -> bool:
-    tails = 0
-    for _ in range(passives_on(state, tables, Aspect.ATTACK_FLIPS, slot, NONE, 0)):
-        tails += 1 - flip(state, tables, state.mover)
-    return tails > 0
-
-
-@compiled
 def attack_with(state: Ptcg, tables: Tables, attack: int, printed: int) -> None:
     slot = state.players[state.mover].line[0]
     card = state.slots[slot].card
@@ -102,25 +95,38 @@ def attack_with(state: Ptcg, tables: Tables, attack: int, printed: int) -> None:
     own = facts_of(state, tables, card).attacks
     is_first = state.phase == Phase.MAIN
     may_repeat = is_first and attack in (own[0], own[1])
-    may_repeat = may_repeat and passives_on(state, tables, Aspect.ATTACKS_TWICE, slot, NONE, attack) > 0
+    may_repeat = may_repeat and (state.slots[slot].own_passives >> Aspect.ATTACKS_TWICE) & 1 == 1
     state.phase = Phase.SECOND_ATTACK if may_repeat else Phase.END_TURN
-    state.attack, state.attacker = attack, card
-    if is_first and _misses(state, tables, slot):
+    state.attack, state.attacker = printed, card
+    state.effect.attack = attack
+    for each in range(0 if is_first else len(state.slots)):
+        if state.slots[each].card != NONE:
+            state.cards[state.slots[each].card].marks &= ~Mark.WAS_WHOLE
+    carry_out_attack(state, tables, is_first)
+
+
+@compiled
+def carry_out_attack(state: Ptcg, tables: Tables, is_first: bool) -> None:
+    """Unless a coin stops the attack that has been declared."""
+    slot, attack = state.players[state.mover].line[0], state.effect.attack
+    coins = passives_on(state, tables, Aspect.ATTACK_FLIPS, slot, NONE, 0) if is_first else 0
+    if flip_redoably(state, tables, state.mover, coins) < coins or state.prompt.is_open:
         return
     if has_ailment(state, state.mover, Ailment.CONFUSED) and not flip(state, tables, state.mover):
         state.phase, state.attack, state.attacker = Phase.END_TURN, 0, NONE
         wound(state, tables, slot, CONFUSION_DAMAGE, False)
     else:
-        begin(state, tables.attacks[attack].script, Origin.ATTACK, state.mover, card)
-        state.effect.attack, state.effect.cost = attack, lacking(state, tables, slot, printed, 0)
+        begin(state, tables.attacks[attack].script, Origin.ATTACK, state.mover, state.attacker)
+        state.effect.attack, state.effect.cost = attack, lacking(state, tables, slot, state.attack, 0)
 
 
 @compiled
 def offer_second_attack(state: Ptcg, tables: Tables) -> None:
     state.phase, prompt, slot = Phase.END_TURN, state.prompt, state.players[state.mover].line[0]
-    if state.slots[slot].card == state.attacker and passives_on(
-        state, tables, Aspect.ATTACKS_TWICE, slot, NONE, 0
-    ):
+    if state.slots[slot].card != state.attacker or state.players[state.mover].ailments & IMMOBILE:
+        return
+    may_repeat = passives_on(state, tables, Aspect.ATTACKS_TWICE, slot, NONE, 0) > 0
+    if may_repeat and may_use(state, tables, slot, state.attack, state.attack):
         prompt.options.count, prompt.options.cards[0] = 1, state.attacker
         prompt.partners.count = 1
         prompt.partners.cards[0] = facts_of(state, tables, state.attacker).attacks[1] == state.attack

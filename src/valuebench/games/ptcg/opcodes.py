@@ -46,6 +46,7 @@ class Code(IntEnum):
     PLACE_COUNTERS = auto()
     HEAL = auto()
     KNOCK_OUT = auto()
+    LEAVE_TEN_HP = auto()
     ADD_PRIZES = auto()  # To those that its Knock Out gives.
     AFFLICT = auto()  # With the ailment `detail`, or under NONE the number's. Poison does amount more.
     RECOVER = auto()  # Likewise; under AILMENTS, from all.
@@ -78,6 +79,8 @@ class Flag(IntEnum):
     UNSEEN = 1 << 21  # Neither player sees the cards.
     ASIDE = 1 << 22  # It is not the hit on the Defending Pokémon.
     KEEPS_DECK_OPEN = 1 << 23  # After a shuffle, the next prompt shows the deck, unless it is the main one.
+    LOGS_IF_GONE = 1 << 24  # Counters are logged even on a Pokémon that has left play.
+    NAMED_IF_SKIPPED = 1 << 25  # With nothing to choose from it does not count, but a last frame names it.
 
 
 @constants
@@ -110,6 +113,7 @@ class Test(IntEnum):
     FELLED = auto()  # In the order of Mark.
     USED = auto()
     FACE_UP = auto()
+    WAS_FELLED = auto()
     IS_THIS = auto()
     IS_EACH = auto()
     IS_CHOSEN = auto()
@@ -147,6 +151,7 @@ class Measure(IntEnum):
     MEMO = auto()
     AFFECTED = auto()
     COST = auto()  # Of the attack being used.
+    IS_COPY = auto()  # 1 if that attack is copied.
     USED_UP = auto()  # 1 after USE_UP.
     TURN = auto()
     GOES_FIRST = auto()
@@ -195,7 +200,6 @@ class Aspect(IntEnum):
     BLOCKS_UP_TO = auto()
     BLOCKS_ON_HEADS = auto()
     ENDURES = auto()  # Damage that would Knock it Out from full HP leaves it 10.
-    ENDURES_ON_HEADS = auto()  # From any HP.
     SPENT_BY_HIT = auto()  # The Tool is discarded.
     BLOCKS_EFFECTS = auto()  # Of the opponent's attacks. These three are in the order of Origin.
     BLOCKS_ABILITIES = auto()
@@ -217,6 +221,7 @@ class Aspect(IntEnum):
     ON_STEP_BACK = auto()  # From the Active Spot to the Bench, in its owner's turn.
     ON_STEP_UP = auto()  # The other way.
     ON_DAMAGED = auto()  # By the opponent's attack.
+    ON_LAST_HP_LOST = auto()  # To either player's attack. It may yet be saved.
     ON_KNOCK_OUT = auto()  # Before it leaves play.
     ON_ACTIVE_KNOCK_OUT = auto()
     ON_SPENT = auto()  # An Energy card is discarded by its Pokémon's attack.

@@ -2,12 +2,22 @@
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.opcodes import Aspect
-from valuebench.games.ptcg.passives import is_muted
+from valuebench.games.ptcg.passives import is_muted, passives_on
 from valuebench.games.ptcg.prompts import open_prompt
-from valuebench.games.ptcg.state import Origin, Ptcg, push
+from valuebench.games.ptcg.state import Origin, Ptcg, Trigger, push
 from valuebench.games.ptcg.tables import Tables
-from valuebench.games.ptcg.terms import Context
+from valuebench.games.ptcg.terms import NONE, Context
 from valuebench.games.ptcg.triggers import swap
+
+
+@compiled
+def _is_muted(state: Ptcg, tables: Tables, trigger: Trigger) -> bool:
+    """The official engine takes a counterattack that an attack has left behind for an Ability."""
+    passive = tables.passives[trigger.passive]
+    if passive.origin == Origin.RULE and passive.aspect == Aspect.ON_DAMAGED:
+        slot = state.cards[trigger.source].holder
+        return slot != NONE and passives_on(state, tables, Aspect.ABILITIES_MUTED, slot, NONE, 0) > 0
+    return passive.origin == Origin.ABILITY and is_muted(state, tables, trigger.source)
 
 
 @compiled
@@ -15,9 +25,7 @@ def _drop_muted_triggers(state: Ptcg, tables: Tables) -> None:
     kept = state.ordered_triggers
     for index in range(kept, state.trigger_count):
         trigger = state.triggers[index]
-        if tables.passives[trigger.passive].origin != Origin.ABILITY or not is_muted(
-            state, tables, trigger.source
-        ):
+        if not _is_muted(state, tables, trigger):
             swap(state.triggers[kept], trigger)
             kept += 1
     state.trigger_count = kept
@@ -25,7 +33,7 @@ def _drop_muted_triggers(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def _put_damage_first(state: Ptcg, tables: Tables) -> int:
-    """Those of damage are ordered apart from the others, and run after them. Returns their number."""
+    """Those of damage are ordered apart, and wait for the first of the others. Returns their number."""
     first, count = state.ordered_triggers, 0
     for index in range(first, state.trigger_count):
         if tables.passives[state.triggers[index].passive].aspect == Aspect.ON_DAMAGED:
@@ -33,6 +41,16 @@ def _put_damage_first(state: Ptcg, tables: Tables) -> int:
                 swap(state.triggers[place - 1], state.triggers[place])
             count += 1
     return count
+
+
+@compiled
+def put_damage_next(state: Ptcg, tables: Tables) -> None:
+    last = state.trigger_count - 1
+    for index in range(last, -1, -1):
+        if tables.passives[state.triggers[index].passive].aspect == Aspect.ON_DAMAGED:
+            for place in range(index, last):
+                swap(state.triggers[place], state.triggers[place + 1])
+            last -= 1
 
 
 @compiled

@@ -1,5 +1,7 @@
 """Continuous effects and triggers: those of the cards in play, and those that linger."""
 
+from typing import Final
+
 from valuebench.engine.jit import compiled, wide
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.queries import covers, evaluate, holds
@@ -14,9 +16,11 @@ from valuebench.games.ptcg.state import (
     owner_of,
     seat_of,
 )
-from valuebench.games.ptcg.tables import ANY_KIND, ITSELF, Tables, Trait, facts_of, is_of_kind
+from valuebench.games.ptcg.tables import ANY_KIND, ITSELF, MAX_OPS, Ran, Tables, Trait, facts_of, is_of_kind
 from valuebench.games.ptcg.terms import NONE, SEATS, Area, Fault
 from valuebench.games.ptcg.triggers import queue_trigger, sort_triggers
+
+_NEVER_LAPSE: Final = 1 << Aspect.ABILITIES_MUTED | 1 << Aspect.BLOCKS_ABILITIES | 1 << Aspect.ENDURES
 
 Case = tuple[int, int, int, int, int]  # The aspect, whose, the slot, the other card, the attack.
 
@@ -27,16 +31,17 @@ def is_muted(state: Ptcg, tables: Tables, card: int) -> bool:
 
 
 @compiled
-def _is_lost(state: Ptcg, tables: Tables, origin: int, source: int, slot: int) -> bool:
+def _is_lost(state: Ptcg, tables: Tables, origin: int, aspect: int, source: int, slot: int) -> bool:
     """Whether a continuous effect is muted, or kept off that Pokémon as an Ability's or a Tool's can be."""
-    if origin == Origin.ABILITY and is_muted(state, tables, source):
+    if origin == Origin.ABILITY and aspect != Aspect.BLOCKS_ABILITIES and is_muted(state, tables, source):
         return True
+    if state.passives_lapse and not (_NEVER_LAPSE >> aspect) & 1:
+        if aspect not in (Aspect.ENERGY_UNITS, Aspect.ANY_ENERGY_TYPE) or origin == Origin.ABILITY:
+            return True
     if slot == NONE or seat_of(slot) == owner_of(source) or source == state.stadium:
         return False
     pokemon = state.slots[slot]
-    return (pokemon.own_passives >> Aspect.BLOCKS_ABILITIES) & 1 == 1 and not is_muted(
-        state, tables, pokemon.card
-    )
+    return (pokemon.own_passives >> Aspect.BLOCKS_ABILITIES) & 1 == 1
 
 
 @compiled
@@ -58,7 +63,7 @@ def _applies(
     if (
         passive.origin >= Origin.ABILITY
         and not passive.script
-        and _is_lost(state, tables, passive.origin, source, slot)
+        and _is_lost(state, tables, passive.origin, aspect, source, slot)
     ):
         return False
     if not covers(state, tables, passive.whom, seat, holder, whose, slot):
@@ -85,7 +90,7 @@ def _apply_run(
         if not passive.exclusive & used and _applies(state, tables, index, case, seat, source, holder):
             used |= passive.exclusive
             if tables.journal.is_on:
-                tables.journal.applied[index] = 1
+                tables.journal.marks[MAX_OPS + index] = Ran.AT_ALL
             if passive.once:
                 state.cards[source].marks |= Mark.USED
             if passive.script:

@@ -38,7 +38,7 @@ def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> 
         prompt.shows_deck = 1
         note_search(state, seat)
     prompt.keeps_deck = 0
-    prompt.context_card = prompt.effect_card = NONE
+    prompt.context_card, prompt.effect_card = NONE, prompt.left_over - 1
     state.seat = prompt.asked = seat
     state.prompts_this_turn += 1
 
@@ -49,6 +49,13 @@ def skip_prompt(state: Ptcg, seat: int, context: int) -> None:
     state.prompt.options.count = 0
     open_prompt(state, seat, context, 0, 0)
     state.prompt.is_open = 0
+
+
+@compiled
+def name_prompt(state: Ptcg, seat: int, context: int, least: int) -> None:
+    """As `skip_prompt`, for a choice of one that is not even counted."""
+    prompt = state.prompt
+    prompt.asked, prompt.context, prompt.least, prompt.most = seat, context, least, 1
 
 
 @compiled
@@ -76,6 +83,9 @@ def take_pick(state: Ptcg, tables: Tables, action: int) -> None:
         prompt.picked |= 1 << (action - PICK)
     state.mid_prompt = prompt.is_open = action != STOP and prompt.picks.count < prompt.most
     if prompt.is_open or prompt.context == Context.SKILL_ORDER:
+        return
+    if state.held_flip.is_pending:
+        state.held_flip.is_redone = prompt.options.cards[prompt.picks.cards[0]]
         return
     if prompt.context >= Context.DRAW_COUNT:
         effect.number = prompt.options.cards[prompt.picks.cards[0]]

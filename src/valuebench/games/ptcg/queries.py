@@ -48,8 +48,8 @@ def single(state: Ptcg, area: int, source: int) -> int:
     if area == Area.SOURCE:
         return source
     if area == Area.ATTACKER:
-        is_there = state.attacker != NONE and state.cards[state.attacker].area in (Area.ACTIVE, Area.BENCH)
-        return state.attacker if is_there else NONE
+        has_evolved = state.attacker != NONE and state.cards[state.attacker].area == Area.PRE_EVOLUTION
+        return NONE if has_evolved else state.attacker
     if area == Area.THIS:
         slot = state.cards[source].holder
         return NONE if slot == NONE else state.slots[slot].card
@@ -159,6 +159,8 @@ def _reading(state: Ptcg, tables: Tables, measure: int, seat: int, source: int) 
         return effect.affected
     if measure == Measure.COST:
         return effect.cost
+    if measure == Measure.IS_COPY:
+        return 1 if effect.pc and effect.attack != state.attack else 0
     if measure == Measure.USED_UP:
         shared = state.shared_spent & facts_of(state, tables, source).shared_use
         return 1 if shared | state.players[seat].spent & bit_of(source) else 0

@@ -3,12 +3,12 @@
 from valuebench.engine.jit import compiled, wide
 from valuebench.games.ptcg.attacks import retreat_cost
 from valuebench.games.ptcg.board import remove_pokemon
-from valuebench.games.ptcg.damage import endures
+from valuebench.games.ptcg.damage import endure
 from valuebench.games.ptcg.interpreter import begin
 from valuebench.games.ptcg.journal import end_game
 from valuebench.games.ptcg.moves import begin_procedure
 from valuebench.games.ptcg.opcodes import Aspect, Procedure
-from valuebench.games.ptcg.ordering import ask_for_order
+from valuebench.games.ptcg.ordering import ask_for_order, put_damage_next
 from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.state import Fate, Mark, Origin, Ptcg, bit_of, push, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
@@ -23,11 +23,20 @@ def next_trigger(state: Ptcg, tables: Tables) -> None:
     state.trigger_count -= 1
     state.ordered_triggers = state.trigger_count
     trigger = state.triggers[state.trigger_count]
+    put_damage_next(state, tables)
     passive = tables.passives[trigger.passive]
     is_in_play = trigger.source in (NONE, wide(state.stadium)) or state.cards[trigger.source].holder != NONE
     if is_in_play or passive.origin == Origin.RULE or passive.aspect in (Aspect.ON_SPENT, Aspect.ON_MILLED):
         begin(state, passive.script, passive.origin, trigger.seat, trigger.source)
         state.effect.each = trigger.subject
+
+
+@compiled
+def _let_endure(state: Ptcg, tables: Tables, seat: int) -> None:
+    player = state.players[seat]
+    for place in range(player.benched, -1, -1):
+        if player.line[place] != NONE:
+            endure(state, tables, player.line[place])
 
 
 @compiled
@@ -38,9 +47,7 @@ def _mark_falling(state: Ptcg, tables: Tables, seat: int) -> None:
         if slot == NONE:
             continue
         pokemon = state.slots[slot]
-        if pokemon.fate == Fate.DOOMED or (
-            pokemon.damage >= pokemon.max_hp and not endures(state, tables, slot)
-        ):
+        if pokemon.fate == Fate.DOOMED or pokemon.damage >= pokemon.max_hp:
             pokemon.fate, state.has_knocked_out, state.are_falling = Fate.FALLING, 1, 1
             state.effect.number = retreat_cost(state, tables, slot)  # For the triggers' conditions.
             for aspect in range(Aspect.ON_KNOCK_OUT, Aspect.ON_ACTIVE_KNOCK_OUT + (place == 0)):
@@ -76,6 +83,8 @@ def _knock_out(state: Ptcg, tables: Tables, seat: int) -> None:
             continue
         card = state.slots[slot].card
         player.falling |= bit_of(card)
+        held = state.cards[card]
+        held.marks = (held.marks | Mark.WAS_FELLED) if held.marks & Mark.FELLED else 0
         returns = passives_on(state, tables, Aspect.FALLS_TO_HAND, slot, _felled_by(state, card), 0) > 0
         returns = returns and not passives_on(state, tables, Aspect.STAYS_OUT_OF_HAND, slot, NONE, 0)
         remove_pokemon(state, tables, slot, Area.HAND if returns else Area.DISCARD, Area.DISCARD)
@@ -157,6 +166,11 @@ def settle(state: Ptcg, tables: Tables) -> None:
     if _trim(state, tables):
         return
     if not state.has_knocked_out and _promote(state, tables):  # The effect itself took the Active Pokémon.
+        return
+    waiting = state.trigger_count
+    for other in range(SEATS):
+        _let_endure(state, tables, state.first ^ other)
+    if state.trigger_count > waiting:
         return
     for other in range(SEATS):
         _mark_falling(state, tables, state.first ^ other)

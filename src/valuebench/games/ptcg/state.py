@@ -26,7 +26,9 @@ class Mark(IntEnum):
     FELLED = 1  # The opponent's attack did the damage that Knocks it Out.
     USED = 2  # Of a passive that works once.
     FACE_UP = 4  # Of a Prize card.
-    OVERCOME = 8  # As FELLED, but by either player's attack.
+    WAS_FELLED = 8  # At its last Knock Out. It stays if the card is played again.
+    OVERCOME = 16  # As FELLED, but by either player's attack.
+    WAS_WHOLE = 32  # It had no damage before the last attack that hit it.
 
 
 class Card(Record):
@@ -158,6 +160,15 @@ class Effect(Record):
     found: Pile  # What the current op's query matched.
 
 
+class HeldFlip(Record):
+    """Coins whose outcome waits for the answer to a prompt."""
+
+    heads: I8
+    is_pending: I8
+    is_redone: I8  # The answer, if it was asked whether to flip anew.
+    hits_done: I8  # So many of the cards found were hit before it.
+
+
 class Prompt(Record):
     picked: I64  # A bit an option.
     options: Pile  # Cards or numbers. The main prompt's are not stored.
@@ -176,6 +187,7 @@ class Prompt(Record):
     keeps_deck: I8
     context_card: I8
     effect_card: I8
+    left_over: I8  # One more than the card that prompts go on naming as their effect, or 0.
 
 
 @constants
@@ -205,6 +217,7 @@ class Ptcg(State):
     cards: Annotated[Array[Card], CARDS]
     prompt: Prompt
     effect: Effect
+    held_flip: HeldFlip
     notes: Notes
     prizes_owed: (
         Pile  # For each Knock Out in order, SEATS times its Prize cards, plus the seat that takes them.
@@ -231,6 +244,7 @@ class Ptcg(State):
     has_knocked_out: I8  # Since the board last settled.
     are_falling: I8
     first_to_trim: I8
+    passives_lapse: I8  # See `derived._mute`.
     result: I8  # NONE, the winning seat, or DRAWN_GAME.
 
 

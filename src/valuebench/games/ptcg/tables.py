@@ -16,6 +16,7 @@ ATTACK_IDS: Final = 1792
 MAX_KINDS: Final = 384
 MAX_OPS: Final = 10_240
 MAX_PASSIVES: Final = 1024
+MARKS: Final = MAX_OPS + MAX_PASSIVES
 MAX_EVENTS: Final = 16_384  # Between two decisions. Each mulligan takes 16.
 MAX_TAPE: Final = 1024
 ANY_KIND: Final = 0
@@ -174,6 +175,16 @@ class Ran(IntEnum):
     AT_ALL = 1
     YES = 2  # It acted on a card, its condition held, or a coin came up heads.
     NO = 4
+    NOTHING_FOUND = 8  # The rest are corners that it has met.
+    TOO_FEW = 16
+    ZERO = 32
+    SHIELDED = 64
+    NO_HP_LEFT = 128
+    AMID_TRIGGERS = 256
+    COPIED = 512
+    WITHHELD = 1024  # Of an attack's first op: it was paid for, but could do nothing.
+    SKIPPED = 2048  # See `marks.mark_skipped`.
+    SKIPPED_BY_SHIELD = 4096
 
 
 class Journal(Record):
@@ -185,10 +196,12 @@ class Journal(Record):
     tape_length: I32
     tape_read: I32
     last_op: I32
+    skipped_op: I16
+    skipped_in: I16  # That turn.
+    skipped_mark: I16
     events: Annotated[Array[Entry], MAX_EVENTS]
     tape: Annotated[Array[Outcome], MAX_TAPE]
-    ran: Annotated[Array[I8], MAX_OPS]  # As bits of `Ran`.
-    applied: Annotated[Array[I8], MAX_PASSIVES]
+    marks: Annotated[Array[I16], MARKS]  # As bits of `Ran`, for each op and then for each passive.
 
 
 class Tables(Record):

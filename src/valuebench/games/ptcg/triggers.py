@@ -4,7 +4,7 @@ from typing import Final
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.opcodes import Aspect
-from valuebench.games.ptcg.state import MAX_TRIGGERS, Origin, Ptcg, Trigger
+from valuebench.games.ptcg.state import MAX_TRIGGERS, Origin, Ptcg, Trigger, owner_of
 from valuebench.games.ptcg.tables import Tables
 from valuebench.games.ptcg.terms import NONE, Area, Fault
 
@@ -35,7 +35,9 @@ def _seniority(state: Ptcg, tables: Tables, trigger: Trigger) -> int:
     held = state.cards[trigger.source]
     passive = tables.passives[trigger.passive]
     if passive.origin == Origin.RULE:  # It lingers.
-        return -2 if passive.aspect == Aspect.ON_TURN_END else _LAST
+        return -2 if passive.aspect in (Aspect.ON_TURN_END, Aspect.ON_ATTACH) else _LAST
+    if passive.aspect == Aspect.ON_KNOCK_OUT and owner_of(trigger.source) != owner_of(trigger.subject):
+        return -2
     if held.area in (Area.ENERGY, Area.TOOL):
         return held.since + (state.attachments if held.area == Area.ENERGY else 0)
     return -1

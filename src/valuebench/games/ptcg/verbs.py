@@ -12,7 +12,7 @@ from valuebench.games.ptcg.board import (
     replace,
     switch,
 )
-from valuebench.games.ptcg.damage import heal, hit, wound
+from valuebench.games.ptcg.damage import heal, hit, leave_ten_hp, wound
 from valuebench.games.ptcg.journal import log, log_for
 from valuebench.games.ptcg.knowledge import see
 from valuebench.games.ptcg.opcodes import FOR_GOOD, Aspect, Code, Flag
@@ -37,6 +37,11 @@ def is_shielded(state: Ptcg, tables: Tables, slot: int, code: int) -> bool:
     if code == Code.PLACE_COUNTERS and effect.origin != Origin.CARD:
         return passives_on(state, tables, Aspect.BLOCKS_COUNTERS, slot, effect.source, 0) > 0
     return False
+
+
+@compiled
+def keeps_counters(state: Ptcg, tables: Tables, slot: int) -> bool:
+    return passives_on(state, tables, Aspect.KEEPS_COUNTERS, slot, NONE, 0) > 0
 
 
 @compiled
@@ -135,9 +140,8 @@ def _act_on_pokemon(state: Ptcg, tables: Tables, op: Op, slot: int, amount: int)
         switch(state, tables, slot)
     elif code == Code.HEAL:
         moves_counters = op.flags_set & Flag.MOVES_COUNTERS != 0
-        if moves_counters and passives_on(state, tables, Aspect.KEEPS_COUNTERS, slot, NONE, 0):
-            return 0
-        return heal(state, tables, slot, amount, moves_counters)
+        is_kept = moves_counters and keeps_counters(state, tables, slot)
+        return heal(state, tables, slot, 0 if is_kept else amount, moves_counters)
     elif code == Code.AFFLICT:
         afflict(state, tables, slot, ailment, amount)
     elif code == Code.LINGER:
@@ -147,6 +151,8 @@ def _act_on_pokemon(state: Ptcg, tables: Tables, op: Op, slot: int, amount: int)
     elif code == Code.KNOCK_OUT:
         pokemon.fate, state.unsettled = max(pokemon.fate, Fate.DOOMED), 1
         pokemon.damage = max(pokemon.damage, pokemon.max_hp)
+    elif code == Code.LEAVE_TEN_HP:
+        leave_ten_hp(state, slot)
     elif code == Code.ADD_PRIZES:
         pokemon.more_prizes += amount
     elif code == Code.RECOVER and state.cards[pokemon.card].area == Area.ACTIVE:
@@ -165,20 +171,18 @@ def act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
     """Says how much it did."""
     effect, code, slot = state.effect, op.code, state.cards[card].holder
     if slot == NONE and code >= Code.DEVOLVE:
+        if op.flags_set & Flag.LOGS_IF_GONE:
+            log(tables, Event.HP_CHANGE, card, -amount * COUNTER, 1)
         return 0
     if code == Code.HIT:
         attacker = state.cards[effect.source].holder
         return 0 if attacker == NONE else hit(state, tables, attacker, slot, amount, op.flags_set)
-    is_exempt = (
-        op.flags_set & Flag.UNLESS_SHIELDED
-        or code == Code.ADD_PRIZES
-        or (code == Code.HEAL and not op.flags_set & Flag.MOVES_COUNTERS)
-    )
+    is_exempt = op.flags_set & Flag.UNLESS_SHIELDED or code == Code.ADD_PRIZES
     is_blocked = not is_exempt and is_shielded(state, tables, slot, code)
     if code == Code.PLACE_COUNTERS:
         wound(state, tables, slot, 0 if is_blocked else max(0, amount) * COUNTER, True)
     if is_blocked:
-        return 0
+        return heal(state, tables, slot, 0, False) if code == Code.HEAL else 0
     if code in (Code.MOVE, Code.DEVOLVE) and op.detail == Area.HAND and slot != NONE:
         if passives_on(state, tables, Aspect.STAYS_OUT_OF_HAND, slot, NONE, 0):
             return 0

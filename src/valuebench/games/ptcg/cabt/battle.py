@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -15,8 +15,9 @@ from valuebench.engine.jit import names_in
 from valuebench.engine.layout import copy, zeros
 from valuebench.errors import GameError, ValuebenchError
 from valuebench.games.ptcg.cabt.events import Json, Logged, as_in_frame, as_seen_by, official_log
-from valuebench.games.ptcg.cabt.naming import CONTEXT_NAMES, OPTION_NAMES, SELECT_NAMES
-from valuebench.games.ptcg.cabt.position import Position, card_objects
+from valuebench.games.ptcg.cabt.position import CardObjects, Position
+from valuebench.games.ptcg.cabt.selection import Selection, select_in_frame
+from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import MAX_EVENTS, MAX_TAPE
 from valuebench.games.ptcg.terms import ABILITY, ACTIONS, HAND_STRIDE, NONE, PICK, SEATS, STOP, Context, Fault
@@ -69,7 +70,10 @@ class Battle:
             np.zeros(ACTIONS, np.int64),
         )
         self._orders["choosers"], self._orders["max_steps"] = lane.GIVEN, np.iinfo(np.int32).max
-        self._objects, self._named_objects = card_objects(ids, named=False), card_objects(ids, named=True)
+        self._objects, self._named_objects = CardObjects(ids, named=False), CardObjects(ids, named=True)
+        self._view, self._mask = zeros(View, 1), np.zeros((1, ACTIONS), np.bool_)
+        self._position = Position(self.state)
+        self._selection = Selection(self._position, [pool()[id] for id in ids])
         self._logs: list[Logged] = []
         self._told = [0] * SEATS  # How many logs each seat had seen when it last answered.
         self._engine.launch("start_rows", self._states, self._lanes, self._engine.tables, 0)
@@ -88,7 +92,7 @@ class Battle:
             raise GameError(f"The engine stopped with the fault {names_in(Fault)[fault]}.")
         self._first_new_log, self.journal["event_count"] = len(self._logs), 0
         self._logs += [official_log(entry, self._ids) for entry in self.journal["events"][:count].tolist()]
-        views, masks = zeros(View, 1), np.zeros((1, ACTIONS), np.bool_)
+        self._mask[...] = False
         if self.state["seat"] != GAME_OVER:
             self._engine.launch(
                 "observe_rows",
@@ -96,13 +100,14 @@ class Battle:
                 self._engine.tables,
                 self._row,
                 False,
-                views,
-                masks,
+                self._view,
+                self._mask,
                 self._buffer,
             )
-        self._actions: list[int] = official_order(masks[0])
-        self._position = Position(self.state)
-        self._select = self._position.select(self._objects, self._actions, views["attacks"][0].tolist())
+        self._actions: list[int] = official_order(self._mask[0])
+        self._position.read()
+        attacks = self._view["attacks"][0].tolist()
+        self._select = self._selection.in_observation(self._objects, self._actions, attacks)
 
     @property
     def result(self) -> int | None:
@@ -110,11 +115,11 @@ class Battle:
         return None if self.state["result"] == NONE else int(self.state["result"])
 
     def observation_json(self) -> bytes:
-        """What the seat that is to act may see, with its keys sorted."""
+        """What the seat that is to act may see, byte for byte as the official engine writes it."""
         seat = self._position.asked
         logs = [as_seen_by(seat, logged) for logged in self._logs[self._told[seat] :]]
         current = self._position.current(self._objects, masked=True)
-        return canonical({"select": self._select, "logs": logs, "current": current})
+        return orjson.dumps({"select": self._select, "logs": logs, "current": current})
 
     def observation(self) -> Json:
         """What the seat that is to act may see: `select`, `logs` and `current`."""
@@ -123,19 +128,9 @@ class Battle:
 
     def frame_json(self) -> bytes:
         """Everything, hidden zones included, as in a frame of the official `VisualizeData`."""
-        select = self._select | {
-            "type": SELECT_NAMES[self._select["type"]] if self._actions else "None",
-            "context": CONTEXT_NAMES[self._select["context"]],
-            "option": [option | {"type": OPTION_NAMES[option["type"]]} for option in self._select["option"]],
-        }
         logs = [as_in_frame(logged) for logged in self._logs[self._first_new_log :]]
-        return canonical(
-            {
-                "select": select,
-                "logs": logs,
-                "current": self._position.current(self._named_objects, masked=False),
-            }
-        )
+        current = self._position.current(self._named_objects, masked=False)
+        return orjson.dumps({"select": select_in_frame(self._select), "logs": logs, "current": current})
 
     def select(self, picks: Sequence[int]) -> None:
         """Answers the prompt with indices of its options."""
@@ -164,7 +159,3 @@ class Battle:
                 self._buffer,
             )
         self._catch_up()
-
-
-def canonical(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)

@@ -36,7 +36,7 @@ from valuebench.games.ptcg.terms import NONE, Area, CardType
 
 _DEFENCES = (
     Aspect.DAMAGE_TAKEN,
-    *range(Aspect.BLOCKS_DAMAGE, Aspect.ENDURES_ON_HEADS + 1),
+    *range(Aspect.BLOCKS_DAMAGE, Aspect.ENDURES + 1),
     Aspect.ON_DAMAGED,
 )
 WEIGHTS_FILE = Path(__file__).parents[1] / "agent" / "weights.json"

@@ -5,12 +5,13 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Final
 
+from valuebench.games.ptcg.cards.definitions import Script
 from valuebench.games.ptcg.cards.expressions import Cards
 from valuebench.games.ptcg.cards.kinds import ANY, SPECIAL_ENERGY, STADIUM_CARD, TOOL, Kind, basic_energy
 from valuebench.games.ptcg.cards.language.effects import Instruction, Passive
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
-from valuebench.games.ptcg.opcodes import Aspect, Code, Measure, Side, Test
+from valuebench.games.ptcg.opcodes import Aspect, Code, Flag, Measure, Side, Test
 from valuebench.games.ptcg.terms import NONE, Ailment, Area
 
 _COMMON: Final = 400  # Any deck has some of a kind with so many cards.
@@ -36,6 +37,14 @@ def _afflicting(*ailments: int) -> Kind:
     return Kind(sum(1 << id for id, script in SCRIPTS.items() if any(map(afflicts, _parts(script)))))
 
 
+@cache
+def _worth_several_energy() -> Kind:
+    def adds_units(script: Script) -> bool:
+        return script.units > 1 or any(each.aspect == Aspect.ENERGY_UNITS for each in script.passives)
+
+    return Kind(sum(1 << id for id, script in SCRIPTS.items() if adds_units(script)))
+
+
 def _wishes(part: object) -> Iterator[tuple[bool, Kind]]:
     """Each kind, and whether the opponent should hold it."""
     if isinstance(part, Passive):
@@ -50,6 +59,8 @@ def _wishes(part: object) -> Iterator[tuple[bool, Kind]]:
                 part.whom.side != Side.THEIRS,
                 _afflicting(Ailment.POISONED, Ailment.ASLEEP, Ailment.CONFUSED),
             )
+    if isinstance(part, Instruction) and part.cards and part.flags & Flag.SHOWS_ENERGY_LEFT:
+        yield part.cards.side == Side.THEIRS, _worth_several_energy()
     if isinstance(part, Cards):
         is_theirs = part.side == Side.THEIRS
         yield is_theirs, part.kind

@@ -17,7 +17,7 @@ from valuebench.games.ptcg.cards.language.control import steps, use_up, when, yo
 from valuebench.games.ptcg.cards.language.effects import Effect, Passive
 from valuebench.games.ptcg.cards.language.piles import move
 from valuebench.games.ptcg.cards.language.pokemon import damage
-from valuebench.games.ptcg.opcodes import Aspect, Code
+from valuebench.games.ptcg.opcodes import Aspect, Code, Flag
 from valuebench.games.ptcg.tables import Trait
 from valuebench.games.ptcg.terms import Area
 
@@ -38,7 +38,8 @@ class AttackScript:
             replace(each, amount=each.amount + printed) if each.adds_printed else each
             for each in effect.instructions
         )
-        return Effect(tuple(instructions), self.only_if or (ALWAYS if hits or printed else effect.needs))
+        needs = self.only_if or (ALWAYS if hits or printed else effect.needs)
+        return Effect(tuple(instructions), needs).given(ALWAYS if self.copies else needs)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Ability:
 def _playable(effects: tuple[Effect, ...], cost: Effect | None, only_if: Condition) -> Effect:
     """It may be used if its cost can be paid and its first effect done."""
     whole = steps(*([cost] if cost else []), *effects)
-    return whole.needing(only_if & (cost.needs if cost else ALWAYS) & effects[0].needs)
+    needs = only_if & (cost.needs if cost else ALWAYS) & effects[0].needs
+    return whole.needing(needs).given(needs)
 
 
 def attack(
@@ -89,7 +91,9 @@ def attack(
 
 def copying_attack(name: str, pokemon: Cards, *, only_if: Condition = ALWAYS) -> AttackScript:
     """The main prompt offers those Pokémon's attacks in its place. It asks only if it is itself copied."""
-    return AttackScript(name, when(only_if, copy_attack(pokemon)), pokemon, only_if)
+    return AttackScript(
+        name, when(only_if, copy_attack(pokemon, flags=Flag.NAMED_IF_SKIPPED)), pokemon, only_if
+    )
 
 
 def ability(
@@ -125,7 +129,8 @@ def on_stepping(name: str, aspect: int, *effects: Effect, whom: Cards = THIS) ->
 
 
 def on_benching(name: str, *effects: Effect, one_of_its_name: bool = False) -> Ability:
-    effect = when(NOT_USED_UP, you_may(*effects, use_up(), about=SOURCE))
+    once = when(NOT_USED_UP, you_may(*effects, use_up(), about=SOURCE))
+    effect = once if one_of_its_name else you_may(*effects, about=SOURCE)
     return Ability(
         name, passives=(Passive(Aspect.ON_PLAY_TO_BENCH, effect=effect),), shares_use=one_of_its_name
     )

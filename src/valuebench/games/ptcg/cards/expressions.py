@@ -215,9 +215,16 @@ class Not(Condition):
 ALWAYS = Condition()
 IT_WORKED = AFFECTED > 0
 NOT_USED_UP = _reading(Measure.USED_UP) < 1
+NOT_A_COPY = _reading(Measure.IS_COPY) < 1
 GOING_FIRST = _reading(Measure.GOES_FIRST) > 0
 AT_SEAT_0 = _reading(Measure.SEAT) < 1
 FIRST_TURN = TURN <= 2
+
+
+def conjuncts(condition: Condition) -> set[Condition]:
+    if isinstance(condition, Both):
+        return conjuncts(condition.first) | conjuncts(condition.second)
+    return {condition} - {ALWAYS}
 
 
 def there_is(cards: Cards) -> Condition:

@@ -129,4 +129,4 @@ _ANCIENT_NAMES = (
     "Raging Bolt",
 )
 ANCIENT = cards_with(lambda card: card.name.startswith(_ANCIENT_NAMES)) | with_ids(62, 226, 1085, 1185)
-FUTURE = POKEMON & cards_with(lambda card: card.name.startswith("Iron ")) | with_ids(87)
+FUTURE = POKEMON & cards_with(lambda card: card.name.startswith("Iron ")) | with_ids(87, 313)

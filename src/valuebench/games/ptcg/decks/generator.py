@@ -10,7 +10,10 @@ from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.companions import companions
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, plain_name, pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
+from valuebench.games.ptcg.decks.showcases import SHOWCASES
 from valuebench.games.ptcg.terms import DECK_SIZE, MOST_COPIES, CardType, Energy
+
+Pairing = tuple[Sequence[int], Sequence[int]]
 
 _POKEMON: Final = 14  # At least.
 _COMPANY: Final = 0.8  # The chance of each companion, so that conditions also fail.
@@ -115,3 +118,12 @@ def whole_pool() -> Generator:
 @cache
 def scripted_cards() -> tuple[int, ...]:
     return tuple(sorted(whole_pool().ids & SCRIPTS.keys()))
+
+
+def pairing_led_by(card: int, rng: Random) -> Pairing:
+    """One deck is built around that card and two others of the pool, and the other around three."""
+    led = [card, *rng.sample(scripted_cards(), 2)]
+    pair = whole_pool().pair(rng, led, rng.sample(scripted_cards(), 3))
+    if card in SHOWCASES and rng.random() < 0.5:
+        pair = list(Counter(SHOWCASES[card]).elements()), pair[1]
+    return pair if rng.random() < 0.5 else pair[::-1]

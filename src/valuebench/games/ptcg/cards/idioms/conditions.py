@@ -43,7 +43,7 @@ SECOND_PLAYERS_FIRST_TURN = equal(TURN, 2)
 
 ACTIVE_THIS = THIS.that(Test.ACTIVE)
 FELLED_THIS = THIS.that(Test.FELLED)
-FELLED = FALLEN.that(Test.FELLED)
+FELLED = FALLEN.that(Test.WAS_FELLED)
 AILING_DEFENDER = DEFENDER.where(Measure.AILMENTS, 1)
 EVOLVED_FOES = their(IN_PLAY).where(Measure.STAGES, 1)
 FACE_DOWN_PRIZES = their(PRIZE_CARDS).but_not(Test.FACE_UP)
@@ -56,8 +56,8 @@ def is_benched(name: str) -> Condition:
     return there_is(BENCH.of(named(name)))
 
 
-def is_not_all_discarded(name: str) -> Condition:
-    return count(DISCARD.of(named(name))) < MOST_COPIES
+def is_not_all_in_view(name: str) -> Condition:
+    return count(DISCARD.of(named(name))) + count(IN_PLAY.of(named(name))) < MOST_COPIES
 
 
 def has_all_in_play(*names: str) -> Condition:

@@ -19,7 +19,6 @@ from valuebench.games.ptcg.cards.expressions import (
     Cards,
     Number,
     there_is,
-    units,
 )
 from valuebench.games.ptcg.cards.kinds import BASIC_ENERGY, Kind
 from valuebench.games.ptcg.cards.language.choices import choose, select
@@ -36,7 +35,7 @@ from valuebench.games.ptcg.cards.language.energy import (
 )
 from valuebench.games.ptcg.cards.language.piles import move, shuffle
 from valuebench.games.ptcg.cards.language.pokemon import damage
-from valuebench.games.ptcg.opcodes import Flag, Test
+from valuebench.games.ptcg.opcodes import Flag, Side, Test
 from valuebench.games.ptcg.terms import NONE, Area, Context
 
 DISCARD_ALL_ENERGY = move(THIS.energy(), Area.DISCARD)
@@ -58,8 +57,7 @@ def strip(energy: Cards | None = None, *, amount: Number = 1) -> Effect:
 
 
 def strip_for_each_heads() -> Effect:
-    attached = units(DEFENDER.energy())
-    return when(attached < HEADS, strip(amount=attached), otherwise=strip(amount=HEADS))
+    return strip(amount=HEADS)
 
 
 def discard_attached(energy: Cards) -> Effect:
@@ -79,13 +77,13 @@ def attach_to_each(energy: Cards) -> Effect:
     )
 
 
-def attach_all_chosen(pokemon: Cards, about: Cards | None = None) -> Effect:
+def attach_all_chosen(pokemon: Cards) -> Effect:
     """To one of them."""
     if pokemon in (THIS, ACTIVE):
         return steps(select(pokemon, into=TARGETS), attach(CHOSEN, TARGETS))
     return when(
         there_is(CHOSEN),
-        choose(pokemon, Context.ATTACH_FROM, into=TARGETS, about=about),
+        choose(pokemon, Context.ATTACH_FROM, into=TARGETS),
         attach(CHOSEN, TARGETS),
     )
 
@@ -115,11 +113,11 @@ def move_energy(amount: Number, energy: Cards, pokemon: Cards, *, names_it: bool
     is_to_any_other = pokemon.test == Test.HOLDS_CHOSEN
     others = replace(pokemon, area=Area.BENCH) if is_to_any_other else pokemon
     needs = gathered.needs & there_is(replace(others, test=Test.NOTHING))
-    return when(
-        gathered.needs if is_to_any_other else needs,
-        gathered,
-        attach_all_chosen(pokemon, CHOSEN if names_it or (amount == 1 and not is_to_any_other) else None),
-    ).needing(needs)
+    about = CHOSEN if names_it or (amount == 1 and not is_to_any_other) else None
+    target = choose(pokemon, Context.ATTACH_FROM, into=TARGETS, about=about, flags=Flag.ALWAYS_COUNTS)
+    moved = steps(target, attach(CHOSEN, TARGETS))
+    moved = when(there_is(CHOSEN), moved) if energy.side == Side.THEIRS else moved  # It may be shielded.
+    return when(gathered.needs if is_to_any_other else needs, gathered, moved).needing(needs)
 
 
 def switch_energy(energy: Cards) -> Effect:

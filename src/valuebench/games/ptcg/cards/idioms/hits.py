@@ -1,6 +1,7 @@
 """Shared ways to do damage, place counters, heal and afflict."""
 
 from valuebench.games.ptcg.cards.expressions import (
+    ALWAYS,
     BENCH,
     CHOSEN,
     DEFENDER,
@@ -22,12 +23,13 @@ from valuebench.games.ptcg.cards.expressions import (
 )
 from valuebench.games.ptcg.cards.kinds import Kind
 from valuebench.games.ptcg.cards.language.choices import choose, select
-from valuebench.games.ptcg.cards.language.control import ask, flip, for_each, remember, steps, when
+from valuebench.games.ptcg.cards.language.control import ask, flip, for_each, if_you_do, remember, steps, when
 from valuebench.games.ptcg.cards.language.effects import Effect
 from valuebench.games.ptcg.cards.language.piles import move
 from valuebench.games.ptcg.cards.language.pokemon import (
     afflict,
     damage,
+    gust,
     heal,
     knock_out,
     lift_counters,
@@ -57,7 +59,7 @@ def can_catch(ailment: int, pokemon: Cards = DEFENDER) -> Condition:
 
 
 def recoil(amount: Number) -> Effect:
-    return damage(amount, to=THIS)
+    return damage(amount, to=THIS).needing(ALWAYS)
 
 
 def more_on_heads(amount: int, coins: int = 1) -> Effect:
@@ -82,7 +84,15 @@ def damage_if(condition: Condition) -> Effect:
 
 def may_instead(*effects: Effect) -> Effect:
     """In place of the printed damage."""
-    return steps(when(effects[0].needs, ask()), when(NUMBER > 0, *effects, otherwise=damage()))
+    return steps(
+        when(effects[0].needs, ask()),
+        when(NUMBER > 0, steps(*effects).given(effects[0].needs), otherwise=damage()),
+    )
+
+
+def drag_off(amount: int) -> Effect:
+    """The official engine deals this damage as it does to the Bench."""
+    return steps(gust(), if_you_do(damage(amount, ignoring=Flag.ASIDE)))
 
 
 def aim_counters(amount: Number, pokemon: Cards, targets: int = 1) -> Effect:
@@ -97,7 +107,7 @@ def wear_down_to(hp: int, pokemon: Cards) -> Effect:
 
 
 def knock_out_one(pokemon: Cards) -> Effect:
-    return steps(choose(pokemon, Context.DISCARD), knock_out(CHOSEN))
+    return steps(choose(pokemon, Context.DISCARD, flags=Flag.ALWAYS_COUNTS), knock_out(CHOSEN))
 
 
 def lift_all_counters(pokemon: Cards) -> Effect:

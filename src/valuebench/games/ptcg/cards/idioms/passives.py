@@ -17,7 +17,7 @@ from valuebench.games.ptcg.cards.expressions import (
 )
 from valuebench.games.ptcg.cards.idioms.conditions import ACTIVE_THIS, FELLED_THIS
 from valuebench.games.ptcg.cards.kinds import ANY, Kind, named, typed
-from valuebench.games.ptcg.cards.language.control import steps, when
+from valuebench.games.ptcg.cards.language.control import on_heads, steps, when
 from valuebench.games.ptcg.cards.language.effects import (
     MY_NEXT_TURN,
     MY_TURN,
@@ -25,7 +25,7 @@ from valuebench.games.ptcg.cards.language.effects import (
     Effect,
     Passive,
 )
-from valuebench.games.ptcg.cards.language.pokemon import add_prizes, during
+from valuebench.games.ptcg.cards.language.pokemon import add_prizes, during, leave_ten_hp
 from valuebench.games.ptcg.opcodes import Aspect, Flag, Test
 
 
@@ -51,8 +51,9 @@ def expose(amount: int) -> Effect:
     return during(MY_NEXT_TURN, Passive(Aspect.DAMAGE_TAKEN, amount=amount), on=DEFENDER)
 
 
-def charge_up(amount: int, attack: str = "") -> Effect:
-    return during(MY_NEXT_TURN, Passive(Aspect.BONUS_DAMAGE, amount=amount, attack=attack), on=THIS)
+def charge_up(amount: int, when: Condition = ALWAYS) -> Effect:
+    """A bonus that is printed for one attack goes, in the official engine, to any that is NOT_A_COPY."""
+    return during(MY_NEXT_TURN, Passive(Aspect.BONUS_DAMAGE, amount=amount, when=when), on=THIS)
 
 
 def forbid(kind: Kind) -> Effect:
@@ -120,6 +121,7 @@ def berry(energy: int) -> tuple[Passive, ...]:
 
 
 ONE_PRIZE_FEWER = add_prizes(-1, EACH)
+ENDURES_ON_HEADS = Passive(Aspect.ON_LAST_HP_LOST, effect=on_heads(leave_ten_hp()))
 AT_ONCE = Passive(Aspect.ATTACKS_AT_ONCE)
 UNTOUCHABLE = guard(*untouchable())
 NO_RETREAT = hinder(Passive(Aspect.CANNOT_RETREAT))

@@ -1,6 +1,7 @@
 """Shared effects on decks, hands, discard piles and Prize cards."""
 
 from valuebench.games.ptcg.cards.expressions import (
+    ALWAYS,
     BENCH_ROOM,
     CHOSEN,
     DECK,
@@ -78,7 +79,8 @@ def search_to_top(amount: int) -> Effect:
 
 
 def shuffle_in(cards: Cards, deck: Cards = DECK) -> Effect:
-    return if_able(move(cards, Area.DECK), shuffle(deck))
+    moved = steps(move(cards, Area.DECK), shuffle(deck))
+    return moved.needing(ALWAYS) if cards == THIS else if_able(moved)
 
 
 def revive(kind: Kind, most: int, *, least: int = 0) -> Effect:
@@ -113,13 +115,11 @@ def see_their_hand(*effects: Effect) -> Effect:
     return steps(move(their(HAND), Area.LOOKING), *effects, move(their(LOOKING), Area.HAND, Flag.REVEAL))
 
 
-def evolve_from_deck(pokemon: Cards) -> Effect:
+def evolve_from_deck(pokemon: Cards, flags: int = 0) -> Effect:
     """It leaves the deck unshuffled. The Pokémon is THIS or EACH."""
     test = Test.EVOLVES_FROM_THIS if pokemon == THIS else Test.EVOLVES_FROM_EACH
-    return steps(
-        choose(DECK.of(EVOLUTION & ~SUMMONED).that(test), Context.EVOLVES_TO, about=pokemon),
-        evolve(CHOSEN, pokemon),
-    )
+    fitting = DECK.of(EVOLUTION & ~SUMMONED).that(test)
+    return steps(choose(fitting, Context.EVOLVES_TO, about=pokemon, flags=flags), evolve(CHOSEN, pokemon))
 
 
 def evolve_one_from_deck(kind: Kind, *, ready: bool = False, then: Effect | None = None) -> Effect:

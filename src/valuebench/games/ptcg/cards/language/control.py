@@ -130,7 +130,7 @@ def on_heads(*effects: Effect, otherwise: Effect | None = None) -> Effect:
 
 def you_may(*effects: Effect, about: Cards | None = None) -> Effect:
     """Asks, if the first effect can be done. A trigger's prompt is `about` its card."""
-    return when(effects[0].needs, ask(about=about), when(NUMBER > 0, *effects))
+    return when(effects[0].needs, ask(about=about), when(NUMBER > 0, steps(*effects).given(effects[0].needs)))
 
 
 def either(first: Effect, second: Effect, *, about: Cards | None = None) -> Effect:

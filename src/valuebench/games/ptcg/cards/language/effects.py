@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from valuebench.games.ptcg.cards.expressions import ALWAYS, CHOSEN, THIS, Cards, Condition, Number
+from valuebench.games.ptcg.cards.expressions import ALWAYS, CHOSEN, THIS, Cards, Condition, Number, conjuncts
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
-from valuebench.games.ptcg.opcodes import Flag, Side
+from valuebench.games.ptcg.opcodes import Code, Flag, Side
 
 MY_TURN, THEIR_NEXT_TURN, MY_NEXT_TURN = 0, 1, 2
 
@@ -48,6 +48,13 @@ class Effect:
 
     def needing(self, needs: Condition) -> "Effect":
         return replace(self, needs=needs)
+
+    def given(self, known: Condition) -> "Effect":
+        """Without an opening test that is then sure to pass."""
+        first = self.instructions[:1]
+        is_idle = first and first[0].code == Code.JUMP and conjuncts(first[0].check) <= conjuncts(known)
+        is_target = any(index + 1 + each.jump == 0 for index, each in enumerate(self.instructions))
+        return replace(self, instructions=self.instructions[1:]) if is_idle and not is_target else self
 
 
 def op(instruction: Instruction, needs: Condition = ALWAYS) -> Effect:

@@ -68,6 +68,8 @@ def attach_freely(energy: Cards, pokemon: Cards, *, most: Number, least: int = 1
 def pay_energy(amount: Number, energy: Cards, to: int = Area.DISCARD, flags: int = 0) -> Effect:
     """One card at a time. Once they provide that much, one may stop, or go on up to that many cards."""
     chosen = choose(energy, PAYING_CONTEXTS[to], least=NUMBER.up_to(1), flags=flags | Flag.SHOWS_ENERGY_LEFT)
+    if amount == 1:
+        return steps(set_number(1), chosen, move(CHOSEN, to)).needing(there_is(energy))
     paid = when(IT_WORKED, set_number(NUMBER - units(CHOSEN)), move(CHOSEN, to), otherwise=stop_repeating())
     return steps(set_number(amount), repeat(amount, chosen, paid)).needing(there_is(energy))
 
@@ -81,5 +83,7 @@ def gather_energy(
     """As `pay_energy`, but the cards only collect in CHOSEN."""
     flags = Flag.SHOWS_ENERGY_LEFT | Flag.ADDS | Flag.NEW_ONLY
     chosen = choose(energy, context, least=NUMBER.up_to(1) if least is None else least, flags=flags)
+    if amount == 1:
+        return steps(set_number(1), chosen).needing(there_is(energy))
     counted = when(IT_WORKED, set_number(amount - units(CHOSEN)), otherwise=stop_repeating())
     return steps(set_number(amount), repeat(amount, chosen, counted)).needing(there_is(energy))

@@ -79,9 +79,11 @@ def take(cards: Cards, to: int, most: Number = 1, *, least: Number = 1, flags: i
     return steps(choose(cards, _MOVE_CONTEXTS[to], most, least=least, flags=flags), move(CHOSEN, to, flags))
 
 
-def search(*kinds: Kind, up_to: Number = 1) -> Effect:
+def search(*kinds: Kind, up_to: Number = 1, flags: int = 0) -> Effect:
     """One search for each kind, to the hand."""
-    return steps(*(take(DECK.of(kind), Area.HAND, up_to) for kind in kinds), shuffle())
+    return steps(
+        *(take(DECK.of(kind), Area.HAND, up_to, flags=flags | Flag.REVEAL) for kind in kinds), shuffle()
+    )
 
 
 def search_to_bench(kind: Kind, up_to: int = UNLIMITED) -> Effect:

@@ -77,9 +77,8 @@ def more(amount: Number, *, ignoring: int = 0) -> Effect:
 
 
 def snipe(amount: Number, pokemon: Cards, targets: int = 1, *, ignoring: int = 0) -> Effect:
-    chosen = choose(
-        pokemon, Context.DAMAGE, targets, least=targets, flags=Flag.ALWAYS_COUNTS * (pokemon == BENCH)
-    )
+    counts = pokemon == BENCH or pokemon.kind != ANY
+    chosen = choose(pokemon, Context.DAMAGE, targets, least=targets, flags=Flag.ALWAYS_COUNTS * counts)
     return steps(chosen, damage(amount, to=CHOSEN, ignoring=ignoring))
 
 
@@ -87,12 +86,16 @@ def knock_out(pokemon: Cards) -> Effect:
     return op(Instruction(Code.KNOCK_OUT, pokemon), there_is(pokemon))
 
 
+def leave_ten_hp() -> Effect:
+    return op(Instruction(Code.LEAVE_TEN_HP, THIS))
+
+
 def add_prizes(amount: int, pokemon: Cards) -> Effect:
     return op(Instruction(Code.ADD_PRIZES, pokemon, amount))
 
 
-def place_counters(amount: Number, pokemon: Cards) -> Effect:
-    return op(Instruction(Code.PLACE_COUNTERS, pokemon, amount))
+def place_counters(amount: Number, pokemon: Cards, flags: int = 0) -> Effect:
+    return op(Instruction(Code.PLACE_COUNTERS, pokemon, amount, flags=flags))
 
 
 def spread_counters(amount: int, pokemon: Cards) -> Effect:

@@ -148,7 +148,7 @@ CARDS = (
         shuffle_back_the_rest(),
         only_if=LOST_A_POKEMON,
     ),
-    trainer(1194, "Colress's Tenacity", search(STADIUM_CARD, ENERGY)),
+    trainer(1194, "Colress's Tenacity", search(STADIUM_CARD, ENERGY, flags=Flag.ALWAYS_COUNTS)),
     trainer(
         1195,
         "Janine's Secret Art",

@@ -24,6 +24,7 @@ from valuebench.games.ptcg.cards.expressions import (
     HEADS,
     IN_PLAY,
     LOOKING,
+    NOT_A_COPY,
     OTHERS,
     PLAYED,
     PRIZE_CARDS,
@@ -112,7 +113,6 @@ from valuebench.games.ptcg.cards.language.choices import choose, copy_attack, se
 from valuebench.games.ptcg.cards.language.control import (
     flip,
     flip_until_tails,
-    if_able,
     if_you_do,
     on_heads,
     refresh,
@@ -341,7 +341,7 @@ CARDS = (
         attack("Cruel Slash", CONFUSE),
     ),
     pokemon(472, "Kangaskhan", attack("Dizzy Punch", for_each_heads(90, coins=2))),
-    pokemon(473, "Team Rocket's Porygon", attack("Hacking", discard(1), if_you_do(they_discard(1)))),
+    pokemon(473, "Team Rocket's Porygon", attack("Hacking", discard(1), they_discard(1))),
     pokemon(
         474, "Team Rocket's Porygon2", attack("R Command", damage(20 * count(DISCARD.of(ROCKET_SUPPORTER))))
     ),
@@ -363,7 +363,7 @@ CARDS = (
     pokemon(
         627,
         "Watchog",
-        attack("Focus Energy", charge_up(160, "Hyper Fang")),
+        attack("Focus Energy", charge_up(160, NOT_A_COPY)),
         attack("Hyper Fang", on_heads(damage())),
     ),
     pokemon(628, "Lillipup", attack("Play Rough", more_on_heads(20))),
@@ -582,7 +582,7 @@ CARDS = (
         attack(
             "Challenging Delivery",
             flip(2),
-            when(HEADS >= 2, if_able(search_to_bench(POKEMON, 1))),
+            when(HEADS >= 2, search_to_bench(POKEMON, 1)),
             only_if=there_is(DECK) & (BENCH_ROOM > 0),
         ),
     ),

@@ -24,6 +24,7 @@ from valuebench.games.ptcg.cards.expressions import (
     HEADS,
     IN_PLAY,
     LOOKING,
+    NOT_A_COPY,
     PLAYER,
     TARGETS,
     THEIR_BENCH_ROOM,
@@ -290,8 +291,8 @@ CARDS = (
     pokemon(
         458,
         "Team Rocket's Crobat ex",
-        on_evolving("Biting Spree", aim_counters(2, their(IN_PLAY), 2)),
-        attack("Assassin's Return", you_may(move(THIS, Area.HAND, Flag.DISCARDS_ATTACHED))),
+        on_evolving("Biting Spree", aim_counters(2, their(IN_PLAY), 2).needing(ALWAYS)),
+        attack("Assassin's Return", you_may(move(THIS, Area.HAND, Flag.DISCARDS_ATTACHED).needing(ALWAYS))),
     ),
     pokemon(
         459,
@@ -505,7 +506,7 @@ CARDS = (
         898,
         "Pecharunt",
         standing("Final Chain", when_felled(search_for_any(1))),
-        attack("Mochi Rush", charge_up(50, "Mochi Rush")),
+        attack("Mochi Rush", charge_up(50, NOT_A_COPY)),
     ),
     pokemon(980, "Venipede", attack("Spit Poison", POISON)),
     pokemon(981, "Whirlipede", attack("Poison Ring", POISON, NO_RETREAT)),

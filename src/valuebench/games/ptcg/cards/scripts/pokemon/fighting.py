@@ -44,7 +44,7 @@ from valuebench.games.ptcg.cards.idioms.conditions import (
     FELLED,
     IS_ACTIVE,
     IS_BENCHED,
-    is_not_all_discarded,
+    is_not_all_in_view,
 )
 from valuebench.games.ptcg.cards.idioms.energy import (
     DISCARD_ALL_ENERGY,
@@ -61,6 +61,7 @@ from valuebench.games.ptcg.cards.idioms.hits import (
     SWITCH_THIS,
     WEAKNESS_AND_RESISTANCE,
     damage_if,
+    drag_off,
     for_each_heads,
     may_instead,
     more_against,
@@ -69,6 +70,7 @@ from valuebench.games.ptcg.cards.idioms.hits import (
     recoil,
 )
 from valuebench.games.ptcg.cards.idioms.passives import (
+    ENDURES_ON_HEADS,
     NO_ATTACK_NEXT_TURN,
     NO_RETREAT,
     NOT_AGAIN_NEXT_TURN,
@@ -109,8 +111,6 @@ from valuebench.games.ptcg.cards.language.choices import choose, copy_attack
 from valuebench.games.ptcg.cards.language.control import (
     flip_until_tails,
     for_each,
-    if_able,
-    if_you_do,
     measure_retreat,
     on_heads,
     when,
@@ -286,7 +286,7 @@ CARDS = (
     pokemon(
         438,
         "Primeape",
-        attack("Drag Off", if_able(gust(), if_you_do(damage(30))), only_if=there_is(their(BENCH))),
+        attack("Drag Off", drag_off(30), only_if=there_is(their(BENCH))),
     ),
     pokemon(
         439,
@@ -458,7 +458,7 @@ CARDS = (
     pokemon(
         886,
         "Mega Hawlucha ex",
-        standing("Tenacious Body", Passive(Aspect.ENDURES_ON_HEADS, from_anyone=True)),
+        standing("Tenacious Body", ENDURES_ON_HEADS),
         attack("Somersault Dive", more_if(there_is(STADIUM), 140), DISCARD_STADIUM),
     ),
     pokemon(888, "Carkol", attack("Guard Press", brace(20))),
@@ -536,7 +536,7 @@ CARDS = (
         attack(
             "Trials and Trip-ulations",
             search(named("Transformation Tome"), up_to=2),
-            only_if=there_is(DECK) & is_not_all_discarded("Transformation Tome"),
+            only_if=there_is(DECK) & is_not_all_in_view("Transformation Tome"),
         ),
         attack("Rock Hurl", damage(ignoring=Flag.IGNORE_RESISTANCE)),
     ),

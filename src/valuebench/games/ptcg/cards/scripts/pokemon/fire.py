@@ -28,7 +28,7 @@ from valuebench.games.ptcg.cards.idioms.conditions import (
     IS_ACTIVE,
     SAFE_FROM_ABILITIES,
     has_mega,
-    is_not_all_discarded,
+    is_not_all_in_view,
 )
 from valuebench.games.ptcg.cards.idioms.energy import (
     DISCARD_ALL_ENERGY,
@@ -95,7 +95,6 @@ from valuebench.games.ptcg.cards.language.choices import copy_card
 from valuebench.games.ptcg.cards.language.control import (
     flip,
     if_able,
-    if_you_do,
     on_heads,
     refresh,
     remember,
@@ -256,7 +255,7 @@ CARDS = (
         ability(
             "Bonded by the Journey",
             search(named("Ethan's Adventure")),
-            only_if=is_not_all_discarded("Ethan's Adventure"),
+            only_if=is_not_all_in_view("Ethan's Adventure"),
         ),
     ),
     pokemon(
@@ -295,7 +294,7 @@ CARDS = (
         attack(
             "Evil Incineration",
             discard_attached(THIS.energy(named("Team Rocket's Energy"))),
-            if_you_do(move(DEFENDER, Area.DISCARD)),
+            move(DEFENDER, Area.DISCARD),
         ),
     ),
     pokemon(

@@ -206,7 +206,8 @@ CARDS = (
         attack(
             "Expelling Tornado",
             choose(their(BENCH), Context.NOT_MOVE, 3, least=3),
-            shuffle_in(their(BENCH).but_not(Test.IS_CHOSEN), their(DECK)),
+            move(their(BENCH).but_not(Test.IS_CHOSEN), Area.DECK),
+            if_you_do(shuffle(their(DECK))),
             only_if=count(their(BENCH)) > 3,
         ),
         attack("Energy Loop", pay_energy(1, THIS.energy(), Area.HAND)),
@@ -315,7 +316,13 @@ CARDS = (
     pokemon(
         177,
         "Exeggcute",
-        attack("Precocious Evolution", evolve_from_deck(THIS), shuffle(), always=AT_ONCE, only_if=ALWAYS),
+        attack(
+            "Precocious Evolution",
+            evolve_from_deck(THIS, Flag.ALWAYS_COUNTS),
+            shuffle(),
+            always=AT_ONCE,
+            only_if=ALWAYS,
+        ),
     ),
     pokemon(
         178,
@@ -357,7 +364,7 @@ CARDS = (
     pokemon(
         255,
         "Maractus",
-        standing("Exploding Needles", when_felled_in_front(place_counters(6, ATTACKER))),
+        standing("Exploding Needles", when_felled_in_front(place_counters(6, ATTACKER, Flag.LOGS_IF_GONE))),
         attack("Corner", NO_RETREAT),
     ),
     pokemon(322, "Lilligant", standing("Sunny Day", cheers(typed(Energy.GRASS, Energy.FIRE), 20))),
@@ -451,7 +458,7 @@ CARDS = (
         481,
         "Serperior ex",
         standing("Regal Cheer", cheers(ANY, 20)),
-        attack("Command the Grass", you_may(search_for_any(3, least=0))),
+        attack("Command the Grass", you_may(search_for_any(3, least=0).needing(ALWAYS))),
     ),
     pokemon(482, "Pansage", attack("Collect", draw(1))),
     pokemon(484, "Petilil", attack("Hide", on_heads(UNTOUCHABLE))),

@@ -341,7 +341,7 @@ CARDS = (
         868,
         "Mega Eelektross ex",
         attack("Split Bomb", snipe(60, their(IN_PLAY), 2)),
-        attack("Disaster Shock", you_may(discard_energy(2, Energy.LIGHTNING), PARALYZE)),
+        attack("Disaster Shock", you_may(discard_energy(2, Energy.LIGHTNING).needing(ALWAYS), PARALYZE)),
     ),
     pokemon(869, "Stunfisk", attack("Pouncing Trap", NO_RETREAT, expose(100))),
     pokemon(

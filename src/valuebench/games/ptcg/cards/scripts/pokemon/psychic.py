@@ -22,6 +22,7 @@ from valuebench.games.ptcg.cards.expressions import (
     IN_PLAY,
     LOOKING,
     MEMO,
+    NOT_A_COPY,
     NUMBER,
     OTHERS,
     PLAYED,
@@ -83,6 +84,7 @@ from valuebench.games.ptcg.cards.idioms.hits import (
 )
 from valuebench.games.ptcg.cards.idioms.passives import (
     AT_ONCE,
+    ENDURES_ON_HEADS,
     FESTIVAL_LEAD,
     NO_ATTACK_NEXT_TURN,
     NO_RETREAT,
@@ -231,7 +233,11 @@ CARDS = (
         "Sylveon",
         attack(
             "Mystical Return",
-            on_heads(choose(their(BENCH), Context.TO_DECK), shuffle_in(CHOSEN, their(DECK))),
+            on_heads(
+                choose(their(BENCH), Context.TO_DECK),
+                move(CHOSEN, Area.DECK),
+                if_you_do(shuffle(their(DECK))),
+            ),
         ),
         attack("Disarming Voice", CONFUSE),
     ),
@@ -309,7 +315,7 @@ CARDS = (
                         their(IN_PLAY).that(Test.DAMAGED),
                         Context.REMOVE_DAMAGE_COUNTER,
                         least=0,
-                        flags=Flag.ALWAYS_COUNTS,
+                        flags=Flag.NAMED_IF_SKIPPED | Flag.MOVES_COUNTERS,
                     ),
                     lift_counters(1, CHOSEN),
                     if_you_do(aim_counters(1, their(IN_PLAY).but_not(Test.IS_CHOSEN))),
@@ -340,7 +346,8 @@ CARDS = (
         attack(
             "Cursed Words",
             choose(their(HAND), Context.TO_DECK, 3, least=3, flags=Flag.THEIRS),
-            shuffle_in(CHOSEN, their(DECK)),
+            move(CHOSEN, Area.DECK),
+            shuffle(their(DECK)),
         ),
     ),
     pokemon(
@@ -381,7 +388,8 @@ CARDS = (
         attack(
             "Angelite",
             choose(their(BENCH), Context.TO_DECK, 2, least=2),
-            shuffle_in(CHOSEN, their(DECK)),
+            move(CHOSEN, Area.DECK),
+            shuffle(their(DECK)),
             only_if=~has_used("Angelite") & there_is(their(BENCH)),
         ),
     ),
@@ -478,7 +486,7 @@ CARDS = (
         525,
         "Meloetta ex",
         standing("Debut Performance", AT_ONCE),
-        attack("Echoed Voice", charge_up(80, "Echoed Voice")),
+        attack("Echoed Voice", charge_up(80, NOT_A_COPY)),
     ),
     pokemon(590, "Swoobat", attack("Happy Return", take(BENCH, Area.HAND))),
     pokemon(
@@ -638,7 +646,7 @@ CARDS = (
     pokemon(
         876,
         "Mismagius",
-        attack("Assassin's Magic", when(there_is(AILING_DEFENDER), aim_counters(6, their(BENCH)))),
+        attack("Assassin's Magic", when(there_is(AILING_DEFENDER), aim_counters(6, their(BENCH))), damage()),
     ),
     pokemon(
         877,
@@ -798,7 +806,7 @@ CARDS = (
     pokemon(
         1382,
         "Annihilape",
-        standing("Durable Body", Passive(Aspect.ENDURES_ON_HEADS, from_anyone=True)),
+        standing("Durable Body", ENDURES_ON_HEADS),
         attack("Ghostly Blow", aim_counters(5, their(BENCH))),
     ),
 )

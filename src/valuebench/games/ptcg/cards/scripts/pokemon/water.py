@@ -40,7 +40,12 @@ from valuebench.games.ptcg.cards.expressions import (
     there_is,
     units,
 )
-from valuebench.games.ptcg.cards.idioms.conditions import IS_ACTIVE, IS_BENCHED, has_just_evolved_from
+from valuebench.games.ptcg.cards.idioms.conditions import (
+    IS_ACTIVE,
+    IS_BENCHED,
+    has_just_evolved_from,
+    is_not_all_in_view,
+)
 from valuebench.games.ptcg.cards.idioms.energy import (
     DISCARD_ALL_ENERGY,
     discard_energy,
@@ -60,6 +65,7 @@ from valuebench.games.ptcg.cards.idioms.hits import (
     WEAKNESS_AND_RESISTANCE,
     aim_counters,
     damage_if,
+    drag_off,
     for_each_heads,
     heal_one,
     knock_out_one,
@@ -116,7 +122,6 @@ from valuebench.games.ptcg.cards.language.control import (
     flip_until_tails,
     for_each,
     if_able,
-    if_you_do,
     on_heads,
     steps,
     when,
@@ -149,7 +154,6 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     damage,
     during,
     exchange,
-    gust,
     heal,
     more,
     place_counters,
@@ -229,7 +233,9 @@ CARDS = (
         on_stepping(
             "Zero to Hero",
             Aspect.ON_STEP_BACK,
-            choose(DECK.of(named("Palafin ex")), Context.TO_FIELD),
+            choose(DECK.of(named("Palafin ex")), Context.TO_FIELD).needing(
+                there_is(DECK) & is_not_all_in_view("Palafin ex")
+            ),
             exchange(CHOSEN, THIS),
             shuffle(),
         ),
@@ -247,9 +253,7 @@ CARDS = (
         attack(
             "Torrential Pump",
             you_may(
-                pay_energy(units(THIS.energy()).up_to(3), THIS.energy(), Area.DECK).needing(
-                    there_is(their(BENCH))
-                ),
+                pay_energy(3, THIS.energy(), Area.DECK).needing(there_is(their(BENCH))),
                 snipe(120, their(BENCH)),
             ),
         ),
@@ -444,7 +448,7 @@ CARDS = (
     pokemon(
         508,
         "Cryogonal",
-        attack("Drag Off", if_able(gust(), if_you_do(damage(20))), only_if=there_is(their(BENCH))),
+        attack("Drag Off", drag_off(20), only_if=there_is(their(BENCH))),
     ),
     pokemon(509, "Kyurem ex", attack("Blizzard Burst", damage(10 * THEIR_PRIZES_TAKEN, to=their(BENCH)))),
     pokemon(575, "Dewott", attack("Energized Shell", damage(30 * units(THIS.energy())))),

@@ -1,0 +1,21 @@
+"""Decks for the few cards whose conditions no generated deck would meet. Each maps IDs to copies."""
+
+from typing import Final
+
+_NS_SIX: Final = {
+    **dict.fromkeys((257, 292, 294, 862, 303, 906), 1),  # The Basics, which just fill the places in play.
+    **dict.fromkeys((258, 293, 295, 296, 863, 864), 3),
+    **dict.fromkeys((1234, 1231, 1225, 1152, 1086, 1097), 4),
+    **dict.fromkeys((2, 3, 4, 7), 3),
+}
+_SNEAKS_TO_DISCARD: Final = {
+    **dict.fromkeys((1348, 1349, 1374, 1375, 1376), 4),
+    **dict.fromkeys((1078, 1121, 1192, 1206, 1428, 1430), 4),
+    **{1128: 1, 1123: 3, 5: 12},
+}
+
+SHOWCASES: Final[dict[int, dict[int, int]]] = {
+    1234: _NS_SIX,
+    1349: _SNEAKS_TO_DISCARD,
+    1376: _SNEAKS_TO_DISCARD,
+}
