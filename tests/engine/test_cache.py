@@ -29,13 +29,12 @@ def copy_of_leduc(name, ante):
     (folder / "ante.py").write_text(f"ANTE = {ante}\n")
 
 
-def run(*names):
-    environment = os.environ | {"VALUEBENCH_CACHE": "cache", "PYTHONDONTWRITEBYTECODE": "1"}
+def run(*names, **variables):
+    environment = os.environ | {"VALUEBENCH_CACHE": "cache", "PYTHONDONTWRITEBYTECODE": "1"} | variables
     done = subprocess.run(
         [sys.executable, "-c", SCRIPT, *names], env=environment, capture_output=True, text=True
     )
-    assert done.returncode == 0, done.stderr
-    return done.stdout.splitlines()
+    return done.stdout.splitlines() if done.returncode == 0 else done.stderr
 
 
 def test_the_cache_never_serves_stale_code_or_another_games():
@@ -46,3 +45,13 @@ def test_the_cache_never_serves_stale_code_or_another_games():
     assert run("first", "second") == ["True 2", "True 3"]
     copy_of_leduc("first", 4)
     assert run("first") == ["False 4"]
+
+
+def test_bounds_checks_get_a_build_of_their_own_and_reach_the_rules():
+    copy_of_leduc("stray", 2)
+    rules = Path("stray/rules.py")
+    start = "def start(state: Leduc, tables: Any) -> None:\n"
+    read_past_the_end = "    state.error = 0 * state.stakes[2 + state.rolls]\n"
+    rules.write_text(rules.read_text().replace(start, start + read_past_the_end))
+    assert run("stray") == ["False 2"]
+    assert "IndexError" in run("stray", NUMBA_BOUNDSCHECK="1")

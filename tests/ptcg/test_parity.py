@@ -152,7 +152,7 @@ def test_past_divergences_stay_mended(ptcg, folder):
 def test_coverage_counts_only_what_resolved(ptcg):
     """The trace ends with Heat Burn's first use, and the coin that follows it."""
     coverage = certificate(ptcg, RecordedGames([TRACES / "burn-then-its-coin.json.zst"])).coverage
-    logs = load_trace(TRACES / "burn-then-its-coin.json.zst").shown.popitem()[1][0]["logs"]
+    logs = json.loads(load_trace(TRACES / "burn-then-its-coin.json.zst").shown.popitem()[1][0])["logs"]
     assert "Burned" in {log["type"] for log in logs}
     assert "Fuecoco #935: Heat Burn" not in coverage.not_covered
     assert "the rules: Too many Tools" in coverage.not_covered
@@ -163,7 +163,8 @@ def test_coverage_counts_only_what_resolved(ptcg):
 def test_a_divergence_fails_the_command_and_says_where(ptcg):
     trace = load_trace(TRACES / "burn-then-its-coin.json.zst")
     last = len(trace.choices)
-    trace.shown[last][0]["current"]["turn"] += 1
+    frame, seen = trace.shown[last]
+    trace.shown[last] = frame.replace(b'"turn":', b'"turn":1'), seen
     trace.digests[last] = ("0" * 40, "0" * 40)
     Path("changed.json").write_bytes(trace.to_json())
     done = CliRunner().invoke(app, ["parity", "ptcg", "--replay", "changed.json", "--workers", "1"])
@@ -172,7 +173,7 @@ def test_a_divergence_fails_the_command_and_says_where(ptcg):
     assert "frame.current.turn" in done.stdout
 
 
-@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 2}', b'{"format": 1, "ids": []}'])
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 3}', b'{"format": 2, "ids": []}'])
 def test_a_damaged_trace_is_named(content):
     Path("bad.json").write_bytes(content)
     with pytest.raises(valuebench.ValuebenchError, match=r"bad\.json is no trace"):

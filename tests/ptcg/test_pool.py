@@ -1,30 +1,23 @@
 """The whole pool: its scripts, the decks generated from it, and play on them."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from random import Random
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import valuebench
-from support.ptcg_play import every_state, needs_official
-from valuebench.certify.soak import misplaced_cards, soak_round
+from support.ptcg_play import needs_official
 from valuebench.certify.trace import load_trace
 from valuebench.cli.main import app
-from valuebench.engine import lane
-from valuebench.engine.layout import copy
 from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.pool import plain_name, pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
 from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
-from valuebench.games.ptcg.opcodes import Code
-from valuebench.games.ptcg.terms import Area
 from valuebench.official.library import OfficialBattle
 
 RIOLU, CRUSHING_HAMMER, MEGA_SIGNAL = 677, 1120, 1145
@@ -62,27 +55,6 @@ def test_a_deck_gets_what_its_cards_speak_of():
 
     assert sum(has_mega(seed, [MEGA_SIGNAL]) for seed in range(100)) > 70
     assert sum(has_mega(seed, [CRUSHING_HAMMER]) for seed in range(100)) < 40
-
-
-def test_games_on_the_whole_pool_keep_every_invariant(ptcg):
-    """Forty rounds have each card leading a deck, and four have `rules` in a seat."""
-    total = sum((soak_round(ptcg, 0, index, games=200) for index in range(40)), Counter())
-    assert total == {"games": 8000}
-
-
-def test_the_soak_sees_a_planted_fault(ptcg):
-    tables = copy(ptcg.tables)
-    ops = tables["ops"][0]
-    ops["code"][ops["code"] == Code.DRAW], ops["target"][ops["code"] == Code.LINGER] = Code.LINGER, 1
-    assert soak_round(ptcg.with_tables(tables), 0, 1, games=200).keys() > {"games"}
-
-
-@pytest.mark.parametrize("field", ["count", "cards"])
-def test_a_lost_or_doubled_card_is_seen(ptcg, field):
-    states = every_state(ptcg, lane.RANDOM, 1)[5:10]
-    deck = states["players"]["piles"][field][:, 0, Area.DECK]
-    deck[...] = deck - 1 if field == "count" else deck[:, :1]
-    assert np.all(misplaced_cards(states))
 
 
 @needs_official

@@ -64,11 +64,17 @@ def _purposeful(patience: float, reserve: int, observation: Json, rng: Random) -
         return rng.choices(range(len(options)), weights)
     if select["type"] == SelectType.YES_NO:
         return [int(rng.random() < 0.25)]
-    if select["maxCount"] == 1 and rng.random() < 0.5 and options[0].get("area") == AREAS[Area.BENCH]:
+    are_benched = all(each.get("area") == AREAS[Area.BENCH] for each in options)
+    if select["maxCount"] == 1 and are_benched and rng.random() < 0.5:
         benches = [side["bench"] for side in current["players"]]
         charged = [len(benches[each["playerIndex"]][each["index"]]["energies"]) for each in options]
         return [charged.index(max(charged))]
-    count = select["maxCount"] if rng.random() < 0.8 else rng.randint(select["minCount"], select["maxCount"])
+    eagerness = 0.3 if select["type"] == SelectType.ENERGY else 0.8  # A cost that is met may be overpaid.
+    count = (
+        select["maxCount"]
+        if rng.random() < eagerness
+        else rng.randint(select["minCount"], select["maxCount"])
+    )
     return rng.sample(range(len(options)), count)
 
 

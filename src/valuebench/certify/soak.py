@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from random import Random
-from typing import Final
+from typing import Any, Final
 
+import numba
 import numpy as np
 
 from valuebench.certify.gate import Generated
@@ -24,40 +25,46 @@ from valuebench.errors import PlayError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.generator import scripted_cards
 from valuebench.games.ptcg.state import Ptcg
-from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, MAX_OPTIONS, NONE, SEATS
+from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, NONE, PILES, SEATS
 from valuebench.runs.executor import available_cores
 
 ROUND_GAMES: Final = 2000
 _PAIRINGS: Final = 50  # In a round.
 _LATEST_STOP: Final = 250  # Actions.
-# One round in ten has `rules` in a seat, since it takes ten times as long.
+# One round in forty has `rules` in a seat, since it takes ten times as long.
 _LINEUPS: Final = (
     (lane.EXPERT, lane.PLAIN),
-    *[(lane.RANDOM, lane.RANDOM), (lane.PLAIN, lane.RANDOM), (lane.PLAIN, lane.PLAIN)] * 3,
+    *[(lane.RANDOM, lane.RANDOM), (lane.PLAIN, lane.RANDOM), (lane.PLAIN, lane.PLAIN)] * 13,
 )
+
+
+@partial(numba.njit, nogil=True, boundscheck=True)
+def _find_misplaced(states: Any, is_wrong: Flags) -> None:
+    for row, state in enumerate(states):
+        found = np.zeros(CARDS + 1, np.int64)  # The last place takes NONE.
+        found[state.stadium] += 1
+        chains = [state.resolving]
+        for seat in range(SEATS):
+            player = state.players[seat]
+            for area in range(PILES):
+                for card in player.piles[area].cards[: player.piles[area].count]:
+                    found[card] += 1 if state.cards[card].area == area and card // DECK_SIZE == seat else 2
+            for slot in player.line:
+                if slot != NONE:
+                    found[state.slots[slot].card] += 1
+                    chains.append(state.slots[slot].attached)
+        for first in chains:
+            card = first
+            while card != NONE and found[card] < 2:
+                found[card] += 1
+                card = state.cards[card].next
+        is_wrong[row] = (found[:CARDS] != 1).any()
 
 
 def misplaced_cards(states: Records) -> Flags:
     """Whether any card is not in just one place, the one that it has on record."""
-    rows, cards, piles = np.arange(len(states))[:, None], states["cards"], states["players"]["piles"]
-    row, seat, area, _ = listed = np.nonzero(np.arange(MAX_OPTIONS) < piles["count"][..., None])
-    card = piles["cards"][listed]
-    is_home = (cards["area"][row, card] == area) & (card // DECK_SIZE == seat)
-    found = np.zeros((len(states), CARDS + 1), np.int64)  # The last column takes NONE.
-    np.add.at(found.reshape(-1), row * (CARDS + 1) + card, 2 - is_home)
-    line = states["players"]["line"].reshape(len(states), -1)
-    in_line = {
-        name: np.where(line == NONE, NONE, states["slots"][name][rows, line]) for name in ("card", "attached")
-    }
-    np.add.at(found, (rows, in_line["card"]), 1)
-    chained = np.hstack([in_line["attached"], states["resolving"][:, None]])
-    for _ in range(DECK_SIZE):
-        if (chained == NONE).all():
-            break
-        np.add.at(found, (rows, chained), 1)
-        chained = np.where(chained == NONE, NONE, cards["next"][rows, chained])
-    np.add.at(found, (rows, states["stadium"][:, None]), 1)
-    is_wrong: Flags = (found[:, :CARDS] != 1).any(axis=1)
+    is_wrong = np.empty(len(states), np.bool_)
+    _find_misplaced(states, is_wrong)
     return is_wrong
 
 

@@ -49,7 +49,7 @@ def promising_pairings(engine: Engine, met: Marks, cards: Sequence[int], rng: Ra
 
     def novelty(pairing: Pairing) -> int:
         new = rehearse(engine, pairing, rng.getrandbits(32)) & ~met
-        return np.count_nonzero(new) + _NEEDED_WEIGHT * np.count_nonzero(new & needed_marks())
+        return int(np.count_nonzero(new) + _NEEDED_WEIGHT * np.count_nonzero(new & needed_marks()))
 
     leads = rng.choices(unfinished or cards, k=_CANDIDATES // 2) + rng.choices(cards, k=_CANDIDATES // 2)
     finalists = sorted((pairing_led_by(lead, rng) for lead in leads), key=novelty, reverse=True)[:_FINALISTS]

@@ -12,7 +12,7 @@ from valuebench.games.ptcg.view import View
 
 GAME = Game(
     name="ptcg",
-    version=1,
+    version=2,
     rules=rules,
     state=Ptcg,
     view=View,

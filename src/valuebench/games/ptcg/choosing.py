@@ -76,7 +76,8 @@ def choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     if effect.found.count and most > 0:
         copy_pile(effect.found, state.prompt.options)
         least = max(0, evaluate(state, tables, op.least, effect.seat, effect.source))
-        least = 0 if effect.origin == Origin.ATTACK and least < most else least  # "Up to" then allows none.
+        if effect.origin == Origin.ATTACK and least < most and not op.flags_set & Flag.KEEPS_LEAST:
+            least = 0
         open_prompt(state, actor(state, op), op.detail, least, most)
         dress_prompt(state, op)
         return

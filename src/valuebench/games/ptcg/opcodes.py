@@ -81,6 +81,7 @@ class Flag(IntEnum):
     KEEPS_DECK_OPEN = 1 << 23  # After a shuffle, the next prompt shows the deck, unless it is the main one.
     LOGS_IF_GONE = 1 << 24  # Counters are logged even on a Pokémon that has left play.
     NAMED_IF_SKIPPED = 1 << 25  # With nothing to choose from it does not count, but a last frame names it.
+    KEEPS_LEAST = 1 << 26  # Even in an attack, where "up to" otherwise allows none.
 
 
 @constants
@@ -151,6 +152,7 @@ class Measure(IntEnum):
     MEMO = auto()
     AFFECTED = auto()
     COST = auto()  # Of the attack being used.
+    IN_ATTACK = auto()  # 1 while an attack runs, be it with the script of a Supporter.
     IS_COPY = auto()  # 1 if that attack is copied.
     USED_UP = auto()  # 1 after USE_UP.
     TURN = auto()

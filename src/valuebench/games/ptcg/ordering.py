@@ -12,9 +12,9 @@ from valuebench.games.ptcg.triggers import swap
 
 @compiled
 def _is_muted(state: Ptcg, tables: Tables, trigger: Trigger) -> bool:
-    """The official engine takes a counterattack that an attack has left behind for an Ability."""
+    """The official engine takes a trigger that an attack has left behind for an Ability of its user."""
     passive = tables.passives[trigger.passive]
-    if passive.origin == Origin.RULE and passive.aspect == Aspect.ON_DAMAGED:
+    if passive.origin == Origin.RULE and trigger.source != NONE:
         slot = state.cards[trigger.source].holder
         return slot != NONE and passives_on(state, tables, Aspect.ABILITIES_MUTED, slot, NONE, 0) > 0
     return passive.origin == Origin.ABILITY and is_muted(state, tables, trigger.source)
@@ -67,7 +67,10 @@ def ask_for_order(state: Ptcg, tables: Tables) -> bool:
     for index in range(state.ordered_triggers, state.ordered_triggers + waiting):
         push(state.prompt.options, state.triggers[index].source)
     aspect = tables.passives[state.triggers[state.ordered_triggers].passive].aspect
-    chooser = 1 - state.mover if aspect in (Aspect.ON_DAMAGED, Aspect.ON_CHECKUP) else state.mover
+    is_late = tables.passives[state.triggers[state.ordered_triggers + waiting - 1].passive].is_late
+    chooser = (
+        1 - state.mover if aspect in (Aspect.ON_DAMAGED, Aspect.ON_CHECKUP) and not is_late else state.mover
+    )
     open_prompt(state, chooser, Context.SKILL_ORDER, waiting, waiting)
     return True
 

@@ -10,7 +10,8 @@ from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import ABILITY, ATTACK, HAND_STRIDE, PICK, RETREAT, STOP, Area, Context
 
 # Some effects can be repeated without end, and some keep a deck from running out.
-_LONGEST_TURN: Final = 100  # Prompts.
+_LONGEST_TURN: Final = 40  # Prompts. After them it plays only cards.
+_ENDLESS_TURN: Final = 100
 _LONGEST_GAME: Final = 100  # Turns.
 
 
@@ -33,7 +34,12 @@ def plain(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int
         return PICK + 1 if context == Context.MULLIGAN else PICK
     if context != Context.MAIN:
         return random(state, tables, actions, count, key)
-    if actions[0] < ATTACK and state.prompts_this_turn < _LONGEST_TURN and state.turn < _LONGEST_GAME:
+    is_long = state.prompts_this_turn > _LONGEST_TURN
+    if (
+        actions[0] < (ABILITY if is_long else ATTACK)
+        and state.turn < _LONGEST_GAME
+        and state.prompts_this_turn < _ENDLESS_TURN
+    ):
         hand = state.players[state.mover].piles[Area.HAND]
         for index in range(count):  # Cards that stay in play come before those that may throw the hand away.
             if actions[index] < ABILITY:

@@ -7,7 +7,7 @@ from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.energy import counts_as
 from valuebench.games.ptcg.filters import gauge, matches
 from valuebench.games.ptcg.opcodes import FALSE, TRUE, Measure, Side, Test
-from valuebench.games.ptcg.state import Pile, Ptcg, bit_of, owner_of, push
+from valuebench.games.ptcg.state import Origin, Pile, Ptcg, bit_of, owner_of, push
 from valuebench.games.ptcg.tables import ANY_KIND, Query, Tables, facts_of, is_of_kind
 from valuebench.games.ptcg.terms import DECK_SIZE, MAX_OPTIONS, NONE, PILES, SEATS, Area, Fault
 
@@ -159,6 +159,8 @@ def _reading(state: Ptcg, tables: Tables, measure: int, seat: int, source: int) 
         return effect.affected
     if measure == Measure.COST:
         return effect.cost
+    if measure == Measure.IN_ATTACK:
+        return 1 if effect.pc and effect.origin == Origin.ATTACK else 0
     if measure == Measure.IS_COPY:
         return 1 if effect.pc and effect.attack != state.attack else 0
     if measure == Measure.USED_UP:

@@ -84,6 +84,7 @@ class Passive(Record):
     aspect: I8
     origin: I8
     foes_only: I8  # The other card must be the opponent's.
+    is_late: I8  # Such a trigger is listed last, and then the player whose turn it is orders them.
     once: I8  # It marks its card as used.
 
 

@@ -34,6 +34,8 @@ def swap(one: Trigger, other: Trigger) -> None:
 def _seniority(state: Ptcg, tables: Tables, trigger: Trigger) -> int:
     held = state.cards[trigger.source]
     passive = tables.passives[trigger.passive]
+    if passive.is_late:
+        return _LAST + 1
     if passive.origin == Origin.RULE:  # It lingers.
         return -2 if passive.aspect in (Aspect.ON_TURN_END, Aspect.ON_ATTACH) else _LAST
     if passive.aspect == Aspect.ON_KNOCK_OUT and owner_of(trigger.source) != owner_of(trigger.subject):

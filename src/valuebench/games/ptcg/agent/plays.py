@@ -26,8 +26,8 @@ from valuebench.games.ptcg.terms import DECK_SIZE, NONE, Area, CardType
 def _candidates(state: Ptcg, tables: Tables, query: int, source: int) -> int:
     """The player's cards that the query may find, by what the player knows, one of each ID."""
     seat, area = state.seat, tables.queries[query].area
-    if area in (Area.DECK, Area.LOOKING):
-        bits = state.players[seat].beliefs[seat].may_be_in[Area.DECK]
+    if area in (Area.DECK, Area.LOOKING, Area.PRIZE):
+        bits = state.players[seat].beliefs[seat].may_be_in[Area.PRIZE if area == Area.PRIZE else Area.DECK]
     else:
         bits = pile_bits(state, seat, area) if area < Area.LOOKING else 0
     found, last = 0, 0

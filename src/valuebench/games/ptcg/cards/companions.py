@@ -40,7 +40,8 @@ def _afflicting(*ailments: int) -> Kind:
 @cache
 def _worth_several_energy() -> Kind:
     def adds_units(script: Script) -> bool:
-        return script.units > 1 or any(each.aspect == Aspect.ENERGY_UNITS for each in script.passives)
+        is_rare = "ace" in pool()[script.id].marks
+        return not is_rare and any(each.aspect == Aspect.ENERGY_UNITS for each in script.passives)
 
     return Kind(sum(1 << id for id, script in SCRIPTS.items() if adds_units(script)))
 

@@ -147,7 +147,7 @@ class _Reader:
                 cards,
             )
         if cards.side == Side.THEIRS:
-            lost = e.count(cards) if is_whole else most
+            lost = self.amount(e.count(cards)) if is_whole else most
             return (
                 None
                 if Area.LOOKING in (to, cards.area) and is_whole

@@ -59,7 +59,8 @@ class Generator:
         for card in (pool()[id] for id in wanted):
             deck.add(self.line_of(card, rng), rng.randint(3, 4), DECK_SIZE - energy - 2 * MOST_COPIES)
         while not deck.has_basic() or (deck.pokemon() < _POKEMON and deck.size() < DECK_SIZE - energy - 12):
-            card = min(rng.choices(self.pokemon, k=8), key=lambda card: len(_types(card) - set(deck.needs())))
+            needed = set(deck.needs())
+            card = min(rng.choices(self.pokemon, k=8), key=lambda card: len(_types(card.id) - needed))
             deck.add(self.line_of(card, rng), rng.randint(2, 4), DECK_SIZE)
         needs = deck.needs() or [rng.choice(list(self.energy))]
         for index in range(min(energy, DECK_SIZE - deck.size())):
@@ -68,46 +69,50 @@ class Generator:
             deck.add(self.by_name[name], rng.randint(2, 4), DECK_SIZE)
         while deck.size() < DECK_SIZE:
             deck.add([rng.choice(self.trainers)], rng.randint(1, 3), DECK_SIZE)
-        return [card.id for card in deck.copies.elements()]
+        return [card.id for card in deck.cards]
 
 
-def _types(card: Printed) -> set[int]:
-    return {ENERGY_LETTERS.index(letter) for attack in card.attacks for letter in attack.cost} - {
-        Energy.COLORLESS
-    }
+@cache
+def _types(id: int) -> frozenset[int]:
+    """Of Energy, that the card's attacks cost."""
+    letters = {letter for attack in pool()[id].attacks for letter in attack.cost}
+    return frozenset(map(ENERGY_LETTERS.index, letters)) - {Energy.COLORLESS}
 
 
 class _Draft:
     def __init__(self) -> None:
-        self.copies = Counter[Printed]()
+        self.cards: list[Printed] = []
+        self._by_name, self._has_ace = Counter[str](), False
 
     def size(self) -> int:
-        return self.copies.total()
+        return len(self.cards)
 
     def pokemon(self) -> int:
-        return sum(count for card, count in self.copies.items() if card.type == CardType.POKEMON)
+        return sum(card.type == CardType.POKEMON for card in self.cards)
 
     def has_basic(self) -> bool:
-        return any(card.type == CardType.POKEMON and card.stage == 1 for card in self.copies)
+        return any(card.type == CardType.POKEMON and card.stage == 1 for card in self.cards)
 
     def needs(self) -> list[int]:
         """A type of Energy for each card that uses it. The first card counts twice."""
-        cards = list(self.copies)
-        used = [energy for card in cards[:1] + cards for energy in sorted(_types(card))]
+        cards = list({card.id: card for card in self.cards}.values())
+        used = [energy for card in cards[:1] + cards for energy in sorted(_types(card.id))]
         return used + [card.energy for card in cards if card.type == CardType.BASIC_ENERGY]
 
     def _room_for(self, card: Printed) -> int:
         if "ace" in card.marks:
-            return 0 if any("ace" in each.marks for each in self.copies) else 1
-        name = plain_name(card.name)
-        held = sum(count for each, count in self.copies.items() if plain_name(each.name) == name)
-        return DECK_SIZE if card.type == CardType.BASIC_ENERGY else MOST_COPIES - held
+            return 0 if self._has_ace else 1
+        is_unlimited = card.type == CardType.BASIC_ENERGY
+        return DECK_SIZE if is_unlimited else MOST_COPIES - self._by_name[plain_name(card.name)]
 
     def add(self, line: list[Printed], copies: int, limit: int) -> None:
         """So many of each, or fewer, so that the deck stays within the limit."""
         copies = min(copies, (limit - self.size()) // len(line))
         for card in line:
-            self.copies += Counter({card: min(copies, self._room_for(card))})
+            if (added := min(copies, self._room_for(card))) > 0:
+                self.cards += [card] * added
+                self._by_name[plain_name(card.name)] += added
+                self._has_ace |= "ace" in card.marks
 
 
 @cache

@@ -13,9 +13,11 @@ _SNEAKS_TO_DISCARD: Final = {
     **dict.fromkeys((1078, 1121, 1192, 1206, 1428, 1430), 4),
     **{1128: 1, 1123: 3, 5: 12},
 }
+_BURN_AND_HIDE: Final = {**dict.fromkeys((1350, 1225, 496, 497, 1227, 1121, 1123, 1235), 4), 1095: 1, 2: 27}
 
 SHOWCASES: Final[dict[int, dict[int, int]]] = {
     1234: _NS_SIX,
     1349: _SNEAKS_TO_DISCARD,
+    1350: _BURN_AND_HIDE,
     1376: _SNEAKS_TO_DISCARD,
 }

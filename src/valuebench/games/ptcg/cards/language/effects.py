@@ -21,6 +21,7 @@ class Passive:
     attack: str = ""  # The name of the only one that it concerns, among its card's.
     stacks: bool = True
     once: bool = False
+    is_late: bool = False
     from_anyone: bool = False  # A defence that also works against its own side's attacks.
     effect: "Effect | None" = None
 

@@ -13,6 +13,7 @@ from valuebench.games.ptcg.cards.expressions import (
     HAND,
     HEADS,
     IN_PLAY,
+    IT_WORKED,
     LOOKING,
     NUMBER,
     PRIZE_CARDS,
@@ -311,7 +312,7 @@ CARDS = (
         devolve(CHOSEN, Area.HAND),
         refresh(),
         when(
-            there_is(TARGETS.where(Measure.STAGES, 1)),
+            IT_WORKED & there_is(TARGETS.where(Measure.STAGES, 1)),
             ask(Context.MORE_DEVOLVE, about=TARGETS),
             when(NUMBER > 0, devolve(TARGETS, Area.HAND)),
         ),

@@ -13,6 +13,7 @@ from valuebench.games.ptcg.cards.expressions import (
     FIRST_TURN,
     HAND,
     HEADS,
+    IN_ATTACK,
     IN_PLAY,
     LOOKING,
     MEMO,
@@ -162,7 +163,7 @@ CARDS = (
         when(MEMO > 0, afflict(Ailment.POISONED, ACTIVE)),
         only_if=there_is(DECK),
     ),
-    trainer(1196, "Cassiopeia", search_for_any(2), only_if=~there_is(HAND)),
+    trainer(1196, "Cassiopeia", search_for_any(2), only_if=count(HAND) + IN_ATTACK < 1),
     trainer(1197, "Xerosic's Machinations", discard_down_to(3, their(HAND))),
     trainer(
         1198,
@@ -216,16 +217,23 @@ CARDS = (
     trainer(
         1208,
         "Iris's Fighting Spirit",
-        draw_until(6).needing(there_is(DECK) & (count(HAND) <= 6)),
+        draw_until(6).needing(there_is(DECK) & (count(HAND) <= 6 + IN_ATTACK)),
         cost=discard(1),
     ),
     trainer(
         1209,
         "Ruffian",
         choose(their(IN_PLAY).where(Measure.TOOLS_AND_SPECIAL_ENERGY, 1), Context.DETACH_FROM, into=TARGETS),
-        choose(TARGETS.tools(), Context.DISCARD_TOOL_CARD, about=TARGETS, flags=Flag.ALWAYS_COUNTS),
+        choose(
+            TARGETS.tools(),
+            Context.DISCARD_TOOL_CARD,
+            about=TARGETS,
+            flags=Flag.ALWAYS_COUNTS,
+        ),
         move(CHOSEN, Area.DISCARD),
-        choose(TARGETS.energy(SPECIAL_ENERGY), Context.DISCARD_ENERGY_CARD, about=TARGETS),
+        choose(
+            TARGETS.energy(SPECIAL_ENERGY), Context.DISCARD_ENERGY_CARD, least=1 - IN_ATTACK, about=TARGETS
+        ),
         move(CHOSEN, Area.DISCARD),
     ),
     trainer(
@@ -259,7 +267,9 @@ CARDS = (
     trainer(
         1221,
         "N's Plan",
-        gather_energy(units(BENCH.energy()).up_to(2), BENCH.energy(), least=1 - count(CHOSEN).up_to(1)),
+        gather_energy(
+            units(BENCH.energy()).up_to(2), BENCH.energy(), least=1 - IN_ATTACK - count(CHOSEN).up_to(1)
+        ),
         attach_all_chosen(ACTIVE),
     ),
     trainer(1222, "Fennel", heal(40, IN_PLAY)),
@@ -345,9 +355,9 @@ CARDS = (
     trainer(
         1239,
         "Naveen",
-        take(HAND, Area.DISCARD, UNLIMITED, least=count(HAND) - 4, flags=Flag.ALWAYS_COUNTS).needing(
-            there_is(DECK)
-        ),
+        take(
+            HAND, Area.DISCARD, UNLIMITED, least=count(HAND) - 4, flags=Flag.ALWAYS_COUNTS | Flag.KEEPS_LEAST
+        ).needing(there_is(DECK)),
         draw_until(5),
     ),
     trainer(

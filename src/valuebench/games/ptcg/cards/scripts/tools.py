@@ -149,6 +149,7 @@ CARDS = (
             Aspect.ON_DAMAGED,
             ACTIVE_THIS.of(~MEGA).where(Measure.TENS_HIT, 24),
             against=MEGA,
+            is_late=True,
             effect=steps(place_counters(12, ATTACKER), if_you_do(move(SOURCE, Area.DISCARD))),
         ),
     ),
