@@ -94,7 +94,7 @@ def choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
     if most > 0 and (is_a_look or op.flags_set & Flag.ALWAYS_COUNTS):
         skip_prompt(state, actor(state, op), op.detail)
     elif op.flags_set & Flag.NAMED_IF_SKIPPED or (
-        most > 0 and offered and op.detail == Context.DISCARD_ENERGY
+        most > 0 and offered and op.flags_set & Flag.SHOWS_ENERGY_LEFT
     ):
         name_prompt(
             state, actor(state, op), op.detail, evaluate(state, tables, op.least, effect.seat, effect.source)

@@ -85,6 +85,8 @@ def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, fl
     if damage and passives_on(state, tables, Aspect.BLOCKS_ON_HEADS, target, card, 0):
         heads = flip_redoably(state, tables, seat_of(target), 1)
         if state.prompt.is_open:
+            if flags & Flag.ASIDE and state.prompt.context_card != NONE:
+                state.prompt.effect_card = state.prompt.context_card
             return 0
         if heads and not flags & Flag.IGNORE_EFFECTS:
             if flags & Flag.ASIDE:  # Then not even a zero is logged.
@@ -97,6 +99,9 @@ def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, fl
         pokemon.hit = damage + (pokemon.hit if pokemon.hit_turn == state.turn else 0)
         pokemon.hit_turn = state.turn
         if pokemon.damage >= pokemon.max_hp:
+            state.cards[pokemon.card].marks |= Mark.FELLED_IN_FRONT * (
+                state.cards[pokemon.card].area == Area.ACTIVE
+            )
             state.cards[pokemon.card].marks |= Mark.OVERCOME | Mark.FELLED * (seat_of(target) != state.mover)
         passives_on(state, tables, Aspect.ON_DAMAGED, target, card, 0)
     if pokemon.tools:
@@ -124,7 +129,7 @@ def endure(state: Ptcg, tables: Tables, slot: int) -> None:
 def leave_ten_hp(state: Ptcg, slot: int) -> None:
     pokemon = state.slots[slot]
     pokemon.damage = pokemon.max_hp - COUNTER
-    state.cards[pokemon.card].marks &= ~Mark.FELLED
+    state.cards[pokemon.card].marks &= ~(Mark.FELLED | Mark.FELLED_IN_FRONT)
 
 
 @compiled

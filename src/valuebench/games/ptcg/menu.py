@@ -91,7 +91,8 @@ def _list_hand(state: Ptcg, tables: Tables, actions: Array[int], passing: int) -
         index, passing = lowest_bit(passing), passing & (passing - 1)
         card = player.piles[Area.HAND].cards[index]
         facts = facts_of(state, tables, card)
-        if passives_on_player(state, tables, Aspect.CANNOT_PLAY, state.mover, card):
+        is_barred = passives_on_player(state, tables, Aspect.CANNOT_PLAY, state.mover, card) > 0
+        if is_barred and not (facts.stage > 1 and facts.traits & Trait.GOES_TO_BENCH):  # That is its Ability.
             continue
         if facts.type >= CardType.BASIC_ENERGY or facts.type == CardType.TOOL or facts.stage > 1:
             if facts.traits & Trait.GOES_TO_BENCH and holds(
@@ -102,7 +103,7 @@ def _list_hand(state: Ptcg, tables: Tables, actions: Array[int], passing: int) -
             goes_anywhere = (
                 facts.type == CardType.BASIC_ENERGY and not (state.wide_passives >> Aspect.CANNOT_RECEIVE) & 1
             )
-            for place in range(player.benched + 1):
+            for place in range(0 if is_barred else player.benched + 1):
                 actions[count] = index * HAND_STRIDE + 1 + place
                 count += goes_anywhere or _may_go_on(state, tables, card, facts, player.line[place])
         elif facts.play_check == TRUE or holds(state, tables, facts.play_check, state.mover, card):

@@ -50,7 +50,8 @@ def _mark_falling(state: Ptcg, tables: Tables, seat: int) -> None:
         if pokemon.fate == Fate.DOOMED or pokemon.damage >= pokemon.max_hp:
             pokemon.fate, state.has_knocked_out, state.are_falling = Fate.FALLING, 1, 1
             state.effect.number = retreat_cost(state, tables, slot)  # For the triggers' conditions.
-            for aspect in range(Aspect.ON_KNOCK_OUT, Aspect.ON_ACTIVE_KNOCK_OUT + (place == 0)):
+            was_in_front = state.cards[pokemon.card].marks & Mark.FELLED_IN_FRONT != 0
+            for aspect in range(Aspect.ON_KNOCK_OUT, Aspect.ON_ACTIVE_KNOCK_OUT + was_in_front):
                 passives_on(state, tables, aspect, slot, _felled_by(state, pokemon.card), 0)
 
 
@@ -163,9 +164,9 @@ def settle(state: Ptcg, tables: Tables) -> None:
         for other in range(SEATS):
             _knock_out(state, tables, state.first ^ other)
         return
-    if _trim(state, tables):
-        return
     if not state.has_knocked_out and _promote(state, tables):  # The effect itself took the Active Pokémon.
+        return
+    if _trim(state, tables):
         return
     waiting = state.trigger_count
     for other in range(SEATS):

@@ -29,6 +29,7 @@ class Mark(IntEnum):
     WAS_FELLED = 8  # At its last Knock Out. It stays if the card is played again.
     OVERCOME = 16  # As FELLED, but by either player's attack.
     WAS_WHOLE = 32  # It had no damage before the last attack that hit it.
+    FELLED_IN_FRONT = 64  # It was Active then.
 
 
 class Card(Record):

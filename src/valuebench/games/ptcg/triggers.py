@@ -5,7 +5,7 @@ from typing import Final
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.state import MAX_TRIGGERS, Origin, Ptcg, Trigger, owner_of
-from valuebench.games.ptcg.tables import Tables
+from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import NONE, Area, Fault
 
 _LAST: Final = 1 << 30
@@ -37,7 +37,8 @@ def _seniority(state: Ptcg, tables: Tables, trigger: Trigger) -> int:
     if passive.is_late:
         return _LAST + 1
     if passive.origin == Origin.RULE:  # It lingers.
-        return -2 if passive.aspect in (Aspect.ON_TURN_END, Aspect.ON_ATTACH) else _LAST
+        is_of_trainer = trigger.source != NONE and facts_of(state, tables, trigger.source).stage == 0
+        return -2 - is_of_trainer if passive.aspect in (Aspect.ON_TURN_END, Aspect.ON_ATTACH) else _LAST
     if passive.aspect == Aspect.ON_KNOCK_OUT and owner_of(trigger.source) != owner_of(trigger.subject):
         return -2
     if held.area in (Area.ENERGY, Area.TOOL):

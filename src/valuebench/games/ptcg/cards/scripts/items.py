@@ -269,7 +269,9 @@ CARDS = (
     trainer(
         1131,
         "Team Rocket's Bother-Bot",
-        choose(FACE_DOWN_PRIZES, Context.LOOK, into=TARGETS, flags=Flag.ALWAYS_COUNTS).needing(ALWAYS),
+        choose(FACE_DOWN_PRIZES, Context.LOOK, into=TARGETS, flags=Flag.ALWAYS_COUNTS).needing(
+            there_is(FACE_DOWN_PRIZES) | there_is(their(HAND))
+        ),
         peek(TARGETS, Flag.FACE_UP),
         if_able(
             pick(their(HAND)),

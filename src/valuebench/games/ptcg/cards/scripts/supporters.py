@@ -121,8 +121,7 @@ CARDS = (
         1183,
         "Perrin",
         take(HAND.of(POKEMON), Area.DECK, 2),
-        take(DECK.of(POKEMON), Area.HAND, count(CHOSEN)),
-        shuffle(),
+        if_you_do(take(DECK.of(POKEMON), Area.HAND, count(CHOSEN)), shuffle()),
     ),
     trainer(1184, "Lana's Aid", take(DISCARD.of(POKEMON & ~RULE_BOX | BASIC_ENERGY), Area.HAND, 3)),
     trainer(
@@ -210,7 +209,11 @@ CARDS = (
         draw(4),
         during(
             MY_TURN,
-            Passive(Aspect.ON_TURN_END, PLAYER, effect=when(count(HAND) >= 5, discard_hand())),
+            Passive(
+                Aspect.ON_TURN_END,
+                PLAYER,
+                effect=when((count(HAND) >= 5) & there_is(DISCARD.that(Test.IS_THIS)), discard_hand()),
+            ),
             on=ACTIVE,
         ),
     ),

@@ -43,6 +43,7 @@ from valuebench.games.ptcg.cards.expressions import (
 from valuebench.games.ptcg.cards.idioms.conditions import (
     AILING_DEFENDER,
     DISCARDED_SNEAKS,
+    FACE_DOWN_PRIZES,
     FELLED,
     IS_BENCHED,
     has_extra_energy,
@@ -430,7 +431,11 @@ CARDS = (
     pokemon(
         399,
         "Team Rocket's Blipbug",
-        attack("Searching Eyes", choose(their(PRIZE_CARDS), Context.LOOK), peek(CHOSEN)),
+        attack(
+            "Searching Eyes",
+            choose(their(PRIZE_CARDS), Context.LOOK).needing(there_is(FACE_DOWN_PRIZES)),
+            peek(CHOSEN),
+        ),
     ),
     pokemon(400, "Team Rocket's Tarountula", attack("Take Down", recoil(10))),
     pokemon(
