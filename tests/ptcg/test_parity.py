@@ -1,5 +1,6 @@
 """The gate against the official engine, and the faults that it must catch."""
 
+import gc
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -147,6 +148,19 @@ def test_past_divergences_stay_mended(ptcg, folder):
     """Those in `pool` are whole games on generated decks, each of which once diverged."""
     result = valuebench.parity("ptcg", replay=folder, workers=1)
     assert (result.triage, result.games, result.passed) == ([], len(list(folder.glob("*.zst"))), True)
+
+
+def test_a_compared_game_leaves_no_cycles(ptcg):
+    """Workers run with the collector off."""
+    trace = load_trace(TRACES / "burn-then-its-coin.json.zst")
+    lockstep(ptcg, trace)
+    gc.collect()
+    gc.disable()
+    try:
+        lockstep(ptcg, trace)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_coverage_counts_only_what_resolved(ptcg):

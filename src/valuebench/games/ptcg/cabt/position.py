@@ -1,7 +1,6 @@
 """A state as the official engine's `current` object, with its keys in the same order."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -40,12 +39,17 @@ class CardObjects:
             for card, id in enumerate(ids)
         ]
         self.cards = [Fragment(orjson.dumps(fields)) for fields in self._fields]
-        self.pokemon = lru_cache(self._pokemon)
+        self._written: dict[Pokemon, Fragment] = {}
 
     def pile(self, cards: Sequence[int]) -> list[Fragment]:
         return list(map(self.cards.__getitem__, cards))
 
-    def _pokemon(self, pokemon: Pokemon) -> Fragment:
+    def pokemon(self, pokemon: Pokemon) -> Fragment:
+        if pokemon not in self._written:
+            self._written[pokemon] = self._write(pokemon)
+        return self._written[pokemon]
+
+    def _write(self, pokemon: Pokemon) -> Fragment:
         top, hp, max_hp, is_new, parts = pokemon
         energies = [kind for _, area, kind, units in parts if area == Area.ENERGY for _ in range(units)]
         fields = {"hp": hp, "maxHp": max_hp, "appearThisTurn": is_new, "energies": energies}
