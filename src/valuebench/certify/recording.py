@@ -33,9 +33,10 @@ def record(first: Sequence[int], second: Sequence[int], drivers: Sequence[Driver
     choices: list[list[int]] = []
     with OfficialBattle(first, second) as battle:
         observations = [battle.observation()]
-        while (seen := orjson.loads(observations[-1]))["current"]["result"] < 0 and len(
-            choices
-        ) < MAX_DECISIONS:
+        while len(choices) < MAX_DECISIONS:
+            seen = orjson.loads(observations[-1])
+            if seen["current"]["result"] >= 0:
+                break
             choices.append(drivers[seen["current"]["yourIndex"]](seen, rng))
             battle.select(choices[-1])
             observations.append(battle.observation())

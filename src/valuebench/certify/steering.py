@@ -1,7 +1,4 @@
-"""Finds decks that are likely to reach what a run has not, by rehearsing on our own engine.
-
-A game there takes some 500 times less than one that is compared with the official engine.
-"""
+"""Finds decks that are likely to reach what a run has not, by rehearsing on our own engine."""
 
 from collections.abc import Sequence
 from contextlib import suppress
