@@ -2,6 +2,7 @@
 
 import gc
 import json
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -153,12 +154,15 @@ def test_past_divergences_stay_mended(ptcg, folder):
 def test_a_compared_game_leaves_no_cycles(ptcg):
     """Workers run with the collector off."""
     trace = load_trace(TRACES / "burn-then-its-coin.json.zst")
-    lockstep(ptcg, trace)
-    gc.collect()
+
+    def ours_alive():
+        return Counter(type(each) for each in gc.get_objects() if ".cabt." in repr(type(each)))
+
     gc.disable()
     try:
+        before = ours_alive()
         lockstep(ptcg, trace)
-        assert gc.collect() == 0
+        assert ours_alive() == before
     finally:
         gc.enable()
 

@@ -101,11 +101,6 @@ def may_use(state: Ptcg, tables: Tables, slot: int, attack: int, printed: int) -
     if passives_on(state, tables, Aspect.CANNOT_ATTACK, slot, NONE, printed):
         return False
     seat = seat_of(slot)
-    if passives_on(state, tables, Aspect.BARRED_FROM_ATTACKING, slot, NONE, 0):
-        if not passives_on(
-            state, tables, Aspect.BLOCKS_EFFECTS, slot, state.players[1 - seat].last_attacker, 0
-        ):
-            return False
     if attack != printed and not tables.attacks[attack].copies:
         if not holds(state, tables, tables.attacks[attack].needs, seat, pokemon.card):
             return False

@@ -61,7 +61,7 @@ def remove_pokemon(state: Ptcg, tables: Tables, slot: int, area: int, rest: int)
     pokemon = state.slots[slot]
     top = pokemon.card
     _leave_line(state, slot)
-    drop_lingering(state, slot)
+    drop_lingering(state, tables, slot, False)
     state.cards[top].holder, state.cards[top].id = NONE, facts_of(state, tables, top).id
     move(state, tables, top, area, EVERYONE)
     for part in (Area.PRE_EVOLUTION, Area.ENERGY, Area.TOOL):
@@ -165,7 +165,7 @@ def _start_afresh(state: Ptcg, tables: Tables, slot: int) -> None:
     """After it has evolved or devolved."""
     pokemon, player = state.slots[slot], state.players[seat_of(slot)]
     pokemon.arrived, pokemon.promoted = state.turn, 0
-    drop_lingering(state, slot)
+    drop_lingering(state, tables, slot, False)
     if player.line[0] == slot and player.ailments:
         keeps = passives_on(state, tables, Aspect.KEEPS_CONFUSION, slot, NONE, 0)
         player.ailments &= 1 << Ailment.CONFUSED if keeps else 0
@@ -224,7 +224,7 @@ def switch(state: Ptcg, tables: Tables, slot: int) -> None:
         retreating = state.slots[leaving].card
         state.cards[retreating].area = Area.BENCH
         log(tables, Event.SWITCH, retreating, card, 0)
-        drop_lingering(state, leaving)
+        drop_lingering(state, tables, leaving, True)
         recover(state, tables, retreating, -1)
     player.line[0] = slot
     state.cards[card].area = Area.ACTIVE

@@ -41,7 +41,7 @@ def _start_turn(state: Ptcg, tables: Tables) -> None:
     for seat in range(SEATS):
         player = state.players[seat]
         player.played = player.spent = player.falling = 0
-    drop_lingering(state, NONE)
+    drop_lingering(state, tables, NONE, False)
     log_seat(tables, Event.TURN_START, state.mover, 0)
     state.phase = Phase.MAIN
     if not draw(state, tables, state.mover, 1):

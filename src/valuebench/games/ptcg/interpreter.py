@@ -171,7 +171,7 @@ def _act_on_each(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
             effect.pc, held.hits_done = effect.pc - 1, index
             return
     mark_outcome(tables, effect.pc - 1, effect.affected > 0)
-    if op.code == Code.EVOLVE or (op.code == Code.MOVE and op.detail == Area.BENCH):
+    if op.code in (Code.EVOLVE, Code.SWITCH) or (op.code == Code.MOVE and op.detail == Area.BENCH):
         refresh(state, tables)
 
 

@@ -182,7 +182,6 @@ class Aspect(IntEnum):
     ATTACK_FLIPS = auto()  # It fails unless so many coins are heads.
     CANNOT_RETREAT = auto()
     CANNOT_ATTACK = auto()
-    BARRED_FROM_ATTACKING = auto()  # By an attack on the player, unless the Pokémon is shielded from it.
     CANNOT_PLAY = auto()
     CANNOT_RECEIVE = auto()  # A card from the hand.
     EARLIER_ATTACKS = auto()  # May use the attacks of its earlier stages.

@@ -192,12 +192,13 @@ def linger(state: Ptcg, passive: int, turn: int, attack: int, slot: int) -> None
 
 
 @compiled
-def drop_lingering(state: Ptcg, slot: int) -> None:
+def drop_lingering(state: Ptcg, tables: Tables, slot: int, is_switch: bool) -> None:
     """Drops what has expired and, unless `slot` is NONE, what clings to that Pokémon."""
     kept = 0
     for index in range(state.lingering_count):
         left, place = state.lingering[index], state.lingering[kept]
-        if left.turn >= state.turn and (slot == NONE or left.slot != slot):
+        outlasts = is_switch and tables.passives[left.passive].outlasts_switch != 0
+        if left.turn >= state.turn and (slot == NONE or left.slot != slot or outlasts):
             place.passive, place.turn, place.attack = left.passive, left.turn, left.attack
             place.slot, place.source = left.slot, left.source
             kept += 1

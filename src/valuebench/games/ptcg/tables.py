@@ -85,6 +85,7 @@ class Passive(Record):
     origin: I8
     foes_only: I8  # The other card must be the opponent's.
     is_late: I8  # Such a trigger is listed last, and then the player whose turn it is orders them.
+    outlasts_switch: I8  # It still clings to a Pokémon that has gone to the Bench.
     once: I8  # It marks its card as used.
 
 

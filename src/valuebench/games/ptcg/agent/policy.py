@@ -7,6 +7,7 @@ from valuebench.engine.layout import Array
 from valuebench.games.ptcg.agent.picks import score_option
 from valuebench.games.ptcg.agent.plan import drop_notes, take_notes
 from valuebench.games.ptcg.agent.turn import goes_before, is_supporter, score_move
+from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import Tables
 from valuebench.games.ptcg.terms import ATTACK, NONE, PICK, RETREAT, STOP, Area, Context
@@ -18,7 +19,7 @@ _LONGEST_TURN: Final = 100  # Prompts. Past them it only attacks or passes, so t
 def _repeats(state: Ptcg, index: int) -> bool:
     """Whether an earlier option is the same card from the same pile, and so scores the same."""
     prompt = state.prompt
-    if prompt.context >= Context.ATTACK:
+    if not offers_cards(prompt.context):
         return False
     card = state.cards[prompt.options.cards[index]]
     is_face_down = card.area == Area.PRIZE or prompt.context == Context.TO_PRIZE

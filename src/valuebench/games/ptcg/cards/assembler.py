@@ -140,6 +140,7 @@ class _Assembler:
                 "origin": origin,
                 "foes_only": passive.aspect in _DEFENCES and not passive.from_anyone,
                 "once": passive.once,
+                "outlasts_switch": passive.outlasts_switch,
                 "is_late": passive.is_late,
                 "script": self.script(passive.effect, card, name) if passive.effect else 0,
             }

@@ -22,6 +22,7 @@ class Passive:
     stacks: bool = True
     once: bool = False
     is_late: bool = False
+    outlasts_switch: bool = False
     from_anyone: bool = False  # A defence that also works against its own side's attacks.
     effect: "Effect | None" = None
 

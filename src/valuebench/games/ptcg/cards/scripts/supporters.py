@@ -1,5 +1,7 @@
 """Supporters."""
 
+from dataclasses import replace
+
 from valuebench.games.ptcg.cards.definitions import trainer
 from valuebench.games.ptcg.cards.expressions import (
     ACTIVE,
@@ -303,7 +305,10 @@ CARDS = (
         1228,
         "Acerola's Mischief",
         choose(IN_PLAY, Context.EFFECT_TARGET),
-        *(during(THEIR_NEXT_TURN, each, on=CHOSEN) for each in untouchable(against=EX)),
+        *(
+            during(THEIR_NEXT_TURN, replace(each, outlasts_switch=True), on=CHOSEN)
+            for each in untouchable(against=EX)
+        ),
         only_if=count(their(PRIZE_CARDS)) <= 2,
     ),
     trainer(

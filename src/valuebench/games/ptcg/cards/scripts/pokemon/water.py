@@ -591,7 +591,15 @@ CARDS = (
             "Frigid Fangs",
             during(
                 THEIR_NEXT_TURN,
-                Passive(Aspect.BARRED_FROM_ATTACKING, their(IN_PLAY).where(Measure.ENERGY, high=2)),
+                Passive(Aspect.CANNOT_ATTACK, THIS.where(Measure.ENERGY, high=2)),
+                on=their(IN_PLAY),
+            ),
+            during(
+                THEIR_NEXT_TURN,
+                Passive(
+                    Aspect.CANNOT_ATTACK,
+                    their(IN_PLAY).that(Test.ARRIVED_THIS_TURN).where(Measure.ENERGY, high=2),
+                ),
             ),
         ),
         attack("Megaton Fall", recoil(50)),
