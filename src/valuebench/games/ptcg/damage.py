@@ -88,6 +88,7 @@ def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, fl
             if flags & Flag.ASIDE and state.prompt.context_card != NONE:
                 state.prompt.effect_card = state.prompt.context_card
             return 0
+        state.effect.heads = heads  # The official engine keeps one count, whoever flips.
         if heads and not flags & Flag.IGNORE_EFFECTS:
             if flags & Flag.ASIDE:  # Then not even a zero is logged.
                 return 0

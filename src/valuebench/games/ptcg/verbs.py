@@ -20,7 +20,17 @@ from valuebench.games.ptcg.passives import linger, passives_on, trigger_card
 from valuebench.games.ptcg.queries import single
 from valuebench.games.ptcg.state import EVERY_TURN, Fate, Mark, Origin, Phase, Ptcg, bit_of, owner_of, seat_of
 from valuebench.games.ptcg.tables import Op, Tables, Trait, facts_of, is_of_kind
-from valuebench.games.ptcg.terms import AILMENTS, COUNTER, EVERY_AILMENT, EVERYONE, NONE, SEATS, Area, Event
+from valuebench.games.ptcg.terms import (
+    AILMENTS,
+    COUNTER,
+    EVERY_AILMENT,
+    EVERYONE,
+    NONE,
+    SEATS,
+    Area,
+    CardType,
+    Event,
+)
 from valuebench.games.ptcg.zones import begin_resolving, move
 
 
@@ -166,6 +176,14 @@ def _fits(state: Ptcg, tables: Tables, card: int, pokemon: int) -> bool:
     return facts.stage > 0 or is_of_kind(facts_of(state, tables, pokemon), facts.fits)
 
 
+@compiled
+def _is_turned_away(state: Ptcg, tables: Tables, card: int, slot: int, code: int) -> bool:
+    if state.cards[card].area == Area.HAND and facts_of(state, tables, card).type >= CardType.BASIC_ENERGY:
+        if passives_on(state, tables, Aspect.CANNOT_RECEIVE, slot, card, 0):
+            return True
+    return is_shielded(state, tables, slot, code)
+
+
 @inlined
 def act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
     """Says how much it did."""
@@ -200,7 +218,7 @@ def act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
         replace(state, tables, card, target)
     elif state.cards[target].holder == NONE or (slot == NONE and not _fits(state, tables, card, target)):
         return 0
-    elif is_shielded(state, tables, state.cards[target].holder, code):
+    elif _is_turned_away(state, tables, card, state.cards[target].holder, code):
         move(state, tables, card, Area.DISCARD, EVERYONE)
     else:
         attach_or_evolve(state, tables, card, state.cards[target].holder)

@@ -115,11 +115,13 @@ def see_their_hand(*effects: Effect) -> Effect:
     return steps(move(their(HAND), Area.LOOKING), *effects, move(their(LOOKING), Area.HAND, Flag.REVEAL))
 
 
-def evolve_from_deck(pokemon: Cards, flags: int = 0) -> Effect:
+def evolve_from_deck(pokemon: Cards) -> Effect:
     """It leaves the deck unshuffled. The Pokémon is THIS or EACH."""
     test = Test.EVOLVES_FROM_THIS if pokemon == THIS else Test.EVOLVES_FROM_EACH
     fitting = DECK.of(EVOLUTION & ~SUMMONED).that(test)
-    return steps(choose(fitting, Context.EVOLVES_TO, about=pokemon, flags=flags), evolve(CHOSEN, pokemon))
+    return steps(
+        choose(fitting, Context.EVOLVES_TO, about=pokemon, flags=Flag.ALWAYS_COUNTS), evolve(CHOSEN, pokemon)
+    )
 
 
 def evolve_one_from_deck(kind: Kind, *, ready: bool = False, then: Effect | None = None) -> Effect:

@@ -127,6 +127,7 @@ from valuebench.games.ptcg.cards.kinds import (
 )
 from valuebench.games.ptcg.cards.language.choices import choose, select
 from valuebench.games.ptcg.cards.language.control import (
+    flip,
     flip_until_tails,
     for_each,
     if_able,
@@ -319,7 +320,7 @@ CARDS = (
         "Exeggcute",
         attack(
             "Precocious Evolution",
-            evolve_from_deck(THIS, Flag.ALWAYS_COUNTS),
+            evolve_from_deck(THIS),
             shuffle(),
             always=AT_ONCE,
             only_if=ALWAYS,
@@ -633,7 +634,11 @@ CARDS = (
     pokemon(920, "Tapu Bulu", attack("Wood Hammer", recoil(30))),
     pokemon(921, "Dipplin", attack("Coated Attack", guard(Passive(Aspect.BLOCKS_DAMAGE, against=BASIC)))),
     pokemon(922, "Sprigatito", attack("Tons of Treading", for_each_heads(10, coins=3))),
-    pokemon(923, "Floragato", attack("Magical Leaf", more_on_heads(30), when(HEADS > 0, heal(30)))),
+    pokemon(
+        923,
+        "Floragato",
+        attack("Magical Leaf", flip(), when(HEADS > 0, more(30), heal(30), otherwise=damage())),
+    ),
     pokemon(
         924,
         "Meowscarada",

@@ -449,8 +449,8 @@ CARDS = (
                 if_able(
                     choose(
                         THIS.energy(basic_energy(Energy.LIGHTNING)), Context.SWITCH_ENERGY_CARD, 2
-                    ).needing(there_is(BENCH)),
-                    attach_all_chosen(BENCH),
+                    ).needing(there_is(BENCH.but_not(Test.IS_THIS))),
+                    attach_all_chosen(BENCH.but_not(Test.IS_THIS)),
                 )
             ),
         ),
