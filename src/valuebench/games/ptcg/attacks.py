@@ -9,7 +9,7 @@ from valuebench.games.ptcg.passives import passives_on
 from valuebench.games.ptcg.queries import covers, holds
 from valuebench.games.ptcg.state import Ptcg, seat_of
 from valuebench.games.ptcg.tables import Ran, Tables, Trait, facts_of
-from valuebench.games.ptcg.terms import NONE, SEATS, Ailment, Area
+from valuebench.games.ptcg.terms import NONE, SEATS, Ailment, Area, CardType
 
 IMMOBILE: Final = 1 << Ailment.ASLEEP | 1 << Ailment.PARALYZED
 _MORE_ATTACKS: Final = 1 << Aspect.EARLIER_ATTACKS | 1 << Aspect.TOOL_ATTACKS
@@ -112,5 +112,9 @@ def may_use(state: Ptcg, tables: Tables, slot: int, attack: int, printed: int) -
 
 @compiled
 def retreat_cost(state: Ptcg, tables: Tables, slot: int) -> int:
-    printed = facts_of(state, tables, state.slots[slot].card).retreat
-    return max(0, printed + passives_on(state, tables, Aspect.RETREAT_COST, slot, NONE, 0))
+    """A fossil has none, whatever would add to it."""
+    facts = facts_of(state, tables, state.slots[slot].card)
+    change = passives_on(state, tables, Aspect.RETREAT_COST, slot, NONE, 0)
+    if change and tables.facts[facts.id].type == CardType.ITEM:
+        return 0
+    return max(0, facts.retreat + change)

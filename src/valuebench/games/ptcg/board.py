@@ -206,6 +206,9 @@ def replace(state: Ptcg, tables: Tables, card: int, other: int) -> None:
         state.cards[card].marks |= Mark.FACE_UP
     else:
         stow(state, _change_top(state, tables, card, slot), area, EVERYONE)
+        player = state.players[owner_of(card)]
+        if player.spent & bit_of(other) and state.cards[card].id == state.cards[other].id:
+            player.spent |= bit_of(card)
         log(tables, Event.CHANGE, other, card, 0)
 
 

@@ -11,7 +11,7 @@ from valuebench.games.ptcg.opcodes import Aspect, Procedure
 from valuebench.games.ptcg.passives import passives_on, passives_on_player
 from valuebench.games.ptcg.prompts import open_prompt
 from valuebench.games.ptcg.reflips import flip_redoably
-from valuebench.games.ptcg.state import STALE_BOARD, Mark, Once, Origin, Phase, Ptcg, bit_of, owner_of
+from valuebench.games.ptcg.state import STALE_BOARD, Mark, Once, Origin, Phase, Ptcg, bit_of
 from valuebench.games.ptcg.tables import Tables, Trait, facts_of
 from valuebench.games.ptcg.terms import (
     ABILITY,
@@ -41,7 +41,6 @@ def begin_procedure(state: Ptcg, tables: Tables, procedure: int, seat: int, numb
 @compiled
 def _play_stadium(state: Ptcg, tables: Tables, card: int) -> None:
     if state.stadium != NONE:
-        state.first_to_trim = owner_of(state.stadium)
         move(state, tables, state.stadium, Area.DISCARD, EVERYONE)
     take_out(state, card, Area.STADIUM)
     state.stadium, state.stadium_used = card, 0

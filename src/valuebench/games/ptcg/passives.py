@@ -38,7 +38,12 @@ def _is_lost(state: Ptcg, tables: Tables, origin: int, aspect: int, source: int,
     if state.passives_lapse and not (_NEVER_LAPSE >> aspect) & 1:
         if aspect not in (Aspect.ENERGY_UNITS, Aspect.ANY_ENERGY_TYPE) or origin == Origin.ABILITY:
             return True
-    if slot == NONE or seat_of(slot) == owner_of(source) or source == state.stadium:
+    if (
+        slot == NONE
+        or seat_of(slot) == owner_of(source)
+        or source == state.stadium
+        or aspect == Aspect.PRIZES
+    ):
         return False
     pokemon = state.slots[slot]
     return (pokemon.own_passives >> Aspect.BLOCKS_ABILITIES) & 1 == 1

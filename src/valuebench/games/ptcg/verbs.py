@@ -216,10 +216,12 @@ def act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
         return 0
     if code == Code.REPLACE:
         replace(state, tables, card, target)
-    elif state.cards[target].holder == NONE or (slot == NONE and not _fits(state, tables, card, target)):
+    elif state.cards[target].holder == NONE:
         return 0
     elif _is_turned_away(state, tables, card, state.cards[target].holder, code):
         move(state, tables, card, Area.DISCARD, EVERYONE)
+    elif slot == NONE and not _fits(state, tables, card, target):
+        return 0
     else:
         attach_or_evolve(state, tables, card, state.cards[target].holder)
     return 1

@@ -60,7 +60,7 @@ def lift(state: Ptcg, card: int) -> int:
     if area < PILES:
         remove(state.players[owner_of(card)].piles[area], card)
     elif area == Area.STADIUM:
-        state.stadium = NONE
+        state.stadium, state.first_to_trim = NONE, owner_of(card)
         state.stale |= STALE_BOARD
     elif held.holder != NONE:
         _unlink(state, card)

@@ -14,6 +14,7 @@ from valuebench.games.ptcg.cards.expressions import (
     TARGETS,
     THIS,
     UNLIMITED,
+    Amount,
     Cards,
     Condition,
     Number,
@@ -24,8 +25,8 @@ from valuebench.games.ptcg.cards.expressions import (
 )
 from valuebench.games.ptcg.cards.kinds import EVOLUTION, SUMMONED, Kind
 from valuebench.games.ptcg.cards.language.choices import choose, pick
-from valuebench.games.ptcg.cards.language.control import if_able, if_you_do, steps, when, you_may
-from valuebench.games.ptcg.cards.language.effects import Effect
+from valuebench.games.ptcg.cards.language.control import if_able, if_you_do, refresh, steps, when, you_may
+from valuebench.games.ptcg.cards.language.effects import Effect, whose
 from valuebench.games.ptcg.cards.language.piles import (
     draw,
     draw_until,
@@ -115,13 +116,12 @@ def see_their_hand(*effects: Effect) -> Effect:
     return steps(move(their(HAND), Area.LOOKING), *effects, move(their(LOOKING), Area.HAND, Flag.REVEAL))
 
 
-def evolve_from_deck(pokemon: Cards) -> Effect:
+def evolve_from_deck(pokemon: Cards, flags: int = 0) -> Effect:
     """It leaves the deck unshuffled. The Pokémon is THIS or EACH."""
     test = Test.EVOLVES_FROM_THIS if pokemon == THIS else Test.EVOLVES_FROM_EACH
+    flags |= 0 if pokemon == THIS else Flag.ALWAYS_COUNTS
     fitting = DECK.of(EVOLUTION & ~SUMMONED).that(test)
-    return steps(
-        choose(fitting, Context.EVOLVES_TO, about=pokemon, flags=Flag.ALWAYS_COUNTS), evolve(CHOSEN, pokemon)
-    )
+    return steps(choose(fitting, Context.EVOLVES_TO, about=pokemon, flags=flags), evolve(CHOSEN, pokemon))
 
 
 def evolve_one_from_deck(kind: Kind, *, ready: bool = False, then: Effect | None = None) -> Effect:
@@ -137,6 +137,12 @@ def evolve_one_from_deck(kind: Kind, *, ready: bool = False, then: Effect | None
         bases.where(Measure.READY, 1) if ready else bases, Context.EVOLVES_FROM, into=TARGETS, about=CHOSEN
     )
     return steps(found, if_you_do(target, evolve(CHOSEN, TARGETS), then or Effect()), shuffle())
+
+
+def trim_bench(bench: Cards, room: Amount) -> Effect:
+    """After devolving, a Bench that has shrunk is cut down before the effect goes on."""
+    chosen = choose(bench, Context.DISCARD, 0 - room, least=0 - room, flags=Flag.UNSIGNED | whose(bench))
+    return steps(refresh(), when(room < 0, chosen, move(CHOSEN, Area.DISCARD, Flag.UNLESS_SHIELDED)))
 
 
 def in_order(own_first: Condition, own: Effect, theirs: Effect) -> Effect:

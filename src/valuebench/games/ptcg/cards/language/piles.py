@@ -75,8 +75,8 @@ def mill(amount: Number, deck: Cards = DECK) -> Effect:
 
 
 def take(cards: Cards, to: int, most: Number = 1, *, least: Number = 1, flags: int = Flag.REVEAL) -> Effect:
-    cards = cards.of(~SUMMONED) if to == Area.BENCH else cards
-    return steps(choose(cards, _MOVE_CONTEXTS[to], most, least=least, flags=flags), move(CHOSEN, to, flags))
+    moved = CHOSEN.of(~SUMMONED) if to == Area.BENCH else CHOSEN  # It may be picked, and stays.
+    return steps(choose(cards, _MOVE_CONTEXTS[to], most, least=least, flags=flags), move(moved, to, flags))
 
 
 def search(*kinds: Kind, up_to: Number = 1, flags: int = 0) -> Effect:

@@ -73,9 +73,9 @@ CARDS = (
         "Heavy Baton",
         when_felled_in_front(
             when(
-                there_is(BENCH),
+                there_is(BENCH.but_not(Test.IS_THIS)),
                 choose(THIS.energy(BASIC_ENERGY), Context.SWITCH_ENERGY_CARD, 3),
-                attach_each_chosen(BENCH),
+                attach_each_chosen(BENCH.but_not(Test.IS_THIS)),
             ),
             when=equal(NUMBER, 4),
         ),

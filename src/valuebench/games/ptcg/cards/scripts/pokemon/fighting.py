@@ -521,7 +521,7 @@ CARDS = (
         1054,
         "Tyrantrum",
         standing("Tyrannically Gutsy", Passive(Aspect.MAX_HP, THIS.where(Measure.SPECIAL_ENERGY, 1), 150)),
-        attack("Wreak Havoc", flip_until_tails(), mill(HEADS, their(DECK))),
+        attack("Wreak Havoc", when(there_is(their(DECK)), flip_until_tails(), mill(HEADS, their(DECK)))),
     ),
     pokemon(1055, "Hawlucha", attack("Vengeful Kick", more_if(there_is(BENCH.that(Test.DAMAGED)), 60))),
     pokemon(

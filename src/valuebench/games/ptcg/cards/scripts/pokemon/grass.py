@@ -320,7 +320,7 @@ CARDS = (
         "Exeggcute",
         attack(
             "Precocious Evolution",
-            evolve_from_deck(THIS),
+            evolve_from_deck(THIS, Flag.ALWAYS_COUNTS),
             shuffle(),
             always=AT_ONCE,
             only_if=ALWAYS,

@@ -112,6 +112,7 @@ from valuebench.games.ptcg.cards.idioms.piles import (
     search_for_any,
     see_their_hand,
     shuffle_in,
+    trim_bench,
 )
 from valuebench.games.ptcg.cards.kinds import (
     ANY,
@@ -328,7 +329,11 @@ CARDS = (
         246,
         "Espeon ex",
         attack("Psych Out", discard_at_random(1)),
-        attack("Amazez", devolve(their(IN_PLAY), Area.DECK), if_you_do(shuffle(their(DECK)))),
+        attack(
+            "Amazez",
+            devolve(their(IN_PLAY), Area.DECK),
+            if_you_do(trim_bench(their(BENCH), THEIR_BENCH_ROOM), shuffle(their(DECK))),
+        ),
     ),
     pokemon(247, "Swirlix", FESTIVAL_LEAD, attack("Sneaky Placement", aim_counters(2, their(IN_PLAY)))),
     pokemon(
