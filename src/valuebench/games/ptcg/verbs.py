@@ -16,7 +16,7 @@ from valuebench.games.ptcg.damage import heal, hit, leave_ten_hp, wound
 from valuebench.games.ptcg.journal import log, log_for
 from valuebench.games.ptcg.knowledge import see
 from valuebench.games.ptcg.opcodes import FOR_GOOD, Aspect, Code, Flag
-from valuebench.games.ptcg.passives import linger, passives_on, trigger_card
+from valuebench.games.ptcg.passives import linger, passives_on, passives_on_player, trigger_card
 from valuebench.games.ptcg.queries import single
 from valuebench.games.ptcg.state import EVERY_TURN, Fate, Mark, Origin, Phase, Ptcg, bit_of, owner_of, seat_of
 from valuebench.games.ptcg.tables import Op, Tables, Trait, facts_of, is_of_kind
@@ -177,6 +177,13 @@ def _fits(state: Ptcg, tables: Tables, card: int, pokemon: int) -> bool:
 
 
 @compiled
+def _may_not_leave_hand(state: Ptcg, tables: Tables, card: int, code: int) -> bool:
+    if code != Code.EVOLVE or state.cards[card].area != Area.HAND:
+        return False
+    return passives_on_player(state, tables, Aspect.CANNOT_PLAY, owner_of(card), card) > 0
+
+
+@compiled
 def _is_turned_away(state: Ptcg, tables: Tables, card: int, slot: int, code: int) -> bool:
     if state.cards[card].area == Area.HAND and facts_of(state, tables, card).type >= CardType.BASIC_ENERGY:
         if passives_on(state, tables, Aspect.CANNOT_RECEIVE, slot, card, 0):
@@ -216,7 +223,7 @@ def act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
         return 0
     if code == Code.REPLACE:
         replace(state, tables, card, target)
-    elif state.cards[target].holder == NONE:
+    elif state.cards[target].holder == NONE or _may_not_leave_hand(state, tables, card, code):
         return 0
     elif _is_turned_away(state, tables, card, state.cards[target].holder, code):
         move(state, tables, card, Area.DISCARD, EVERYONE)

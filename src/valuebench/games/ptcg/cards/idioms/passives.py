@@ -4,6 +4,7 @@ from valuebench.games.ptcg.cards.definitions import standing
 from valuebench.games.ptcg.cards.expressions import (
     ALWAYS,
     DEFENDER,
+    DISCARD,
     EACH,
     IN_PLAY,
     PLAYER,
@@ -61,8 +62,9 @@ def forbid(kind: Kind) -> Effect:
 
 
 def at_end_of_their_turn(effect: Effect) -> Effect:
-    """EACH is the Defending Pokémon."""
-    return hinder(Passive(Aspect.ON_TURN_END, PLAYER, effect=effect))
+    """EACH is the Defending Pokémon. Nothing happens if the attacker has gone to a hand or deck."""
+    is_in_view = there_is(THIS) | there_is(DISCARD.that(Test.IS_THIS))
+    return hinder(Passive(Aspect.ON_TURN_END, PLAYER, effect=when(is_in_view, effect)))
 
 
 def bonus_this_turn(amount: int, pokemon: Cards = IN_PLAY, *, against: Kind = ANY) -> Effect:
