@@ -7,19 +7,30 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support.ptcg_play import every_state
-from valuebench.certify.soak import misplaced_cards, soak_round
+from support.positions import keys
+from support.ptcg_play import deck_of, every_state
+from valuebench.certify.soak import _choices_of_rules, misplaced_cards, soak_round
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch
-from valuebench.engine.layout import copy
+from valuebench.engine.layout import copy, take
 from valuebench.games.ptcg.opcodes import FOR_GOOD, Code
-from valuebench.games.ptcg.terms import Area
+from valuebench.games.ptcg.terms import NONE, Area, Context
 
 
 def test_games_on_the_whole_pool_keep_every_invariant(ptcg):
     """Forty rounds have each card leading a deck, and one has `rules` in a seat."""
     total = sum((soak_round(ptcg, 0, index, games=200) for index in range(40)), Counter())
     assert total == {"games": 8000}
+
+
+def test_the_order_of_triggers_that_rules_picks_depends_on_no_hidden_card(ptcg):
+    """The trigger of Special Conditions has no card, and the policy once read the last card in its place."""
+    deck = deck_of({860: 4, 104: 4, 935: 4}, energy=2)
+    states = every_state(ptcg, lane.PLAIN, 60, [(deck, deck)])
+    states = take(states, np.flatnonzero(states["prompt"]["context"] == Context.SKILL_ORDER))
+    assert (states["prompt"]["options"]["cards"][:, :3] == NONE).any(axis=1).sum() > 20
+    dealt = Batch.reopen(ptcg, copy(states), keys(2, len(states)), keys(3, len(states)), resample=True).states
+    assert np.array_equal(_choices_of_rules(ptcg, states), _choices_of_rules(ptcg, dealt))
 
 
 def test_a_field_that_overflows_is_a_fault(ptcg):

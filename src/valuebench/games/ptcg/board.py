@@ -164,7 +164,7 @@ def recover(state: Ptcg, tables: Tables, card: int, ailments: int) -> None:
 def _start_afresh(state: Ptcg, tables: Tables, slot: int) -> None:
     """After it has evolved or devolved."""
     pokemon, player = state.slots[slot], state.players[seat_of(slot)]
-    pokemon.arrived, pokemon.promoted = state.turn, 0
+    pokemon.arrived, pokemon.promoted, pokemon.healed = state.turn, 0, 0
     drop_lingering(state, tables, slot, False)
     if player.line[0] == slot and player.ailments:
         keeps = passives_on(state, tables, Aspect.KEEPS_CONFUSION, slot, NONE, 0)

@@ -5,7 +5,7 @@ from valuebench.games.ptcg.energy import has_type, total_of
 from valuebench.games.ptcg.opcodes import Measure, Test
 from valuebench.games.ptcg.state import Ptcg, has_card, owner_of
 from valuebench.games.ptcg.tables import Facts, Query, Tables, facts_of, is_of_kind
-from valuebench.games.ptcg.terms import AILMENTS, COUNTER, NONE, SEATS, Area, CardType
+from valuebench.games.ptcg.terms import AILMENTS, COUNTER, DECK_SIZE, MOST_COPIES, NONE, SEATS, Area, CardType
 
 
 @compiled
@@ -95,6 +95,15 @@ def _has_type_of_chosen(state: Ptcg, tables: Tables, facts: Facts) -> bool:
     return found
 
 
+@compiled
+def _copies_shown(state: Ptcg, tables: Tables, seat: int, species: int) -> int:
+    count = 0
+    for card in range(seat * DECK_SIZE, (seat + 1) * DECK_SIZE):
+        is_shown = state.cards[card].area in (Area.DISCARD, Area.ACTIVE, Area.BENCH)
+        count += is_shown and facts_of(state, tables, card).species == species
+    return count
+
+
 @inlined
 def _passes_in_play(state: Ptcg, query: Query, card: int, source: int) -> bool:
     test, slot = query.test, state.cards[card].holder
@@ -136,6 +145,8 @@ def _passes_test(state: Ptcg, tables: Tables, query: Query, card: int, source: i
     facts = tables.facts[held.id]
     if test == Test.TYPE_OF_CHOSEN:
         return _has_type_of_chosen(state, tables, facts)
+    if test == Test.ALL_COPIES_SHOWN:
+        return _copies_shown(state, tables, 1 - owner_of(card), facts.species) >= MOST_COPIES
     if test == Test.EVOLVES_INTO_CHOSEN:
         return facts.species == facts_of(state, tables, chosen.cards[0]).parent
     if test in (Test.EVOLVES_FROM_THIS, Test.EVOLVES_FROM_EACH):

@@ -120,6 +120,7 @@ class Test(IntEnum):
     IS_CHOSEN = auto()
     HOLDS_CHOSEN = auto()
     TYPE_OF_CHOSEN = auto()  # Of any of them.
+    ALL_COPIES_SHOWN = auto()  # Its opponent has four of that name on top in play, or discarded.
     TYPE_OF_A_FOE = auto()
     NAME_OF_A_FOE = auto()
     EVOLVES_FROM_THIS = auto()

@@ -19,7 +19,9 @@ _LONGEST_TURN: Final = 100  # Prompts. Past them it only attacks or passes, so t
 def _repeats(state: Ptcg, index: int) -> bool:
     """Whether an earlier option is the same card from the same pile, and so scores the same."""
     prompt = state.prompt
-    if not offers_cards(prompt.context):
+    if (
+        not offers_cards(prompt.context) or prompt.context == Context.SKILL_ORDER
+    ):  # A trigger may have no card.
         return False
     card = state.cards[prompt.options.cards[index]]
     is_face_down = card.area == Area.PRIZE or prompt.context == Context.TO_PRIZE

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 
 from valuebench.games.ptcg.cards.forms import forms, is_fossil
-from valuebench.games.ptcg.cards.pool import Printed, plain_name
+from valuebench.games.ptcg.cards.pool import Printed, plain_name, pool
 from valuebench.games.ptcg.terms import CardType
 
 
@@ -65,7 +65,7 @@ EX = _marked("ex") | MEGA
 RULE_BOX = EX
 TERA = _marked("tera")
 ACE_SPEC = _marked("ace")
-FOSSIL = cards_with(is_fossil)
+FOSSIL = cards_with(lambda card: is_fossil(pool()[card.id]))  # In play too.
 WITH_ABILITY = POKEMON & cards_with(lambda card: card.skills)
 
 

@@ -61,10 +61,13 @@ def forbid(kind: Kind) -> Effect:
     return during(THEIR_NEXT_TURN, Passive(Aspect.CANNOT_PLAY, their(PLAYER), against=kind))
 
 
+# What a card has left behind for later does nothing once that card has gone to a hand or deck.
+IS_IN_VIEW = there_is(THIS) | there_is(DISCARD.that(Test.IS_THIS))
+
+
 def at_end_of_their_turn(effect: Effect) -> Effect:
-    """EACH is the Defending Pokémon. Nothing happens if the attacker has gone to a hand or deck."""
-    is_in_view = there_is(THIS) | there_is(DISCARD.that(Test.IS_THIS))
-    return hinder(Passive(Aspect.ON_TURN_END, PLAYER, effect=when(is_in_view, effect)))
+    """EACH is the Defending Pokémon."""
+    return hinder(Passive(Aspect.ON_TURN_END, PLAYER, effect=when(IS_IN_VIEW, effect)))
 
 
 def bonus_this_turn(amount: int, pokemon: Cards = IN_PLAY, *, against: Kind = ANY) -> Effect:

@@ -67,6 +67,7 @@ from valuebench.games.ptcg.cards.kinds import (
     ENERGY,
     EVOLUTION,
     EX,
+    FOSSIL,
     FUTURE,
     ITEM,
     MEGA,
@@ -141,7 +142,13 @@ CARDS = (
     trainer(1080, "Unfair Stamp", everyone_shuffles_hand_in(), each_draws(5, 2), only_if=LOST_A_POKEMON),
     trainer(1081, "Enhanced Hammer", pay_energy(1, their(IN_PLAY).energy(SPECIAL_ENERGY))),
     trainer(1082, "Hyper Aroma", search(STAGE_1, up_to=3)),
-    trainer(1083, "Love Ball", take(DECK.of(POKEMON).that(Test.NAME_OF_A_FOE), Area.HAND), shuffle()),
+    trainer(
+        1083,
+        "Love Ball",
+        take(DECK.of(POKEMON).that(Test.NAME_OF_A_FOE), Area.HAND),
+        shuffle(),
+        only_if=there_is(DECK) & there_is(their(IN_PLAY).of(~FOSSIL).but_not(Test.ALL_COPIES_SHOWN)),
+    ),
     trainer(1084, "Boxed Order", search(ITEM, up_to=2), end_turn()),
     trainer(
         1085,

@@ -44,7 +44,12 @@ from valuebench.games.ptcg.cards.idioms.energy import (
     search_and_attach_to_one,
 )
 from valuebench.games.ptcg.cards.idioms.hits import CONFUSE, heal_one
-from valuebench.games.ptcg.cards.idioms.passives import bonus_this_turn, more_prizes_this_turn, untouchable
+from valuebench.games.ptcg.cards.idioms.passives import (
+    IS_IN_VIEW,
+    bonus_this_turn,
+    more_prizes_this_turn,
+    untouchable,
+)
 from valuebench.games.ptcg.cards.idioms.piles import (
     each_draws,
     everyone_shuffles_hand_in,
@@ -214,7 +219,7 @@ CARDS = (
             Passive(
                 Aspect.ON_TURN_END,
                 PLAYER,
-                effect=when((count(HAND) >= 5) & there_is(DISCARD.that(Test.IS_THIS)), discard_hand()),
+                effect=when((count(HAND) >= 5) & IS_IN_VIEW, discard_hand()),
             ),
             on=ACTIVE,
         ),
