@@ -3,16 +3,20 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 INSTALL := $(PIP) --editable
 
-.PHONY: demo test test-full lint
+.PHONY: demo test test-full gpu lint
 
 demo: .venv/.core
 	$(BIN)/valuebench ceiling mahjong
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-full: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m ""
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m ""
+
+# PARTS names some of them: compile, tests, ptcg, mahjong, bench, tunings.
+gpu: .venv/.dev
+	$(BIN)/python tools/gpu_suite.py valuebench-runs/gpu $(PARTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

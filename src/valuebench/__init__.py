@@ -3,7 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from valuebench.errors import DeckError, EpisodeError, GameError, RunError, TableError, ValuebenchError
+from valuebench.errors import (
+    DeckError,
+    DeviceError,
+    EpisodeError,
+    GameError,
+    RunError,
+    TableError,
+    ValuebenchError,
+)
 
 __version__ = "0.1.0"
 
@@ -18,6 +26,8 @@ __all__ = [
     "CheckResult",
     "DeckError",
     "DecksResult",
+    "DeviceError",
+    "DeviceParityResult",
     "EpisodeError",
     "Estimate",
     "Game",
@@ -29,6 +39,7 @@ __all__ = [
     "SavedSnapshots",
     "TableError",
     "ValuebenchError",
+    "VectorEnv",
     "analyze",
     "atlas",
     "audit",
@@ -42,7 +53,9 @@ __all__ = [
     "load_snapshots",
     "match",
     "parity",
+    "pettingzoo_env",
     "review",
+    "vector_env",
 ]
 
 if TYPE_CHECKING:
@@ -53,18 +66,25 @@ if TYPE_CHECKING:
     from valuebench.api.cards import CardsResult, DecksResult, battle, cards, decks
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
+    from valuebench.api.device_parity import DeviceParityResult
+    from valuebench.api.envs import pettingzoo_env, vector_env
     from valuebench.api.match import MatchResult, match
     from valuebench.api.names import load_game
     from valuebench.api.parity import ParityResult, parity
     from valuebench.api.result import CeilingResult
     from valuebench.api.review import ReviewResult, review
     from valuebench.engine.contract import Game
+    from valuebench.envs.vector import VectorEnv
     from valuebench.games.ptcg.cabt.battle import Battle
     from valuebench.measure.export import SavedSnapshots, load_snapshots
     from valuebench.stats.estimate import Bracket, Estimate
 
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _HOMES = {
+    "vector_env": "api.envs",
+    "pettingzoo_env": "api.envs",
+    "VectorEnv": "envs.vector",
+    "DeviceParityResult": "api.device_parity",
     "battle": "api.cards",
     "cards": "api.cards",
     "decks": "api.cards",

@@ -1,6 +1,6 @@
 """All that a compiled game needs to import. docs/tutorial.md shows its use."""
 
-from valuebench.engine.contract import GAME_OVER, Game, State
+from valuebench.engine.contract import GAME_OVER, Game, Option, State
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.layout import I8, I16, I32, I64, Array, Record
 from valuebench.engine.random import below, derive, roll, shuffle
@@ -13,6 +13,7 @@ __all__ = [
     "I64",
     "Array",
     "Game",
+    "Option",
     "Record",
     "State",
     "below",

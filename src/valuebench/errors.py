@@ -26,6 +26,10 @@ class EpisodeError(ValuebenchError):
     """A Kaggle episode cannot be read, or cannot be played."""
 
 
+class DeviceError(ValuebenchError):
+    """There is no GPU, or it cannot be trusted."""
+
+
 class RunError(ValuebenchError):
     """A run folder cannot be used."""
 

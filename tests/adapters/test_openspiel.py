@@ -106,7 +106,15 @@ def test_the_quick_loop_plays_the_very_games_of_the_general_one(name):
     snapshots = games.snapshots(np.flatnonzero(games.standing().running))
     arguments = (snapshots, keys(2, len(snapshots)), keys(3, len(snapshots)))
     quick = simulator._replay_at_random(*arguments, 0, simulator.can_resample)
-    general = Simulator.replay(simulator, *arguments, seat=0, resample=simulator.can_resample, discount=1)
+    general = Simulator.replay(
+        simulator,
+        snapshots,
+        np.arange(len(snapshots)),
+        *arguments[1:],
+        seat=0,
+        resample=simulator.can_resample,
+        discount=1,
+    )
     assert all((one == other).all() for one, other in zip(quick, general, strict=True))
 
 

@@ -155,7 +155,7 @@ def test_precision_sizes_the_run_from_a_pilot_that_is_discarded(seed):
         ({"policy": "best"}, "no policy 'best'"),
         ({"policy": "absent.py:act"}, "no file absent.py"),
         ({"metropolis_steps": 3}, "must be even"),
-        ({"device": "cuda"}, "CPU only"),
+        ({"device": "gpu"}, "--device must be"),
     ],
 )
 def test_a_bad_option_is_named(options, message):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from valuebench.api.ceiling import ceiling
+from valuebench.api.devices import check_device
 from valuebench.api.files import short_name
-from valuebench.api.options import check_device
 from valuebench.api.result import CeilingResult, Reported
 from valuebench.errors import RunError, ValuebenchError
 from valuebench.files import slug
@@ -81,6 +81,7 @@ def atlas(
                         replays=replays,
                         seed=seed,
                         workers=workers,
+                        device=device,
                         out=run,
                         progress=progress,
                     )

@@ -19,12 +19,14 @@ import numpy as np
 from rich.console import Group
 
 from valuebench.api.benchmarks.ptcg import ptcg_figures
+from valuebench.api.benchmarks.streams import cpu_figures, gpu_figures, tuning_figures
 from valuebench.api.benchmarks.timing import Figure, median_round
 from valuebench.api.ceiling import ceiling
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine, load_game
 from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import CACHE_VARIABLE
+from valuebench.engine.cuda import driver
 from valuebench.engine.policy import RULES
 from valuebench.engine.random import derive_keys
 from valuebench.errors import ValuebenchError
@@ -65,21 +67,24 @@ def _shown(value: float | None) -> str:
 
 
 def bench(parts: Sequence[str] = (), *, decks: Any = (), progress: bool = True) -> BenchResult:
-    """Runs the named parts (`speed`, `ptcg`, `cores`, `adapter`, `start`, `protocol`), or all of them."""
+    """Runs the named parts, or all that need no GPU. docs/usage.md lists them."""
     shown, figures = Progress(shown=progress), list[Figure]()
-    known = _PARTS | {"ptcg": lambda _: ptcg_figures(decks, shown)}
+    known = [*_PARTS, *_PARTS_WITH_DECKS]
     for part in parts:
         if part not in known:
             raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(known)}.")
+    gpu = f", {driver.find_gpu().name}" if _GPU_PARTS & set(parts) else ""
     load_decks(as_sources(decks))
     if set(parts) != {"ptcg"}:
         load_engine(load_game("mahjong"), shown)
-    for part in parts or known:
+    for part in parts or [each for each in known if each not in _GPU_PARTS]:
         shown.say(f"Benchmarking: {part}...")
         with TemporaryDirectory() as scratch:
-            figures += known[part](Path(scratch))
+            figures += (
+                _PARTS[part](Path(scratch)) if part in _PARTS else _PARTS_WITH_DECKS[part](decks, shown)
+            )
     system = f"{platform.machine()}, {platform.system()}, Python {platform.python_version()}"
-    machine = f"{available_cores()} cores, {system}"
+    machine = f"{available_cores()} cores, {system}{gpu}"
     return BenchResult(machine, tuple(figures))
 
 
@@ -273,3 +278,10 @@ _PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "start": _start,
     "protocol": _protocol,
 }
+_PARTS_WITH_DECKS = {
+    "ptcg": ptcg_figures,
+    "streams": cpu_figures,
+    "cuda": gpu_figures,
+    "tunings": tuning_figures,
+}
+_GPU_PARTS = {"cuda", "tunings"}

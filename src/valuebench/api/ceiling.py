@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from valuebench.api.decks import seat_decks
+from valuebench.api.devices import check_device, place
 from valuebench.api.episodes import corpus_for
 from valuebench.api.names import load_simulator
-from valuebench.api.options import check_device, declarations, one_of, whole_number, worker_count
+from valuebench.api.options import declarations, one_of, whole_number, worker_count
 from valuebench.api.result import CeilingResult, publish
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import GameError, ValuebenchError
@@ -69,13 +70,13 @@ def ceiling(
     games, snapshots, replays = _checked_size(games, snapshots, replays, precision)
     _check_options(player_replays, discount, gain, metropolis_steps)
     check_device(device)
-    seed, workers, shown = (
+    seed, cores, shown = (
         whole_number("seed", seed, 0, KEY_LIMIT - 1),
         worker_count(workers),
         Progress(shown=progress),
     )
 
-    corpus = None if episodes is None else corpus_for(game, Path(episodes), decks, precision, workers, shown)
+    corpus = None if episodes is None else corpus_for(game, Path(episodes), decks, precision, cores, shown)
     declared = declarations(perfect_information, future_chance)
     simulator = load_simulator(game, policy, declared, shown, decks)
     traits = simulator.traits
@@ -85,6 +86,7 @@ def ceiling(
     probed = probe(simulator, seat, resampling=player_replays != 0)
     if not probed.passed:
         raise GameError(f"{traits.name} fails its check. {probed.findings[-1].message}")
+    workers = worker_count(workers, place(simulator, device, shown))
 
     if corpus:
         games = min(games or MAX_GAMES, len(corpus.games))

@@ -1,7 +1,9 @@
 """The `decks` option: which decks sit at which seats."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,12 +44,29 @@ def as_sources(decks: Any) -> list[Any]:
     return [decks] if isinstance(decks, str | Path) or hasattr(decks, "cards") else list(decks)
 
 
+def _has_decks(game: Any) -> bool:
+    return str(getattr(game, "name", game)).lower() == "ptcg"
+
+
 def seat_decks(game: Any, decks: Any) -> Seating | None:
     """None for a game without decks."""
-    if str(getattr(game, "name", game)).lower() != "ptcg":
+    if not _has_decks(game):
         if as_sources(decks):
             raise ValuebenchError("--deck is for ptcg only.")
         return None
     from valuebench.games.ptcg.decks.deck import load_decks
 
     return Seating(load_decks(as_sources(decks)))
+
+
+def blanks_by_lane(game: Any, pairings: Sequence[tuple[Any, Any]]) -> Records:
+    """Each pairing is seat 0's deck and seat 1's."""
+    from valuebench.games.ptcg.decks.deck import blanks_for, load_deck
+
+    if not _has_decks(game):
+        raise ValuebenchError("Pairings of decks are for ptcg only.")
+    if any(len(as_sources(pairing)) != 2 for pairing in pairings):
+        raise ValuebenchError("A pairing is two decks.")
+    load = cache(load_deck)
+    hashable = ([tuple(each) if isinstance(each, list) else each for each in pairing] for pairing in pairings)
+    return blanks_for([(load(first), load(second)) for first, second in hashable])

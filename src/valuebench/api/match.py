@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from valuebench.api.decks import seat_decks
+from valuebench.api.devices import check_device, place
 from valuebench.api.names import load_simulator
-from valuebench.api.options import check_device, whole_number, worker_count
+from valuebench.api.options import whole_number, worker_count
 from valuebench.api.result import Reported
 from valuebench.arena.match import PROTOCOL, Match, Tally, tally
 from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.policy import BatchedPolicy
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import slug
@@ -71,9 +73,11 @@ def match(
     """
     check_device(device)
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, KEY_LIMIT - 1)
-    workers, shown, table = worker_count(workers), Progress(shown=progress), seat_decks(game, decks)
+    worker_count(workers)
+    shown, table = Progress(shown=progress), seat_decks(game, decks)
     (agent, agent_play), (rival, rival_play) = (_contestant(game, each, decks, shown) for each in (a, b))
-    engine = agent.engine
+    slower = rival if isinstance(rival.policy, BatchedPolicy) else agent
+    workers, engine = worker_count(workers, place(slower, device, shown)), slower.player
     blanks = [
         table.blanks(swapped=seat == 1) if table else engine.game.blank_states()
         for seat in range(engine.game.seats)

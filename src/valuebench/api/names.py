@@ -70,11 +70,19 @@ def load_simulator(
     return simulator
 
 
+def load_compiled(game: Any, user: str, progress: Progress) -> CompiledSimulator:
+    """`user` names what needs it."""
+    simulator = load_simulator(game, progress=progress)
+    if not isinstance(simulator, CompiledSimulator):
+        raise ValuebenchError(f"{user} takes a compiled game, such as ptcg, mahjong or leduc.")
+    return simulator
+
+
 def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
     if isinstance(game, str):
         family, _, rest = game.partition(":")
         if family.lower() in _FAMILIES:
-            with _needing(family.lower()):
+            with needing(family.lower()):
                 return _FAMILIES[family.lower()](rest, policy)
         game = load_from_file(game) if is_file_name(game) else load_game(game)
     if isinstance(game, Game):
@@ -82,7 +90,7 @@ def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
         player = _policy(policy, {"rules": rules, "random": RANDOM, "plain": plain})
         return CompiledSimulator(load_engine(game, progress), player)
     if hasattr(game, "new_initial_state"):
-        with _needing("openspiel"):
+        with needing("openspiel"):
             return _openspiel(game, policy)
     if isinstance(game, type):
         return StepwiseSimulator(ClassGame(game), _policy(policy, {"random": stepwise.RANDOM}))
@@ -92,7 +100,7 @@ def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
 
 
 @contextmanager
-def _needing(family: str) -> Iterator[None]:
+def needing(family: str) -> Iterator[None]:
     try:
         yield
     except ValuebenchError:

@@ -21,14 +21,10 @@ def one_of(name: str, value: str, allowed: Sequence[str]) -> None:
         raise ValuebenchError(f"--{name} must be {' or '.join(map(repr, allowed))}, not {value!r}.")
 
 
-def worker_count(workers: int | None) -> int:
-    return available_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-
-
-def check_device(device: str) -> None:
-    one_of("device", device, ("auto", "cpu", "cuda"))
-    if device == "cuda":
-        raise ValuebenchError("This version of valuebench runs on the CPU only. Leave out --device cuda.")
+def worker_count(workers: int | None, usual: int | None = None) -> int:
+    return (
+        (usual or available_cores()) if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    )
 
 
 def declarations(perfect_information: bool, future_chance: bool) -> dict[str, Any]:

@@ -4,12 +4,15 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import valuebench
-from valuebench.api.decks import Seating, as_sources
-from valuebench.api.names import load_engine
-from valuebench.api.options import check_device, whole_number, worker_count
+from valuebench.api.decks import Seating, as_sources, seat_decks
+from valuebench.api.device_parity import DeviceParityResult, device_parity
+from valuebench.api.devices import check_device
+from valuebench.api.names import load_compiled, load_engine
+from valuebench.api.options import whole_number, worker_count
 from valuebench.api.result import Reported
 from valuebench.certify.certificate import Certificate, certify
 from valuebench.certify.gate import (
@@ -24,6 +27,7 @@ from valuebench.certify.gate import (
 )
 from valuebench.certify.trace import SUFFIXES
 from valuebench.engine.compiler import source_digest
+from valuebench.engine.layout import Records
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import sha256_of
@@ -41,6 +45,7 @@ from valuebench.runs.progress import Progress
 
 USUAL_GAMES = 200
 MAX_GAMES = 10_000_000
+_PAIRINGS_A_SHARD = 512
 _WORKER_LIFETIME = 80  # Shards. The official engine is reported to leak memory.
 
 
@@ -87,13 +92,42 @@ def _lists(decks: Any, pool: bool, cards: Sequence[int]) -> tuple[EveryPairing |
     return Generated(tuple(cards) or scripted_cards()), f"New games, on decks generated {around}", around
 
 
+def _against_the_cpu(
+    game: Any,
+    games: int,
+    decks: Any,
+    pool: bool,
+    cards: Sequence[int],
+    seed: int,
+    workers: int,
+    out: Path | None,
+    shown: Progress,
+) -> DeviceParityResult:
+    seating, generated, digest = seat_decks(game, decks), None, None
+    if seating:
+        generated, _, digest = _lists(decks, pool, cards)
+    elif pool or cards:
+        raise ValuebenchError("--pool and --card are for ptcg only.")
+    simulator = load_compiled(game, "--device cuda", shown)
+    simulator.vet(thorough=False)
+
+    def blanks_of(shard: int) -> Records:
+        if isinstance(generated, Generated):
+            return generated.blanks(shard, _PAIRINGS_A_SHARD, Random(f"{seed} {shard}"))
+        return seating.blanks() if seating else simulator.engine.game.blank_states()
+
+    settings = {"game": simulator.traits.name, "games": games, "seed": seed, "decks": digest}
+    return device_parity(simulator.engine, blanks_of, settings, workers, out, shown)
+
+
 def parity(
-    game: str = "ptcg",
+    game: Any = "ptcg",
     *,
     games: int | None = None,
     decks: Any = (),
     pool: bool = False,
     cards: Sequence[int] = (),
+    features: bool = False,
     record: str | Path | None = None,
     replay: str | Path | None = None,
     seed: int = 0,
@@ -101,17 +135,27 @@ def parity(
     device: str = "auto",
     out: str | Path | None = None,
     progress: bool = True,
-) -> ParityResult:
+) -> ParityResult | DeviceParityResult:
     """Plays games on the official engine, over every pairing of `decks`, and compares ours at each decision.
 
     With `pool`, each game has new decks from the whole pool; with `cards`, new decks around those IDs.
     `record` keeps the traces in a folder. `replay` checks traces in place of new games, and needs no
-    official engine.
+    official engine. `features` also holds the featurizer's masks and options to the official ones.
+
+    With `device="cuda"`, it holds any compiled game on the GPU to the same on the CPU.
     """
-    if str(game).lower() != GAME.name:
-        raise ValuebenchError(f"Only ptcg has an official engine to compare with, not {game}.")
     check_device(device)
-    workers, shown = worker_count(workers), Progress(shown=progress)
+    workers, shown, path = worker_count(workers), Progress(shown=progress), Path(out) if out else None
+    count = whole_number("games", USUAL_GAMES if games is None else games, 1, MAX_GAMES)
+    seed = whole_number("seed", seed, 0, KEY_LIMIT - 1)
+    if device == "cuda":
+        if record is not None or replay is not None:
+            raise ValuebenchError("Traces are of the official engine. Leave out --record and --replay.")
+        return _against_the_cpu(game, count, decks, pool, cards, seed, workers, path, shown)
+    if str(game).lower() != GAME.name:
+        raise ValuebenchError(
+            f"Only ptcg has an official engine to compare with, not {game}. For a GPU, give --device cuda."
+        )
     build = _digest(source_digest(GAME).encode(), program().tables.tobytes())
     versions = {"valuebench": valuebench.__version__, "rules": str(GAME.version), "build": build}
     source: Source
@@ -127,8 +171,7 @@ def parity(
             {"traces": _digest(*(sha256_of(path).encode() for path in source.paths))},
         )
     else:
-        count = whole_number("games", USUAL_GAMES if games is None else games, 1, MAX_GAMES)
-        seed, kept = whole_number("seed", seed, 0, KEY_LIMIT - 1), Path(record).resolve() if record else None
+        kept = Path(record).resolve() if record else None
         lists, about, digest = _lists(decks, pool, cards)
         source = FreshGames(lists, count, seed, kept)
         versions |= {"official_engine": str(ENGINE_VERSION), "kaggle-environments": wheel_version()}
@@ -138,14 +181,19 @@ def parity(
             "seed": str(seed),
             "record": str(kept),
         }
-    load_engine(GAME, shown)
-    with open_run(Path(out) if out else None, "parity", GAME.name, settings | versions) as folder:
+    engine = load_engine(GAME, shown)
+    if features:
+        engine.kernel("describe_rows")
+        about, settings = f"{about}, with the featurizer", settings | {"features": "compared"}
+    with open_run(path, "parity", GAME.name, settings | versions) as folder:
         shards = shard_count(source)
         if replay is None and all(folder.has_shard(STAGE, index) for index in range(shards)):
             shown.say(
                 f"These games were already played, in {folder.path}. For new ones, give another --seed."
             )
-        check_all(Executor(folder, workers, shown, worker_lifetime=_WORKER_LIFETIME), source)
+        check_all(
+            Executor(folder, workers, shown, worker_lifetime=_WORKER_LIFETIME), source, features=features
+        )
         certificate = certify(folder.read_shards(STAGE, shards), folder.path)
         return ParityResult(
             **vars(certificate), versions=versions, source=about, seconds=folder.seconds, out=folder.path

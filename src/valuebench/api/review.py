@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from valuebench.api.devices import check_cpu_only
 from valuebench.api.names import load_engine
-from valuebench.api.options import check_device, whole_number, worker_count
+from valuebench.api.options import whole_number, worker_count
 from valuebench.api.result import Reported
 from valuebench.engine.compiler import source_digest
 from valuebench.engine.random import KEY_LIMIT
@@ -58,7 +59,7 @@ def review(
     Splits its swings into luck and choices, and names each seat's `top` costliest decisions. A game that
     leaves our rules is reviewed up to there. docs/review.md says what the figures mean.
     """
-    check_device(device)
+    check_cpu_only(device, "review")
     replays, top = whole_number("replays", replays, 2, MAX_REPLAYS), whole_number("top", top, 0, MAX_TOP)
     seed, workers = whole_number("seed", seed, 0, KEY_LIMIT - 1), worker_count(workers)
     path, shown = Path(episode), Progress(shown=progress)

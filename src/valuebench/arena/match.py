@@ -8,10 +8,10 @@ from typing import Final
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
-from valuebench.engine.layout import Records, take
-from valuebench.engine.policy import Policy, play_lineup
+from valuebench.engine.layout import Records
+from valuebench.engine.playouts import Playouts, play_out
+from valuebench.engine.policy import Policy
 from valuebench.engine.random import derive_keys
 from valuebench.errors import GameError, naming_games
 from valuebench.runs.folder import Shard
@@ -59,11 +59,9 @@ class Match:
             )  # For a match that ends early.
             keys = (derive_keys(self.seed, stream, rounds) for stream in range(2))
             with naming_games(lambda row, games=rounds * seats + seat: f"game {games[row]}"):  # type: ignore[misc]
-                batch = Batch.start_from(
-                    self.engine, take(blanks, order[rounds % len(blanks)]), *keys, seat=seat
-                )
-                play_lineup(batch, [self.agent if each == seat else self.rival for each in range(seats)])
-            lanes = batch.lanes
+                started = Playouts(blanks, order[rounds % len(blanks)], lane.START, *keys)
+                lineup = [self.agent if each == seat else self.rival for each in range(seats)]
+                lanes = play_out(self.engine, started, lineup, seat=seat)
             played.append(
                 (rounds % _SHARD_ROUNDS, lanes["total"], lanes["status"] == lane.CAPPED, lanes["prompts"])
             )

@@ -18,6 +18,7 @@ from valuebench.certify.recording import record
 from valuebench.certify.steering import promising_pairings
 from valuebench.certify.trace import Trace, load_trace
 from valuebench.engine.compiler import Engine, engine_for
+from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import Deck
 from valuebench.games.ptcg.decks.generator import Pairing, pairing_led_by
@@ -48,6 +49,13 @@ class Generated:
 
     def lists(self, game: int, rng: Random) -> Pairing:
         return pairing_led_by(self.cards[game % len(self.cards)], rng)
+
+    def blanks(self, batch: int, size: int, rng: Random) -> Records:
+        """For our engine alone: the states that so many games start from."""
+        blanks = zeros(GAME.state, size)
+        lists = [self.lists(batch * size + each, rng) for each in range(size)]
+        blanks["cards"]["id"] = np.reshape(lists, (size, -1))
+        return blanks
 
 
 @dataclass(frozen=True)
@@ -96,11 +104,11 @@ def shard_count(source: Source) -> int:
     return ceil(source.count / SHARD_GAMES)
 
 
-def check_games(engine: Engine, source: Source, games: range) -> Shard:
+def check_games(engine: Engine, source: Source, games: range, *, features: bool = False) -> Shard:
     covered, met, rows = no_marks(), no_marks(), []
     for game in games:
         trace = source.trace(game)
-        verdict = lockstep(engine, trace)
+        verdict = lockstep(engine, trace, features=features)
         row = {"game": game, "cards": sorted(set(trace.ids)), "decisions": verdict.decisions}
         met |= verdict.marks
         if verdict.divergence:
@@ -122,15 +130,15 @@ def _steer(engine: Engine, source: Source, met: Marks, index: int) -> Source:
     return replace(source, decks=Steered(pairings))
 
 
-def check_shard(source: Source, met: Marks, index: int) -> Shard:
+def check_shard(source: Source, met: Marks, features: bool, index: int) -> Shard:
     """For a worker process of its own. `met` has the marks of the earlier rounds."""
     engine = engine_for(GAME)
     gc.disable()  # Parsed frames hold no cycles, and looking for some would take as long as all the rest.
     games = range(source.count)[index * SHARD_GAMES : (index + 1) * SHARD_GAMES]
-    return check_games(engine, _steer(engine, source, met, index), games)
+    return check_games(engine, _steer(engine, source, met, index), games, features=features)
 
 
-def check_all(executor: Executor, source: Source) -> None:
+def check_all(executor: Executor, source: Source, *, features: bool = False) -> None:
     met, read = no_marks(), 0
 
     def maker_after(shards: int) -> Maker:
@@ -138,7 +146,7 @@ def check_all(executor: Executor, source: Source) -> None:
         for shard in executor.folder.read_shards(STAGE, shards, first=read):
             met = met | shard["met"]
         read = shards
-        return partial(check_shard, source, met)
+        return partial(check_shard, source, met, features)
 
     title = f"Comparing {source.count:,} games"
     executor.complete_in_rounds(STAGE, title, shard_count(source), ROUND_SHARDS, maker_after)

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from valuebench.certify.coverage import Marks
+from valuebench.certify.features import feature_differences
 from valuebench.certify.trace import Trace, digest
 from valuebench.engine.compiler import Engine
 from valuebench.errors import ValuebenchError
@@ -75,7 +76,7 @@ def _card_in_action(trace: Trace, battle: Battle | None, decision: int) -> int:
     return next((int(log["cardId"]) for log in logs if "cardId" in log), 0)
 
 
-def lockstep(engine: Engine, trace: Trace) -> Verdict:
+def lockstep(engine: Engine, trace: Trace, *, features: bool = False) -> Verdict:
     battle = None
     for decision, outcomes in enumerate(accumulate(map(len, trace.tape))):
         try:
@@ -85,6 +86,9 @@ def lockstep(engine: Engine, trace: Trace) -> Verdict:
                 battle.journal["last_op"] = 0
                 battle.select(trace.choices[decision - 1])
             found = _compare(battle, trace, decision, outcomes)
+            if features and not found and battle.result is None:
+                # The digests agree, so this observation is the official one.
+                found = feature_differences(battle.observation(), battle.features())
         except ValuebenchError as error:
             found = [str(error)]
         if found:

@@ -24,7 +24,6 @@ from valuebench.engine.simulator import Flags, Ints
 from valuebench.errors import PlayError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.generator import scripted_cards
-from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, NONE, PILES, SEATS
 from valuebench.runs.executor import available_cores
 
@@ -98,10 +97,7 @@ def _choices_of_rules(engine: Engine, states: Records) -> Records:
 def soak_round(engine: Engine, seed: int, index: int, games: int = ROUND_GAMES) -> Counter[str]:
     """Each game stops at a random action, is dealt anew from the acting seat's view, and goes on."""
     rng, tally, lineup = Random(f"{seed} {index}"), Counter(games=games), _LINEUPS[index % len(_LINEUPS)]
-    source, rows, blanks = Generated(scripted_cards()), np.arange(games), zeros(Ptcg, _PAIRINGS)
-    blanks["cards"]["id"] = np.reshape(
-        [source.lists(index * _PAIRINGS + each, rng) for each in range(_PAIRINGS)], (-1, CARDS)
-    )
+    rows, blanks = np.arange(games), Generated(scripted_cards()).blanks(index, _PAIRINGS, rng)
     chance, policy, stops, redeal = (derive_keys(seed, index, stream, rows) for stream in range(4))
     batch = Batch.start_from(engine, take(blanks, rows % _PAIRINGS), chance, policy)
     _play(batch, lineup, 1 + stops % _LATEST_STOP, tally)

@@ -214,7 +214,7 @@ def match(
 
 @app.command()
 def parity(
-    game: Annotated[str, Argument(metavar="GAME", help="ptcg")],
+    game: Annotated[str, Argument(metavar="GAME", help="ptcg; with --device cuda, any compiled game.")],
     games: Annotated[int | None, Option(help="Default: 200.")] = None,
     decks: o.Decks = None,
     pool: Annotated[
@@ -223,6 +223,9 @@ def parity(
     cards: Annotated[
         list[int] | None, Option("--card", metavar="ID", help="Generate decks around that card. Repeatable.")
     ] = None,
+    features: Annotated[
+        bool, Option("--features", help="Compare the featurizer's masks and options too.")
+    ] = False,
     record: Annotated[Path | None, Option(metavar="DIR", help="Keep a trace of every game there.")] = None,
     replay: Annotated[
         Path | None, Option(metavar="PATH", help="Check a trace, or a folder of them, and play no new game.")
@@ -235,7 +238,7 @@ def parity(
     out: o.Out = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Hold our Pokémon TCG engine to Kaggle's official one, at every decision."""
+    """Hold our Pokémon TCG engine to Kaggle's official one, or a GPU to the CPU, at every decision."""
     if not _answer("parity", locals()).passed:
         raise typer.Exit(1)
 
@@ -284,7 +287,10 @@ def decks(
 def bench(
     parts: Annotated[
         list[str] | None,
-        Argument(metavar="[PART]...", help="speed, ptcg, cores, adapter, start or protocol. Default: all."),
+        Argument(
+            metavar="[PART]...",
+            help="speed, cores, adapter, start, protocol, ptcg or streams, by default all; cuda or tunings.",
+        ),
     ] = None,
     decks: o.Decks = None,
     as_json: o.AsJson = False,

@@ -64,7 +64,10 @@ Decimal = Annotated[
 ]
 Seed = Annotated[int | None, Option(help="Fixes the result, on any number of workers. Default: 0.")]
 Workers = Annotated[int | None, Option(help="Default: all cores.")]
-Device = Annotated[Literal["auto", "cpu", "cuda"] | None, Option(help="This version runs on the CPU only.")]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda"] | None,
+    Option(help="Default: auto, a GPU if there is one that passes its check."),
+]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The run's folder. Default: one under valuebench-runs/.")
 ]

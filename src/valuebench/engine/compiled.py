@@ -10,6 +10,7 @@ from valuebench.engine import lane
 from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records, copy, take
+from valuebench.engine.playouts import Playouts, play_out
 from valuebench.engine.policy import RANDOM, BatchedPolicy, Policy
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Flags, Games, Ints, Simulator, Standing, States
@@ -31,7 +32,7 @@ class CompiledGames(Games):
         return self.batch.locate(rows)
 
     def snapshots(self, rows: Ints) -> States:
-        return take(self.batch.states, rows)
+        return self.batch.snapshots(rows)
 
     def observe(self, rows: Ints, *, oracle: bool = False) -> tuple[NDArray[Any], Flags]:
         return self.batch.observe(rows, oracle=oracle)
@@ -50,6 +51,7 @@ class CompiledGames(Games):
 class CompiledSimulator(Simulator):
     def __init__(self, engine: Engine, policy: Policy, blanks: Records | None = None) -> None:
         self.engine, self.policy, self.blanks = engine, policy, blanks
+        self.player = engine  # Of the replays, which may be a GPU's.
         self.decisions_per_second = engine.game.decisions_per_second
         self.traits, self.policy_name = engine.game, policy.name
         self.can_resample = engine.game.defines("resample")
@@ -82,6 +84,23 @@ class CompiledSimulator(Simulator):
         )
         return CompiledGames(batch, self.policy)
 
+    def replay(
+        self,
+        snapshots: States,
+        owners: Ints,
+        chance_keys: Ints,
+        policy_keys: Ints,
+        *,
+        seat: int,
+        resample: bool,
+        discount: float,
+    ) -> Standing:
+        games = Playouts(
+            snapshots, owners, lane.RESAMPLE if resample else lane.REDRAW, chance_keys, policy_keys
+        )
+        lineup = [self.policy] * self.traits.seats
+        return lane.standing(play_out(self.player, games, lineup, seat=seat, discount=discount))
+
     def vet(self, *, thorough: bool) -> int:
         """Compiled code checks no bounds, so some games are first played as plain Python, which does."""
         game = self.engine.game
@@ -98,7 +117,7 @@ class CompiledSimulator(Simulator):
             )
             for each in (batch, again):
                 self.policy.play(each)
-            return seen.tobytes() + batch.states.tobytes() + again.states.tobytes()
+            return b"".join(each.tobytes() for each in (seen, batch.states, again.states))
 
         try:
             interpreted = played(Engine(game, interpreted=True))

@@ -6,7 +6,7 @@ import importlib.util
 import os
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
@@ -15,20 +15,26 @@ from typing import Any
 import numba
 import numpy as np
 from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
 from platformdirs import user_cache_path
 
-from valuebench.engine import defaults
+from valuebench.engine import defaults, one_thread
 from valuebench.engine.callees import attach_environments
 from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
 from valuebench.engine.jit import COMPILED_FILES, JIT_OPTIONS
-from valuebench.engine.lane import Lane, Orders
-from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
+from valuebench.engine.lane import Episode, Lane, Orders
+from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, take, zeros
+from valuebench.engine.simulator import Ints
 from valuebench.errors import GameError
 from valuebench.files import atomic_file, slug
 
 CACHE_VARIABLE = "VALUEBENCH_CACHE"
+SCRATCH_SLACK = 16
+_USUAL_KERNELS = ("start_rows", "reopen_rows", "perturb_rows", "advance_rows", "locate_rows", "observe_rows")
+# The engine's files that hold no compiled code, and yet shape it.
+_SHAPING_FILES = ("callees", "compiler", "contract", "copying", "jit", "kernels", "lane", "layout")
 _TABLES_FILE = "tables.npy"
 _COMPLETE_FILE = "complete"
 
@@ -38,25 +44,55 @@ class _NoTables(Record):
 
 
 class Engine:
-    """A game, ready to play. `interpreted` runs the same source as plain Python, for debugging."""
+    """A game, ready to play on the CPU. `interpreted` runs the same source as plain Python, for debugging."""
+
+    torch_device = "cpu"
 
     def __init__(self, game: Game, *, interpreted: bool = False) -> None:
         self.game = game
         self._interpreted = interpreted or bool(numba.config.DISABLE_JIT)
-        template = _instantiate_kernels(game, "interpreted" if self._interpreted else "compiled")
+        mode = "interpreted" if self._interpreted else "compiled"
+        self._template = instantiate(Path(__file__).with_name("kernels.py"), game, mode, device=one_thread)
+        self._kernels: dict[str, Any] = {}
         if self._interpreted:
-            self._kernels = {name: getattr(template, name) for name in _signatures(game)}
             self.tables = _fill_tables(game)
             return
-        folder = _cache_folder(game)
+        folder = cache_folder(game)
         folder.mkdir(parents=True, exist_ok=True)
+        for name in _USUAL_KERNELS:
+            self.kernel(name)
         with FileLock(folder / "lock"):
-            self._kernels = {
-                name: _compile(getattr(template, name), signature, folder)
-                for name, signature in _signatures(game).items()
-            }
             self.tables = _cached_tables(game, folder) if game.cache_tables else _fill_tables(game)
             (folder / _COMPLETE_FILE).touch()
+
+    def kernel(self, name: str) -> Any:
+        """Compiled, or loaded from the cache, on first use."""
+        if self._interpreted:
+            return getattr(self._template, name)
+        if name not in self._kernels:
+            folder = cache_folder(self.game)
+            with FileLock(folder / "lock"):
+                function, signature = getattr(self._template, name), signatures(self.game, numba.int64)[name]
+                self._kernels[name] = _compile(function, signature, folder)
+        return self._kernels[name]
+
+    def hold(self, states: Records) -> Any:
+        """Takes the states over, to wherever the kernels work on them."""
+        return states
+
+    def fetch(self, held: Any, rows: Ints) -> Records:
+        return take(held, rows)
+
+    def adopt(self, tensor: Any) -> Any:
+        """A PyTorch tensor's own memory, for a kernel to work on."""
+        return tensor.numpy()
+
+    def scratch(self) -> Any:
+        """Room for each thread's legal actions. The slack keeps two callers' off one cache line."""
+        return np.zeros((1, self.game.actions + SCRATCH_SLACK), np.int64)
+
+    def advance(self, states: Any, lanes: Any, rows: Any, orders: Records) -> None:
+        self.launch("advance_rows", states, lanes, self.tables, rows, orders, self.scratch())
 
     def with_tables(self, tables: Records) -> "Engine":
         """The same machine code, on other tables."""
@@ -67,7 +103,7 @@ class Engine:
     def launch(self, kernel: str, *arguments: Any) -> None:
         if self._interpreted:
             arguments = tuple(map(as_python, arguments))
-        self._kernels[kernel](*arguments)
+        self.kernel(kernel)(*arguments)
 
 
 @cache
@@ -76,7 +112,7 @@ def engine_for(game: Game) -> Engine:
 
 
 def is_cached(game: Game) -> bool:
-    return (_cache_folder(game) / _COMPLETE_FILE).exists()
+    return (cache_folder(game) / _COMPLETE_FILE).exists()
 
 
 @cache
@@ -90,70 +126,88 @@ def source_digest(game: Game) -> str:
     rules_file = Path(game.rules.step.__code__.co_filename)
     digest.update(f"{__file__} {rules_file} {game.rules.step.__module__}".encode())
     packages = {path.parent for path in COMPILED_FILES if path.is_relative_to(rules_file.parent)}
-    for folder in sorted({Path(__file__).parent, rules_file.parent, *packages}):
-        for source in sorted(folder.glob("*.py")):
-            digest.update(source.read_bytes())
+    sources = {source for folder in {rules_file.parent, *packages} for source in folder.glob("*.py")}
+    sources |= {path for path in COMPILED_FILES if path.parent == Path(__file__).parent}
+    for source in sorted(sources | {Path(__file__).with_stem(name) for name in _SHAPING_FILES}):
+        digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def _cache_folder(game: Game) -> Path:
+def cache_folder(game: Game) -> Path:
     root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("valuebench"))
     return root / f"{slug(game.name)}-{source_digest(game)}"
 
 
-def _instantiate_kernels(game: Game, mode: str) -> ModuleType:
+def instantiate(template: Path, game: Game, mode: str, /, **given: Any) -> ModuleType:
+    """Executes the file as a new module, with the game's `rules` and what is given among its globals."""
     # Symbols are named after the module. Under a shared name, two games' cached code could be mixed up.
     name = f"valuebench_kernels_{mode}_{source_digest(game)}"
-    spec = importlib.util.spec_from_file_location(name, Path(__file__).with_name("kernels.py"))
+    spec = importlib.util.spec_from_file_location(name, template)
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    rules = vars(module)["rules"] = ModuleType(f"{name}_rules")
+    rules = ModuleType(f"{name}_rules")
     vars(rules).update(vars(defaults) | vars(game.rules), __name__=rules.__name__)
+    vars(module).update(given, rules=rules)
     spec.loader.exec_module(module)
     return module
 
 
-def _signatures(game: Game) -> dict[str, tuple[Any, ...]]:
-    states, lanes, tables, orders, views = (
-        numba.from_dtype(dtype_of(layout))[::1]
-        for layout in (game.state, Lane, game.tables or _NoTables, Orders, game.view)
+def array_of(layout: type[Record]) -> Any:
+    return numba.from_dtype(dtype_of(layout))[::1]
+
+
+def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
+    """Of the kernels in `kernels.py`. `action` is the type in which legal actions are listed."""
+    states, lanes, tables, orders, views, options, episodes = map(
+        array_of, (game.state, Lane, game.tables or _NoTables, Orders, game.view, game.option, Episode)
     )
     number, flag = numba.int64, numba.boolean
-    numbers = number[::1]
+    numbers, table, scratch, rewards = number[::1], number[:, ::1], action[:, ::1], numba.float32[:, ::1]
     return {
         "start_rows": (states, lanes, tables, number),
         "reopen_rows": (states, lanes, tables, number, flag),
         "perturb_rows": (states, states, lanes, tables, numbers, number),
-        "advance_rows": (states, lanes, tables, numbers, orders, numbers),
+        "advance_rows": (states, lanes, tables, numbers, orders, scratch),
         "locate_rows": (states, numbers, numbers, numbers),
-        "observe_rows": (states, tables, numbers, flag, views, flag[:, ::1], numbers),
+        "score_rows": (states, table),
+        "observe_rows": (states, tables, numbers, number, flag, views, flag[:, ::1], scratch),
+        "describe_rows": (states, tables, numbers, number, options, scratch),
+        "give_rows": (states, lanes, tables, numbers, flag[::1], scratch),
+        "settle_rows": (states, lanes, tables, episodes, states, rewards, table),
     }
 
 
-def _compile(function: Callable[..., None], signature: tuple[Any, ...], folder: Path) -> Any:
+def compile_into(folder: Path, decorate: Callable[[], Any], signature: tuple[Any, ...]) -> Any:
+    """The kernel that `decorate` makes, with its cache in that folder."""
     # Numba reads its cache folder when a function is decorated, and has no per-function option for it.
-    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        kernel = numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = usual_folder
+    with global_compiler_lock:
+        usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            kernel = decorate()
+        finally:
+            numba.config.CACHE_DIR = usual_folder
     try:
         kernel.compile(signature)
     except NumbaError as error:
         raise GameError(f"Numba cannot compile the rules.\n{_innermost_cause(error)}") from error
     except KeyError as error:  # How Numba reports a misspelt field.
         raise GameError(f"Numba cannot compile the rules. No record has the field {error}.") from error
-    attach_environments(kernel)
     kernel.disable_compile()
+    return kernel
+
+
+def _compile(function: Callable[..., None], signature: tuple[Any, ...], folder: Path) -> Any:
+    kernel = compile_into(
+        folder, partial(numba.njit(cache=True, nogil=True, **JIT_OPTIONS), function), signature
+    )
+    attach_environments(kernel)
     return kernel
 
 
 def _innermost_cause(error: Exception) -> str:
     """Numba wraps the cause in a screenful for every caller."""
-    lines = (
-        line.strip() for line in str(error).rpartition("Failed in nopython mode pipeline")[2].splitlines()[1:]
-    )
+    lines = (line.strip() for line in str(error).rpartition(" mode pipeline")[2].splitlines()[1:])
     return "\n".join(islice(filter(None, lines), 8))
 
 

@@ -7,11 +7,12 @@ from typing import Any, Final, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from valuebench.engine.layout import I8, I32, I64, Array, Record, Records, as_attributes, dtype_of, zeros
+from valuebench.engine.layout import I8, I16, I32, I64, Array, Record, Records, as_attributes, dtype_of, zeros
 from valuebench.engine.simulator import Traits
 
 GAME_OVER: Final = -1
 MAX_SEATS: Final = 8
+MAX_ACTIONS: Final = 32_767
 NEEDED_RULES: Final = ("start", "legal", "step", "returns", "turn", "observe")
 
 
@@ -23,6 +24,12 @@ class State(Record):
     seat: I8  # Who acts, or GAME_OVER.
     mid_prompt: I8  # 1 while the seat continues a prompt that takes several picks.
     error: I8  # Rules cannot raise. A code other than 0 stops the run.
+
+
+class Option(Record):
+    """The field that the features of every legal action begin with. A game adds I16 fields only."""
+
+    action: I16
 
 
 class Rules(Protocol):
@@ -55,6 +62,9 @@ class Rules(Protocol):
     def observe(self, state: Any, tables: Any, seat: int, oracle: bool, view: Any, /) -> None:
         """Fills a zeroed view with what the seat has seen; for an oracle, with all present cards too."""
 
+    def describe(self, state: Any, tables: Any, action: int, option: Any, /) -> None:
+        """Fills a zeroed option with features of a legal action, by the acting seat's view alone."""
+
     def redraw(self, state: Any, tables: Any, /) -> None:
         """Draws anew whatever the state has settled of the future, such as the order of a deck."""
 
@@ -84,6 +94,7 @@ class Game(Traits):
     rules: Any  # A module with the functions of `Rules`.
     state: type[State]
     view: type[Record]  # I16 fields only, so that it flattens to a vector.
+    option: type[Option] = Option
     # Whether `perturb` deals the hidden cards without reading them. Then the posterior is sampled exactly.
     independent_proposals: bool = False
     tables: type[Record] | None = None
@@ -97,6 +108,8 @@ class Game(Traits):
     def __post_init__(self) -> None:
         if not 1 <= self.seats <= MAX_SEATS:
             raise ValueError(f"A game has 1 to {MAX_SEATS} seats, and {self.name} declares {self.seats}.")
+        if self.actions > MAX_ACTIONS:
+            raise ValueError(f"A game has at most {MAX_ACTIONS:,} actions, and {self.name} has more.")
         needed = (*NEEDED_RULES, "outcome") if self.outcomes else NEEDED_RULES
         if missing := [name for name in needed if not self.defines(name)]:
             raise ValueError(f"The rules of {self.name} lack {', '.join(missing)}.")
@@ -110,6 +123,14 @@ class Game(Traits):
     @property
     def observation_size(self) -> int:
         return dtype_of(self.view).itemsize // np.dtype(np.int16).itemsize
+
+    @property
+    def option_fields(self) -> tuple[str, ...]:
+        return dtype_of(self.option).names or ()
+
+    @property
+    def option_size(self) -> int:
+        return dtype_of(self.option).itemsize // np.dtype(np.int16).itemsize
 
     def unpack(self, observations: ArrayLike) -> Any:
         """Names the columns of [positions, observation_size] observations, as in `unpack(x).card`."""

@@ -18,6 +18,11 @@ def decision_kind(state: Any) -> int:
 
 
 @compiled
+def describe(state: Any, tables: Any, action: int, option: Any) -> None:
+    """An option then has only its action."""
+
+
+@compiled
 def redraw(state: Any, tables: Any) -> None:
     """Enough where every chance outcome is rolled only when it is needed."""
 

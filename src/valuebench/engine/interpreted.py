@@ -21,6 +21,10 @@ class _ArrayView:
     def __init__(self, array: Any) -> None:
         self._array = array
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self._array.shape)
+
     def __len__(self) -> int:
         return len(self._array)
 
@@ -28,7 +32,7 @@ class _ArrayView:
         return as_python(self._array[index])
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self._array[index] = as_python(value)
+        self._array[index] = value._record if isinstance(value, _RecordView) else as_python(value)
 
     def __repr__(self) -> str:
         return repr(self._array.tolist())

@@ -8,9 +8,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import infer, infer_global, make_overload_template
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 from valuebench.engine.callees import CalleeCompiler
 
@@ -43,13 +44,13 @@ def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline
     resolve = template.generic
 
     def generic(self: Any, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
-        flags = ConfigStack.top_or_none()
+        flags, args = ConfigStack.top_or_none(), tuple(map(_widened, args))
         if flags is None:
             return resolve(self, args, kws)
         flags = flags.copy()
         flags.forceinline = False  # Numba compiles a callee again for each set of its callers' options.
         with ConfigStack().enter(flags):
-            return resolve(self, tuple(map(_widened, args)), kws)
+            return resolve(self, args, kws)
 
     template.generic = generic
     infer(template)
@@ -94,4 +95,10 @@ def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
-compile_as(lowest_bit, lambda bits: trailing_zeros(bits))
+@intrinsic  # type: ignore[untyped-decorator]
+def _trailing_zeros(typing_context: Any, bits: Any) -> Any:
+    """Numba has one too, which numba-cuda does not load."""
+    return bits(bits), lambda context, builder, signature, values: builder.cttz(values[0], cgutils.false_bit)
+
+
+compile_as(lowest_bit, lambda bits: _trailing_zeros(bits))

@@ -1,14 +1,16 @@
 """The loops that move games on, written once for every game.
 
-This module is a template: `compiler.py` executes one copy of it for each game, with `rules` set to
-that game's. The functions of one lane suit any device; the `*_rows` loops are the CPU's entry points.
+This module is a template: `compiler.py` executes one copy of it for each game and device, with `rules` and
+`device` set to theirs. The `*_rows` loops are the entry points, and each thread takes its share of the rows.
 """
 
 from typing import Any
 
 from valuebench.engine.contract import GAME_OVER, Rules, State
+from valuebench.engine.copying import copy_row
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.lane import (
+    ACTOR,
     CAPPED,
     EXPERT,
     FINISHED,
@@ -20,17 +22,20 @@ from valuebench.engine.lane import (
     RULES_FAULT,
     RUNNING,
     WAIT,
+    Episode,
     Lane,
     Orders,
 )
 from valuebench.engine.layout import Array
 from valuebench.engine.random import derive
 
-rules: Rules = globals()["rules"]  # Put there before this module runs.
+rules: Rules = globals()["rules"]  # Both are put there before this module runs.
+device: Any = globals()["device"]
 
 
 @compiled
 def update_status(state: State, lane: Lane, seat: int) -> None:
+    lane.actor, lane.error = state.seat, state.error
     lane.at_prompt = state.seat == seat and not state.mid_prompt
     if state.error:
         lane.status = RULES_FAULT
@@ -55,57 +60,62 @@ def is_listed(action: int, legal: Array[int], count: int) -> bool:
 
 
 @compiled
-def advance(state: State, lane: Lane, tables: Any, orders: Orders, legal: Array[int]) -> None:
-    """Plays one lane to its end, to a pause, or under GIVEN for one action."""
-    while lane.status == RUNNING:
-        actor = wide(state.seat)
-        chooser = orders.choosers[actor]
-        if chooser == WAIT:
-            return
-        count = rules.legal(state, tables, legal)
-        if count == 0:
-            lane.status = NO_LEGAL_ACTION
-            return
-        key = derive(derive(lane.policy_key, actor), wide(lane.picks[actor]))
-        if chooser == RANDOM:
-            lane.action = rules.random(state, tables, legal, count, key)
-        elif chooser == EXPERT:
-            lane.action = rules.expert(state, tables, legal, count, key)
-        elif chooser == PLAIN:
-            lane.action = rules.plain(state, tables, legal, count, key)
-        action = wide(lane.action)
-        if chooser != RANDOM and not is_listed(action, legal, count):
-            lane.status = ILLEGAL_ACTION
-            return
+def act(state: State, lane: Lane, tables: Any, orders: Orders, legal: Array[int]) -> bool:
+    """Takes one action, if one is due. Says whether the orders call for another."""
+    if lane.status != RUNNING:
+        return False
+    actor = wide(state.seat)
+    chooser = orders.choosers[actor]
+    if chooser == WAIT:
+        return False
+    count = rules.legal(state, tables, legal)
+    if count == 0:
+        lane.status = NO_LEGAL_ACTION
+        return False
+    key = derive(derive(lane.policy_key, actor), wide(lane.picks[actor]))
+    if chooser == RANDOM:
+        lane.action = rules.random(state, tables, legal, count, key)
+    elif chooser == EXPERT:
+        lane.action = rules.expert(state, tables, legal, count, key)
+    elif chooser == PLAIN:
+        lane.action = rules.plain(state, tables, legal, count, key)
+    action = wide(lane.action)
+    if chooser != RANDOM and not is_listed(action, legal, count):
+        lane.status = ILLEGAL_ACTION
+        return False
 
-        lane.prompts += 0 if state.mid_prompt else 1
-        lane.picks[actor] += 1
-        lane.steps += 1
-        rules.step(state, tables, action)
-        update_status(state, lane, wide(orders.seat))
+    lane.prompts += 0 if state.mid_prompt else 1
+    lane.picks[actor] += 1
+    lane.steps += 1
+    rules.step(state, tables, action)
+    update_status(state, lane, wide(orders.seat))
 
-        if lane.at_prompt or lane.status == FINISHED:
-            returns = rules.returns(state, wide(orders.seat))
-            lane.total += lane.factor * (returns - lane.settled)
-            lane.settled = returns
-            lane.factor *= orders.discount
-        if lane.status == RUNNING and lane.steps >= orders.max_steps:
-            lane.status = CAPPED
-        if chooser == GIVEN or (orders.pause and lane.at_prompt):
-            return
+    if lane.at_prompt or lane.status == FINISHED:
+        returns = rules.returns(state, wide(orders.seat))
+        lane.total += device.product(lane.factor, float(returns - lane.settled))
+        lane.settled = returns
+        lane.factor *= orders.discount
+    if lane.status == RUNNING and lane.steps >= orders.max_steps:
+        lane.status = CAPPED
+    return lane.status == RUNNING and chooser != GIVEN and not (orders.pause and lane.at_prompt)
+
+
+@compiled
+def reopen(state: State, tables: Any, resample: bool) -> None:
+    if resample:
+        rules.resample(state, tables)
+    rules.redraw(state, tables)
 
 
 def start_rows(states: Any, lanes: Any, tables: Any, seat: int) -> None:
-    for row in range(len(states)):
+    for row in range(device.worker(), len(states), device.workers()):
         rules.start(states[row], tables[0])
         open_lane(states[row], lanes[row], seat)
 
 
 def reopen_rows(states: Any, lanes: Any, tables: Any, seat: int, resample: bool) -> None:
-    for row in range(len(states)):
-        if resample:
-            rules.resample(states[row], tables[0])
-        rules.redraw(states[row], tables[0])
+    for row in range(device.worker(), len(states), device.workers()):
+        reopen(states[row], tables[0], resample)
         open_lane(states[row], lanes[row], seat)
 
 
@@ -115,9 +125,12 @@ def perturb_rows(origins: Any, presents: Any, lanes: Any, tables: Any, keys: Any
         open_lane(origins[row], lanes[row], seat)
 
 
-def advance_rows(states: Any, lanes: Any, tables: Any, rows: Any, orders: Any, legal: Any) -> None:
+def advance_rows(states: Any, lanes: Any, tables: Any, rows: Any, orders: Any, scratch: Any) -> None:
+    """The CPU's. A GPU has `cuda/kernels.py` for this."""
+    legal = scratch[0]
     for row in rows:
-        advance(states[row], lanes[row], tables[0], orders[0], legal)
+        while act(states[row], lanes[row], tables[0], orders[0], legal):
+            pass
 
 
 def locate_rows(states: Any, rows: Any, turns: Any, kinds: Any) -> None:
@@ -126,11 +139,73 @@ def locate_rows(states: Any, rows: Any, turns: Any, kinds: Any) -> None:
         kinds[index] = rules.decision_kind(states[rows[index]])
 
 
+def score_rows(states: Any, returns: Any) -> None:
+    for row in range(len(states)):
+        for seat in range(returns.shape[1]):
+            returns[row, seat] = rules.returns(states[row], seat)
+
+
 def observe_rows(
-    states: Any, tables: Any, rows: Any, oracle: bool, views: Any, masks: Any, legal: Any
+    states: Any, tables: Any, rows: Any, seat: int, oracle: bool, views: Any, masks: Any, scratch: Any
 ) -> None:
-    for index in range(len(rows)):
+    """Views and masks must be zeroed. A seat that is not to act has no legal action."""
+    legal = scratch[device.worker()]
+    for index in range(device.worker(), len(rows), device.workers()):
         state = states[rows[index]]
-        rules.observe(state, tables[0], wide(state.seat), oracle, views[index])
-        for position in range(rules.legal(state, tables[0], legal)):
+        viewer = wide(state.seat) if seat == ACTOR else seat
+        rules.observe(state, tables[0], viewer, oracle, views[index])
+        for position in range(rules.legal(state, tables[0], legal) if viewer == state.seat else 0):
             masks[index, legal[position]] = True
+
+
+def describe_rows(states: Any, tables: Any, rows: Any, width: int, options: Any, scratch: Any) -> None:
+    """`options` is zeroed, and has `width` of them for each row."""
+    legal = scratch[device.worker()]
+    for index in range(device.worker(), len(rows), device.workers()):
+        state = states[rows[index]]
+        count = rules.legal(state, tables[0], legal)
+        for position in range(width):
+            option = options[index * width + position]
+            option.action = legal[position] if position < count else -1
+            if position < count:
+                rules.describe(state, tables[0], wide(legal[position]), option)
+
+
+def give_rows(states: Any, lanes: Any, tables: Any, actions: Any, refused: Any, scratch: Any) -> None:
+    legal = scratch[device.worker()]
+    for row in range(device.worker(), len(states), device.workers()):
+        refused[row] = not is_listed(actions[row], legal, rules.legal(states[row], tables[0], legal))
+        lanes[row].action = 0 if refused[row] else actions[row]
+
+
+@compiled
+def _begin_episode(state: State, lane: Lane, tables: Any, episode: Episode, key: int, seats: int) -> None:
+    state.chance_key, episode.number = key, episode.number + 1
+    rules.start(state, tables)
+    lane.status, lane.steps = RUNNING, 0
+    open_lane(state, lane, 0)
+    for seat in range(seats):
+        episode.paid[seat] = 0
+
+
+def settle_rows(
+    states: Any, lanes: Any, tables: Any, episodes: Any, blanks: Any, rewards: Any, news: Any
+) -> None:
+    """Pays out the rewards since the last call, and starts a new game where one has ended or none begun.
+
+    `news` gets each lane's status before that, then the seat to act, and whether it is in mid-prompt.
+    """
+    for row in range(device.worker(), len(states), device.workers()):
+        state, lane, episode = states[row], lanes[row], episodes[row]
+        news[row, 0] = lane.status
+        for seat in range(rewards.shape[1] if episode.number else 0):
+            returns = rules.returns(state, seat)
+            rewards[row, seat], episode.paid[seat] = returns - episode.paid[seat], returns
+        if episode.number == 0 or lane.status in (FINISHED, CAPPED):
+            key = derive(episode.key, episode.number)
+            copy_row(
+                blanks, derive(key, -1) % len(blanks) if episode.blank < 0 else episode.blank, states, row
+            )
+            _begin_episode(state, lane, tables[0], episode, key, rewards.shape[1])
+            news[row, 0] = max(news[row, 0], lane.status)
+        news[row, 1], news[row, 2] = state.seat, state.mid_prompt

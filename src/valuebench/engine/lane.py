@@ -3,8 +3,9 @@
 from typing import Annotated, Final
 
 from valuebench.engine.contract import MAX_SEATS
-from valuebench.engine.layout import F64, I8, I32, I64, Array, Record, Records
-from valuebench.engine.simulator import Standing
+from valuebench.engine.layout import F64, I8, I32, I64, Array, Record, Records, zeros
+from valuebench.engine.simulator import Ints, Standing
+from valuebench.errors import PlayError
 
 # A lane's status.
 RUNNING: Final = 0
@@ -21,6 +22,14 @@ EXPERT: Final = 2
 PLAIN: Final = 3
 WAIT: Final = 4  # The lane stops, until this seat's action is given.
 
+# How a game is opened from a state.
+AS_IT_IS: Final = 0
+START: Final = 1
+REDRAW: Final = 2
+RESAMPLE: Final = 3  # And then redraw.
+
+ACTOR: Final = -1  # In place of the seat that observes: whichever is to act.
+
 
 class Lane(Record):
     policy_key: I64
@@ -34,6 +43,8 @@ class Lane(Record):
     outcome: I8
     status: I8
     at_prompt: I8  # The watched seat is about to begin a prompt.
+    actor: I8  # The state's `seat` and `error`, since it may be on another device.
+    error: I8
 
 
 class Orders(Record):
@@ -44,6 +55,34 @@ class Orders(Record):
     seat: I64  # The watched seat.
     choosers: Annotated[Array[I64], MAX_SEATS]
     pause: I64  # 1 to stop at the watched seat's next prompt.
+
+
+class Episode(Record):
+    """What an environment keeps of a lane from one game to the next."""
+
+    key: I64
+    number: I64  # Of games begun.
+    blank: I64  # The index of the state that they start from, or -1 to draw one for each.
+    paid: Annotated[Array[I64], MAX_SEATS]  # Each seat's rewards so far.
+
+
+def new_lanes(policy_keys: Ints) -> Records:
+    lanes = zeros(Lane, len(policy_keys))
+    lanes["policy_key"] = policy_keys
+    return lanes
+
+
+def raise_faults(lanes: Records, rows: Ints) -> None:
+    faulty = rows[lanes["status"][rows] > CAPPED]
+    if len(faulty) == 0:
+        return
+    lane = lanes[faulty[0]]
+    cause = {
+        ILLEGAL_ACTION: f"seat {lane['actor']} chose the illegal action {lane['action']}",
+        NO_LEGAL_ACTION: f"seat {lane['actor']} is to act but has no legal action",
+        RULES_FAULT: f"the rules set error code {lane['error']}",
+    }[lane["status"]]
+    raise PlayError(int(faulty[0]), int(lane["steps"]), cause)
 
 
 def standing(lanes: Records) -> Standing:

@@ -1,5 +1,6 @@
 """Fixed-size records, declared as annotated classes so that mypy checks field names."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Protocol, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -91,3 +92,8 @@ def take(records: Records, rows: NDArray[np.int64]) -> Records:
 
 def copy(records: Records) -> Records:
     return take(records, np.arange(len(records)))
+
+
+def join(parts: Sequence[Records]) -> Records:
+    """`np.concatenate`, by block copies."""
+    return np.concatenate([part.view(f"V{part.itemsize}") for part in parts]).view(parts[0].dtype)

@@ -84,12 +84,14 @@ Policy = CompiledPolicy | BatchedPolicy
 
 def play_lineup(batch: Batch, lineup: Sequence[Policy]) -> None:
     """Plays every game to its end, with a policy for each seat."""
+    if all(policy is lineup[0] for policy in lineup):
+        lineup[0].play(batch)
     choosers = [policy.chooser if isinstance(policy, CompiledPolicy) else lane.WAIT for policy in lineup]
     while len(batch.running()):
         batch.advance(batch.running(), choosers)
         for seat, policy in enumerate(lineup):
             rows = batch.running()
-            rows = rows[batch.states["seat"][rows] == seat]
+            rows = rows[batch.lanes["actor"][rows] == seat]
             if isinstance(policy, BatchedPolicy) and len(rows):
                 batch.step(rows, policy.sample(*batch.observe(rows), batch.decision_keys(rows)))
 

@@ -3,6 +3,7 @@
 A key is an integer below 2**63.
 """
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 from valuebench.engine.contract import State
 from valuebench.engine.jit import compile_as, compiled, wide
 from valuebench.engine.layout import Array
+from valuebench.errors import ValuebenchError
 
 KEY_LIMIT = 2**63
 _DROPPED_BITS = 31  # Draws use the top 32 bits of a key.
+
+
+def checked_seed(seed: int) -> int:
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < KEY_LIMIT:
+        raise ValuebenchError(f"A seed is a whole number from 0 to {KEY_LIMIT - 1:,}, not {seed!r}.")
+    return int(seed)
 
 
 def _wrap(value: Any) -> Any:

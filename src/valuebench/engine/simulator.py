@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from valuebench.engine.layout import take
+
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 States = NDArray[Any]  # Records, or objects: a snapshot each.
@@ -125,6 +127,7 @@ class Simulator(ABC):
     def replay(
         self,
         snapshots: States,
+        owners: Ints,
         chance_keys: Ints,
         policy_keys: Ints,
         *,
@@ -132,9 +135,9 @@ class Simulator(ABC):
         resample: bool,
         discount: float,
     ) -> Standing:
-        """Reopens the snapshots and plays them out."""
+        """Reopens the snapshot of each of `owners`, and plays it out."""
         games = self.reopen(
-            snapshots, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
+            take(snapshots, owners), chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
         )
         games.play()
         return games.standing()

@@ -4,14 +4,18 @@ import hashlib
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.compiler import Engine
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Games, Ints, Simulator, States
 from valuebench.errors import GameError, naming_games
+from valuebench.measure.check_features import masks_are_legality, options_do_not_peek
 
 _QUICK_DECISIONS = 0.03  # Of a second's work, for each pass over the probe games.
 _THOROUGH_FACTOR = 8
@@ -227,6 +231,11 @@ class _Prober:
             f"information. {_WITHOUT_RESAMPLER} If this seat sees everything, pass --perfect-information."
         )
 
+    def feature_gate(self, gate: Callable[[Engine, States], int]) -> int:
+        if not isinstance(self.simulator, CompiledSimulator):
+            raise _NotApplicableError
+        return sum(gate(self.simulator.engine, stop.snapshots) for stop in self.stops)
+
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.trace).encode())
         for stop in self.stops:
@@ -291,6 +300,9 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         "Resampling keeps the seat's view": prober.resampler_keeps_the_view,
         "Resampling changes what is hidden": prober.resampler_changes_the_world,
     }
+    if thorough:
+        checks["Masks are the engine's legal actions"] = partial(prober.feature_gate, masks_are_legality)
+        checks["Features of actions hide what is hidden"] = partial(prober.feature_gate, options_do_not_peek)
     findings = []
     for name, check in checks.items():
         try:

@@ -107,7 +107,8 @@ def _replay(
     subject = plan.subject
     path = (found.game[owner], found.snapshot[owner], kind)
     return subject.simulator.replay(
-        worlds(owner, plan.keys(Stream.PROPOSALS, *path, number)) if worlds else take(found.states, owner),
+        worlds(owner, plan.keys(Stream.PROPOSALS, *path, number)) if worlds else found.states,
+        np.arange(len(owner)) if worlds else owner,
         plan.keys(Stream.REPLAY_CHANCE, *path, number),
         plan.keys(Stream.REPLAY_POLICY, *path, 0 if kind == CHANCE else number),
         seat=subject.seat,

@@ -33,6 +33,7 @@ class SpielSimulator(StepwiseSimulator):
     def replay(
         self,
         snapshots: States,
+        owners: Ints,
         chance_keys: Ints,
         policy_keys: Ints,
         *,
@@ -42,11 +43,11 @@ class SpielSimulator(StepwiseSimulator):
     ) -> Standing:
         if self.policy is RANDOM and self.game.sequential and discount == 1:
             try:
-                return self._replay_at_random(snapshots, chance_keys, policy_keys, seat, resample)
+                return self._replay_at_random(snapshots[owners], chance_keys, policy_keys, seat, resample)
             except Exception:  # The general loop plays the same games, meets the same fault, and says where.
                 pass
         return super().replay(
-            snapshots, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
+            snapshots, owners, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
         )
 
     def _replay_at_random(

@@ -4,20 +4,20 @@ import random
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
+from statistics import harmonic_mean
 from typing import Any
 
 import numpy as np
 import orjson
 
+from valuebench.api.benchmarks.streams import CPU_LANES, playout_rate, step_rate
 from valuebench.api.benchmarks.timing import ROUNDS, Figure, median_round
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine
 from valuebench.certify.drivers import at_random
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records
 from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy
-from valuebench.engine.random import derive_keys
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import Pairing, all_pairings, blanks_for, load_decks
 from valuebench.official.library import INSTALL, OfficialBattle, is_installed, wheel_module
@@ -28,14 +28,10 @@ _BATCHES, _BATCH_GAMES = 16, 1024
 
 
 def _our_rate(engine: Engine, blanks: Records, policy: CompiledPolicy, batches: int, seed: int) -> float:
-    decisions, games, started = 0, np.arange(_BATCH_GAMES), time.perf_counter()
-    for index in range(batches):
-        batch = Batch.start(
-            engine, derive_keys(seed, index, 0, games), derive_keys(seed, index, 1, games), blanks=blanks
-        )
-        policy.play(batch)
-        decisions += int(batch.lanes["prompts"].sum())
-    return decisions / (time.perf_counter() - started)
+    rates = [
+        playout_rate(engine, blanks, policy, _BATCH_GAMES, seed * batches + index) for index in range(batches)
+    ]
+    return harmonic_mean(rate.decisions for rate in rates)
 
 
 def _python_rate(pairings: Sequence[Pairing], seed: int) -> float:
@@ -84,5 +80,13 @@ def ptcg_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
         unit = "decisions/s" if installed else f"needs: {INSTALL}"
         yield Figure(f"official_{key}_decisions_per_second", label, theirs, unit)
         yield Figure(f"ptcg_{key}_ratio", "Ours over that", ratio, "times")
+    if installed:
+        stepped, python = median_round(
+            lambda seed: step_rate(engine, blanks, CPU_LANES, seed).decisions, rivals["python"][1]
+        )
+        yield Figure(
+            "ptcg_env_decisions_per_second", "Vector environment, with features", stepped, "decisions/s"
+        )
+        yield Figure("ptcg_env_ratio", "That over the official Python API", stepped / python, "times")
     expert = float(np.median([_our_rate(engine, blanks, RULES, 1, seed) for seed in range(ROUNDS)]))
     yield Figure("ptcg_rules_decisions_per_second", "ptcg, `rules` in both seats", expert, "decisions/s")

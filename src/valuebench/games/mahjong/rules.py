@@ -3,6 +3,7 @@
 from valuebench.engine.jit import compiled, wide
 from valuebench.games.mahjong.expert import expert
 from valuebench.games.mahjong.hidden import perturb, redraw, resample
+from valuebench.games.mahjong.options import describe
 from valuebench.games.mahjong.play import legal, step
 from valuebench.games.mahjong.state import OWN_TURN, SEATS, Mahjong
 from valuebench.games.mahjong.view import observe
@@ -10,6 +11,7 @@ from valuebench.games.mahjong.wall import start
 
 __all__ = [
     "decision_kind",
+    "describe",
     "expert",
     "legal",
     "observe",

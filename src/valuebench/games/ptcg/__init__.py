@@ -5,6 +5,7 @@ from valuebench.engine.simulator import SIGN_OUTCOMES
 from valuebench.games.ptcg import rules
 from valuebench.games.ptcg.cards.assembler import fill_tables
 from valuebench.games.ptcg.decks.deck import shipped_pairings
+from valuebench.games.ptcg.options import Move
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import Tables
 from valuebench.games.ptcg.terms import ACTIONS, SEATS
@@ -16,6 +17,7 @@ GAME = Game(
     rules=rules,
     state=Ptcg,
     view=View,
+    option=Move,
     seats=SEATS,
     actions=ACTIONS,
     max_steps=5000,

@@ -6,6 +6,7 @@ from valuebench.games.ptcg.flow import step
 from valuebench.games.ptcg.hidden import redraw, resample
 from valuebench.games.ptcg.menu import legal
 from valuebench.games.ptcg.opening import start
+from valuebench.games.ptcg.options import describe
 from valuebench.games.ptcg.plain import plain, random
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.terms import DRAWN_GAME, NONE, Context
@@ -13,6 +14,7 @@ from valuebench.games.ptcg.view import observe
 
 __all__ = [
     "decision_kind",
+    "describe",
     "expert",
     "legal",
     "observe",

@@ -103,6 +103,15 @@ def place_of(state: Ptcg, slot: int) -> int:
 
 
 @compiled
+def is_face_down(state: Ptcg, card: int, seat: int) -> bool:
+    """Of a card that a prompt offers to the seat."""
+    held = state.cards[card]
+    if held.area == Area.LOOKING:
+        return state.looker != seat
+    return held.area == Area.PRIZE and not held.marks & Mark.FACE_UP
+
+
+@compiled
 def _id(state: Ptcg, tables: Tables, card: int) -> int:
     return 0 if card == NONE else facts_of(state, tables, card).id
 
@@ -209,9 +218,7 @@ def _show_prompt(state: Ptcg, tables: Tables, seat: int, view: View) -> None:
             option.value = attack_offered(state, tables, index)
         elif offers_cards(prompt.context) and value != NONE:
             option.area, option.side = state.cards[value].area, owner_of(value) ^ seat
-            is_face_down = option.area == Area.PRIZE and not state.cards[value].marks & Mark.FACE_UP
-            is_face_down |= option.area == Area.LOOKING and state.looker != seat
-            option.value = 0 if is_face_down else _id(state, tables, value)
+            option.value = 0 if is_face_down(state, value, seat) else _id(state, tables, value)
             pokemon = prompt.partners.cards[index] if prompt.context == Context.EVOLVE else value
             option.place = place_of(state, state.cards[pokemon].holder)
     for index in range(prompt.picks.count):

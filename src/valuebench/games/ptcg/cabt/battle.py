@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
 from valuebench.engine.contract import GAME_OVER
+from valuebench.engine.features import Features, Memory, featurize
 from valuebench.engine.jit import names_in
 from valuebench.engine.layout import copy, zeros
 from valuebench.errors import GameError, ValuebenchError
@@ -67,7 +68,7 @@ class Battle:
         self._orders, self._row, self._buffer = (
             zeros(lane.Orders, 1),
             np.zeros(1, np.int64),
-            np.zeros(ACTIONS, np.int64),
+            engine.scratch(),
         )
         self._orders["choosers"], self._orders["max_steps"] = lane.GIVEN, np.iinfo(np.int32).max
         self._objects, self._named_objects = CardObjects(ids, named=False), CardObjects(ids, named=True)
@@ -99,6 +100,7 @@ class Battle:
                 self._states,
                 self._engine.tables,
                 self._row,
+                lane.ACTOR,
                 False,
                 self._view,
                 self._mask,
@@ -125,6 +127,12 @@ class Battle:
         """What the seat that is to act may see: `select`, `logs` and `current`."""
         seen: Json = orjson.loads(self.observation_json())
         return seen
+
+    def features(self) -> Features:
+        """As a vector environment of one lane would give them."""
+        if self.result is not None:
+            raise ValuebenchError("The game is over.")
+        return featurize(Memory(self._engine), self._states, self._row)
 
     def frame_json(self) -> bytes:
         """Everything, hidden zones included, as in a frame of the official `VisualizeData`."""

@@ -1,0 +1,122 @@
+"""Throughput by kind of stream, since only like compares with like: value playouts and featurized steps."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, Final, NamedTuple
+
+import numpy as np
+
+from valuebench.api.benchmarks.timing import Figure
+from valuebench.api.decks import seat_decks
+from valuebench.api.devices import engine_on
+from valuebench.api.names import load_engine, load_game
+from valuebench.engine import lane
+from valuebench.engine.compiler import Engine
+from valuebench.engine.cuda.engine import CudaEngine, tunings
+from valuebench.engine.features import Memory
+from valuebench.engine.layout import Records
+from valuebench.engine.playouts import Playouts, play_out
+from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy
+from valuebench.engine.random import derive_keys
+from valuebench.envs.vector import VectorEnv
+from valuebench.runs.progress import Progress
+
+_GAMES: Final = ("mahjong", "ptcg")
+_CPU_PLAYOUTS: Final = 2048
+CPU_LANES: Final = 256
+_GPU_LANES: Final = 65_536
+_WARM_STEPS, _TIMED_STEPS = 200, 400  # The first spread the lanes over the stages of a game.
+_BLOCKS: Final = (64, 32, 128)
+_ROUNDS: Final = 3
+
+
+class Rate(NamedTuple):
+    decisions: float  # A second, like the next.
+    games: float
+
+
+def playout_rate(engine: Engine, blanks: Records, policy: CompiledPolicy, games: int, seed: int) -> Rate:
+    """Whole games, from the deal to results on the host."""
+    rows, started = np.arange(games), time.perf_counter()
+    keys = derive_keys(seed, 0, rows), derive_keys(seed, 1, rows)
+    lanes = play_out(
+        engine, Playouts(blanks, rows % len(blanks), lane.START, *keys), [policy] * engine.game.seats
+    )
+    seconds = time.perf_counter() - started
+    return Rate(int(lanes["prompts"].sum()) / seconds, games / seconds)
+
+
+def step_rate(engine: Engine, blanks: Records, lanes: int, seed: int) -> Rate:
+    """The seat's view, masks and options at every action. Picking a random option is timed too."""
+    memory = Memory(engine, tensors=isinstance(engine, CudaEngine))
+    env = VectorEnv(memory, lanes, blanks, is_one_each=False, oracle=False, seed=seed)
+    draws = memory.array(
+        np.random.default_rng(seed).integers(2**31, size=(_WARM_STEPS + _TIMED_STEPS, lanes))
+    )
+    step, rows = env.reset(), memory.array(np.arange(lanes))
+    decisions: Any = 0
+    games: Any = 0
+    for index, drawn in enumerate(draws):
+        if index == _WARM_STEPS:
+            decisions, games, started = 0, 0, time.perf_counter()
+        decisions += (~step.mid_prompt).sum()
+        step = env.step(step.options[rows, drawn % step.counts, 0])
+        games += step.terminated.sum()
+    totals = int(decisions), int(games)  # This waits for the device.
+    return Rate(*(total / (time.perf_counter() - started) for total in totals))
+
+
+def _figures(key: str, label: str, measure: Callable[[int], Rate], rounds: int = _ROUNDS) -> Iterator[Figure]:
+    rate = sorted(map(measure, range(rounds)))[rounds // 2]
+    yield Figure(f"{key}_games_per_second", label, rate.games, "games/s")
+    yield Figure(f"{key}_decisions_per_second", "", rate.decisions, "decisions/s")
+
+
+def _hosts(decks: Any, shown: Progress) -> Iterator[tuple[str, Engine, Records]]:
+    for name in _GAMES:
+        engine, seating = (
+            load_engine(load_game(name), shown),
+            seat_decks(name, decks if name == "ptcg" else ()),
+        )
+        yield name, engine, seating.blanks() if seating else engine.game.blank_states()
+
+
+def _streams(
+    name: str, engine: Engine, blanks: Records, device: str, playouts: int, lanes: int
+) -> Iterator[Figure]:
+    for policy in (RANDOM, RULES):
+        label = f"{name}, {device}: value playouts, {policy.name}"
+        yield from _figures(
+            f"{name}_{device}_{policy.name}", label, partial(playout_rate, engine, blanks, policy, playouts)
+        )
+    label = f"{name}, {device}: featurized steps"
+    yield from _figures(f"{name}_{device}_steps", label, partial(step_rate, engine, blanks, lanes))
+
+
+def cpu_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
+    """On one core."""
+    for name, host, blanks in _hosts(decks, shown):
+        yield from _streams(name, host, blanks, "cpu", _CPU_PLAYOUTS, CPU_LANES)
+
+
+def _gpus(decks: Any, shown: Progress) -> Iterator[tuple[str, CudaEngine, Records, int]]:
+    for name, host, blanks in _hosts(decks, shown):
+        gpu = engine_on("cuda", host, shown)
+        assert isinstance(gpu, CudaEngine)
+        yield name, gpu, blanks, min(gpu.capacity(), 2 * gpu.gpu.threads)
+
+
+def gpu_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
+    for name, gpu, blanks, games in _gpus(decks, shown):
+        yield from _streams(name, gpu, blanks, "cuda", games, min(games, _GPU_LANES))
+
+
+def tuning_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
+    """Random playouts, once under each tuning."""
+    for name, gpu, blanks, games in _gpus(decks, shown):
+        gpu.kernel("group")
+        for tuning in tunings(_BLOCKS):
+            key = f"{name}_{tuning.form}{'_by_kind' * tuning.by_kind}_{tuning.layout}_{tuning.block}"
+            measure = partial(playout_rate, gpu.tuned(tuning), blanks, RANDOM, games)
+            yield from _figures(key, f"{name}: {tuning}", measure, rounds=1)

@@ -1,0 +1,74 @@
+"""The `device` option."""
+
+import shutil
+from functools import cache
+from importlib.util import find_spec
+from typing import Final
+
+from valuebench.api.options import one_of
+from valuebench.certify.devices import quick_check
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.compiler import Engine
+from valuebench.engine.cuda import driver
+from valuebench.engine.cuda.engine import CudaEngine
+from valuebench.engine.policy import CompiledPolicy
+from valuebench.engine.simulator import Simulator
+from valuebench.errors import DeviceError, describe
+from valuebench.runs.progress import Progress
+
+_GPU_WORKERS: Final = 128  # Threads. Each has a shard under way, and together they fill a launch.
+
+
+def check_device(device: str) -> None:
+    """Fails at once, before any compiling, if a GPU is asked for and there is none."""
+    one_of("device", device, ("auto", "cpu", "cuda"))
+    if device == "cuda":
+        driver.find_gpu()
+
+
+def check_cpu_only(device: str, job: str) -> None:
+    one_of("device", device, ("auto", "cpu", "cuda"))
+    if device == "cuda":
+        raise DeviceError(f"{job} runs on the CPU only. Leave out --device cuda.")
+
+
+def may_have_gpu() -> bool:
+    """Without the second that importing numba-cuda takes."""
+    return bool(find_spec("numba_cuda") and shutil.which("nvidia-smi"))
+
+
+@cache
+def _trusted(host: Engine) -> CudaEngine:
+    gpu = CudaEngine(host)
+    if (found := quick_check(gpu)).divergences:
+        raise DeviceError(
+            f"{gpu.gpu.name} plays {host.game.name} otherwise than the CPU. {found.divergences[0]}"
+        )
+    return gpu
+
+
+def engine_on(device: str, host: Engine, shown: Progress) -> Engine:
+    """A GPU is used only after some games on it have agreed with the CPU's, state by state."""
+    if device == "cpu" or (device == "auto" and not may_have_gpu()):
+        return host
+    try:
+        name = driver.find_gpu().name
+        shown.say(f"Checking {name} against the CPU. The first time, compiling for it takes minutes.")
+        with shown.waiting("Checking"):
+            return _trusted(host)
+    except Exception as error:
+        if device == "cuda":
+            raise
+        shown.say(f"Using the CPU. {error if isinstance(error, DeviceError) else describe(error)}")
+        return host
+
+
+def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
+    """Moves its playouts to the device. Returns the usual number of workers there, if it has its own."""
+    if not isinstance(simulator, CompiledSimulator):
+        check_cpu_only(device, f"{simulator.traits.name} is no compiled game, and")
+        return None
+    is_fused = isinstance(simulator.policy, CompiledPolicy)
+    if is_fused or device == "cuda":  # A batched policy's observations would only travel there and back.
+        simulator.player = engine_on(device, simulator.engine, shown)
+    return _GPU_WORKERS if is_fused and simulator.player is not simulator.engine else None

@@ -1,0 +1,149 @@
+"""Holds a GPU to the CPU: the same games on both, with every byte of every state compared."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import count, product
+from typing import Any, Final
+
+import numpy as np
+import orjson
+
+from valuebench.engine import lane
+from valuebench.engine.batch import Batch
+from valuebench.engine.cuda.engine import CudaEngine, tunings
+from valuebench.engine.features import Memory, featurize
+from valuebench.engine.layout import Records, copy, take
+from valuebench.engine.playouts import Playouts, play_out
+from valuebench.engine.policy import PLAIN, RANDOM, RULES
+from valuebench.engine.random import derive_keys
+from valuebench.engine.simulator import Ints
+from valuebench.errors import PlayError
+from valuebench.runs.folder import Shard
+
+SHARD_GAMES: Final = 8192
+_QUICK_GAMES: Final = 96
+_FEATURES_EVERY: Final = 7  # Actions. It shares no factor with the numbers of policies and tunings.
+_DISCOUNT: Final = 0.97  # So that rounding is compared too.
+
+
+@dataclass
+class Comparison:
+    games: int = 0
+    decisions: int = 0  # That agreed.
+    playouts: int = 0  # Whole games and replays, of which the results were compared.
+    divergences: list[str] = field(default_factory=list)  # The first of each game that had one.
+
+    def as_shard(self) -> Shard:
+        return {"comparison": np.frombuffer(orjson.dumps(self), np.uint8)}
+
+    @classmethod
+    def total(cls, shards: Iterable[Shard]) -> "Comparison":
+        sums = vars(cls())
+        for shard in shards:
+            for name, value in orjson.loads(shard["comparison"].tobytes()).items():
+                sums[name] += value
+        return cls(**sums)
+
+
+def _differences(cpu: Any, gpu: Any, path: str) -> Iterator[str]:
+    if cpu.tobytes() == gpu.tobytes():
+        return
+    if cpu.shape:
+        for index, pair in enumerate(zip(cpu, gpu, strict=True)):
+            yield from _differences(*pair, f"{path}[{index}]")
+    elif cpu.dtype.names:
+        for name in cpu.dtype.names:
+            yield from _differences(cpu[name], gpu[name], f"{path}.{name}")
+    else:
+        yield f"{path} is {cpu} on the CPU, and {gpu} on the GPU"
+
+
+class _Lockstep:
+    """Policies and tunings take turns, action by action."""
+
+    def __init__(self, gpus: Sequence[CudaEngine], blanks: Records, games: Ints, seed: int) -> None:
+        self.gpus, self.host, self.blanks, self.games = gpus, gpus[0].host, blanks, games
+        self.keys = derive_keys(seed, 0, games), derive_keys(seed, 1, games)
+        known = {"random": RANDOM, "plain": PLAIN, "expert": RULES}
+        self.policies = [
+            each for rule, each in known.items() if each is RANDOM or self.host.game.defines(rule)
+        ]
+        self.found: dict[int, str] = {}  # By row.
+        self.playouts = 0
+
+    def compare(self, rows: Ints, when: str, name: str, cpu: Any, gpu: Any) -> None:
+        if cpu.shape != gpu.shape:
+            self.found.setdefault(int(rows[0]), f"{when}: the {name} differ in shape.")
+            return
+        ours, theirs = (each.view(np.uint8).reshape(len(rows), -1) for each in (cpu, gpu))
+        for index in np.flatnonzero((ours != theirs).any(axis=1)):
+            self.found.setdefault(
+                int(rows[index]), f"{when}: {next(_differences(cpu[index], gpu[index], name))}."
+            )
+
+    def compare_states(self, rows: Ints, when: str, cpu: Batch, gpu: Batch) -> None:
+        self.compare(rows, when, "state", cpu.snapshots(rows), gpu.snapshots(rows))
+        self.compare(rows, when, "lane", take(cpu.lanes, rows), take(gpu.lanes, rows))
+
+    def compare_features(self, rows: Ints, when: str, cpu: Batch, gpu: Batch) -> None:
+        ours, theirs = (featurize(Memory(each.engine), each.states, rows, oracle=True) for each in (cpu, gpu))
+        for name, *pair in zip(ours._fields, ours, theirs, strict=True):
+            self.compare(rows, when, name, *pair)
+
+    def compare_playouts(self, rows: Ints, when: str, origins: Records, openings: Sequence[int]) -> None:
+        """Each row is played out once, in one of the ways."""
+        ways = list(product(self.gpus, self.policies, openings))
+        for index, (gpu, policy, opening) in enumerate(ways[: len(rows)]):
+            owners, lineup = rows[index :: len(ways)], [policy] * self.host.game.seats
+            games = Playouts(origins, owners, opening, self.keys[1][owners], self.keys[0][owners])
+            ours, how = (
+                play_out(self.host, games, lineup, discount=_DISCOUNT),
+                f"played out {when} ({gpu.tuning})",
+            )
+            try:
+                self.compare(owners, how, "lane", ours, play_out(gpu, games, lineup, discount=_DISCOUNT))
+            except PlayError as error:
+                self.found.setdefault(int(owners[error.row]), f"{how}: on the GPU, {error.cause}.")
+            self.playouts += len(owners)
+
+    def run(self, *, with_features: bool) -> Comparison:
+        cpu, gpu = (
+            Batch.start_from(each, copy(self.blanks), *self.keys) for each in (self.host, self.gpus[0])
+        )
+        rows, decisions = np.arange(len(self.games)), 0
+        reopenings = (lane.REDRAW, lane.RESAMPLE)[: 1 + self.host.game.defines("resample")]
+        self.compare_states(rows, "at the start", cpu, gpu)
+        self.compare_playouts(rows, "from the start", self.blanks, [lane.START])
+        for done in count():
+            rows, when = np.setdiff1d(cpu.running(), list(self.found)), f"after {done} actions"
+            if len(rows) == 0:
+                break
+            decisions += int((cpu.states["mid_prompt"][rows] == 0).sum())
+            if with_features and done % _FEATURES_EVERY == 0:
+                self.compare_features(rows, when, cpu, gpu)
+            if done in (1, 30):
+                self.compare_playouts(rows, when, cpu.states, reopenings)
+            turn, policy = divmod(done, len(self.policies))
+            gpu = replace(gpu, engine=self.gpus[turn % len(self.gpus)])
+            cpu.advance_for(rows, self.policies[policy].chooser, 1)
+            with suppress(PlayError):  # Its lane shows it.
+                gpu.advance_for(rows, self.policies[policy].chooser, 1)
+            self.compare_states(rows, f"after {done + 1} actions", cpu, gpu)
+        said = [f"Game {self.games[row]}, {text}" for row, text in sorted(self.found.items())]
+        return Comparison(len(self.games), decisions, self.playouts, said)
+
+
+def _dealt(blanks: Records, games: Ints, seed: int) -> Records:
+    return take(blanks, derive_keys(seed, 2, games) % len(blanks))
+
+
+def full_check(gpu: CudaEngine, blanks: Records, games: Ints, seed: int) -> Comparison:
+    """Under every tuning, and of the features too."""
+    gpus = [gpu.tuned(each) for each in tunings()]
+    return _Lockstep(gpus, _dealt(blanks, games, seed), games, seed).run(with_features=True)
+
+
+def quick_check(gpu: CudaEngine) -> Comparison:
+    games = np.arange(_QUICK_GAMES)
+    return _Lockstep([gpu], _dealt(gpu.game.blank_states(), games, 0), games, 0).run(with_features=False)

@@ -1,0 +1,67 @@
+"""Compiles a game's kernels for the GPU, each on first use, and caches them beside the CPU's."""
+
+import hashlib
+from functools import cache, partial
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Final
+
+import numba
+from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
+
+from valuebench.engine.compiler import array_of, cache_folder, compile_into, instantiate, signatures
+from valuebench.engine.contract import Game
+from valuebench.engine.cuda.driver import cuda
+from valuebench.engine.cuda.linking import sparing_links
+from valuebench.engine.layout import I8, I64, Record
+
+_SHARED: Final = ("start_rows", "reopen_rows", "observe_rows", "describe_rows", "give_rows", "settle_rows")
+KERNELS: Final = ("play", "group", "gather", *_SHARED)
+
+
+class Task(Record):
+    """What `play` is to do with one lane."""
+
+    origin: I64
+    chance_key: I64
+    opening: I8
+    goes_on: I8  # Afterwards: whether the orders call for more.
+
+
+def _signatures(game: Game) -> dict[str, tuple[Any, ...]]:
+    shared = signatures(game, numba.int16)
+    states, lanes, tables, rows, orders, _ = shared["advance_rows"]
+    tasks, flag = array_of(Task), numba.boolean
+    return shared | {
+        "play": (rows, tasks, states, states, lanes, tables, orders, rows, flag, flag),
+        "group": (rows, tasks, states, flag, rows, rows),
+        "gather": (states, rows, states),
+    }
+
+
+@cache
+def kernel_functions(game: Game) -> dict[str, Any]:
+    here, threads = Path(__file__).parent, import_module("valuebench.engine.cuda.threads")
+    common = instantiate(here.with_name("kernels.py"), game, "cuda", device=threads)
+    own = instantiate(here / "kernels.py", game, "cuda_own", game=game, common=common)
+    return {name: getattr(common if name in _SHARED else own, name) for name in KERNELS}
+
+
+def cuda_digest() -> str:
+    """Of what the GPU's code depends on, beyond the CPU's."""
+    code = b"".join(
+        Path(__file__).with_stem(name).read_bytes() for name in ("building", "kernels", "linking", "threads")
+    )
+    return hashlib.sha256(version("numba-cuda").encode() + code).hexdigest()[:8]
+
+
+@cache
+def kernel_for(game: Game, name: str) -> Any:
+    folder = cache_folder(game) / f"cuda-{cuda_digest()}"
+    folder.mkdir(parents=True, exist_ok=True)
+    # Link-time optimisation would compile the whole game a second time.
+    decorate = partial(cuda().jit(cache=True, lto=False), kernel_functions(game)[name])
+    with FileLock(folder / f"{name}.lock"), global_compiler_lock, sparing_links():
+        return compile_into(folder, decorate, _signatures(game)[name])

@@ -1,0 +1,39 @@
+"""The one door to numba-cuda. It is an extra, and slow to import."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from valuebench.errors import DeviceError
+
+INSTALL = 'pip install ".[cuda]"'
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    threads: int  # That it can keep going at once.
+
+
+@cache
+def cuda() -> Any:
+    if find_spec("numba_cuda") is None:  # Numba's own CUDA target is no longer kept up.
+        raise DeviceError(f"CUDA needs numba-cuda. In the checkout, run: {INSTALL}")
+    return import_module("numba.cuda")
+
+
+@cache
+def find_gpu() -> Gpu:
+    """The first that CUDA_VISIBLE_DEVICES allows."""
+    if cuda().config.ENABLE_CUDASIM:
+        raise DeviceError("NUMBA_ENABLE_CUDASIM is set, and the simulator is no GPU.")
+    if not cuda().is_available():
+        raise DeviceError("CUDA finds no NVIDIA GPU with a working driver. Does `nvidia-smi` show one?")
+    device = cuda().get_current_device()
+    return Gpu(device.name, device.MULTIPROCESSOR_COUNT * device.MAX_THREADS_PER_MULTIPROCESSOR)
+
+
+def free_bytes() -> int:
+    return int(cuda().current_context().get_memory_info().free)

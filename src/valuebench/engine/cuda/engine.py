@@ -1,0 +1,193 @@
+"""A game on the GPU: what is copied there and back, and how its kernels are launched."""
+
+import copy
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Final
+
+import numpy as np
+
+from valuebench.engine.compiler import SCRATCH_SLACK, Engine
+from valuebench.engine.cuda import driver
+from valuebench.engine.cuda.building import Task, kernel_for
+from valuebench.engine.cuda.pooling import Pool
+from valuebench.engine.lane import Lane, Orders
+from valuebench.engine.layout import Records, dtype_of, join, take, zeros
+from valuebench.engine.simulator import Ints
+from valuebench.errors import DeviceError
+
+_SCRATCH_THREADS: Final = 65_536
+_MEMORY_SHARE: Final = 0.25  # Of what is free, for one purpose.
+_LANE_BYTES: Final = dtype_of(Lane).itemsize + dtype_of(Task).itemsize + 16
+_ONE_AT_A_TIME: Final = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How games are laid on threads. It changes their speed, and nothing else."""
+
+    form: str = "fused"  # Or "wave": a launch for each prompt.
+    layout: str = "local"  # Or "global": where a thread keeps the state that it plays.
+    block: int = 64  # Threads.
+    by_kind: bool = False  # Whether a wave puts decisions of one kind side by side.
+
+    def __str__(self) -> str:
+        return f"{self.form}{', by kind' * self.by_kind}, {self.layout} states, blocks of {self.block}"
+
+
+def tunings(blocks: tuple[int, ...] = (Tuning.block,)) -> list[Tuning]:
+    """Every combination. The default comes first, if its block does."""
+    forms = (("fused", False), ("wave", False), ("wave", True))
+    return [
+        Tuning(form, layout, block, by_kind)
+        for block, (form, by_kind), layout in product(blocks, forms, ("local", "global"))
+    ]
+
+
+@dataclass(frozen=True)
+class _Request:
+    origins: Records
+    tasks: Records
+    lanes: Records
+
+
+class CudaEngine(Engine):
+    """Its states stay on the GPU. Any other NumPy array is copied there for a launch, and back."""
+
+    torch_device = "cuda"
+
+    def __init__(self, host: Engine) -> None:
+        self.game, self.host, self.gpu = host.game, host, driver.find_gpu()
+        self.tuning, self._cuda = Tuning(), driver.cuda()
+        self.tables = self._cuda.to_device(host.tables)
+        scratch = (min(_SCRATCH_THREADS, self.gpu.threads), self.game.actions + SCRATCH_SLACK)
+        self._scratch = self._cuda.device_array(scratch, np.int16)
+        self._pool = Pool(self._play_together)
+
+    def tuned(self, tuning: Tuning) -> "CudaEngine":
+        other = copy.copy(self)
+        other.tuning, other._pool = tuning, Pool(other._play_together)
+        return other
+
+    def kernel(self, name: str) -> Any:
+        return kernel_for(self.game, name)
+
+    def capacity(self) -> int:
+        """How many games may be resident at once."""
+        each = dtype_of(self.game.state).itemsize + _LANE_BYTES
+        return max(1, int(_MEMORY_SHARE * driver.free_bytes()) // each)
+
+    def hold(self, states: Records) -> Any:
+        return self._cuda.to_device(states)
+
+    def fetch(self, held: Any, rows: Ints) -> Records:
+        gathered = self._cuda.device_array(len(rows), held.dtype)
+        self.launch("gather", held, rows, gathered)
+        fetched: Records = gathered.copy_to_host()
+        return fetched
+
+    def adopt(self, tensor: Any) -> Any:
+        streams = sys.modules["torch"].cuda
+        if streams.current_stream() != streams.default_stream():
+            raise DeviceError("The kernels run on PyTorch's default stream. Call them outside any other.")
+        return self._cuda.as_cuda_array(tensor)
+
+    def scratch(self) -> Any:
+        return self._scratch
+
+    def launch(self, kernel: str, *arguments: Any) -> None:
+        self._launch(kernel, _SCRATCH_THREADS, *arguments)
+
+    def advance(self, states: Any, lanes: Any, rows: Any, orders: Records) -> None:
+        is_wave = self.tuning.form == "wave"
+        with self._on_device(lanes) as (lanes,):
+            tasks = self.hold(zeros(Task, len(lanes)))
+            while len(rows):
+                self._play(self.gpu.threads, rows, tasks, states, states, lanes, orders, is_wave)
+                rows = self._regroup(rows, tasks, states) if is_wave else ()
+
+    def play_out(
+        self, origins: Records, owners: Ints, opening: int, chance_keys: Ints, lanes: Records, orders: Records
+    ) -> None:
+        """Fills in the lanes. Callers on other threads, with the same orders, share a launch."""
+        tasks = zeros(Task, len(lanes))
+        used, tasks["origin"] = np.unique(owners, return_inverse=True)
+        tasks["opening"], tasks["chance_key"] = opening, chance_keys
+        self._pool.serve(orders.tobytes(), _Request(take(origins, used), tasks, lanes))
+
+    def _play_together(self, packed_orders: bytes, requests: list[_Request]) -> None:
+        origins, tasks, lanes = (
+            join([getattr(each, name) for each in requests]) for name in vars(requests[0])
+        )
+        sizes = [len(each.lanes) for each in requests]
+        tasks["origin"] += np.repeat(np.cumsum([0, *(len(each.origins) for each in requests[:-1])]), sizes)
+        orders, capacity = np.frombuffer(packed_orders, dtype_of(Orders)).copy(), self.capacity()
+        threads = self._blocks(capacity) * self.tuning.block
+        workspace = self._cuda.device_array(1 if self.tuning.layout == "local" else threads, origins.dtype)
+        for first in range(0, len(lanes), capacity):
+            part = slice(first, first + capacity)
+            used, tasks["origin"][part] = np.unique(tasks["origin"][part], return_inverse=True)
+            rows, work, sources = map(
+                self.hold, (np.arange(len(tasks[part])), tasks[part], take(origins, used))
+            )
+            self._play(threads, rows, work, sources, workspace, lanes[part], orders, False)
+        for request, played in zip(requests, np.split(lanes, np.cumsum(sizes)[:-1]), strict=True):
+            request.lanes[...] = played
+
+    def _play(
+        self,
+        threads: int,
+        rows: Any,
+        tasks: Any,
+        origins: Any,
+        states: Any,
+        lanes: Any,
+        orders: Records,
+        is_wave: bool,
+    ) -> None:
+        cursor, is_local = np.zeros(1, np.int64), self.tuning.layout == "local"
+        self._launch(
+            "play",
+            threads,
+            rows,
+            tasks,
+            origins,
+            states,
+            lanes,
+            self.tables,
+            orders,
+            cursor,
+            is_local,
+            is_wave,
+        )
+
+    def _regroup(self, rows: Any, tasks: Any, states: Any) -> Any:
+        """The rows of the next wave. Only their counts come to the host."""
+        counts, grouped = (
+            np.zeros(len(self.game.decision_kinds), np.int64),
+            self._cuda.device_array(len(rows), np.int64),
+        )
+        self.launch("group", rows, tasks, states, self.tuning.by_kind, counts, grouped)
+        if self.tuning.by_kind:
+            self.launch("group", rows, tasks, states, True, counts.cumsum() - counts, grouped)
+        return grouped[: int(counts.sum())] if counts.any() else ()
+
+    def _blocks(self, threads: int) -> int:
+        return max(1, min(threads, self.gpu.threads) // self.tuning.block)
+
+    def _launch(self, name: str, threads: int, *arguments: Any) -> None:
+        kernel = self.kernel(name)
+        with _ONE_AT_A_TIME, self._on_device(*arguments) as moved:
+            kernel[self._blocks(threads), self.tuning.block](*moved)
+
+    @contextmanager
+    def _on_device(self, *arguments: Any) -> Iterator[list[Any]]:
+        moved = [self.hold(each) if isinstance(each, np.ndarray) else each for each in arguments]
+        yield moved
+        for given, copied in zip(arguments, moved, strict=True):
+            if copied is not given:
+                copied.copy_to_host(given)

@@ -1,0 +1,65 @@
+"""What a network is shown of a batch of games, written by compiled code straight into arrays or tensors."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from valuebench.engine import lane
+from valuebench.engine.compiler import Engine
+from valuebench.engine.layout import Record, dtype_of
+from valuebench.errors import ValuebenchError
+
+
+class Features(NamedTuple):
+    view: Any  # int16 [games, observation_size]: what the seat that is to act has seen.
+    oracle: Any  # The same, with the hidden cards; None unless asked for.
+    mask: Any  # bool [games, actions]
+    options: Any  # int16 [games, most legal actions, option_size]. Column 0 is the action, or -1 for none.
+    counts: Any  # int64 [games], of legal actions.
+
+
+class Memory:
+    """Makes NumPy arrays, or else PyTorch tensors on the engine's device, and lends them to its kernels."""
+
+    def __init__(self, engine: Engine, *, tensors: bool = False) -> None:
+        try:
+            self._library = import_module("torch") if tensors else np
+        except ModuleNotFoundError as error:
+            raise ValuebenchError(
+                'Tensors need PyTorch. In the checkout, run: pip install ".[torch]"'
+            ) from error
+        self.engine, self._device = engine, engine.torch_device if tensors else "cpu"
+
+    def zeros(self, shape: tuple[int, ...], dtype: str) -> Any:
+        return self._library.zeros(shape, dtype=getattr(self._library, dtype), device=self._device)
+
+    def array(self, values: Any) -> Any:
+        return self._library.asarray(values, device=self._device)
+
+    def lend(self, array: Any, layout: type[Record] | None = None) -> Any:
+        """With a layout, as one row of such records."""
+        array = array if layout is None else array.reshape(-1)
+        lent = array if self._library is np else self.engine.adopt(array)
+        return lent if layout is None else lent.view(dtype_of(layout))
+
+
+def featurize(memory: Memory, states: Any, rows: Any, *, oracle: bool = False) -> Features:
+    """Of games that are not over. Only one number comes to the host: the most legal actions that any has."""
+    engine, game = memory.engine, memory.engine.game
+    mask, scratch = memory.zeros((len(rows), game.actions), "bool"), engine.scratch()
+
+    def observe(as_oracle: bool) -> Any:
+        views = memory.zeros((len(rows), game.observation_size), "int16")
+        outputs = memory.lend(views, game.view), memory.lend(mask)
+        engine.launch("observe_rows", states, engine.tables, rows, lane.ACTOR, as_oracle, *outputs, scratch)
+        return views
+
+    view, revealed = observe(False), observe(True) if oracle else None
+    counts = mask.sum(1)
+    width = int(counts.max())
+    options = memory.zeros((len(rows), width, game.option_size), "int16")
+    engine.launch(
+        "describe_rows", states, engine.tables, rows, width, memory.lend(options, game.option), scratch
+    )
+    return Features(view, revealed, mask, options, counts)

@@ -1,0 +1,1 @@
+"""Environments, for training with code of one's own."""

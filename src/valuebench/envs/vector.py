@@ -1,0 +1,151 @@
+"""Many games in step, for self-play. docs/envs.md has the manual."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from valuebench.engine import lane
+from valuebench.engine.batch import orders_for
+from valuebench.engine.contract import Game
+from valuebench.engine.features import Memory, featurize
+from valuebench.engine.layout import Record, Records, dtype_of, zeros
+from valuebench.engine.random import checked_seed, derive_keys
+from valuebench.errors import GameError, ValuebenchError, naming_games
+
+# The words of an episode that stay with a lane, so that the games after a restored one are its own again.
+_OWN = [list(lane.Episode.__annotations__).index(name) for name in ("key", "blank")]
+
+
+class Step(NamedTuple):
+    """A row a lane. Where a game has just ended, all but the last three are already of the next game."""
+
+    seat: Any  # That is to act.
+    mid_prompt: Any  # It goes on with a prompt that takes several picks.
+    view: Any
+    oracle: Any
+    mask: Any
+    options: Any
+    counts: Any
+    rewards: Any  # float32 [lanes, seats], from the last action.
+    terminated: Any
+    truncated: Any  # Stopped at the length cap.
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Some lanes as they stood, with the luck that was to come. It lives in memory only."""
+
+    game: Game
+    parts: tuple[Any, ...]
+
+
+class VectorEnv:
+    """Each step takes one action in every lane, for whichever seat is to act there."""
+
+    def __init__(
+        self, memory: Memory, lanes: int, blanks: Records, *, is_one_each: bool, oracle: bool, seed: int
+    ) -> None:
+        """Games start from one of `blanks`: the lane's own if there `is_one_each`, and else any."""
+        self.game, self.lanes = memory.engine.game, lanes
+        self._memory, self._engine, self._oracle = memory, memory.engine, oracle
+        self._blanks, self._is_one_each = self._engine.hold(blanks), is_one_each
+        self._rows, self._orders = memory.array(np.arange(lanes)), orders_for(self.game, lane.GIVEN)
+        self._seed, self._resets = checked_seed(seed), 0
+        self._parts: list[Any] = []  # States, lanes and episodes, each as [lanes, words].
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Starts a game in every lane. A seed fixes each lane's luck from here on, on any device."""
+        if seed is not None:
+            self._seed, self._resets = checked_seed(seed), 0
+        rows, records = np.arange(self.lanes), [zeros(layout, self.lanes) for layout in self._layouts]
+        records[-1]["key"] = derive_keys(self._seed, self._resets, rows)
+        records[-1]["blank"] = rows if self._is_one_each else -1
+        self._parts = [self._memory.array(each.view(np.int64).reshape(self.lanes, -1)) for each in records]
+        self._resets += 1
+        return self._settle()
+
+    def step(self, actions: Any) -> Step:
+        """If any action is illegal, it raises, and no lane has moved."""
+        memory, engine, (states, lanes, _) = self._memory, self._engine, self._lent()
+        given, refused = self._whole_numbers("actions", actions), memory.zeros((self.lanes,), "bool")
+        if len(given) != self.lanes:
+            raise ValuebenchError(f"Give {self.lanes:,} actions, one for each lane, not {len(given):,}.")
+        engine.launch(
+            "give_rows", states, lanes, engine.tables, *map(memory.lend, (given, refused)), engine.scratch()
+        )
+        if refused.any():
+            row = int(self._rows[refused][0])
+            raise ValuebenchError(f"Action {int(given[row])} is illegal in lane {row}. No lane has moved.")
+        engine.advance(states, lanes, memory.lend(self._rows), self._orders)
+        return self._settle()
+
+    def snapshot(self, lanes: Any = None) -> Snapshot:
+        """Of those lanes, or of all."""
+        rows = self._chosen(lanes)
+        return Snapshot(self.game, tuple(part[rows] for part in self._started()))
+
+    def restore(self, snapshot: Snapshot, lanes: Any = None) -> Step:
+        """Into those lanes, or all. A snapshot of one lane fills any number."""
+        rows, size = self._chosen(lanes), len(snapshot.parts[0])
+        if snapshot.game is not self.game:
+            raise ValuebenchError(f"The snapshot is of {snapshot.game.name}, not of {self.game.name}.")
+        if size not in (1, len(rows)):
+            raise ValuebenchError(f"A snapshot of {size:,} lanes does not fit {len(rows):,}.")
+        if len(set(rows.tolist())) < len(rows):
+            raise ValuebenchError("A lane is named twice.")
+        parts = self._started()
+        own = parts[-1][:, _OWN]
+        for part, saved in zip(parts, snapshot.parts, strict=True):
+            part[rows] = self._memory.array(saved)
+        parts[-1][:, _OWN] = own
+        return self._settle()
+
+    @property
+    def _layouts(self) -> tuple[type[Record], ...]:
+        return self.game.state, lane.Lane, lane.Episode
+
+    def _started(self) -> list[Any]:
+        if not self._parts:
+            raise ValuebenchError("Call reset() first.")
+        return self._parts
+
+    def _lent(self) -> list[Any]:
+        return [*map(self._memory.lend, self._started(), self._layouts)]
+
+    def _whole_numbers(self, name: str, values: Any) -> Any:
+        given = self._memory.array(values)
+        if given.ndim != 1 or "int" not in str(given.dtype):
+            raise ValuebenchError(
+                f"The {name} must be a row of integers, not {given.dtype} {list(given.shape)}."
+            )
+        widened = self._memory.zeros((len(given),), "int64")
+        widened[:] = given
+        return widened
+
+    def _chosen(self, lanes: Any) -> Any:
+        rows = self._rows if lanes is None else self._whole_numbers("lanes", lanes)
+        if ((rows < 0) | (rows >= self.lanes)).any():
+            raise ValuebenchError(f"The lanes are numbered from 0 to {self.lanes - 1:,}.")
+        return rows
+
+    def _settle(self) -> Step:
+        memory, engine, (states, lanes, episodes) = self._memory, self._engine, self._lent()
+        rewards, news = (
+            memory.zeros((self.lanes, self.game.seats), "float32"),
+            memory.zeros((self.lanes, 3), "int64"),
+        )
+        outputs = memory.lend(rewards), memory.lend(news)
+        engine.launch("settle_rows", states, lanes, engine.tables, episodes, self._blanks, *outputs)
+        status, seat, mid_prompt = news.T
+        if ((status > lane.CAPPED) | (seat < 0)).any():
+            self._raise_fault()
+        features = featurize(memory, states, memory.lend(self._rows), oracle=self._oracle)
+        return Step(seat, mid_prompt > 0, *features, rewards, status == lane.FINISHED, status == lane.CAPPED)
+
+    def _raise_fault(self) -> None:
+        lanes = np.array(self._parts[1].tolist(), np.int64).view(dtype_of(lane.Lane))[:, 0]
+        self._parts = []
+        with naming_games(lambda row: f"lane {row}"):
+            lane.raise_faults(lanes, np.arange(self.lanes))
+        raise GameError(f"A game of {self.game.name} was over before any seat had acted.")

@@ -1,0 +1,199 @@
+"""The GPU's results against the CPU's. `test_without_a_gpu.py` runs this file again, on stand-ins."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import valuebench
+from support.dice import dice
+from support.leduc_policy import tight_policy
+from support.positions import keys
+from valuebench.api import devices
+from valuebench.certify import devices as certify
+from valuebench.engine import lane
+from valuebench.engine.compiler import engine_for
+from valuebench.engine.cuda import driver
+from valuebench.engine.cuda.engine import CudaEngine, tunings
+from valuebench.engine.playouts import Playouts, play_out
+from valuebench.engine.policy import RANDOM
+from valuebench.errors import PlayError
+
+pytestmark = pytest.mark.gpu
+STAND_IN = os.environ.get("STAND_IN_GPU")
+GAMES = ["leduc", dice()] + ["mahjong", "ptcg"] * (STAND_IN != "simulate")
+every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: getattr(game, "name", game))
+QUIET = {"progress": False}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _gpu():
+    if STAND_IN:
+        getattr(import_module(f"support.{STAND_IN}d_gpu"), STAND_IN)()
+    try:
+        driver.find_gpu()
+    except valuebench.DeviceError as error:
+        pytest.skip(f"needs an NVIDIA GPU: {error}")
+
+
+@pytest.fixture
+def untrusted():
+    devices._trusted.cache_clear()
+    yield
+    devices._trusted.cache_clear()
+
+
+@every_game
+def test_every_state_agrees_under_every_tuning(game):
+    games = 24 if STAND_IN == "simulate" else 300
+    result = valuebench.parity(game, games=games, pool=game == "ptcg", device="cuda", **QUIET)
+    assert (result.differences, result.passed, result.games) == ([], True, games)
+    assert result.decisions > 2 * games
+    assert result.playouts > games
+
+
+def flip_after(monkeypatch, method, spoil):
+    honest = getattr(CudaEngine, method)
+
+    def faulty(self, *arguments):
+        found = honest(self, *arguments)
+        spoil(found, *arguments)
+        return found
+
+    monkeypatch.setattr(CudaEngine, method, faulty)
+
+
+def wrong_card(fetched, *_):
+    fetched["rolls"][-1:] ^= 1
+
+
+def last_bit(_, *arguments):
+    totals = arguments[-2]["total"]
+    totals[:] = np.nextafter(totals, 9)
+
+
+def wrong_mask(_, kernel, *arguments):
+    if kernel == "observe_rows":
+        arguments[-2][0, 0] ^= True
+
+
+@pytest.mark.parametrize(
+    ("method", "spoil", "field"),
+    [
+        ("fetch", wrong_card, "state.rolls"),
+        ("play_out", last_bit, "lane.total"),
+        ("launch", wrong_mask, "mask[0]"),
+    ],
+)
+def test_a_planted_fault_is_named(monkeypatch, method, spoil, field):
+    flip_after(monkeypatch, method, spoil)
+    result = valuebench.parity("leduc", games=12, device="cuda", **QUIET)
+    assert not result.passed
+    assert field in result.differences[0]
+    assert "FAILED" in result.report.read_text()
+
+
+def test_comparing_nothing_is_no_pass(monkeypatch):
+    monkeypatch.setattr(certify._Lockstep, "run", lambda self, with_features: certify.Comparison(games=5))
+    assert not valuebench.parity("leduc", games=5, device="cuda", **QUIET).passed
+
+
+def test_a_gpu_that_differs_is_left_by_auto_and_refused_by_cuda(monkeypatch, untrusted, capsys):
+    flip_after(monkeypatch, "play_out", last_bit)
+    honest = valuebench.match("leduc", "random", "random", games=20, device="cpu", out="cpu")
+    chosen = valuebench.match("leduc", "random", "random", games=20, out="auto")
+    assert chosen.mean_return == honest.mean_return
+    assert "Using the CPU" in capsys.readouterr().err
+    with pytest.raises(valuebench.DeviceError, match="otherwise than the CPU"):
+        valuebench.match("leduc", "random", "random", games=20, device="cuda")
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """The names of the kernels that have run."""
+    names = []
+    flip_after(monkeypatch, "_launch", lambda _, name, *rest: names.append(name))
+    return names
+
+
+@pytest.mark.parametrize(("game", "policy"), [(each, None) for each in GAMES] + [("leduc", tight_policy)])
+def test_ceiling_writes_the_same_table(game, policy, launches):
+    size = {
+        "games": 12,
+        "snapshots": 1,
+        "replays": 2,
+        "metropolis_steps": 2,
+        "discount": 0.9,
+        "policy": policy,
+    }
+    for device in ("cpu", "cuda"):
+        assert launches == []
+        valuebench.ceiling(game, device=device, out=device, **size, **QUIET)
+    assert "play" in launches
+    for name in ("replays.parquet", "result.json"):
+        assert Path("cpu", name).read_bytes() == Path("cuda", name).read_bytes()
+
+
+@pytest.mark.parametrize("agent", ["random", tight_policy])
+def test_match_gives_the_same_result(agent, launches):
+    for device in ("cpu", "cuda"):
+        valuebench.match("leduc", agent, "random", games=41, device=device, out=device, **QUIET)
+    assert "play" in launches
+    assert Path("cpu/result.json").read_bytes() == Path("cuda/result.json").read_bytes()
+
+
+@pytest.mark.parametrize("layout", [0, 1])
+def test_threads_share_launches_that_are_cut_to_the_free_memory(leduc, monkeypatch, layout):
+    gpu = CudaEngine(leduc).tuned(tunings()[layout])
+    monkeypatch.setattr(CudaEngine, "capacity", lambda self: 7)
+
+    def totals(engine, index):
+        origins = leduc.game.blank_states()[[0, 0]]
+        origins["rolls"] = index, index + 50  # So that it shows whose origin was taken.
+        games = Playouts(origins, np.arange(9) % 2, lane.START, keys(index, 9), keys(index + 9, 9))
+        return play_out(engine, games, [RANDOM] * 2, seat=index % 2).tobytes()
+
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(totals, [gpu] * 8, range(8))) == [totals(leduc, index) for index in range(8)]
+
+
+def test_a_fault_on_the_gpu_is_raised():
+    host = engine_for(dice())
+    blanks = host.game.blank_states()
+    blanks["error"] = 3
+    games = Playouts(blanks, np.zeros(4, np.int64), lane.START, keys(0, 4), keys(1, 4))
+    with pytest.raises(PlayError, match="error code 3"):
+        play_out(CudaEngine(host), games, [RANDOM])
+
+
+@every_game
+def test_the_environment_gives_the_same_steps_as_on_numpy(game):
+    cpu, gpu = (
+        valuebench.vector_env(game, 5, oracle=True, device=device, **QUIET) for device in ("cpu", "cuda")
+    )
+    rng, ended, ours, theirs = np.random.default_rng(0), 0, cpu.reset(3), gpu.reset(3)
+    saved = [env.snapshot([2]) for env in (cpu, gpu)]
+    while ended < 5:
+        for one, other in zip(ours, theirs, strict=True):
+            assert other.device.type == CudaEngine.torch_device
+            assert np.array_equal(one, other.cpu().numpy())
+        actions = ours.options[np.arange(5), rng.integers(ours.counts), 0]
+        ours, theirs = cpu.step(actions), gpu.step(torch.as_tensor(actions, device=CudaEngine.torch_device))
+        ended += ours.terminated.sum()
+    assert np.array_equal(cpu.restore(saved[0]).oracle, gpu.restore(saved[1]).oracle.cpu().numpy())
+    with pytest.raises(valuebench.ValuebenchError, match="illegal in lane 0"):
+        gpu.step([-1] * 5)
+
+
+@pytest.mark.skipif(
+    STAND_IN != "emulate", reason="the simulator is too slow, and `make gpu` runs them itself"
+)
+def test_the_benchmarks_name_the_gpu_and_measure_every_stream_and_tuning():
+    figures = valuebench.bench(["cuda", "tunings"], **QUIET).to_dict()
+    assert driver.find_gpu().name in figures.pop("machine")
+    assert len(figures) == 2 * 2 * (3 + 18)
+    assert min(figures.values()) > 0

@@ -1,0 +1,105 @@
+"""What can be shown of the CUDA path on any machine."""
+
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from valuebench.engine.cuda.building import KERNELS
+from valuebench.engine.cuda.pooling import Pool
+
+TESTS = Path(__file__).parents[1]
+COMPILE = """
+import sys, valuebench
+from pathlib import Path
+from support.absent_gpu import pretend
+from valuebench.engine.cuda.building import kernel_for
+pretend(setattr)
+for name in sys.argv[2:]:
+    (kernel,) = kernel_for(valuebench.load_game(sys.argv[1]), name).overloads.values()
+    Path(f"{name}.ptx").write_text(kernel.library.get_asm_str())
+    Path(f"{name}.cubin").write_bytes(kernel.library.get_cubin().code)
+"""
+
+
+def python(*arguments, **variables):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(TESTS), *sys.path])} | variables
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "kernels"),
+    [
+        ("ptcg", ["play"]),
+        ("leduc", KERNELS),
+        pytest.param("mahjong", KERNELS, marks=pytest.mark.slow),
+        pytest.param("ptcg", KERNELS, marks=pytest.mark.slow),
+    ],
+)
+def test_kernels_compile_to_machine_code_for_an_h100(game, kernels):
+    done = python("-c", COMPILE, game, *kernels)
+    assert done.returncode == 0, done.stderr[-2000:]
+    for name in kernels:
+        assert Path(f"{name}.cubin").read_bytes().startswith(b"\x7fELF")
+        assert ".target sm_90" in Path(f"{name}.ptx").read_text()
+    # A fused multiply-add would round otherwise than the CPU does.
+    assert "mul.rn.f64" in (play := Path("play.ptx").read_text())
+    assert "fma." not in play
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "variables"),
+    [("simulate", {"NUMBA_ENABLE_CUDASIM": "1"}), pytest.param("emulate", {}, marks=pytest.mark.slow)],
+)
+def test_the_launches_pass_on_a_stand_in(stand_in, variables):
+    done = python("-m", "pytest", "-q", TESTS / "gpu/test_launches.py", STAND_IN_GPU=stand_in, **variables)
+    assert done.returncode == 0, done.stdout[-4000:]
+    assert "needs an NVIDIA GPU" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "variables", "message"),
+    [
+        ("parity ptcg", {}, "finds no NVIDIA GPU"),
+        ("ceiling leduc", {}, "finds no NVIDIA GPU"),
+        ("match leduc random random", {"NUMBA_ENABLE_CUDASIM": "1"}, "the simulator is no GPU"),
+    ],
+)
+def test_with_no_gpu_cuda_fails_and_leaves_nothing(command, variables, message):
+    arguments = ("-m", "valuebench", *command.split(), "--device", "cuda", "--json")
+    done = python(*arguments, CUDA_VISIBLE_DEVICES="", **variables)
+    assert (done.returncode, done.stdout, list(Path().iterdir())) == (1, "", [])
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_suite_does_not_pass_without_a_gpu():
+    done = python(TESTS.parent / "tools/gpu_suite.py", "results", CUDA_VISIBLE_DEVICES="")
+    assert (done.returncode, list(Path().iterdir())) == (1, [])
+    assert "finds no NVIDIA GPU" in done.stderr
+
+
+def test_a_pool_joins_what_waits_and_a_failure_strands_nobody():
+    calls, served, all_wait = [], [], threading.Event()
+
+    def serve_all(kind, requests):
+        all_wait.wait()
+        calls.append(len(requests))
+        if len(calls) == 1:
+            raise MemoryError
+        served.extend(request[0] for request in requests)
+
+    pool = Pool(serve_all)
+    with ThreadPoolExecutor(6) as threads:
+        futures = [threads.submit(pool.serve, "kind", [number]) for number in range(6)]
+        while len(pool._waiting["kind"]) < 6:
+            pass
+        all_wait.set()
+    assert calls[1:] == [5]
+    assert sorted(served) == [number for number, future in enumerate(futures) if not future.exception()]
