@@ -80,7 +80,9 @@ def test_help_imports_nothing_heavy():
         [sys.executable, "-X", "importtime", "-m", "valuebench", "--help"], capture_output=True, text=True
     )
     assert "ceiling" in done.stdout
-    assert not any(name in done.stderr for name in ("numpy", "numba", "pandas", "matplotlib"))
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numpy", "numba", "pandas", "matplotlib"}
 
 
 def test_the_speed_benchmark_reports_both_sides_of_its_ratio():

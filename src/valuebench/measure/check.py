@@ -231,10 +231,8 @@ class _Prober:
             f"information. {_WITHOUT_RESAMPLER} If this seat sees everything, pass --perfect-information."
         )
 
-    def feature_gate(self, gate: Callable[[Engine, States], int]) -> int:
-        if not isinstance(self.simulator, CompiledSimulator):
-            raise _NotApplicableError
-        return sum(gate(self.simulator.engine, stop.snapshots) for stop in self.stops)
+    def feature_gate(self, engine: Engine, gate: Callable[[Engine, States], int]) -> int:
+        return sum(gate(engine, stop.snapshots) for stop in self.stops)
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.trace).encode())
@@ -300,9 +298,10 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         "Resampling keeps the seat's view": prober.resampler_keeps_the_view,
         "Resampling changes what is hidden": prober.resampler_changes_the_world,
     }
-    if thorough:
-        checks["Masks are the engine's legal actions"] = partial(prober.feature_gate, masks_are_legality)
-        checks["Features of actions hide what is hidden"] = partial(prober.feature_gate, options_do_not_peek)
+    if thorough and isinstance(simulator, CompiledSimulator):
+        gate = partial(prober.feature_gate, simulator.engine)
+        checks["Masks are the engine's legal actions"] = partial(gate, masks_are_legality)
+        checks["Features of actions hide what is hidden"] = partial(gate, options_do_not_peek)
     findings = []
     for name, check in checks.items():
         try:
