@@ -121,7 +121,7 @@ def test_a_uniform_batched_policy_plays_the_very_games_of_compiled_random(engine
 
 @pytest.mark.parametrize(
     ("engine", "version", "digest"),
-    [("mahjong", 1, "6e1c0a0d734b1d36"), ("leduc", 1, "b3bc6bf2d5f5bba3"), ("ptcg", 2, "ae2ed0dbcb1492ca")],
+    [("mahjong", 1, "6e1c0a0d734b1d36"), ("leduc", 1, "b3bc6bf2d5f5bba3"), ("ptcg", 3, "80aa33490ccdd6d3")],
     indirect=["engine"],
 )
 def test_play_changes_only_with_the_games_version(engine, version, digest):

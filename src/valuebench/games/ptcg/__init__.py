@@ -13,7 +13,7 @@ from valuebench.games.ptcg.view import View
 
 GAME = Game(
     name="ptcg",
-    version=2,
+    version=3,
     rules=rules,
     state=Ptcg,
     view=View,
