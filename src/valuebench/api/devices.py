@@ -16,18 +16,19 @@ from valuebench.engine.simulator import Simulator
 from valuebench.errors import DeviceError, describe
 from valuebench.runs.progress import Progress
 
+_DEVICES: Final = ("auto", "cpu", "cuda")
 _GPU_WORKERS: Final = 128  # Threads. Each has a shard under way, and together they fill a launch.
 
 
 def check_device(device: str) -> None:
     """Fails at once, before any compiling, if a GPU is asked for and there is none."""
-    one_of("device", device, ("auto", "cpu", "cuda"))
+    one_of("device", device, _DEVICES)
     if device == "cuda":
         driver.find_gpu()
 
 
 def check_cpu_only(device: str, job: str) -> None:
-    one_of("device", device, ("auto", "cpu", "cuda"))
+    one_of("device", device, _DEVICES)
     if device == "cuda":
         raise DeviceError(f"{job} runs on the CPU only. Leave out --device cuda.")
 

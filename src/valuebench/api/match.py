@@ -73,7 +73,7 @@ def match(
     """
     check_device(device)
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, KEY_LIMIT - 1)
-    worker_count(workers)
+    worker_count(workers)  # Refuses a bad number before anything compiles.
     shown, table = Progress(shown=progress), seat_decks(game, decks)
     (agent, agent_play), (rival, rival_play) = (_contestant(game, each, decks, shown) for each in (a, b))
     slower = rival if isinstance(rival.policy, BatchedPolicy) else agent
