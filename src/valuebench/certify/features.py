@@ -6,9 +6,9 @@ import numpy as np
 
 from valuebench.engine.features import Features
 from valuebench.games.ptcg import GAME
-from valuebench.games.ptcg.cabt.battle import official_order
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.cabt.naming import AREAS, OptionType, SelectType
+from valuebench.games.ptcg.cabt.stepper import official_order
 from valuebench.games.ptcg.options import Kind
 from valuebench.games.ptcg.terms import Area
 

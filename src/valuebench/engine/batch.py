@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine import lane
-from valuebench.engine.compiler import Engine
 from valuebench.engine.contract import Game
 from valuebench.engine.layout import Records, take, zeros
 from valuebench.engine.random import derive_keys
+from valuebench.engine.runner import Runner
 from valuebench.engine.simulator import Flags, Ints
 
 
 @dataclass(frozen=True)
 class Batch:
-    engine: Engine
+    engine: Runner
     states: Any  # Records, as the engine holds them.
     lanes: Records
     seat: int
@@ -26,7 +26,7 @@ class Batch:
     @classmethod
     def start(
         cls,
-        engine: Engine,
+        engine: Runner,
         chance_keys: Ints,
         policy_keys: Ints,
         *,
@@ -40,7 +40,7 @@ class Batch:
 
     @classmethod
     def start_from(
-        cls, engine: Engine, blanks: Records, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0
+        cls, engine: Runner, blanks: Records, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0
     ) -> "Batch":
         """Takes over `blanks`, and starts a game from each."""
         blanks["chance_key"] = chance_keys
@@ -52,7 +52,7 @@ class Batch:
     @classmethod
     def reopen(
         cls,
-        engine: Engine,
+        engine: Runner,
         states: Records,
         chance_keys: Ints,
         policy_keys: Ints,
@@ -70,7 +70,7 @@ class Batch:
 
     @classmethod
     def perturb(
-        cls, engine: Engine, origins: Records, presents: Records, keys: Ints, policy_keys: Ints, *, seat: int
+        cls, engine: Runner, origins: Records, presents: Records, keys: Ints, policy_keys: Ints, *, seat: int
     ) -> "Batch":
         """Takes over games that have just started, and changes cards that the seat will not have seen."""
         batch = cls(engine, origins, lane.new_lanes(policy_keys), seat)

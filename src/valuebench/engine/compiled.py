@@ -11,7 +11,7 @@ from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import RANDOM, BatchedPolicy, Policy
+from valuebench.engine.policy import RANDOM, BatchedPolicy, Policy, WavePolicy
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Flags, Games, Ints, Simulator, Standing, States
 from valuebench.errors import GameError, describe
@@ -56,8 +56,8 @@ class CompiledSimulator(Simulator):
         self.traits, self.policy_name = engine.game, policy.name
         self.can_resample = engine.game.defines("resample")
         self.exact_posterior = engine.game.exact_under_random_play and policy is RANDOM
-        if isinstance(policy, BatchedPolicy):
-            self.decisions_per_second //= 8
+        if isinstance(policy, WavePolicy):
+            self.decisions_per_second = max(1, self.decisions_per_second // policy.cost)
 
     def start(self, chance_keys: Ints, policy_keys: Ints, *, seat: int) -> CompiledGames:
         batch = Batch.start(self.engine, chance_keys, policy_keys, seat=seat, blanks=self.blanks)

@@ -1,6 +1,5 @@
 """Builds a game's kernels and tables, and keeps both in a cache keyed by the sources."""
 
-import copy
 import hashlib
 import importlib.util
 import os
@@ -23,30 +22,38 @@ from valuebench.engine import defaults, one_thread
 from valuebench.engine.callees import attach_environments
 from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
-from valuebench.engine.jit import COMPILED_FILES, JIT_OPTIONS
-from valuebench.engine.lane import Episode, Lane, Orders
-from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, take, zeros
-from valuebench.engine.simulator import Ints
+from valuebench.engine.jit import COMPILED_FILES
+from valuebench.engine.lane import Choice, Episode, Lane, Orders
+from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
+from valuebench.engine.overloads import JIT_OPTIONS
+from valuebench.engine.runner import Runner
 from valuebench.errors import GameError
 from valuebench.files import atomic_file, slug
 
 CACHE_VARIABLE = "VALUEBENCH_CACHE"
-SCRATCH_SLACK = 16
 _USUAL_KERNELS = ("start_rows", "reopen_rows", "perturb_rows", "advance_rows", "locate_rows", "observe_rows")
 # The engine's files that hold no compiled code, and yet shape it.
-_SHAPING_FILES = ("callees", "compiler", "contract", "copying", "jit", "kernels", "lane", "layout")
+_SHAPING_FILES = (
+    "callees",
+    "compiler",
+    "contract",
+    "copying",
+    "jit",
+    "kernels",
+    "lane",
+    "layout",
+    "overloads",
+)
 _TABLES_FILE = "tables.npy"
 _COMPLETE_FILE = "complete"
 
 
-class _NoTables(Record):
+class _Nothing(Record):
     unused: I8
 
 
-class Engine:
+class Engine(Runner):
     """A game, ready to play on the CPU. `interpreted` runs the same source as plain Python, for debugging."""
-
-    torch_device = "cpu"
 
     def __init__(self, game: Game, *, interpreted: bool = False) -> None:
         self.game = game
@@ -75,30 +82,6 @@ class Engine:
                 function, signature = getattr(self._template, name), signatures(self.game, numba.int64)[name]
                 self._kernels[name] = _compile(function, signature, folder)
         return self._kernels[name]
-
-    def hold(self, states: Records) -> Any:
-        """Takes the states over, to wherever the kernels work on them."""
-        return states
-
-    def fetch(self, held: Any, rows: Ints) -> Records:
-        return take(held, rows)
-
-    def adopt(self, tensor: Any) -> Any:
-        """A PyTorch tensor's own memory, for a kernel to work on."""
-        return tensor.numpy()
-
-    def scratch(self) -> Any:
-        """Room for each thread's legal actions. The slack keeps two callers' off one cache line."""
-        return np.zeros((1, self.game.actions + SCRATCH_SLACK), np.int64)
-
-    def advance(self, states: Any, lanes: Any, rows: Any, orders: Records) -> None:
-        self.launch("advance_rows", states, lanes, self.tables, rows, orders, self.scratch())
-
-    def with_tables(self, tables: Records) -> "Engine":
-        """The same machine code, on other tables."""
-        other = copy.copy(self)
-        other.tables = tables
-        return other
 
     def launch(self, kernel: str, *arguments: Any) -> None:
         if self._interpreted:
@@ -160,7 +143,7 @@ def array_of(layout: type[Record]) -> Any:
 def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
     """Of the kernels in `kernels.py`. `action` is the type in which legal actions are listed."""
     states, lanes, tables, orders, views, options, episodes = map(
-        array_of, (game.state, Lane, game.tables or _NoTables, Orders, game.view, game.option, Episode)
+        array_of, (game.state, Lane, game.tables or _Nothing, Orders, game.view, game.option, Episode)
     )
     number, flag = numba.int64, numba.boolean
     numbers, table, scratch, rewards = number[::1], number[:, ::1], action[:, ::1], numba.float32[:, ::1]
@@ -173,6 +156,8 @@ def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
         "score_rows": (states, table),
         "observe_rows": (states, tables, numbers, number, flag, views, flag[:, ::1], scratch),
         "describe_rows": (states, tables, numbers, number, options, scratch),
+        "survey_rows": (states, tables, numbers, numbers, array_of(Choice), numbers, scratch),
+        "summarize_rows": (states, tables, numbers, array_of(game.summary or _Nothing)),
         "give_rows": (states, lanes, tables, numbers, flag[::1], scratch),
         "settle_rows": (states, lanes, tables, episodes, states, rewards, table),
     }
@@ -215,12 +200,12 @@ def _cached_tables(game: Game, folder: Path) -> Records:
     if not (folder / _TABLES_FILE).exists():
         with atomic_file(folder / _TABLES_FILE) as file:
             np.save(file, _fill_tables(game).view(np.uint8))
-    tables: Records = np.load(folder / _TABLES_FILE).view(dtype_of(game.tables or _NoTables))
+    tables: Records = np.load(folder / _TABLES_FILE).view(dtype_of(game.tables or _Nothing))
     return tables
 
 
 def _fill_tables(game: Game) -> Records:
-    tables = zeros(game.tables or _NoTables, 1)
+    tables = zeros(game.tables or _Nothing, 1)
     if game.fill_tables:
         game.fill_tables(as_attributes(tables)[0])
     return tables

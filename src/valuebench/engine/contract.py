@@ -24,6 +24,8 @@ class State(Record):
     seat: I8  # Who acts, or GAME_OVER.
     mid_prompt: I8  # 1 while the seat continues a prompt that takes several picks.
     error: I8  # Rules cannot raise. A code other than 0 stops the run.
+    # 1 in a search's worlds. A game may then draw in a slower way that keeps two lines of play on one luck.
+    shares_luck: I8
 
 
 class Option(Record):
@@ -65,6 +67,15 @@ class Rules(Protocol):
     def describe(self, state: Any, tables: Any, action: int, option: Any, /) -> None:
         """Fills a zeroed option with features of a legal action, by the acting seat's view alone."""
 
+    def move_key(self, state: Any, tables: Any, action: int, /) -> int:
+        """A number that legal actions share if they are the same move, such as two copies of one card."""
+
+    def rate(self, state: Any, tables: Any, action: int, /) -> int:
+        """How good a legal action looks from the acting seat's view: log-odds, in hundredths."""
+
+    def summarize(self, state: Any, tables: Any, summary: Any, /) -> None:
+        """Fills a zeroed `Game.summary` from all present cards, for `Game.appraise`."""
+
     def redraw(self, state: Any, tables: Any, /) -> None:
         """Draws anew whatever the state has settled of the future, such as the order of a deck."""
 
@@ -95,6 +106,9 @@ class Game(Traits):
     state: type[State]
     view: type[Record]  # I16 fields only, so that it flattens to a vector.
     option: type[Option] = Option
+    # A search's quick reckoning: from summaries, at a turn's start, to each seat's rewards to come.
+    summary: type[Record] | None = None
+    appraise: Callable[[Records], NDArray[np.floating]] | None = None
     # Whether `perturb` deals the hidden cards without reading them. Then the posterior is sampled exactly.
     independent_proposals: bool = False
     tables: type[Record] | None = None

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from valuebench.engine.jit import compile_as
+from valuebench.engine.overloads import compile_as
 
 _WORD_BYTES = 8
 

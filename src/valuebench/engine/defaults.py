@@ -23,6 +23,21 @@ def describe(state: Any, tables: Any, action: int, option: Any) -> None:
 
 
 @compiled
+def move_key(state: Any, tables: Any, action: int) -> int:
+    return action
+
+
+@compiled
+def rate(state: Any, tables: Any, action: int) -> int:
+    return 0
+
+
+@compiled
+def summarize(state: Any, tables: Any, summary: Any) -> None:
+    """Never run: without its own, a search plays every simulation out."""
+
+
+@compiled
 def redraw(state: Any, tables: Any) -> None:
     """Enough where every chance outcome is rolled only when it is needed."""
 
@@ -39,7 +54,7 @@ def perturb(origin: Any, present: Any, tables: Any, key: int) -> None:
 
 @compiled
 def expert(state: Any, tables: Any, actions: Array[int], count: int, key: int) -> int:
-    """Never run: without its own, a game has no `rules` policy."""
+    """Without its own, a game has no `rules` policy."""
     return -1
 
 

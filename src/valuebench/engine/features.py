@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Record, dtype_of
+from valuebench.engine.runner import Runner
 from valuebench.errors import ValuebenchError
 
 
@@ -22,7 +22,7 @@ class Features(NamedTuple):
 class Memory:
     """Makes NumPy arrays, or else PyTorch tensors on the engine's device, and lends them to its kernels."""
 
-    def __init__(self, engine: Engine, *, tensors: bool = False) -> None:
+    def __init__(self, engine: Runner, *, tensors: bool = False) -> None:
         try:
             self._library = import_module("torch") if tensors else np
         except ModuleNotFoundError as error:

@@ -62,7 +62,7 @@ def is_listed(action: int, legal: Array[int], count: int) -> bool:
 @compiled
 def act(state: State, lane: Lane, tables: Any, orders: Orders, legal: Array[int]) -> bool:
     """Takes one action, if one is due. Says whether the orders call for another."""
-    if lane.status != RUNNING:
+    if lane.status != RUNNING or (lane.last_turn and rules.turn(state) > lane.last_turn):
         return False
     actor = wide(state.seat)
     chooser = orders.choosers[actor]
@@ -140,7 +140,7 @@ def locate_rows(states: Any, rows: Any, turns: Any, kinds: Any) -> None:
 
 
 def score_rows(states: Any, returns: Any) -> None:
-    for row in range(len(states)):
+    for row in range(device.worker(), len(states), device.workers()):
         for seat in range(returns.shape[1]):
             returns[row, seat] = rules.returns(states[row], seat)
 
@@ -169,6 +169,28 @@ def describe_rows(states: Any, tables: Any, rows: Any, width: int, options: Any,
             option.action = legal[position] if position < count else -1
             if position < count:
                 rules.describe(state, tables[0], wide(legal[position]), option)
+
+
+def survey_rows(
+    states: Any, tables: Any, rows: Any, keys: Any, choices: Any, ends: Any, scratch: Any
+) -> None:
+    """Lists the rows' legal actions one after another. `ends` gets where each row's stop."""
+    legal, end = scratch[0], 0
+    for index in range(len(rows)):
+        state = states[rows[index]]
+        count = rules.legal(state, tables[0], legal)
+        favourite = rules.expert(state, tables[0], legal, count, keys[index])
+        for position in range(count):
+            choice, action = choices[end + position], legal[position]
+            choice.action, choice.is_experts = action, action == favourite
+            choice.move_key = rules.move_key(state, tables[0], action)
+            choice.rating = rules.rate(state, tables[0], action) if count > 1 else 0
+        end = ends[index] = end + count
+
+
+def summarize_rows(states: Any, tables: Any, rows: Any, summaries: Any) -> None:
+    for index in range(device.worker(), len(rows), device.workers()):
+        rules.summarize(states[rows[index]], tables[0], summaries[index])
 
 
 def give_rows(states: Any, lanes: Any, tables: Any, actions: Any, refused: Any, scratch: Any) -> None:

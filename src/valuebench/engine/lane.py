@@ -3,7 +3,7 @@
 from typing import Annotated, Final
 
 from valuebench.engine.contract import MAX_SEATS
-from valuebench.engine.layout import F64, I8, I32, I64, Array, Record, Records, zeros
+from valuebench.engine.layout import F64, I8, I16, I32, I64, Array, Record, Records, zeros
 from valuebench.engine.simulator import Ints, Standing
 from valuebench.errors import PlayError
 
@@ -40,6 +40,7 @@ class Lane(Record):
     steps: I32
     prompts: I32
     action: I32  # The last one, or under GIVEN the next.
+    last_turn: I32  # Unless it is 0, the lane waits once that turn is over.
     outcome: I8
     status: I8
     at_prompt: I8  # The watched seat is about to begin a prompt.
@@ -55,6 +56,15 @@ class Orders(Record):
     seat: I64  # The watched seat.
     choosers: Annotated[Array[I64], MAX_SEATS]
     pause: I64  # 1 to stop at the watched seat's next prompt.
+
+
+class Choice(Record):
+    """A legal action, as a search first sees it."""
+
+    move_key: I64
+    action: I32
+    rating: I16
+    is_experts: I16
 
 
 class Episode(Record):

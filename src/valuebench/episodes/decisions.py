@@ -13,7 +13,7 @@ from valuebench.engine.random import derive_keys
 from valuebench.episodes.following import FollowedGame
 from valuebench.episodes.playouts import Trial, open_trials
 from valuebench.episodes.prompts import Picks, Prompt
-from valuebench.games.ptcg.cabt.battle import official_order
+from valuebench.games.ptcg.cabt.stepper import official_order
 from valuebench.games.ptcg.terms import PICK, STOP
 
 # A draw with two or more cards to come from repeats itself so often with a chance of at most 2 ** -32.

@@ -17,7 +17,16 @@ from valuebench.engine.cuda.driver import cuda
 from valuebench.engine.cuda.linking import sparing_links
 from valuebench.engine.layout import I8, I64, Record
 
-_SHARED: Final = ("start_rows", "reopen_rows", "observe_rows", "describe_rows", "give_rows", "settle_rows")
+_SHARED: Final = (
+    "start_rows",
+    "reopen_rows",
+    "observe_rows",
+    "describe_rows",
+    "summarize_rows",
+    "score_rows",
+    "give_rows",
+    "settle_rows",
+)
 KERNELS: Final = ("play", "group", "gather", *_SHARED)
 
 

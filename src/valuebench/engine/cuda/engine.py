@@ -11,12 +11,13 @@ from typing import Any, Final
 
 import numpy as np
 
-from valuebench.engine.compiler import SCRATCH_SLACK, Engine
+from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.building import Task, kernel_for
 from valuebench.engine.cuda.pooling import Pool
 from valuebench.engine.lane import Lane, Orders
 from valuebench.engine.layout import Records, dtype_of, join, take, zeros
+from valuebench.engine.runner import SCRATCH_SLACK
 from valuebench.engine.simulator import Ints
 from valuebench.errors import DeviceError
 

@@ -4,12 +4,12 @@ from typing import Any, Final
 
 import numba
 
-from valuebench.engine.compiler import SCRATCH_SLACK
 from valuebench.engine.contract import Game, Rules
 from valuebench.engine.copying import copy_row
 from valuebench.engine.cuda import driver
 from valuebench.engine.lane import AS_IT_IS, RESAMPLE, START
 from valuebench.engine.layout import dtype_of
+from valuebench.engine.runner import SCRATCH_SLACK
 
 rules: Rules = globals()["rules"]  # These three are put there before this module runs.
 game: Game = globals()["game"]

@@ -1,5 +1,7 @@
 """Features of each legal action."""
 
+from typing import Final
+
 from valuebench.engine.contract import Option
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.layout import I16
@@ -8,6 +10,11 @@ from valuebench.games.mahjong.shanten import outlook
 from valuebench.games.mahjong.state import CHOW, KONG, OWN_TURN, PUNG, WIN, Hand, Mahjong, add, unseen
 from valuebench.games.mahjong.tables import Tables
 from valuebench.games.mahjong.tiles import KINDS, lowest
+
+# Log-odds, in hundredths.
+_STEP: Final = 300
+_ALL_USEFUL: Final = 500
+_HALFWAY_USEFUL: Final = 16  # Tiles.
 
 
 class Move(Option):
@@ -31,16 +38,37 @@ def _make(hand: Hand, action: int, tile: int, held: int, sign: int) -> None:
 
 
 @compiled
-def describe(state: Mahjong, tables: Tables, action: int, move: Move) -> None:
+def _tile_of(state: Mahjong, action: int) -> int:
     board, hand = state.board, state.hands[state.seat]
-    tile = action % KINDS if action < CHOW else wide(hand.drawn if board.stage == OWN_TURN else board.offered)
-    move.kind = action // KINDS if action < PUNG else 3 + action - PUNG
-    move.tile, move.held, move.unseen = tile, hand.counts[tile], unseen(board, hand, tile)
-    if action == WIN:
-        return
-    _make(hand, action, tile, move.held, 1)
-    move.distance, useful = outlook(hand, tables)
-    _make(hand, action, tile, move.held, -1)
+    return action % KINDS if action < CHOW else wide(hand.drawn if board.stage == OWN_TURN else board.offered)
+
+
+@compiled
+def _afterwards(state: Mahjong, tables: Tables, action: int) -> tuple[int, int]:
+    """The hand's distance, and its unseen useful tiles."""
+    hand, tile = state.hands[state.seat], _tile_of(state, action)
+    held, live = wide(hand.counts[tile]), 0
+    _make(hand, action, tile, held, 1)
+    distance, useful = outlook(hand, tables)
+    _make(hand, action, tile, held, -1)
     while useful:
-        move.useful += unseen(board, hand, lowest(useful))
+        live += unseen(state.board, hand, lowest(useful))
         useful &= useful - 1
+    return distance, live
+
+
+@compiled
+def describe(state: Mahjong, tables: Tables, action: int, move: Move) -> None:
+    hand, tile = state.hands[state.seat], _tile_of(state, action)
+    move.kind = action // KINDS if action < PUNG else 3 + action - PUNG
+    move.tile, move.held, move.unseen = tile, hand.counts[tile], unseen(state.board, hand, tile)
+    if action != WIN:
+        move.distance, move.useful = _afterwards(state, tables, action)
+
+
+@compiled
+def rate(state: Mahjong, tables: Tables, action: int) -> int:
+    if action == WIN:
+        return _ALL_USEFUL
+    distance, live = _afterwards(state, tables, action)
+    return _ALL_USEFUL * live // (live + _HALFWAY_USEFUL) - _STEP * distance

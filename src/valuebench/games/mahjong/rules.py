@@ -3,7 +3,7 @@
 from valuebench.engine.jit import compiled, wide
 from valuebench.games.mahjong.expert import expert
 from valuebench.games.mahjong.hidden import perturb, redraw, resample
-from valuebench.games.mahjong.options import describe
+from valuebench.games.mahjong.options import describe, rate
 from valuebench.games.mahjong.play import legal, step
 from valuebench.games.mahjong.state import OWN_TURN, SEATS, Mahjong
 from valuebench.games.mahjong.view import observe
@@ -17,6 +17,7 @@ __all__ = [
     "observe",
     "outcome",
     "perturb",
+    "rate",
     "redraw",
     "resample",
     "returns",

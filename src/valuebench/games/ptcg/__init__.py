@@ -3,6 +3,8 @@
 from valuebench.engine.contract import Game
 from valuebench.engine.simulator import SIGN_OUTCOMES
 from valuebench.games.ptcg import rules
+from valuebench.games.ptcg.agent.summary import Summary
+from valuebench.games.ptcg.appraisal.model import appraise
 from valuebench.games.ptcg.cards.assembler import fill_tables
 from valuebench.games.ptcg.decks.deck import shipped_pairings
 from valuebench.games.ptcg.options import Move
@@ -18,6 +20,8 @@ GAME = Game(
     state=Ptcg,
     view=View,
     option=Move,
+    summary=Summary,
+    appraise=appraise,
     seats=SEATS,
     actions=ACTIONS,
     max_steps=5000,

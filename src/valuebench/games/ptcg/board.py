@@ -12,6 +12,7 @@ from valuebench.games.ptcg.state import (
     Ptcg,
     bit_of,
     owner_of,
+    place_in,
     seat_of,
 )
 from valuebench.games.ptcg.tables import Tables, facts_of
@@ -26,7 +27,7 @@ from valuebench.games.ptcg.terms import (
     Energy,
     Event,
 )
-from valuebench.games.ptcg.zones import lift, link, move, place_in, sink_top, stow, take_out
+from valuebench.games.ptcg.zones import lift, link, move, sink_top, stow, take_out
 
 
 @compiled

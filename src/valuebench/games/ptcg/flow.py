@@ -13,6 +13,7 @@ from valuebench.games.ptcg.ordering import order_triggers
 from valuebench.games.ptcg.passives import drop_lingering, passives_on_player
 from valuebench.games.ptcg.prompts import open_prompt, take_pick
 from valuebench.games.ptcg.settling import next_trigger, settle, take_prizes
+from valuebench.games.ptcg.shared_luck import realign
 from valuebench.games.ptcg.state import Origin, Phase, Ptcg
 from valuebench.games.ptcg.tables import Tables
 from valuebench.games.ptcg.terms import (
@@ -41,6 +42,8 @@ def _start_turn(state: Ptcg, tables: Tables) -> None:
     for seat in range(SEATS):
         player = state.players[seat]
         player.played = player.spent = player.falling = 0
+    if state.shares_luck:
+        realign(state)
     drop_lingering(state, tables, NONE, False)
     log_seat(tables, Event.TURN_START, state.mover, 0)
     state.phase = Phase.MAIN

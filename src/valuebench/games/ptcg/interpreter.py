@@ -15,7 +15,7 @@ from valuebench.games.ptcg.choosing import (
     dress_prompt,
 )
 from valuebench.games.ptcg.derived import refresh
-from valuebench.games.ptcg.journal import end_game, flip, log, pick, shuffle_deck
+from valuebench.games.ptcg.journal import end_game, flip, log, pick, ready_deck, shuffle_deck
 from valuebench.games.ptcg.marks import mark_corners, mark_outcome
 from valuebench.games.ptcg.opcodes import Code, Flag, Measure
 from valuebench.games.ptcg.ordering import ask_for_order
@@ -48,6 +48,9 @@ def _find(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
     found.count = 0
     if op.flags_set & (Flag.FROM_TOP | Flag.FROM_BOTTOM):
         deck = state.players[actor(state, op)].piles[Area.DECK]
+        ready_deck(
+            state, tables, actor(state, op), min(amount, deck.count), op.flags_set & Flag.FROM_TOP != 0
+        )
         for depth in range(min(amount, deck.count)):
             push(found, deck.cards[deck.count - 1 - depth if op.flags_set & Flag.FROM_TOP else depth])
     elif op.query:

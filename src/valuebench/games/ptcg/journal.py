@@ -3,6 +3,8 @@
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.jit import compiled
 from valuebench.engine.random import roll, shuffle
+from valuebench.games.ptcg.guide import logged_coin, logged_pick, stack_as_logged
+from valuebench.games.ptcg.shared_luck import stack_by_hash
 from valuebench.games.ptcg.state import Pile, Ptcg, has_card, owner_of, push, remove
 from valuebench.games.ptcg.tables import MAX_EVENTS, Chance, Tables
 from valuebench.games.ptcg.terms import EVERYONE, NONE, Area, Event, Fault
@@ -55,6 +57,8 @@ def flip(state: Ptcg, tables: Tables, seat: int) -> int:
     if tables.journal.is_taped:
         index = _read_tape(state, tables, Chance.COIN, seat)
         heads = 0 if index == NONE else tables.journal.tape[index].value
+    elif tables.journal.guide_end:
+        heads = logged_coin(state, tables.journal)
     else:
         heads = roll(state, 2)
     log_seat(tables, Event.COIN, seat, heads)
@@ -65,7 +69,9 @@ def flip(state: Ptcg, tables: Tables, seat: int) -> int:
 def pick(state: Ptcg, tables: Tables, among: Pile) -> int:
     """Takes one of the cards out, at random."""
     card = among.cards[0]
-    if not tables.journal.is_taped:
+    if tables.journal.guide_end:
+        card = logged_pick(tables.journal, among)
+    elif not tables.journal.is_taped:
         card = among.cards[roll(state, among.count)]
     else:
         index = _read_tape(state, tables, Chance.PICK, owner_of(card))
@@ -93,12 +99,23 @@ def mix_deck(state: Ptcg, tables: Tables, seat: int) -> None:
     player = state.players[seat]
     deck = player.piles[Area.DECK]
     player.beliefs[0].placed = player.beliefs[1].placed = 0
+    if tables.journal.guide_end or (state.shares_luck and state.turn):
+        return  # `ready_deck` sees to each card as it is needed.
     if not tables.journal.is_taped:
         shuffle(state, deck.cards, deck.count)
         return
     index = _read_tape(state, tables, Chance.SHUFFLE, seat)
     if index != NONE:
         _stack(state, deck, tables.journal.tape[index].top)
+
+
+@compiled
+def ready_deck(state: Ptcg, tables: Tables, seat: int, count: int, from_top: bool) -> None:
+    """Call it before so many cards are taken from one end of the deck."""
+    if tables.journal.guide_end:
+        stack_as_logged(state, tables.journal, seat, count, from_top)
+    elif state.shares_luck:
+        stack_by_hash(state, seat, count, from_top)
 
 
 @compiled

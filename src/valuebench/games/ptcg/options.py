@@ -5,6 +5,7 @@ from enum import IntEnum, auto
 from valuebench.engine.contract import Option
 from valuebench.engine.jit import compiled, constants
 from valuebench.engine.layout import I16
+from valuebench.engine.random import derive
 from valuebench.games.ptcg.agent.combat import hp_left, strike
 from valuebench.games.ptcg.attacks import attack_at, retreat_cost
 from valuebench.games.ptcg.energy import total_of
@@ -119,3 +120,19 @@ def describe(state: Ptcg, tables: Tables, action: int, move: Move) -> None:
     if slot != NONE:
         move.target, move.hp_left = facts_of(state, tables, state.slots[slot].card).id, hp_left(state, slot)
         move.energy = total_of(state.slots[slot].supply)
+
+
+@compiled
+def move_key(state: Ptcg, tables: Tables, action: int) -> int:
+    """Copies of a card in one pile or on one Pokémon are the same move, and so are face-down cards."""
+    prompt = state.prompt
+    if action < ABILITY:
+        card = state.players[state.seat].piles[Area.HAND].cards[action // HAND_STRIDE]
+        return derive(state.cards[card].id, action % HAND_STRIDE)
+    if not PICK <= action < STOP or not offers_cards(prompt.context) or prompt.context == Context.SKILL_ORDER:
+        return action
+    card = prompt.options.cards[action - PICK]
+    held = state.cards[card]
+    pokemon = prompt.partners.cards[action - PICK] if prompt.context == Context.EVOLVE else card
+    key = derive(0 if is_face_down(state, card, state.seat) else held.id, held.area)
+    return derive(derive(key, owner_of(card)), state.cards[pokemon].holder)

@@ -1,12 +1,13 @@
 """The Pokémon TCG's side of the game contract."""
 
 from valuebench.engine.jit import compiled
-from valuebench.games.ptcg.agent.policy import expert
+from valuebench.games.ptcg.agent.policy import expert, rate
+from valuebench.games.ptcg.agent.summary import summarize
 from valuebench.games.ptcg.flow import step
 from valuebench.games.ptcg.hidden import redraw, resample
 from valuebench.games.ptcg.menu import legal
 from valuebench.games.ptcg.opening import start
-from valuebench.games.ptcg.options import describe
+from valuebench.games.ptcg.options import describe, move_key
 from valuebench.games.ptcg.plain import plain, random
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.terms import DRAWN_GAME, NONE, Context
@@ -17,15 +18,18 @@ __all__ = [
     "describe",
     "expert",
     "legal",
+    "move_key",
     "observe",
     "outcome",
     "plain",
     "random",
+    "rate",
     "redraw",
     "resample",
     "returns",
     "start",
     "step",
+    "summarize",
     "turn",
 ]
 

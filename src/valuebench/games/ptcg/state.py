@@ -95,6 +95,7 @@ class Player(Record):
     fallen: I64  # and in the one before.
     piles: Annotated[Array[Pile], PILES]
     line: Annotated[Array[I8], LINE]  # Slots: the Active Pokémon's or NONE, then the Bench in order.
+    drawn: I16  # In this turn, where luck is shared.
     last_attack: I16  # In the player's last turn, and the card that used it.
     last_attacker: I8
     prizes_taken: I8  # In the player's present turn, or else the last.
@@ -274,6 +275,14 @@ def has_card(pile: Pile, card: int) -> bool:
     for place in range(pile.count):
         found |= pile.cards[place] == card
     return found
+
+
+@compiled
+def place_in(pile: Pile, card: int) -> int:
+    place = 0
+    while pile.cards[place] != card:
+        place += 1
+    return place
 
 
 @compiled

@@ -194,6 +194,7 @@ class Journal(Record):
 
     is_on: I32
     is_taped: I32  # Chance comes from the tape.
+    guide_end: I32  # Unless it is 0, `events` holds those to come up to there, and chance follows them.
     event_count: I32
     tape_length: I32
     tape_read: I32

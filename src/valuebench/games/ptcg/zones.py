@@ -1,7 +1,7 @@
 """Moving cards between piles, and linking them to Pokémon."""
 
 from valuebench.engine.jit import compiled
-from valuebench.games.ptcg.journal import log_for
+from valuebench.games.ptcg.journal import log_for, ready_deck
 from valuebench.games.ptcg.knowledge import note_move
 from valuebench.games.ptcg.state import (
     STALE_BOARD,
@@ -69,14 +69,6 @@ def lift(state: Ptcg, card: int) -> int:
 
 
 @compiled
-def place_in(pile: Pile, card: int) -> int:
-    place = 0
-    while pile.cards[place] != card:
-        place += 1
-    return place
-
-
-@compiled
 def sink_top(pile: Pile, to: int) -> None:
     card = pile.cards[pile.count - 1]
     for place in range(pile.count - 1, to, -1):
@@ -136,6 +128,7 @@ def draw(state: Ptcg, tables: Tables, seat: int, count: int) -> int:
     """Returns how many there were to draw."""
     deck, hand = state.players[seat].piles[Area.DECK], state.players[seat].piles[Area.HAND]
     count = max(0, min(count, deck.count))
+    ready_deck(state, tables, seat, count, True)
     for _ in range(count):
         card = deck.cards[deck.count - 1]
         remove(deck, card)

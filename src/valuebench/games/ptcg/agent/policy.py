@@ -10,9 +10,15 @@ from valuebench.games.ptcg.agent.turn import goes_before, is_supporter, score_mo
 from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import Tables
-from valuebench.games.ptcg.terms import ATTACK, NONE, PICK, RETREAT, STOP, Area, Context
+from valuebench.games.ptcg.terms import ATTACK, END_TURN, NONE, PICK, RETREAT, STOP, Area, Context
 
 _LONGEST_TURN: Final = 100  # Prompts. Past them it only attacks or passes, so that no Ability can loop.
+# Log-odds, in hundredths.
+_NOT_WORTH_IT: Final = -50
+_ATTACKS: Final = -100
+_ENDS_THE_TURN: Final = -200
+_PICK_RANGE: Final = 150
+_HALFWAY_SCORE: Final = 150
 
 
 @compiled
@@ -57,3 +63,20 @@ def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: in
             best, best_score = action, score
     drop_notes(state)
     return supporter if supporter != NONE and goes_before(state, tables, supporter, best_score) else best
+
+
+@compiled
+def rate(state: Ptcg, tables: Tables, action: int) -> int:
+    """A move that is worth making at some point of the turn is seldom bad now. Ending it early often is."""
+    if action == STOP:
+        return 0
+    take_notes(state, tables)
+    score = (
+        score_option(state, tables, action - PICK) if action >= PICK else score_move(state, tables, action)
+    )
+    drop_notes(state)
+    if action >= PICK:
+        return _PICK_RANGE * score // (abs(score) + _HALFWAY_SCORE)
+    if ATTACK <= action < RETREAT or action == END_TURN:
+        return _ENDS_THE_TURN if action == END_TURN else _ATTACKS
+    return 0 if score > 0 else _NOT_WORTH_IT

@@ -2,27 +2,22 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
-from valuebench.engine import lane
-from valuebench.engine.compiler import Engine
-from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.features import Features, Memory, featurize
 from valuebench.engine.jit import names_in
-from valuebench.engine.layout import copy, zeros
+from valuebench.engine.runner import Runner
 from valuebench.errors import GameError, ValuebenchError
 from valuebench.games.ptcg.cabt.events import Json, Logged, as_in_frame, as_seen_by, official_log
-from valuebench.games.ptcg.cabt.position import CardObjects, Position
+from valuebench.games.ptcg.cabt.position import CardObjects, Pokemon, Position
 from valuebench.games.ptcg.cabt.selection import Selection, select_in_frame
+from valuebench.games.ptcg.cabt.stepper import Stepper
 from valuebench.games.ptcg.cards.pool import pool
-from valuebench.games.ptcg.state import Ptcg
-from valuebench.games.ptcg.tables import MAX_EVENTS, MAX_TAPE
-from valuebench.games.ptcg.terms import ABILITY, ACTIONS, HAND_STRIDE, NONE, PICK, SEATS, STOP, Context, Fault
-from valuebench.games.ptcg.view import View
+from valuebench.games.ptcg.tables import MAX_TAPE
+from valuebench.games.ptcg.terms import NONE, SEATS, Fault
 
 
 class Draw(NamedTuple):
@@ -34,13 +29,25 @@ class Draw(NamedTuple):
     top: Sequence[int] = ()
 
 
-def official_order(mask: NDArray[np.bool_]) -> list[int]:
-    """The legal actions ascend, but that playing a card comes after all the ways to put it on a Pokémon."""
+class _WrittenCards(CardObjects):
+    """Each is turned into text once."""
 
-    def rank(action: int) -> float:
-        return action + HAND_STRIDE - 0.5 if action < ABILITY and action % HAND_STRIDE == 0 else action
+    def __init__(self, ids: Sequence[int], *, named: bool) -> None:
+        super().__init__(ids, named=named)
+        self.cards = [orjson.Fragment(orjson.dumps(fields)) for fields in self.cards]
+        self._written: dict[Pokemon, orjson.Fragment] = {}
 
-    return sorted(np.flatnonzero(mask).tolist(), key=rank)
+    def pokemon(self, pokemon: Pokemon) -> Any:
+        if pokemon not in self._written:
+            self._written[pokemon] = orjson.Fragment(orjson.dumps(super().pokemon(pokemon)))
+        return self._written[pokemon]
+
+
+def is_answer(picks: Any, select: Json) -> bool:
+    if not isinstance(picks, Sequence | np.ndarray):
+        return False
+    are_options = all(isinstance(pick, Integral) and 0 <= int(pick) < len(select["option"]) for pick in picks)
+    return bool(are_options and select["minCount"] <= len(set(picks)) == len(picks) <= select["maxCount"])
 
 
 class Battle:
@@ -52,33 +59,23 @@ class Battle:
 
     def __init__(
         self,
-        engine: Engine,
+        engine: Runner,
         ids: Sequence[int],
         *,
         key: int = 0,
         tape: Sequence[Draw] | None = None,
         chooser: int = 0,
     ) -> None:
-        self._engine, self._ids = engine.with_tables(copy(engine.tables)), list(ids)
-        self._states, self._lanes = zeros(Ptcg, 1), zeros(lane.Lane, 1)
-        self.state, self.journal = self._states[0], self._engine.tables[0]["journal"]
-        self.state["cards"]["id"], self.state["chance_key"], self.journal["is_on"] = ids, key, 1
+        self.stepper, self._ids = Stepper(engine), list(ids)
+        self.state, self.journal = self.stepper.state, self.stepper.journal
         if tape is not None:
             self._load(tape)
-        self._orders, self._row, self._buffer = (
-            zeros(lane.Orders, 1),
-            np.zeros(1, np.int64),
-            engine.scratch(),
-        )
-        self._orders["choosers"], self._orders["max_steps"] = lane.GIVEN, np.iinfo(np.int32).max
-        self._objects, self._named_objects = CardObjects(ids, named=False), CardObjects(ids, named=True)
-        self._view, self._mask = zeros(View, 1), np.zeros((1, ACTIONS), np.bool_)
+        self._objects, self._named_objects = _WrittenCards(ids, named=False), _WrittenCards(ids, named=True)
         self._position = Position(self.state)
         self._selection = Selection(self._position, [pool()[id] for id in ids])
         self._logs: list[Logged] = []
         self._told = [0] * SEATS  # How many logs each seat had seen when it last answered.
-        self._engine.launch("start_rows", self._states, self._lanes, self._engine.tables, 0)
-        self.state["seat"] = self.state["prompt"]["asked"] = chooser
+        self.stepper.start(ids, key, chooser)
         self._catch_up()
 
     def _load(self, tape: Sequence[Draw]) -> None:
@@ -88,27 +85,13 @@ class Battle:
             outcome["top"]["count"], outcome["top"]["cards"][: len(draw.top)] = len(draw.top), draw.top
 
     def _catch_up(self) -> None:
-        count = int(self.journal["event_count"])
-        if fault := Fault.OVERFLOW if count > MAX_EVENTS else int(self.state["error"]):
+        if fault := self.stepper.fault:
             raise GameError(f"The engine stopped with the fault {names_in(Fault)[fault]}.")
+        events = self.journal["events"][: self.journal["event_count"]].tolist()
         self._first_new_log, self.journal["event_count"] = len(self._logs), 0
-        self._logs += [official_log(entry, self._ids) for entry in self.journal["events"][:count].tolist()]
-        self._mask[...] = False
-        if self.state["seat"] != GAME_OVER:
-            self._engine.launch(
-                "observe_rows",
-                self._states,
-                self._engine.tables,
-                self._row,
-                lane.ACTOR,
-                False,
-                self._view,
-                self._mask,
-                self._buffer,
-            )
-        self._actions: list[int] = official_order(self._mask[0])
+        self._logs += [official_log(entry, self._ids) for entry in events]
+        self._actions, attacks = self.stepper.legal()
         self._position.read()
-        attacks = self._view["attacks"][0].tolist()
         self._select = self._selection.in_observation(self._objects, self._actions, attacks)
 
     @property
@@ -132,7 +115,7 @@ class Battle:
         """As a vector environment of one lane would give them."""
         if self.result is not None:
             raise ValuebenchError("The game is over.")
-        return featurize(Memory(self._engine), self._states, self._row)
+        return featurize(Memory(self.stepper.engine), self.stepper.states, np.zeros(1, np.int64))
 
     def frame_json(self) -> bytes:
         """Everything, hidden zones included, as in a frame of the official `VisualizeData`."""
@@ -145,25 +128,10 @@ class Battle:
         least, most, options = self._select["minCount"], self._select["maxCount"], len(self._select["option"])
         if self.result is not None:
             raise ValuebenchError("The game is over.")
-        are_options = all(isinstance(pick, Integral) and 0 <= int(pick) < options for pick in picks)
-        if not (are_options and least <= len(set(picks)) == len(picks) <= most):
+        if not is_answer(picks, self._select):
             raise ValuebenchError(
                 f"Pick from {least} to {most} different indices below {options}, not {picks}."
             )
         self._told[self._position.asked] = len(self._logs)
-        if self._select["context"] == Context.MAIN:
-            actions = [self._actions[picks[0]]]
-        else:
-            actions = [PICK + pick for pick in picks] + [STOP] * (len(picks) < most)
-        for action in actions:
-            self._lanes["action"] = action
-            self._engine.launch(
-                "advance_rows",
-                self._states,
-                self._lanes,
-                self._engine.tables,
-                self._row,
-                self._orders,
-                self._buffer,
-            )
+        self.stepper.act(self.stepper.actions_for(picks, self._actions))
         self._catch_up()

@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-import orjson
-from orjson import Fragment
-
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.cabt.naming import FIRST_SERIAL
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.state import Mark, Once, Phase
 from valuebench.games.ptcg.terms import DECK_SIZE, NONE, SEATS, Area
 
-_AILMENTS = ("poisoned", "burned", "asleep", "paralyzed", "confused")
+AILMENT_NAMES = ("poisoned", "burned", "asleep", "paralyzed", "confused")
 _AILMENT_FLAGS = [
-    {name: bool((bits >> bit) & 1) for bit, name in enumerate(_AILMENTS)}
-    for bits in range(2 ** len(_AILMENTS))
+    {name: bool((bits >> bit) & 1) for bit, name in enumerate(AILMENT_NAMES)}
+    for bits in range(2 ** len(AILMENT_NAMES))
 ]
-_DONE = {
+DONE_NAMES = {
     "supporterPlayed": Once.SUPPORTER,
     "stadiumPlayed": Once.STADIUM,
     "energyAttached": Once.ENERGY,
@@ -30,33 +27,27 @@ Pokemon = tuple[int, int, int, bool, tuple[Part, ...]]  # The top card, HP left 
 
 
 class CardObjects:
-    """A game's cards as JSON, each written once. Frames name them, and observations do not."""
+    """A game's cards as JSON. Frames name them, and observations do not."""
 
-    def __init__(self, ids: Sequence[int], *, named: bool) -> None:
+    def __init__(self, ids: Sequence[int], *, named: bool = False) -> None:
         self._fields = [
             {"id": id, "serial": card + FIRST_SERIAL, "playerIndex": card // DECK_SIZE}
             | ({"name": pool()[id].name} if named else {})
             for card, id in enumerate(ids)
         ]
-        self.cards = [Fragment(orjson.dumps(fields)) for fields in self._fields]
-        self._written: dict[Pokemon, Fragment] = {}
+        self.cards: list[Any] = self._fields
 
-    def pile(self, cards: Sequence[int]) -> list[Fragment]:
+    def pile(self, cards: Sequence[int]) -> list[Any]:
         return list(map(self.cards.__getitem__, cards))
 
-    def pokemon(self, pokemon: Pokemon) -> Fragment:
-        if pokemon not in self._written:
-            self._written[pokemon] = self._write(pokemon)
-        return self._written[pokemon]
-
-    def _write(self, pokemon: Pokemon) -> Fragment:
+    def pokemon(self, pokemon: Pokemon) -> Any:
         top, hp, max_hp, is_new, parts = pokemon
         energies = [kind for _, area, kind, units in parts if area == Area.ENERGY for _ in range(units)]
         fields = {"hp": hp, "maxHp": max_hp, "appearThisTurn": is_new, "energies": energies}
         attached = {
             name: [self.cards[part[0]] for part in parts if part[1] == area] for name, area in _PARTS.items()
         }
-        return Fragment(orjson.dumps(self._fields[top] | fields | attached))
+        return self._fields[top] | fields | attached
 
 
 class Position:
@@ -101,7 +92,7 @@ class Position:
             "turnActionCount": int(state["prompts_this_turn"]),
             "yourIndex": self.asked,
             "firstPlayer": int(state["first"]),
-            **{name: bool(done & bit) for name, bit in _DONE.items()},
+            **{name: bool(done & bit) for name, bit in DONE_NAMES.items()},
             "result": int(state["result"]),
             "draw": 0,
             "round": 1,
@@ -127,7 +118,7 @@ class Position:
             "win": 0,
         }
 
-    def _seen(self, looking: list[Fragment]) -> list[Fragment] | list[None]:
+    def _seen(self, looking: list[Any]) -> list[Any]:
         looker = int(self.state["looker"])
         return looking if looker == self.asked else [None] * len(looking) if looker == NONE else []
 

@@ -1,0 +1,1 @@
+"""Search. It knows no particular game."""

@@ -1,0 +1,104 @@
+"""Where a search's priors and values come from. Each answers for many positions at once."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Final
+
+import numpy as np
+
+from valuebench.agents.moves import Moves
+from valuebench.engine.batch import Batch
+from valuebench.engine.calling import call_batched
+from valuebench.engine.lane import ACTOR
+from valuebench.engine.layout import zeros
+from valuebench.engine.policy import checked_probabilities
+from valuebench.engine.simulator import Ints
+from valuebench.errors import GameError, describe
+from valuebench.stats.snapshots import Floats
+
+_LEAST_PRIOR: Final = 1e-12
+
+
+class Evaluator(ABC):
+    horizon = 0  # Turns that are played, from the root's on, before `values` is asked.
+
+    @abstractmethod
+    def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
+        """For each of the moves. Padding may get any number."""
+
+    @abstractmethod
+    def values(self, batch: Batch, rows: Ints) -> Floats:
+        """Each seat's rewards to come, [rows, seats], in games that are not over."""
+
+
+class Uniform(Evaluator):
+    """Knows nothing."""
+
+    def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
+        return np.zeros(moves.actions.shape)
+
+    def values(self, batch: Batch, rows: Ints) -> Floats:
+        return np.zeros((len(rows), batch.engine.game.seats))
+
+
+@dataclass(frozen=True)
+class ByRules(Evaluator):
+    """The game's own ratings and appraisal. `trust` is what the expert's choice gains, in log-odds."""
+
+    trust: float
+    horizon: int
+
+    def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
+        rivals = np.where(moves.are_real, moves.ratings, -np.inf).max(1, keepdims=True)
+        return np.where(moves.is_experts, rivals + self.trust, moves.ratings)
+
+    def values(self, batch: Batch, rows: Ints) -> Floats:
+        engine, game = batch.engine, batch.engine.game
+        assert game.summary
+        assert game.appraise
+        summaries = zeros(game.summary, len(rows))
+        engine.launch("summarize_rows", batch.states, engine.tables, rows, summaries)
+        return game.appraise(summaries).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Network(Evaluator):
+    """`function(observations, masks)` gives action probabilities, and the viewer's rewards to come."""
+
+    name: str
+    function: Callable[..., Any]
+    lock: threading.Lock = field(default_factory=threading.Lock, compare=False)  # It need not be thread-safe.
+
+    def _ask(self, batch: Batch, rows: Ints, seat: int = ACTOR) -> tuple[Any, Any, Floats]:
+        observations, masks = batch.observe(rows, seat=seat)
+        try:
+            with self.lock:
+                answer = call_batched(self.function, observations, masks)
+        except Exception as error:
+            raise GameError(f"The evaluator {self.name} raised {describe(error)}.") from error
+        if not isinstance(answer, tuple) or len(answer) != 2 or np.size(answer[1]) != len(rows):
+            raise GameError(
+                f"The evaluator {self.name} must return a pair: probabilities, and a value for each position."
+            )
+        values = np.asarray(answer[1], np.float64).reshape(-1)
+        if not np.isfinite(values).all():
+            raise GameError(f"The evaluator {self.name} returned an infinite or NaN value.")
+        return answer[0], masks, values
+
+    def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
+        given, masks, _ = self._ask(batch, rows)
+        shares, (owners, actions, columns) = checked_probabilities(self.name, given, masks), moves.members
+        merged = np.full(moves.actions.shape, _LEAST_PRIOR)
+        np.add.at(merged, (owners, columns), shares[owners, actions])
+        return np.log(merged)
+
+    def values(self, batch: Batch, rows: Ints) -> Floats:
+        """Of two seats, one loses what the other gains. Of more, each is asked for its own."""
+        seats = batch.engine.game.seats
+        if seats != 2:
+            return np.stack([self._ask(batch, rows, seat)[2] for seat in range(seats)], axis=1)
+        signs = np.where(batch.lanes["actor"][rows, None] == (0, 1), 1.0, -1.0)
+        values: Floats = self._ask(batch, rows)[2][:, None] * signs
+        return values

@@ -1,0 +1,54 @@
+"""The distinct moves of many positions, as arrays of one width."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from valuebench.engine.lane import Choice
+from valuebench.engine.layout import Records, dtype_of
+from valuebench.engine.runner import Runner
+from valuebench.engine.simulator import Flags, Ints
+from valuebench.stats.snapshots import Floats
+
+NO_MOVE = -1
+
+
+class Moves(NamedTuple):
+    """Each is [positions, width], and padded."""
+
+    actions: Ints  # One of those that make the move, or NO_MOVE.
+    ratings: Floats  # The game's own, in log-odds.
+    is_experts: Flags
+    # Every legal action of every position: its position, the action, and the column of its move.
+    members: tuple[Ints, Ints, Ints]
+
+    @property
+    def are_real(self) -> Flags:
+        real: Flags = self.actions != NO_MOVE
+        return real
+
+
+def list_moves(engine: Runner, states: Records, rows: Ints, keys: Ints) -> Moves:
+    """`keys` are for an expert that rolls dice."""
+    choices, ends = np.empty(len(rows) * engine.game.actions, dtype_of(Choice)), np.empty_like(rows)
+    engine.launch("survey_rows", states, engine.tables, rows, keys, choices, ends, engine.scratch())
+    choices, owners = choices[: ends[-1]], np.repeat(np.arange(len(rows)), np.diff(ends, prepend=0))
+    # The expert's own copy stands for its move, so that a search that agrees with it plays the same game.
+    order = np.lexsort((-choices["is_experts"], choices["move_key"], owners))
+    choices = choices[order]
+    leads = np.ones(len(order), np.bool_)
+    leads[1:] = (owners[1:] != owners[:-1]) | (choices["move_key"][1:] != choices["move_key"][:-1])
+    numbers = leads.cumsum() - 1
+    columns = numbers - numbers[np.searchsorted(owners, owners)]
+    shape, places = (len(rows), columns.max() + 1), (owners[leads], columns[leads])
+    actions, ratings, is_experts = np.full(shape, NO_MOVE), np.zeros(shape), np.zeros(shape, np.bool_)
+    actions[places], ratings[places] = choices["action"][leads], choices["rating"][leads] / 100
+    is_experts[places] = choices["is_experts"][leads]
+    return Moves(actions, ratings, is_experts, (owners, choices["action"].astype(np.int64), columns))
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along the last axis. SciPy has one, but a Kaggle bundle has no SciPy."""
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    shares: Floats = odds / odds.sum(-1, keepdims=True)
+    return shares

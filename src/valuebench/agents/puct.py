@@ -1,0 +1,155 @@
+"""PUCT over sampled worlds. Many roots are searched at once, each with its own tree.
+
+A node is a run of moves and what the seat that acts has seen by then. So chance, which each simulation draws
+afresh, branches the tree, and no move can lean on a card that its player has not seen.
+"""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import count
+from math import sqrt
+from time import perf_counter
+from typing import Final
+
+import numpy as np
+
+from valuebench.agents.moves import NO_MOVE, softmax
+from valuebench.agents.search import Method, Verdict
+from valuebench.agents.simulations import Roots, Simulations
+from valuebench.engine.batch import Batch
+from valuebench.engine.lane import RUNNING
+from valuebench.engine.simulator import Ints
+from valuebench.stats.snapshots import Floats
+
+_LEAST_SPREAD: Final = 1e-3
+
+
+class _Node:
+    """It is made at the first visit, and gets its moves at the second."""
+
+    __slots__ = ("actions", "children", "priors", "seat", "totals", "visits")
+
+    def __init__(self, seat: int) -> None:
+        self.seat = seat
+        self.actions: list[int] = []
+        self.children: dict[tuple[int, int, bytes], _Node] = {}
+
+    def expand(self, actions: Ints, priors: Floats) -> None:
+        self.actions, self.priors = actions[actions != NO_MOVE].tolist(), priors[actions != NO_MOVE].tolist()
+        self.visits, self.totals = [0] * len(self.actions), [0.0] * len(self.actions)
+
+    def values(self) -> list[float]:
+        return [total / max(visits, 1) for total, visits in zip(self.totals, self.visits, strict=True)]
+
+    def note(self, column: int, value: float) -> None:
+        self.visits[column] += 1
+        self.totals[column] += value
+
+
+class _Root(_Node):
+    """The nth visit of each move has the same luck, so a move is measured against the most visited one."""
+
+    __slots__ = ("running", "squares")
+
+    def expand(self, actions: Ints, priors: Floats) -> None:
+        super().expand(actions, priors)
+        self.running, self.squares = [[0.0] for _ in self.actions], 0.0
+
+    def values(self) -> list[float]:
+        leader = max(self.running, key=len)
+        mean = leader[-1] / max(len(leader) - 1, 1)
+        return [mean + (t - leader[n]) / max(n, 1) for t, n in zip(self.totals, self.visits, strict=True)]
+
+    def note(self, column: int, value: float) -> None:
+        super().note(column, value)
+        self.running[column].append(self.totals[column])
+        self.squares += value * value
+
+    def spread(self) -> float:
+        """The standard deviation of the values so far. It is the unit of `cpuct` and `fpu`."""
+        visits = max(sum(self.visits), 1)
+        return sqrt(max(self.squares / visits - (sum(self.totals) / visits) ** 2, _LEAST_SPREAD**2))
+
+
+Path = list[tuple[_Node, int]]
+
+
+@dataclass(frozen=True)
+class Puct(Method):
+    sims: int
+    seconds: float | None  # For each decision, in place of `sims`.
+    cpuct: float
+    fpu: float  # A move without a visit counts as so much worse than the node's mean.
+    depth: int  # Of the tree, in actions.
+
+    def _select(self, node: _Node, spread: float) -> int:
+        total, values = sum(node.visits), node.values()
+        mean = sum(map(float.__mul__, values, node.visits)) / max(total, 1)
+        untried, pull = mean - self.fpu * spread, self.cpuct * spread * sqrt(max(total, 1))
+        scores = [
+            (value if visits else untried) + pull * prior / (1 + visits)
+            for value, prior, visits in zip(values, node.priors, node.visits, strict=True)
+        ]
+        return scores.index(max(scores))
+
+    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+        trees = [_Root(seat) for seat in roots.seats.tolist()]
+        for tree, actions, priors in zip(trees, roots.actions, softmax(roots.logits), strict=True):
+            tree.expand(actions, priors)
+        started = perf_counter()
+        for done in count(1):
+            self._simulate(simulations, roots, trees)
+            if (
+                done >= self.sims
+                if self.seconds is None
+                else perf_counter() - started >= self.seconds * len(trees)
+            ):
+                break
+        visits, values = np.zeros(roots.actions.shape, np.int64), np.zeros(roots.actions.shape)
+        for row, tree in enumerate(trees):
+            visits[row, : len(tree.visits)], values[row, : len(tree.visits)] = tree.visits, tree.values()
+        columns = np.where(visits == visits.max(1, keepdims=True), values, -np.inf).argmax(1)
+        return Verdict(columns, visits / done, np.where(visits > 0, values, np.nan), visits)
+
+    def _simulate(self, simulations: Simulations, roots: Roots, trees: list[_Root]) -> None:
+        """One simulation of each root."""
+        spreads, rows = [tree.spread() for tree in trees], np.arange(len(trees))
+        paths: list[Path] = [
+            [(tree, self._select(tree, each))] for tree, each in zip(trees, spreads, strict=True)
+        ]
+        batch = simulations.open(roots, rows, np.array([node.visits[column] for ((node, column),) in paths]))
+        going = rows
+        for depth in count(1):
+            steps = (paths[row][-1] for row in going.tolist())
+            batch.step(going, np.array([node.actions[column] for node, column in steps]))
+            going = going[batch.lanes["status"][going] == RUNNING]
+            nodes = _descend(simulations, batch, going, paths) if len(going) and depth < self.depth else {}
+            if not nodes:
+                break
+            for row, node in nodes.items():
+                paths[row].append((node, self._select(node, spreads[row])))
+            going = np.array(list(nodes))
+        last_turns = np.maximum(roots.turns + simulations.evaluator.horizon - 1, batch.locate(rows)[0])
+        for path, returns in zip(paths, simulations.leaf_values(batch, last_turns).tolist(), strict=True):
+            for node, column in path:
+                node.note(column, returns[node.seat])
+
+
+def _descend(simulations: Simulations, batch: Batch, rows: Ints, paths: list[Path]) -> dict[int, _Node]:
+    """The node that each of the games has come to, unless it is a new one and so the leaf."""
+    known: dict[int, _Node] = {}
+    views, masks = batch.observe(rows)
+    for row, seat, view, mask in zip(
+        rows.tolist(), batch.lanes["actor"][rows].tolist(), views, masks, strict=True
+    ):
+        parent, column = paths[row][-1]
+        name = column, seat, blake2b(view.tobytes() + mask.tobytes(), digest_size=16).digest()
+        if name in parent.children:
+            known[row] = parent.children[name]
+        else:
+            parent.children[name] = _Node(seat)
+    if len(bare := np.array([row for row, node in known.items() if not node.actions])):
+        moves, logits = simulations.moves(batch, bare, batch.decision_keys(bare))
+        for row, actions, priors in zip(bare.tolist(), moves.actions, softmax(logits), strict=True):
+            known[row].expand(actions, priors)
+    return known

@@ -1,0 +1,90 @@
+"""An agent that searches, as a policy."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from valuebench.agents.moves import NO_MOVE, softmax
+from valuebench.agents.simulations import Roots, Simulations
+from valuebench.engine.batch import Batch
+from valuebench.engine.layout import Records
+from valuebench.engine.policy import WavePolicy
+from valuebench.engine.runner import Runner
+from valuebench.engine.simulator import Ints
+from valuebench.stats.snapshots import Floats
+
+_DECISIONS_A_SIMULATION: Final = 64
+_ROOTS_AT_ONCE: Final = 256
+_ROOTS_ON_A_GPU: Final = 16_384
+
+
+class Verdict(NamedTuple):
+    """For each root. The last three are [roots, width], like the root's moves."""
+
+    columns: Ints  # Of the move to play.
+    policy: Floats  # The search's own.
+    values: Floats  # The seat's return after each move; NaN where none was simulated.
+    visits: Ints
+
+
+class Decisions(NamedTuple):
+    actions: Ints  # To play.
+    moves: Ints  # [positions, width]: an action for each distinct move, or -1. The rest are as in `Verdict`.
+    policy: Floats
+    values: Floats
+    visits: Ints
+
+
+class Method(ABC):
+    runs_on_gpu = False
+
+    @abstractmethod
+    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+        """Each root has two or more moves."""
+
+
+class Argmax(Method):
+    """The prior's favourite."""
+
+    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+        return unsearched(roots)
+
+
+def unsearched(roots: Roots) -> Verdict:
+    shape = roots.logits.shape
+    return Verdict(
+        roots.logits.argmax(1), softmax(roots.logits), np.full(shape, np.nan), np.zeros(shape, np.int64)
+    )
+
+
+@dataclass(frozen=True)
+class Search(WavePolicy):
+    name: str
+    method: Method
+    simulations: Simulations
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return WavePolicy.cost + _DECISIONS_A_SIMULATION * getattr(self.method, "sims", 0)
+
+    def on(self, player: Runner) -> "Search":
+        return replace(self, simulations=replace(self.simulations, player=player))
+
+    def decide(self, states: Records, keys: Ints) -> Decisions:
+        """For games that are not over. A position and its key fix the answer, unless time is the budget."""
+        roots = self.simulations.roots(states, keys)
+        verdict = unsearched(roots)
+        if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):
+            found = self.method.search(self.simulations, roots.only(open_rows))
+            for whole, part in zip(verdict, found, strict=True):
+                whole[open_rows] = part
+        return Decisions(roots.actions[np.arange(len(keys)), verdict.columns], roots.actions, *verdict[1:])
+
+    def choose(self, batch: Batch, rows: Ints) -> Ints:
+        size = _ROOTS_AT_ONCE if self.simulations.player is self.simulations.engine else _ROOTS_ON_A_GPU
+        parts = np.split(rows, range(size, len(rows), size))
+        return np.concatenate(
+            [self.decide(batch.snapshots(part), batch.decision_keys(part)).actions for part in parts]
+        )

@@ -1,0 +1,151 @@
+"""A search's options: their names, ranges and defaults, and the search that they describe."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any, Final, NamedTuple
+
+from valuebench.agents.evaluators import ByRules, Evaluator, Uniform
+from valuebench.agents.gumbel import MOST_SIMS, Gumbel
+from valuebench.agents.oneply import OnePly
+from valuebench.agents.puct import Puct
+from valuebench.agents.search import Argmax, Method, Search
+from valuebench.agents.simulations import Guess, Simulations
+from valuebench.engine import lane
+from valuebench.engine.runner import Runner
+from valuebench.errors import ValuebenchError
+
+
+class _Range(NamedTuple):
+    kind: type
+    least: float
+    most: float
+
+
+_NUMBERS: Final = {
+    "sims": _Range(int, 1, MOST_SIMS),
+    "seconds": _Range(float, 0.001, 3600),
+    "worlds": _Range(int, 1, 100_000),
+    "mix": _Range(float, 0, 1),
+    "horizon": _Range(int, 1, 1000),
+    "trust": _Range(float, 0, 100),
+    "cpuct": _Range(float, 0, 100),
+    "fpu": _Range(float, -100, 100),
+    "depth": _Range(int, 1, 1000),
+    "considered": _Range(int, 1, 1000),
+    "scale": _Range(float, 0, 100),
+    "noise": _Range(float, 0, 100),
+}
+_ROLLOUTS: Final = {"rules": lane.EXPERT, "plain": lane.PLAIN, "random": lane.RANDOM}
+_WORDS: Final = {"rollout": tuple(_ROLLOUTS), "sees": ("own", "lists", "all")}
+_SPELLINGS: Final = {"lambda": "mix", "λ": "mix", "simulations": "sims", "time": "seconds"}
+_OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees", "known")
+OPTIONS: Final = {
+    "argmax": ("evaluator",),
+    "oneply": _OF_LEAVES,
+    "puct": ("sims", "seconds", "cpuct", "fpu", "depth", "trust", *_OF_LEAVES),
+    "gumbel": ("sims", "seconds", "considered", "scale", "noise", "trust", *_OF_LEAVES),
+}
+_SIMS_A_SECOND: Final = 4096  # Only to size a run's shards.
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A search and its options, for any game."""
+
+    method: str
+    options: Mapping[str, Any]
+
+    def build(
+        self, name: str, engine: Runner, network: Callable[[Any], Evaluator], guess: Guess | None
+    ) -> Search:
+        """`network` loads an evaluator that is not one of ours."""
+        game, given = engine.game, self.options
+        has_rules, sees = game.defines("expert"), given.get("sees", "own")
+        rollout = given.get("rollout", "rules" if has_rules else "random")
+        source = given.get("evaluator", "rules" if has_rules else "uniform")
+        for needed in (rollout, source):
+            if (needed == "rules" and not has_rules) or (needed == "plain" and not game.defines("plain")):
+                raise ValuebenchError(f"{game.name} has no policy {needed!r} for {self.method} to use.")
+        resamples = sees != "all" and not game.perfect_information
+        if resamples and not game.defines("resample"):
+            raise ValuebenchError(
+                f"To search {game.name} without seeing its hidden state, its rules need `resample`. "
+                "If it hides nothing, declare perfect_information=True."
+            )
+        has_values = source != "uniform" and (source != "rules" or game.appraise is not None)
+        mix = given.get("mix", 0.0 if has_values else 1.0)
+        if source == "rules" and not has_values and mix < 1:
+            raise ValuebenchError(f"The rules of {game.name} give no values, so mix must be 1.")
+        evaluator: Evaluator
+        if source == "rules":
+            evaluator = ByRules(given.get("trust", 1.5), given.get("horizon", 3))
+        elif {"trust", "horizon"} & given.keys():
+            raise ValuebenchError("trust and horizon are options of evaluator=rules.")
+        else:
+            evaluator = Uniform() if source == "uniform" else network(source)
+        simulations = Simulations(
+            engine,
+            engine,
+            evaluator,
+            mix,
+            _ROLLOUTS[rollout],
+            resamples,
+            guess if sees == "own" else None,
+            given.get("worlds"),
+        )
+        return Search(name, self._method(), simulations)
+
+    def _method(self) -> Method:
+        option, seconds = self.options.get, self.options.get("seconds")
+        sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
+        if self.method == "puct":
+            return Puct(sims or 48, seconds, option("cpuct", 1.5), option("fpu", 0.0), option("depth", 32))
+        if self.method == "gumbel":
+            return Gumbel(
+                sims or 256, seconds, option("considered", 16), option("scale", 0.1), option("noise", 0.0)
+            )
+        return OnePly(option("worlds", 16)) if self.method == "oneply" else Argmax()
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name in _NUMBERS:
+        kind, least, most = _NUMBERS[name]
+        try:
+            number = float(value)
+        except (TypeError, ValueError):
+            number = float("nan")
+        if not (isfinite(number) and least <= number <= most and kind(number) == number):
+            what = "a whole number" if kind is int else "a number"
+            raise ValuebenchError(f"{name} must be {what} from {least:,} to {most:,}, not {value!r}.")
+        return kind(number)
+    if name in _WORDS and str(value).lower() not in _WORDS[name]:
+        raise ValuebenchError(f"{name} must be {' or '.join(_WORDS[name])}, not {value!r}.")
+    is_word = isinstance(value, str) and name != "known" and (name in _WORDS or value.isalpha())
+    return value.lower() if is_word else value
+
+
+def names_a_search(text: str) -> bool:
+    return text.partition(":")[0].strip().lower() in OPTIONS
+
+
+def agent(name: str, /, **options: Any) -> Agent:
+    """`agent("puct:sims=48")` or `agent("puct", sims=48)`. docs/search.md lists the options."""
+    if not names_a_search(name):
+        raise ValuebenchError(f"There is no search {name!r}. Choose {', '.join(OPTIONS)}.")
+    method, _, text = name.partition(":")
+    method, checked = method.strip().lower(), {}
+    written = [part.partition("=")[::2] for part in text.split(",") if part.strip()]
+    for key, value in [*((key, value.strip()) for key, value in written), *options.items()]:
+        option = _SPELLINGS.get(key.strip().lower(), key.strip().lower())
+        if option not in OPTIONS[method]:
+            raise ValuebenchError(
+                f"{method} has no option {key.strip()!r}. It has {', '.join(OPTIONS[method])}, "
+                f"written as in puct:sims=48,fpu=0.2."
+            )
+        if option in checked:
+            raise ValuebenchError(f"{option} is given twice.")
+        checked[option] = _checked(option, value)
+    if {"sims", "seconds"} <= checked.keys():
+        raise ValuebenchError("Give sims or seconds, not both.")
+    return Agent(method, checked)

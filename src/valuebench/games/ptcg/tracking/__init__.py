@@ -1,0 +1,1 @@
+"""Our state, pieced together from what one player is shown by the official engine."""
