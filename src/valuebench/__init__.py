@@ -16,11 +16,13 @@ from valuebench.errors import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "Agent",
     "AtlasResult",
     "AuditResult",
     "Battle",
     "BenchResult",
     "Bracket",
+    "BundleResult",
     "CardsResult",
     "CeilingResult",
     "CheckResult",
@@ -32,26 +34,33 @@ __all__ = [
     "Estimate",
     "Game",
     "GameError",
+    "LadderResult",
     "MatchResult",
     "ParityResult",
+    "RatingsResult",
     "ReviewResult",
     "RunError",
     "SavedSnapshots",
     "TableError",
     "ValuebenchError",
     "VectorEnv",
+    "agent",
     "analyze",
     "atlas",
     "audit",
     "battle",
     "bench",
+    "bundle",
     "cards",
     "ceiling",
     "check",
     "decks",
+    "gauntlet",
+    "ladder",
     "load_game",
     "load_snapshots",
     "match",
+    "nash",
     "parity",
     "pettingzoo_env",
     "review",
@@ -59,15 +68,19 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from valuebench.agents.settings import Agent, agent
     from valuebench.api.analyze import analyze
     from valuebench.api.atlas import AtlasResult, atlas
     from valuebench.api.audit import AuditResult, audit
     from valuebench.api.bench import BenchResult, bench
+    from valuebench.api.bundle import BundleResult, bundle
     from valuebench.api.cards import CardsResult, DecksResult, battle, cards, decks
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
     from valuebench.api.device_parity import DeviceParityResult
     from valuebench.api.envs import pettingzoo_env, vector_env
+    from valuebench.api.gauntlet import RatingsResult, gauntlet, nash
+    from valuebench.api.ladder import LadderResult, ladder
     from valuebench.api.match import MatchResult, match
     from valuebench.api.names import load_game
     from valuebench.api.parity import ParityResult, parity
@@ -81,6 +94,15 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _HOMES = {
+    "Agent": "agents.settings",
+    "agent": "agents.settings",
+    "BundleResult": "api.bundle",
+    "bundle": "api.bundle",
+    "RatingsResult": "api.gauntlet",
+    "gauntlet": "api.gauntlet",
+    "nash": "api.gauntlet",
+    "LadderResult": "api.ladder",
+    "ladder": "api.ladder",
     "vector_env": "api.envs",
     "pettingzoo_env": "api.envs",
     "VectorEnv": "envs.vector",

@@ -12,8 +12,9 @@ import torch
 import valuebench
 from support.dice import dice
 from support.leduc_policy import tight_policy
-from support.positions import keys
+from support.positions import keys, started
 from valuebench.api import devices
+from valuebench.api.searches import build_search
 from valuebench.certify import devices as certify
 from valuebench.engine import lane
 from valuebench.engine.compiler import engine_for
@@ -54,6 +55,17 @@ def test_every_state_agrees_under_every_tuning(game):
     assert (result.differences, result.passed, result.games) == ([], True, games)
     assert result.decisions > 2 * games
     assert result.playouts > games
+
+
+@every_game
+def test_a_search_decides_the_same_on_both_devices(game):
+    host = engine_for(valuebench.load_game(game))
+    name = "gumbel:sims=9" if host.game.defines("resample") else "gumbel:sims=9,sees=all"
+    search, states = build_search(valuebench.agent(name), host), started(host, 6).states
+    ours, theirs = (each.decide(states, keys(1, 6)) for each in (search, search.on(CudaEngine(host))))
+    assert ours.visits.sum() > 0
+    for one, other in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-5)
 
 
 def flip_after(monkeypatch, method, spoil):

@@ -17,9 +17,10 @@ from valuebench.engine.policy import RANDOM
 from valuebench.measure.critics import critic_from_columns
 from valuebench.measure.export import replay_rows
 from valuebench.measure.replay import make_shard, spell_out
-from valuebench.measure.table.source import Source
+from valuebench.measure.table.columns import REPLAYS
 from valuebench.measure.table.summary import summarize
 from valuebench.stats.audit import audit_critic
+from valuebench.tables.source import Source
 
 EXACT = leduc_exact.exact_values()
 ORACLE, SEAT = exact_critic(sees_opponent=True), exact_critic(sees_opponent=False)
@@ -108,7 +109,7 @@ def test_an_exact_value_function_is_accused_in_at_most_five_runs_of_a_hundred(le
         shard = make_shard(plan, 0)
         rows = replay_rows(plan, shard).to_pandas()
         rows["prediction"] = ORACLE(shard["oracle_observation"])[spell_out(shard["counts"])[0]]
-        summary = summarize(Source(iter([rows]), list(rows.columns)))
+        summary = summarize(Source(iter([rows]), list(rows.columns), REPLAYS))
         found = audit_critic(summary.snapshots, critic_from_columns(summary, sees_hidden_cards=True))
         accused.append(found.leaks or bool(found.training_can_pay))
     assert 0 < np.mean(accused) <= 0.05

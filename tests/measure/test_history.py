@@ -11,7 +11,7 @@ from valuebench.engine.policy import RULES
 from valuebench.measure.collect import collect
 from valuebench.measure.history import History
 from valuebench.measure.plan import Plan
-from valuebench.measure.table.source import open_table
+from valuebench.measure.table.columns import open_replays
 from valuebench.measure.table.summary import summarize
 from valuebench.stats.bootstrap import Population
 from valuebench.stats.gain import least_concealed
@@ -24,7 +24,7 @@ def test_the_bound_from_below_rises_with_the_steps_to_the_true_gain():
     )
     assert 0 == none.oracle_gain.low < few.oracle_gain.low < many.oracle_gain.low
     assert_close(many.oracle_gain, exact["oracle_gain"])
-    snapshots = summarize(open_table(many.table)).snapshots
+    snapshots = summarize(open_replays(many.table)).snapshots
     everyone = Population(snapshots.game, snapshots.weight)
     assert_close(
         everyone.interval(least_concealed(everyone, snapshots)),

@@ -7,9 +7,10 @@ from valuebench.measure.export import replay_rows
 from valuebench.measure.plan import Plan, Subject
 from valuebench.measure.positions import Positions
 from valuebench.measure.replay import make_shard
-from valuebench.measure.table.source import Source
+from valuebench.measure.table.columns import REPLAYS
 from valuebench.measure.table.summary import summarize
 from valuebench.stats.analysis import analyze_snapshots
+from valuebench.tables.source import Source
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class LeanPlan(Plan):
 
 
 def analyse_frames(*frames):
-    return analyze_snapshots(summarize(Source(iter(frames), list(frames[0].columns))).snapshots)
+    return analyze_snapshots(summarize(Source(iter(frames), list(frames[0].columns), REPLAYS)).snapshots)
 
 
 def subject_of(engine, policy, seed=0, **options):

@@ -22,7 +22,10 @@ _LEAST_PRIOR: Final = 1e-12
 
 
 class Evaluator(ABC):
-    horizon = 0  # Turns that are played, from the root's on, before `values` is asked.
+    @property
+    def horizons(self) -> range:
+        """`values` is asked after each of these numbers of turns, from the root's on. The mean counts."""
+        return range(1)
 
     @abstractmethod
     def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
@@ -49,6 +52,11 @@ class ByRules(Evaluator):
 
     trust: float
     horizon: int
+
+    @property
+    def horizons(self) -> range:
+        """The first turn's end is too soon: the opponent's answer shows much that an appraisal misses."""
+        return range(min(2, self.horizon), self.horizon + 1)
 
     def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
         rivals = np.where(moves.are_real, moves.ratings, -np.inf).max(1, keepdims=True)
@@ -92,7 +100,8 @@ class Network(Evaluator):
         shares, (owners, actions, columns) = checked_probabilities(self.name, given, masks), moves.members
         merged = np.full(moves.actions.shape, _LEAST_PRIOR)
         np.add.at(merged, (owners, columns), shares[owners, actions])
-        return np.log(merged)
+        logits: Floats = np.log(merged)
+        return logits
 
     def values(self, batch: Batch, rows: Ints) -> Floats:
         """Of two seats, one loses what the other gains. Of more, each is asked for its own."""

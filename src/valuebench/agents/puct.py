@@ -25,12 +25,12 @@ _LEAST_SPREAD: Final = 1e-3
 
 
 class _Node:
-    """It is made at the first visit, and gets its moves at the second."""
+    """It is a leaf for its first visits, and then gets its moves."""
 
-    __slots__ = ("actions", "children", "priors", "seat", "totals", "visits")
+    __slots__ = ("actions", "arrivals", "children", "priors", "seat", "totals", "visits")
 
     def __init__(self, seat: int) -> None:
-        self.seat = seat
+        self.seat, self.arrivals = seat, 0
         self.actions: list[int] = []
         self.children: dict[tuple[int, int, bytes], _Node] = {}
 
@@ -41,28 +41,35 @@ class _Node:
     def values(self) -> list[float]:
         return [total / max(visits, 1) for total, visits in zip(self.totals, self.visits, strict=True)]
 
-    def note(self, column: int, value: float) -> None:
+    def note(self, column: int, value: float, is_last: bool) -> None:
         self.visits[column] += 1
         self.totals[column] += value
 
 
 class _Root(_Node):
-    """The nth visit of each move has the same luck, so a move is measured against the most visited one."""
+    """The nth visit of each move has the same luck. The most visited move measures it, and it is taken off.
+
+    Only visits that ended right after that move count: those that went deeper differ by more than luck.
+    """
 
     __slots__ = ("running", "squares")
 
     def expand(self, actions: Ints, priors: Floats) -> None:
         super().expand(actions, priors)
-        self.running, self.squares = [[0.0] for _ in self.actions], 0.0
+        self.running, self.squares = [[(0, 0.0)] for _ in self.actions], 0.0  # Such visits, and their sum.
 
     def values(self) -> list[float]:
         leader = max(self.running, key=len)
-        mean = leader[-1] / max(len(leader) - 1, 1)
-        return [mean + (t - leader[n]) / max(n, 1) for t, n in zip(self.totals, self.visits, strict=True)]
+        usual = leader[-1][1] / max(leader[-1][0], 1)
+        return [
+            (total - leader[visits][1] + leader[visits][0] * usual) / max(visits, 1)
+            for total, visits in zip(self.totals, self.visits, strict=True)
+        ]
 
-    def note(self, column: int, value: float) -> None:
-        super().note(column, value)
-        self.running[column].append(self.totals[column])
+    def note(self, column: int, value: float, is_last: bool) -> None:
+        super().note(column, value, is_last)
+        visits, total = self.running[column][-1]
+        self.running[column].append((visits + is_last, total + value * is_last))
         self.squares += value * value
 
     def spread(self) -> float:
@@ -80,7 +87,7 @@ class Puct(Method):
     seconds: float | None  # For each decision, in place of `sims`.
     cpuct: float
     fpu: float  # A move without a visit counts as so much worse than the node's mean.
-    depth: int  # Of the tree, in actions.
+    expand: int  # The visits that a node has as a leaf.
 
     def _select(self, node: _Node, spread: float) -> int:
         total, values = sum(node.visits), node.values()
@@ -119,24 +126,26 @@ class Puct(Method):
         ]
         batch = simulations.open(roots, rows, np.array([node.visits[column] for ((node, column),) in paths]))
         going = rows
-        for depth in count(1):
+        while True:
             steps = (paths[row][-1] for row in going.tolist())
             batch.step(going, np.array([node.actions[column] for node, column in steps]))
             going = going[batch.lanes["status"][going] == RUNNING]
-            nodes = _descend(simulations, batch, going, paths) if len(going) and depth < self.depth else {}
+            nodes = _descend(simulations, batch, going, paths, self.expand) if len(going) else {}
             if not nodes:
                 break
             for row, node in nodes.items():
                 paths[row].append((node, self._select(node, spreads[row])))
             going = np.array(list(nodes))
-        last_turns = np.maximum(roots.turns + simulations.evaluator.horizon - 1, batch.locate(rows)[0])
-        for path, returns in zip(paths, simulations.leaf_values(batch, last_turns).tolist(), strict=True):
+        turns = np.maximum(roots.turns, batch.locate(rows)[0] + 1 - simulations.evaluator.horizons[0])
+        for path, returns in zip(paths, simulations.leaf_values(batch, turns).tolist(), strict=True):
             for node, column in path:
-                node.note(column, returns[node.seat])
+                node.note(column, returns[node.seat], len(path) == 1)
 
 
-def _descend(simulations: Simulations, batch: Batch, rows: Ints, paths: list[Path]) -> dict[int, _Node]:
-    """The node that each of the games has come to, unless it is a new one and so the leaf."""
+def _descend(
+    simulations: Simulations, batch: Batch, rows: Ints, paths: list[Path], expand: int
+) -> dict[int, _Node]:
+    """The node that each of the games has come to, unless it is still a leaf."""
     known: dict[int, _Node] = {}
     views, masks = batch.observe(rows)
     for row, seat, view, mask in zip(
@@ -144,10 +153,10 @@ def _descend(simulations: Simulations, batch: Batch, rows: Ints, paths: list[Pat
     ):
         parent, column = paths[row][-1]
         name = column, seat, blake2b(view.tobytes() + mask.tobytes(), digest_size=16).digest()
-        if name in parent.children:
-            known[row] = parent.children[name]
-        else:
-            parent.children[name] = _Node(seat)
+        node = parent.children.setdefault(name, _Node(seat))
+        node.arrivals += 1
+        if node.arrivals > expand:
+            known[row] = node
     if len(bare := np.array([row for row, node in known.items() if not node.actions])):
         moves, logits = simulations.moves(batch, bare, batch.decision_keys(bare))
         for row, actions, priors in zip(bare.tolist(), moves.actions, softmax(logits), strict=True):

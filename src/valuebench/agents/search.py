@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -9,13 +10,15 @@ import numpy as np
 from valuebench.agents.moves import NO_MOVE, softmax
 from valuebench.agents.simulations import Roots, Simulations
 from valuebench.engine.batch import Batch
-from valuebench.engine.layout import Records
+from valuebench.engine.layout import Records, join
 from valuebench.engine.policy import WavePolicy
+from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.engine.simulator import Ints
 from valuebench.stats.snapshots import Floats
 
 _DECISIONS_A_SIMULATION: Final = 64
+_PROBES: Final = 16
 _ROOTS_AT_ONCE: Final = 256
 _ROOTS_ON_A_GPU: Final = 16_384
 
@@ -45,6 +48,7 @@ class Method(ABC):
         """Each root has two or more moves."""
 
 
+@dataclass(frozen=True)
 class Argmax(Method):
     """The prior's favourite."""
 
@@ -64,6 +68,7 @@ class Search(WavePolicy):
     name: str
     method: Method
     simulations: Simulations
+    holds_the_gil = True
 
     @property
     def cost(self) -> int:  # type: ignore[override]
@@ -71,6 +76,24 @@ class Search(WavePolicy):
 
     def on(self, player: Runner) -> "Search":
         return replace(self, simulations=replace(self.simulations, player=player))
+
+    def fingerprint(self, blanks: Records | None) -> str:
+        """Of its options and of what it makes of a few positions, since a name cannot tell a new network."""
+        simulations, keys = self.simulations, derive_keys(0, np.arange(_PROBES))
+        batch = Batch.start(simulations.engine, keys, keys, blanks=blanks)
+        starts = batch.snapshots(batch.running())
+        batch.advance_for(batch.running(), simulations.rollout, 4 * batch.running())
+        states = join([starts, batch.snapshots(batch.running())])
+        roots = simulations.roots(states, np.arange(len(states)))
+        values = simulations.try_moves(roots, roots.keys, roots.keys, roots.actions[:, :2])
+        seen = (
+            self.method,
+            simulations.mix,
+            simulations.worlds,
+            roots.logits.round(3).tolist(),
+            values.round(3).tolist(),
+        )
+        return sha256(repr(seen).encode()).hexdigest()[:16]
 
     def decide(self, states: Records, keys: Ints) -> Decisions:
         """For games that are not over. A position and its key fix the answer, unless time is the budget."""

@@ -31,7 +31,7 @@ _NUMBERS: Final = {
     "trust": _Range(float, 0, 100),
     "cpuct": _Range(float, 0, 100),
     "fpu": _Range(float, -100, 100),
-    "depth": _Range(int, 1, 1000),
+    "expand": _Range(int, 1, MOST_SIMS),
     "considered": _Range(int, 1, 1000),
     "scale": _Range(float, 0, 100),
     "noise": _Range(float, 0, 100),
@@ -43,7 +43,7 @@ _OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees",
 OPTIONS: Final = {
     "argmax": ("evaluator",),
     "oneply": _OF_LEAVES,
-    "puct": ("sims", "seconds", "cpuct", "fpu", "depth", "trust", *_OF_LEAVES),
+    "puct": ("sims", "seconds", "cpuct", "fpu", "expand", "trust", *_OF_LEAVES),
     "gumbel": ("sims", "seconds", "considered", "scale", "noise", "trust", *_OF_LEAVES),
 }
 _SIMS_A_SECOND: Final = 4096  # Only to size a run's shards.
@@ -79,7 +79,7 @@ class Agent:
             raise ValuebenchError(f"The rules of {game.name} give no values, so mix must be 1.")
         evaluator: Evaluator
         if source == "rules":
-            evaluator = ByRules(given.get("trust", 1.5), given.get("horizon", 3))
+            evaluator = ByRules(given.get("trust", 1.5), given.get("horizon", 4))
         elif {"trust", "horizon"} & given.keys():
             raise ValuebenchError("trust and horizon are options of evaluator=rules.")
         else:
@@ -94,16 +94,22 @@ class Agent:
             guess if sees == "own" else None,
             given.get("worlds"),
         )
-        return Search(name, self._method(), simulations)
+        return Search(name, self._method(by_rules=source == "rules"), simulations)
 
-    def _method(self) -> Method:
+    def _method(self, *, by_rules: bool) -> Method:
         option, seconds = self.options.get, self.options.get("seconds")
         sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
         if self.method == "puct":
-            return Puct(sims or 48, seconds, option("cpuct", 1.5), option("fpu", 0.0), option("depth", 32))
+            return Puct(
+                sims or 48,
+                seconds,
+                option("cpuct", 1.5),
+                option("fpu", 0.0),
+                option("expand", 24 if by_rules else 1),
+            )
         if self.method == "gumbel":
             return Gumbel(
-                sims or 256, seconds, option("considered", 16), option("scale", 0.1), option("noise", 0.0)
+                sims or 256, seconds, option("considered", 16), option("scale", 0.08), option("noise", 0.0)
             )
         return OnePly(option("worlds", 16)) if self.method == "oneply" else Argmax()
 

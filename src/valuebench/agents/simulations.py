@@ -25,6 +25,16 @@ _LANES_ON_A_CPU: Final = 1024  # Their states then stay in its cache.
 _LANES_ON_A_GPU: Final = 2**18
 
 
+def deal(
+    engine: Runner, states: Records, owners: Ints, keys: Ints, guess: Guess | None, *, resample: bool = True
+) -> Batch:
+    """A world for each of `owners`, which must ascend."""
+    worlds = take(states, owners)
+    if guess:
+        guess(states, owners, keys, worlds)
+    return Batch.reopen(engine, worlds, keys, keys, resample=resample)
+
+
 class Roots(NamedTuple):
     """Positions to be searched. What the acting seat may not see has already been dealt anew."""
 
@@ -36,7 +46,7 @@ class Roots(NamedTuple):
     logits: Floats  # The prior; minus infinity for padding.
 
     def only(self, rows: Ints) -> "Roots":
-        return Roots(take(self.states, rows), *(array[rows] for array in self[1:]))
+        return Roots._make([take(self.states, rows), *(array[rows] for array in self[1:])])
 
 
 @dataclass(frozen=True)
@@ -51,11 +61,9 @@ class Simulations:
     worlds: int | None = None  # Of hidden cards. None deals anew for each visit.
 
     def _deal(self, states: Records, owners: Ints, keys: Ints) -> Batch:
-        worlds = take(states, owners)
-        if self.guess:
-            self.guess(states, owners, keys, worlds)
-        worlds["shares_luck"] = 1
-        return Batch.reopen(self.engine, worlds, keys, keys, resample=self.resamples)
+        worlds = deal(self.engine, states, owners, keys, self.guess, resample=self.resamples)
+        worlds.states["shares_luck"] = 1
+        return worlds
 
     def moves(self, batch: Batch, rows: Ints, keys: Ints) -> tuple[Moves, Floats]:
         """With their logits."""
@@ -77,17 +85,17 @@ class Simulations:
         chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
         return Batch.reopen(self.player, take(dealt.states, copies), chance, policy)
 
-    def leaf_values(self, batch: Batch, last_turns: Ints) -> Floats:
-        """Each seat's return, [games, seats]. It plays the games on, to `last_turns` or to their ends."""
-        values = np.zeros((len(batch.lanes), self.engine.game.seats))
-        if self.mix < 1:
-            if self.evaluator.horizon:
-                batch.lanes["last_turn"] = last_turns
+    def leaf_values(self, batch: Batch, turns: Ints) -> Floats:
+        """Each seat's return, [games, seats]. It plays the games on. `turns` are their roots'."""
+        values, horizons = np.zeros((len(batch.lanes), self.engine.game.seats)), self.evaluator.horizons
+        for ahead in horizons if self.mix < 1 else ():
+            if ahead:
+                batch.lanes["last_turn"] = turns + ahead - 1
                 batch.advance(batch.running(), self.rollout)
                 batch.lanes["last_turn"] = 0
-            values += batch.returns()
+            values += batch.returns() / len(horizons)
             if len(rows := batch.running()):
-                values[rows] += self.evaluator.values(batch, rows)
+                values[rows] += self.evaluator.values(batch, rows) / len(horizons)
         if self.mix > 0:
             batch.advance(batch.running(), self.rollout)
             values += self.mix * (batch.returns() - values)
@@ -103,6 +111,6 @@ class Simulations:
             batch = self.open(roots, owners[part], visits[part], copies)
             rows, sources = np.arange(len(copies)), owners[part[copies]]
             batch.step(rows, actions[part[copies], columns])
-            returns = self.leaf_values(batch, roots.turns[sources] + self.evaluator.horizon - 1)
+            returns = self.leaf_values(batch, roots.turns[sources])
             values[part[copies], columns] = returns[rows, roots.seats[sources]]
         return values

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import get_args
 
-from valuebench.api.options import one_of
+from valuebench.api.options import decimal_mark, one_of
 from valuebench.api.result import CeilingResult, publish
 from valuebench.errors import TableError
 from valuebench.files import sha256_of, slug
@@ -50,8 +50,7 @@ def analyze(
 
 def checked_table(table: str | Path, outcomes: OutcomeRule, decimal: str | None) -> Path:
     one_of("outcomes", outcomes, get_args(OutcomeRule))
-    if decimal is not None:
-        one_of("decimal", decimal, (".", ","))
+    decimal_mark(decimal)
     path = Path(table, TABLE_FILE) if Path(table).is_dir() else Path(table)
     if not path.is_file():
         raise TableError(f"There is no file {path}.")

@@ -25,7 +25,7 @@ from valuebench.stats.audit import Audit, audit_critic
 
 
 @dataclass(frozen=True, repr=False)
-class AuditResult(Audit, Reported):
+class AuditResult(Reported, Audit):
     """The critic's figures as attributes, such as `result.r2`. `result.measured` has the ceiling's."""
 
     measured: Measurement

@@ -31,12 +31,22 @@ class Seating:
     def digest(self) -> str:
         return hashlib.sha256(repr([deck.cards for deck in self.decks]).encode()).hexdigest()[:16]
 
-    def blanks(self, *, swapped: bool = False) -> Records:
-        """With `swapped`, two decks change seats."""
+    def by_side(self, brings_its_own: Sequence[bool]) -> list[list["Deck"]]:
+        """The decks that each side of a match takes in turn. A Kaggle agent leaves them all to the other."""
+        if len(self.decks) == 2 and not any(brings_its_own):
+            return [self.decks[:1], self.decks[1:]]
+        return [self.decks[:1] if brings else self.decks for brings in brings_its_own]
+
+    def described(self, brings_its_own: Sequence[bool]) -> str:
+        names = ", ".join(deck.name for deck in self.decks)
+        sides = ("its own" if brings else names for brings in brings_its_own)
+        return " against ".join(sides) if any(brings_its_own) else self.description
+
+    def blanks(self) -> Records:
         from valuebench.games.ptcg.decks.deck import all_pairings, blanks_for
 
         if len(self.decks) == 2:
-            return blanks_for([(self.decks[swapped], self.decks[not swapped])])
+            return blanks_for([(self.decks[0], self.decks[1])])
         return blanks_for(all_pairings(self.decks))
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Final
 
+from valuebench.agents.search import Search
 from valuebench.api.options import one_of
 from valuebench.certify.devices import quick_check
 from valuebench.engine.compiled import CompiledSimulator
@@ -68,6 +69,12 @@ def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
     """Moves its playouts to the device. Returns the usual number of workers there, if it has its own."""
     if not isinstance(simulator, CompiledSimulator):
         check_cpu_only(device, f"{simulator.traits.name} is no compiled game, and")
+        return None
+    if isinstance(search := simulator.policy, Search):
+        if not search.method.runs_on_gpu:
+            check_cpu_only(device, search.name)
+        elif (player := engine_on(device, simulator.engine, shown)) is not simulator.engine:
+            simulator.policy, simulator.holds_the_gil = search.on(player), False
         return None
     is_fused = isinstance(simulator.policy, CompiledPolicy)
     if is_fused or device == "cuda":  # A batched policy's observations would only travel there and back.

@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 from valuebench.adapters import stepwise
 from valuebench.adapters.python_class import ClassGame
 from valuebench.adapters.stepwise import StepwiseSimulator
+from valuebench.agents.settings import OPTIONS
 from valuebench.api.decks import seat_decks
 from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
+from valuebench.api.searches import as_search, build_search
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
@@ -87,7 +89,10 @@ def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
         game = load_from_file(game) if is_file_name(game) else load_game(game)
     if isinstance(game, Game):
         rules, plain = RULES if game.defines("expert") else None, PLAIN if game.defines("plain") else None
-        player = _policy(policy, {"rules": rules, "random": RANDOM, "plain": plain})
+        if search := as_search(policy):
+            engine = load_engine(game, progress)
+            return CompiledSimulator(engine, build_search(search, engine))
+        player = _policy(policy, {"rules": rules, "random": RANDOM, "plain": plain}, searches=True)
         return CompiledSimulator(load_engine(game, progress), player)
     if hasattr(game, "new_initial_state"):
         with needing("openspiel"):
@@ -113,15 +118,20 @@ def needing(family: str) -> Iterator[None]:
         raise ValuebenchError(f"Loading the game raised {describe(error)[:400]}") from error
 
 
-def _policy(policy: Any, known: dict[str, Known | None], loaded: Any = None) -> Known | BatchedPolicy:
+def _policy(
+    policy: Any, known: dict[str, Known | None], loaded: Any = None, *, searches: bool = False
+) -> Known | BatchedPolicy:
     """`known` holds the game's own policies, the default first."""
     available = {name: each for name, each in known.items() if each is not None}
     if policy is None:
         return next(iter(available.values()))
+    if as_search(policy):
+        raise ValuebenchError("A search takes a compiled game, such as ptcg, mahjong or leduc.")
     if isinstance(policy, str) and not is_file_name(policy):
         if policy.lower() not in available:
+            names = [*available, *(OPTIONS if searches else ())]
             raise ValuebenchError(
-                f"This game has no policy {policy!r}. Choose {', '.join(available)} or file.py:name."
+                f"This game has no policy {policy!r}. Choose {', '.join(names)} or file.py:name."
             )
         return available[policy.lower()]
     function = loaded or (load_from_file(policy) if isinstance(policy, str) else policy)

@@ -32,3 +32,9 @@ def declarations(perfect_information: bool, future_chance: bool) -> dict[str, An
     return ({"perfect_information": True} if perfect_information else {}) | (
         {} if future_chance else {"future_chance": False}
     )
+
+
+def decimal_mark(decimal: str | None) -> str | None:
+    if decimal is not None:
+        one_of("decimal", decimal, (".", ","))
+    return decimal

@@ -50,7 +50,7 @@ _WORKER_LIFETIME = 80  # Shards. The official engine is reported to leak memory.
 
 
 @dataclass(frozen=True, repr=False)
-class ParityResult(Certificate, Reported):
+class ParityResult(Reported, Certificate):
     versions: dict[str, str]
     source: str
     seconds: float

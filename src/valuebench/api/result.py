@@ -58,7 +58,7 @@ class Reported(ABC):
 
 
 @dataclass(frozen=True, repr=False)
-class CeilingResult(Measurement, Reported):
+class CeilingResult(Reported, Measurement):
     """The figures as attributes, such as `result.ceiling.value`."""
 
     seconds: float

@@ -29,7 +29,7 @@ MAX_TOP = 50
 
 
 @dataclass(frozen=True, repr=False)
-class ReviewResult(Review, Reported):
+class ReviewResult(Reported, Review):
     """The figures as attributes, such as `result.games[0].split.luck` and `result.costliest`."""
 
     seconds: float

@@ -1,6 +1,6 @@
 """One agent against another, in rounds: each round plays the same seed once for each of the agent's seats."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from math import ceil
 from typing import Final
@@ -8,81 +8,81 @@ from typing import Final
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.compiler import Engine
+from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records
 from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import Policy
 from valuebench.engine.random import derive_keys
-from valuebench.errors import GameError, naming_games
+from valuebench.engine.simulator import Ints
+from valuebench.errors import naming_games
 from valuebench.runs.folder import Shard
-from valuebench.stats.estimate import Estimate
-from valuebench.stats.score import mean_estimate, score_estimate
 
-PROTOCOL: Final = 1
-_SHARD_ROUNDS: Final = 1024
-
-
-@dataclass(frozen=True)
-class Tally:
-    """From the first agent's side. A win is a return above zero."""
-
-    games: int
-    wins: int
-    draws: int
-    losses: int
-    capped: int  # Stopped at the length cap, and not scored.
-    score: Estimate  # A draw counts half.
-    mean_return: Estimate | None
-    decisions: int
+PROTOCOL: Final = 2
+_SHARD_ROUNDS: Final = (8, 1024)
+_SHARD_WORK: Final = 2**17  # Rounds, times the cost of a decision.
+_MOST_SHARDS: Final = 20_000
 
 
 @dataclass(frozen=True)
-class Match:
-    engine: Engine
-    agent: Policy
-    rival: Policy  # In every other seat.
+class Schedule(ABC):
+    """Its shards have a row a game: `round`, `return`, `capped` and `decisions`."""
+
     games: int
     seed: int
-    blanks: list[Records]  # For each seat of the agent's, the states that the rounds take in turn.
+
+    @property
+    @abstractmethod
+    def seats(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def usual_rounds(self) -> int:
+        """Of a shard."""
+
+    @abstractmethod
+    def play_shard(self, index: int) -> Shard: ...
+
+    @property
+    def _shard_rounds(self) -> int:
+        return max(self.usual_rounds, ceil(self.games / self.seats / _MOST_SHARDS))
 
     @property
     def shards(self) -> int:
-        return ceil(self.games / self.engine.game.seats / _SHARD_ROUNDS)
+        return ceil(self.games / self.seats / self._shard_rounds)
+
+    def rounds(self, index: int, seat: int) -> Ints:
+        rounds = np.arange(index * self._shard_rounds, (index + 1) * self._shard_rounds)
+        return rounds[rounds * self.seats + seat < self.games]
+
+    def pairings(self, rounds: Ints, count: int) -> Ints:
+        """The rounds take them in turn, in an order that is fair to a match that ends early."""
+        return np.argsort(derive_keys(self.seed, 2, np.arange(count)))[rounds % count]
+
+
+@dataclass(frozen=True)
+class Match(Schedule):
+    agent: CompiledSimulator
+    rival: CompiledSimulator  # In every other seat.
+    blanks: list[Records]  # For each seat of the agent's, the states that the rounds start from.
+
+    @property
+    def seats(self) -> int:
+        return self.agent.traits.seats
+
+    @property
+    def usual_rounds(self) -> int:
+        least, most = _SHARD_ROUNDS
+        return max(least, min(most, _SHARD_WORK // max(self.agent.policy.cost, self.rival.policy.cost)))
 
     def play_shard(self, index: int) -> Shard:
-        seats, played = self.engine.game.seats, []
+        seats, played = self.seats, []
+        engine = self.agent.player if self.agent.player is self.rival.player else self.agent.engine
         for seat, blanks in enumerate(self.blanks):
-            rounds = np.arange(index * _SHARD_ROUNDS, (index + 1) * _SHARD_ROUNDS)
-            rounds = rounds[rounds * seats + seat < self.games]
-            order = np.argsort(
-                derive_keys(self.seed, 2, np.arange(len(blanks)))
-            )  # For a match that ends early.
+            rounds = self.rounds(index, seat)
             keys = (derive_keys(self.seed, stream, rounds) for stream in range(2))
             with naming_games(lambda row, games=rounds * seats + seat: f"game {games[row]}"):  # type: ignore[misc]
-                started = Playouts(blanks, order[rounds % len(blanks)], lane.START, *keys)
-                lineup = [self.agent if each == seat else self.rival for each in range(seats)]
-                lanes = play_out(self.engine, started, lineup, seat=seat)
-            played.append(
-                (rounds % _SHARD_ROUNDS, lanes["total"], lanes["status"] == lane.CAPPED, lanes["prompts"])
-            )
+                started = Playouts(blanks, self.pairings(rounds, len(blanks)), lane.START, *keys)
+                lineup = [(self.agent if each == seat else self.rival).policy for each in range(seats)]
+                lanes = play_out(engine, started, lineup, seat=seat)
+            played.append((rounds, lanes["total"], lanes["status"] == lane.CAPPED, lanes["prompts"]))
         columns = map(np.concatenate, zip(*played, strict=True))
         return dict(zip(("round", "return", "capped", "decisions"), columns, strict=True))
-
-
-def tally(shards: Iterable[Shard]) -> Tally:
-    signs, rounds, capped, decisions = np.zeros(3, np.int64), [], 0, 0
-    for shard in shards:
-        scored = ~shard["capped"]
-        returns, group = shard["return"][scored], shard["round"][scored]
-        signs += np.bincount(np.sign(returns).astype(np.int64) + 1, minlength=3)
-        sums = np.array(
-            [np.bincount(group, weights) for weights in (None, (np.sign(returns) + 1) / 2, returns)]
-        )
-        rounds.append(sums[:, sums[0] > 0])
-        capped, decisions = capped + int((~scored).sum()), decisions + int(shard["decisions"].sum())
-    if not signs.any():
-        raise GameError(f"None of the {capped:,} games ended. Does a policy loop?")
-    counts, scores, returns = np.hstack(rounds)
-    losses, draws, wins = signs.tolist()
-    score, mean_return = score_estimate(scores, counts), mean_estimate(returns, counts)
-    return Tally(wins + draws + losses + capped, wins, draws, losses, capped, score, mean_return, decisions)

@@ -1,51 +1,21 @@
 """Each command parses its arguments, calls one public function, and prints."""
 
-import json
 import sys
-from contextlib import redirect_stdout
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Literal, cast
 
 import typer
 from typer import Argument, Option
 
 import valuebench
+from valuebench.cli import arena
 from valuebench.cli import options as o
+from valuebench.cli.answering import answer
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-
-_INTERRUPTED = 130
-
-
-def _answer(function: str, arguments: dict[str, Any]) -> Any:
-    """Calls the public function with the arguments that were given, and prints its result."""
-    given = {
-        name: value
-        for name, value in arguments.items()
-        if value is not None and not name.startswith("unused_")
-    }
-    as_json = given.pop("as_json")
-    if given.pop("no_future_chance", False):
-        given["future_chance"] = False
-    try:
-        with redirect_stdout(sys.stderr):  # What a user's policy prints must not spoil the JSON.
-            result = getattr(valuebench, function)(**given)
-    except (valuebench.ValuebenchError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(1) from None
-    except KeyboardInterrupt:
-        typer.echo("Interrupted. Finished shards are kept, and the same command carries on.", err=True)
-        raise typer.Exit(_INTERRUPTED) from None
-    if as_json:
-        typer.echo(json.dumps(result.to_dict(), allow_nan=False))
-    else:
-        from rich.console import Console
-
-        Console().print(result, crop=False)
-    return result
 
 
 def _show_version(asked: bool) -> None:
@@ -94,7 +64,7 @@ def ceiling(
     as_json: o.AsJson = False,
 ) -> None:
     """Play a game, replay its positions, and measure the ceiling."""
-    _answer("ceiling", locals())
+    answer("ceiling", locals())
 
 
 @app.command()
@@ -119,7 +89,7 @@ def analyze(
     as_json: o.AsJson = False,
 ) -> None:
     """Measure the ceiling from any simulator's replay table."""
-    _answer("analyze", locals())
+    answer("analyze", locals())
 
 
 @app.command()
@@ -136,7 +106,7 @@ def check(
     as_json: o.AsJson = False,
 ) -> None:
     """Look for the faults that would give a wrong ceiling."""
-    if not _answer("check", locals()).passed:
+    if not answer("check", locals()).passed:
         raise typer.Exit(1)
 
 
@@ -174,7 +144,7 @@ def audit(
     as_json: o.AsJson = False,
 ) -> None:
     """Hold your own critic against the ceiling, on the same positions."""
-    _answer("audit", locals())
+    answer("audit", locals())
 
 
 @app.command()
@@ -191,25 +161,12 @@ def atlas(
     as_json: o.AsJson = False,
 ) -> None:
     """Measure several games, and draw them on the regime map."""
-    if _answer("atlas", locals()).refused:
+    if answer("atlas", locals()).refused:
         raise typer.Exit(1)
 
 
-@app.command()
-def match(
-    game: o.Game,
-    a: Annotated[str, Argument(metavar="A", help="rules, random, plain or file.py:name.")],
-    b: Annotated[str, Argument(metavar="B", help="The agent in every other seat.")],
-    games: Annotated[int | None, Option(help="Default: 1000.")] = None,
-    decks: o.Decks = None,
-    seed: o.Seed = None,
-    workers: o.Workers = None,
-    device: o.Device = None,
-    out: o.Out = None,
-    as_json: o.AsJson = False,
-) -> None:
-    """Play one agent against another, with paired seeds and alternating seats."""
-    _answer("match", locals())
+for _command in (arena.match, arena.gauntlet, arena.nash, arena.ladder, arena.bundle):
+    app.command()(_command)
 
 
 @app.command()
@@ -239,7 +196,7 @@ def parity(
     as_json: o.AsJson = False,
 ) -> None:
     """Hold our Pokémon TCG engine to Kaggle's official one, or a GPU to the CPU, at every decision."""
-    if not _answer("parity", locals()).passed:
+    if not answer("parity", locals()).passed:
         raise typer.Exit(1)
 
 
@@ -257,7 +214,7 @@ def review(
     as_json: o.AsJson = False,
 ) -> None:
     """Review a Pokémon TCG episode: win probability, luck, and the costliest decisions."""
-    _answer("review", locals())
+    answer("review", locals())
 
 
 @app.command()
@@ -268,7 +225,7 @@ def cards(
     as_json: o.AsJson = False,
 ) -> None:
     """Look up Pokémon TCG cards."""
-    _answer("cards", locals())
+    answer("cards", locals())
 
 
 @app.command()
@@ -280,7 +237,7 @@ def decks(
     as_json: o.AsJson = False,
 ) -> None:
     """Check Pokémon TCG deck lists, and print them."""
-    _answer("decks", locals())
+    answer("decks", locals())
 
 
 @app.command()
@@ -296,7 +253,7 @@ def bench(
     as_json: o.AsJson = False,
 ) -> None:
     """Measure speed and memory on this machine, in a few minutes."""
-    _answer("bench", locals())
+    answer("bench", locals())
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ Policy = Annotated[
     str | None,
     Option(
         metavar="AGENT",
-        help="For every seat: rules, random or file.py:name. Default: rules, if the game has it.",
+        help="For every seat: rules, random, a search or file.py:name. Default: rules, if the game has it.",
     ),
 ]
 Decks = Annotated[

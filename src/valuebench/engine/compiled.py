@@ -58,6 +58,7 @@ class CompiledSimulator(Simulator):
         self.exact_posterior = engine.game.exact_under_random_play and policy is RANDOM
         if isinstance(policy, WavePolicy):
             self.decisions_per_second = max(1, self.decisions_per_second // policy.cost)
+            self.holds_the_gil = policy.holds_the_gil
 
     def start(self, chance_keys: Ints, policy_keys: Ints, *, seat: int) -> CompiledGames:
         batch = Batch.start(self.engine, chance_keys, policy_keys, seat=seat, blanks=self.blanks)

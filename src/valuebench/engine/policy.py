@@ -26,6 +26,7 @@ _ILLEGAL_MASS_TOLERANCE = 1e-6
 class CompiledPolicy:
     name: str
     chooser: int
+    cost = 1
 
     def play(self, batch: Batch, *, pause: bool = False) -> None:
         """Plays every running game to its end or, with `pause`, to the watched seat's next prompt."""
@@ -56,6 +57,7 @@ class WavePolicy(ABC):
 
     name: str
     cost = 8  # Roughly, of one decision, in those of a compiled policy.
+    holds_the_gil = False
 
     @abstractmethod
     def choose(self, batch: Batch, rows: Ints) -> Ints:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from valuebench.errors import TableError
-from valuebench.measure.table.origin import Origin
-from valuebench.measure.table.source import open_table
+from valuebench.measure.table.columns import open_replays
+from valuebench.measure.table.origin import METADATA_KEY, Origin
 from valuebench.measure.table.summary import Summary, summarize
 from valuebench.measure.table.tally import OutcomeRule
 from valuebench.stats.analysis import Analysis, analyze_snapshots
@@ -37,8 +37,9 @@ def measure_table(
     deterministic: bool = False,
     prediction: str | None = None,
 ) -> tuple[Measurement, Summary]:
-    source = open_table(path, prediction)
-    origin = source.origin
+    source = open_replays(path, prediction)
+    written = source.metadata.get(METADATA_KEY.encode())
+    origin = Origin.parse(written) if written else None
     if origin:
         perfect_information |= origin.perfect_information
         deterministic = True  # Our own engine draws each replay afresh.

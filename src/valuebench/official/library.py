@@ -89,8 +89,13 @@ class OfficialBattle:
         self._library.BattleFinish(self._battle)
 
     def observation(self) -> bytes:
-        reply: bytes = self._library.GetBattleData(self._battle).json
+        self._last = self._library.GetBattleData(self._battle)
+        reply: bytes = self._last.json
         return reply
+
+    def search_input(self) -> str:
+        """What an agent needs to search from the last observation."""
+        return ctypes.string_at(self._last.data, self._last.count).decode("ascii")
 
     def select(self, picks: Sequence[int]) -> None:
         if error := self._library.Select(self._battle, int_array(picks), len(picks)):

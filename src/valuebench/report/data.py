@@ -39,6 +39,13 @@ def fields_of(result: Any, declared_by: type, without: tuple[str, ...] = ()) -> 
     return plain
 
 
+def plain_fields(result: Any) -> dict[str, Any]:
+    """All of a result's but its time and its folder."""
+    values = {name: value for name, value in asdict(result).items() if name not in ("seconds", "out")}
+    plain: dict[str, Any] = json.loads(json.dumps({"format": FORMAT} | values, allow_nan=False))
+    return plain
+
+
 def decomposition_csv(result: Measurement) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -85,3 +85,7 @@ def regime(result: Measurement) -> str:
     if result.regime == UNDECIDED:
         return f"{UNDECIDED} ({' or '.join(result.regime_candidates)})"
     return result.regime
+
+
+def with_interval(estimate: Estimate, digits: str) -> str:
+    return f"{estimate.value:{digits}} [{estimate.low:{digits}}, {estimate.high:{digits}}]"

@@ -1,6 +1,6 @@
 """What a match has to say."""
 
-from valuebench.arena.match import Tally
+from valuebench.arena.tally import Tally
 from valuebench.report.page import Finding, Page, Table
 from valuebench.stats.estimate import Estimate
 
@@ -11,23 +11,61 @@ def _row(name: str, estimate: Estimate | None) -> tuple[str, ...]:
     return name, f"{estimate.value:.3f}", f"[{estimate.low:.3f}, {estimate.high:.3f}]"
 
 
-def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | None) -> Page:
+def _verdict(tally: Tally, agent: str) -> str:
+    judged, even = (tally.score, 0.5) if tally.judged_by == "score" else (tally.mean_return, 0)
+    if judged is None or judged.low <= even <= judged.high:
+        return "These games do not tell the two apart."
+    ending = " The match stopped as soon as that was sure." if tally.stopped_early else ""
+    return (
+        f"{agent} comes out {'ahead' if judged.value > even else 'behind'}, by its {_judged(tally)}.{ending}"
+    )
+
+
+def _judged(tally: Tally) -> str:
+    return tally.judged_by.replace("_", " ")
+
+
+def _findings(tally: Tally, agent: str) -> list[Finding]:
+    findings, removed = [Finding("Verdict", _verdict(tally, agent))], tally.variance_removed
+    if removed is not None:
+        change = f"removed {removed:.0%} of" if removed >= 0 else f"added {-removed:.0%} to"
+        findings.append(
+            Finding("Pairing", f"Playing in rounds {change} the variance of the {_judged(tally)}.")
+        )
+    if tally.games_needed:
+        needs = "; ".join(f"{edge}, about {games:,} games" for edge, games in tally.games_needed.items())
+        findings.append(
+            Finding("Games needed", f"To find an edge in {_judged(tally)} four times in five: of {needs}.")
+        )
+    return findings
+
+
+def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | None, engine: str) -> Page:
     record = (
         f"{tally.wins:,} wins, {tally.draws:,} draws and {tally.losses:,} losses in {tally.games:,} games"
     )
-    verdict = "These games do not tell the two apart."
-    if (
-        tally.mean_return
-        and not tally.mean_return.low <= 0 <= tally.mean_return.high
-        and not tally.score.low < 0.5 < tally.score.high
-    ):
-        verdict = f"{agent} comes out {'ahead' if tally.mean_return.value > 0 else 'behind'}."
+    forfeits = sorted(tally.forfeits.items(), key=lambda each: -each[1])[:12]
+    notes = [
+        f"In {count:,} games, {rival if cause[0] == 'B' else agent}{cause[1:]}, and so forfeited."
+        for cause, count in forfeits
+    ]
+    if tally.capped:
+        notes.append(f"{tally.capped:,} games hit the length cap, and are not scored.")
+    if tally.off_track:
+        notes.append(f"Our agents were off track at {tally.off_track:,} decisions.")
+    holds = (
+        "hold wherever the match stops"
+        if tally.stopped_early is not None
+        else "allow for the pairing of seeds"
+    )
+    by_return = tally.judged_by != "score" and tally.mean_return
     return Page(
-        title=f"{agent} against {rival} at {game}",
-        headline=f"Score {tally.score.value:.3f}",
+        title=f"{agent} against {rival} at {game}"
+        + (", on the official engine" if engine == "official" else ""),
+        headline=f"Mean return {by_return.value:.3f}" if by_return else f"Score {tally.score.value:.3f}",
         about=[record, *([f"Decks: {decks}"] if decks else [])],
-        findings=[Finding("Verdict", verdict)],
-        notes=[f"{tally.capped:,} games hit the length cap, and are not scored."] if tally.capped else [],
+        findings=_findings(tally, agent),
+        notes=notes,
         tables=[
             Table(
                 (f"For {agent}", "Value", "95% interval"),
@@ -35,5 +73,5 @@ def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | Non
             )
         ],
         plots=list,
-        footer="A score counts a draw as half a win. Intervals allow for the pairing of seeds.",
+        footer=f"A score counts a draw as half a win. Intervals {holds}.",
     )

@@ -32,8 +32,31 @@ class Executor:
         """`make(index)` must depend on its index alone: that is why workers and restarts change nothing."""
         self.complete_in_rounds(stage, title, count, count, lambda _: make)
 
+    def read_until(
+        self, stage: str, title: str, count: int, make: Maker, take: Callable[[Shard], bool]
+    ) -> None:
+        """Hands the shards to `take` in order, as they are made, until it says that it has had enough."""
+        taken = 0
+
+        def has_enough() -> bool:
+            nonlocal taken
+            while taken < count and self.folder.has_shard(stage, taken):
+                taken += 1
+                if any(map(take, self.folder.read_shards(stage, taken, taken - 1))):
+                    return True
+            return False
+
+        if not has_enough():
+            self.complete_in_rounds(stage, title, count, count, lambda _: make, has_enough)
+
     def complete_in_rounds(
-        self, stage: str, title: str, count: int, size: int, maker_after: Callable[[int], Maker]
+        self,
+        stage: str,
+        title: str,
+        count: int,
+        size: int,
+        maker_after: Callable[[int], Maker],
+        has_enough: Callable[[], bool] = bool,
     ) -> None:
         """Shards of one round may also depend on the earlier rounds', whose number `maker_after` is given."""
         missing = [index for index in range(count) if not self.folder.has_shard(stage, index)]
@@ -53,9 +76,12 @@ class Executor:
         with closing(rounds()) as made, self.progress.track(title, done, count) as advance:
             for finished, (index, encoded) in enumerate(made, 1):
                 self.folder.write_shard(stage, index, encoded)
-                if (seconds := time.monotonic() - origin) > noted + 1 or finished == len(missing):
+                is_over = has_enough() or finished == len(missing)
+                if (seconds := time.monotonic() - origin) > noted + 1 or is_over:
                     self.folder.seconds = noted = seconds
                 advance()
+                if is_over:
+                    return
 
     def _make(self, make: Maker, indices: list[int]) -> Generator[tuple[int, bytes]]:
         job, workers = partial(_encoded, make), min(self.workers, len(indices))

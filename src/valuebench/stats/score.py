@@ -1,5 +1,6 @@
 """The mean result of games that were played in groups, or pairs, with a common seed."""
 
+from math import ceil
 from typing import Any
 
 from numpy.typing import NDArray
@@ -23,17 +24,27 @@ def mean_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate | None:
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
-    """For results from 0 to 1: Wilson's interval, at the number of games that the groups are worth.
+def games_worth(sums: NDArray[Any], counts: NDArray[Any]) -> float:
+    """How many independent games, each won or lost, would tell as much as these results from 0 to 1.
 
     The variance gets one imagined group of the worst kind, so that a few groups that happen to agree
     do not give an interval of no width.
     """
     groups, mean = len(counts), float(sums.sum() / counts.sum())
-    worth = float(groups)
-    if groups > 1 and 0 < mean < 1:
-        spread = mean * (1 - mean)
-        worth = spread / ((grouped_mean(sums, counts)[1] * (groups - 1) + spread / groups) / groups)
+    if groups == 1 or not 0 < mean < 1:
+        return float(groups)
+    spread = mean * (1 - mean)
+    return spread / ((grouped_mean(sums, counts)[1] * (groups - 1) + spread / groups) / groups)
+
+
+def games_to_show(edge: float, variance: float) -> int:
+    """For a two-sided test at 5% to find it four times in five. `variance` is the mean's, times games."""
+    return ceil(float(stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) ** 2 * variance / edge**2)
+
+
+def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
+    """For results from 0 to 1: Wilson's interval, at the number of games that the groups are worth."""
+    mean, worth = float(sums.sum() / counts.sum()), games_worth(sums, counts)
     pull = float(stats.norm.ppf(0.975)) ** 2 / worth
     centre = (mean + pull / 2) / (1 + pull)
     margin = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)

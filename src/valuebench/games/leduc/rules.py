@@ -136,6 +136,11 @@ def observe(state: Leduc, tables: Any, seat: int, oracle: bool, view: View) -> N
 
 
 @compiled
+def redraw(state: Leduc, tables: Any) -> None:
+    state.rigged = NO_CARD
+
+
+@compiled
 def resample(state: Leduc, tables: Any) -> None:
     state.cards[1 - state.seat] = deal(state, wide(state.cards[state.seat]), wide(state.public))
 

@@ -26,6 +26,7 @@ GAME = Game(
     actions=ACTIONS,
     max_steps=5000,
     outcomes=SIGN_OUTCOMES,
+    only_wins_count=True,
     decision_kinds=("main", "effect", "setup"),
     phases=(
         (1, "turns 1-2"),

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from valuebench.errors import TableError
-from valuebench.measure.table.cells import Cells, DecimalMark
 from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, POSTERIOR, TWIN
-from valuebench.measure.table.source import Source
 from valuebench.measure.table.tally import OutcomeRule, Tally
 from valuebench.stats.snapshots import Floats, Ints, Snapshots
+from valuebench.tables.cells import Cells, DecimalMark
+from valuebench.tables.source import Source
 
 # Snapshots with too few replays may be special ones, so only this share of the weight may be left out.
 MAX_UNUSABLE_SHARE = 0.05
@@ -39,7 +39,7 @@ class Summary:
 def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str | None = None) -> Summary:
     tally, mark = Tally(outcome_rule), DecimalMark(decimal, source.separator)
     for chunk in source.chunks:
-        if len(cells := Cells(chunk, source.row_word, mark)):
+        if len(cells := Cells(chunk, source, mark)):
             tally.add(cells)
     if len(tally) == 0:
         raise TableError("The table has a header but no rows.")

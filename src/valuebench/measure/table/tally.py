@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from valuebench.errors import TableError
-from valuebench.measure.table.cells import Cells, Labels
 from valuebench.measure.table.columns import CHANCE, KIND_NAMES, ORACLE, PLAYER, POSTERIOR
 from valuebench.stats.snapshots import Floats, Ints, Replays
+from valuebench.tables.cells import Cells, Labels
 
 OutcomeRule = Literal["auto", "sign", "none"]
 MAX_OUTCOMES: Final = 32

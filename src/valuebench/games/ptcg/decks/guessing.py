@@ -55,8 +55,9 @@ def unseen_cards(states: Records) -> Flags:
     places = states["players"]["beliefs"]["may_be_in"][rows, 1 - seats, seats]
     # A card that was seen and went back to the deck cannot be prized, once the Prize cards are laid.
     bits = places[:, Area.DECK] & np.where(states["turn"] > 0, places[:, Area.PRIZE], -1)
-    unseen: Flags = (bits[:, None] >> np.arange(DECK_SIZE)) & 1 == 1
-    return unseen | (states["cards"]["id"].reshape(len(states), -1, DECK_SIZE)[rows, 1 - seats] == UNKNOWN)
+    ids = states["cards"]["id"].reshape(len(states), -1, DECK_SIZE)[rows, 1 - seats]
+    unseen: Flags = ((bits[:, None] >> np.arange(DECK_SIZE)) & 1 == 1) | (ids == UNKNOWN)
+    return unseen
 
 
 def _log_likelihood(seen: Counter[int], listed: Counter[int]) -> float:

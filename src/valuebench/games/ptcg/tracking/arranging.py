@@ -44,7 +44,7 @@ class Hidden:
         seen = {(viewer, Area.HAND)} | {
             (owner, Area.LOOKING) for owner in range(SEATS) if state["looker"] == viewer
         }
-        self.piles = {
+        self.piles: dict[tuple[int, int], list[int]] = {
             (owner, area): []
             if (owner, area) in seen
             else [card for card in cards[owner][area][: counts[owner][area]] if card not in fixed]

@@ -50,7 +50,7 @@ class Happening(NamedTuple):
 
 
 def happening(log: Json) -> Happening:
-    kind = _OPEN.get(log["type"], log["type"])
+    kind = _OPEN.get(log["type"]) or int(log["type"])
     values = [
         log.get(f"serial{role}", FIRST_SERIAL + NONE) - FIRST_SERIAL for role in _ROLES.get(kind, ("",))
     ]

@@ -1,6 +1,7 @@
 """Follows a game on our engine, from one player's observations alone."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Final
 
 from valuebench.engine.runner import Runner
@@ -18,6 +19,8 @@ from valuebench.games.ptcg.tracking.rebuilding import rebuild
 from valuebench.games.ptcg.tracking.showing import shows
 
 _IDLE_MOVES: Final = (0, 2)  # Abilities that log nothing are the last thing to suspect.
+# What a log with a gap leads to, or one from an engine that has changed.
+_UNFORESEEN: Final = (LookupError, ValueError, StopIteration)
 
 
 class Tracker:
@@ -46,14 +49,17 @@ class Tracker:
         """Whether the log led to the observation."""
         current, context = observation["current"], observation["select"]["context"]
         for card, id in named_cards([observation["logs"], observation["select"], current]):
-            self._ids[card] = id
+            self._ids[card] = id if id in pool() else UNKNOWN
         self._log += map(happening, observation["logs"])
         if self._chooser == NONE:
             self._chooser = self._seat if context == Context.IS_FIRST else 1 - self._seat
-        is_followed = self.has_state = any(self._follow(observation, idle) for idle in _IDLE_MOVES)
+        is_followed = self.has_state = False
+        with suppress(*_UNFORESEEN):
+            is_followed = self.has_state = any(self._follow(observation, idle) for idle in _IDLE_MOVES)
         if not is_followed and context == Context.MAIN:
-            rebuild(self.stepper, self._ids, observation)
-            self.has_state = shows(self.stepper, observation)
+            with suppress(*_UNFORESEEN):
+                rebuild(self.stepper, self._ids, observation)
+                self.has_state = shows(self.stepper, observation)
         if current["turn"] > 0:
             self._log, self._own, self._is_in_setup = [], [], False
             self._sure = self.stepper.states.tobytes() if self.has_state else None

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from valuebench.errors import TableError
-from valuebench.measure.table.columns import known_name, squeeze
 from valuebench.stats.snapshots import Flags, Floats, Ints
+from valuebench.tables.schema import squeeze
+from valuebench.tables.source import Source
 
 MAX_MAGNITUDE = 1e30  # Well below where sums of high powers overflow.
 _OTHER_MARK = {".": ",", ",": "."}
@@ -79,15 +80,16 @@ class DecimalMark:
 class Cells:
     """A chunk without its empty rows and repeated headers."""
 
-    def __init__(self, chunk: pd.DataFrame, row_word: str, decimal: DecimalMark) -> None:
-        self._row_word, self._decimal = row_word, decimal
+    def __init__(self, chunk: pd.DataFrame, source: Source, decimal: DecimalMark) -> None:
+        self._row_word, self._decimal = source.row_word, decimal
         self._chunk, self._cache = chunk, dict[str, Labels]()
-        skipped = self._read("game").where(lambda name: not name)
+        known, (first, *_, last) = source.schema.known_name, source.schema.required
+        skipped = self._read(first).where(lambda name: not name)
         for column in chunk.columns:
             if skipped.any():
                 skipped &= self._read(column).where(lambda name: not name)
-        if (repeated := self._read("game").where(lambda name: known_name(name) == "game")).any():
-            skipped |= repeated & self._read("return").where(lambda name: known_name(name) == "return")
+        if (repeated := self._read(first).where(lambda name: known(name) == first)).any():
+            skipped |= repeated & self._read(last).where(lambda name: known(name) == last)
         if skipped.any():
             self._chunk, self._cache = chunk[~skipped], {}
 
@@ -123,13 +125,23 @@ class Cells:
         self.refuse(chosen < 0, column, f"it must be {allowed}.")
         return chosen
 
-    def numbers(self, column: str) -> Floats:
+    def texts(self, column: str) -> list[str]:
+        labels = self._read(column)
+        return [labels.names[code] for code in labels.codes.tolist()]
+
+    def numbers(self, column: str, words: Mapping[str, float] | None = None) -> Floats:
+        """`words` are other things that a cell may say, in lower case. One that stands for NaN is allowed."""
         cells = self._chunk[column]
         if pd.api.types.is_numeric_dtype(cells):
             values = cells.to_numpy(np.float64, na_value=np.nan)
         else:
             values = self._parse_numbers(column)
-        self.refuse(np.isnan(values), column, f"that is not a number, and every {column} must be numeric.")
+        is_wrong = np.isnan(values)
+        if words and is_wrong.any():
+            said = [text.casefold() for text in self.texts(column)]
+            values = np.where(is_wrong, [words.get(text, np.nan) for text in said], values)
+            is_wrong &= [text not in words for text in said]
+        self.refuse(is_wrong, column, f"that is not a number, and every {column} must be numeric.")
         self.refuse(
             np.abs(values) > MAX_MAGNITUDE, column, f"it must be finite, and within ±{MAX_MAGNITUDE:g}."
         )
@@ -145,3 +157,16 @@ class Cells:
             "that mark could be a decimal one or part thousands. Say which with --decimal . or --decimal ,",
         )
         return np.array([self._decimal.parse(text) for text in texts], np.float64)[codes]
+
+
+def read_whole(source: Source, decimal: str | None, most_rows: int) -> Cells:
+    chunks, rows = [], 0
+    for chunk in source.chunks:
+        chunks.append(chunk)
+        if (rows := rows + len(chunk)) > most_rows:
+            raise TableError(f"The table has over {most_rows:,} rows, which is the most.")
+    if not chunks or not len(
+        cells := Cells(pd.concat(chunks), source, DecimalMark(decimal, source.separator))
+    ):
+        raise TableError("The table has no rows below its header.")
+    return cells

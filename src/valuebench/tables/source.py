@@ -1,8 +1,8 @@
 """Opens a CSV, TSV or Parquet file as a stream of chunks, so that memory does not grow with its rows."""
 
 import csv
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from valuebench.errors import TableError
-from valuebench.measure.table.columns import REQUIRED, known_name, match_columns
-from valuebench.measure.table.origin import METADATA_KEY, Origin
+from valuebench.tables.schema import Schema
 
 CHUNK_ROWS = 2**18
 _SEPARATORS = ",\t;|"
@@ -26,8 +25,9 @@ class Source:
     # Under our column names. The index is what an error calls each row.
     chunks: Iterator[pd.DataFrame]
     headings: list[str]
+    schema: Schema
     separator: str | None = None  # None for Parquet.
-    origin: Origin | None = None
+    metadata: Mapping[bytes, bytes] = field(default_factory=dict)  # Parquet's.
 
     @property
     def row_word(self) -> str:
@@ -35,20 +35,20 @@ class Source:
 
     @property
     def columns(self) -> set[str | None]:
-        return {known_name(heading) for heading in self.headings}
+        return {self.schema.known_name(heading) for heading in self.headings}
 
     @property
     def unused(self) -> list[str]:
-        """Without a saved pandas index, whose heading is empty or starts with two underscores."""
-        others = (heading.strip() for heading in self.headings if not known_name(heading))
-        return [heading for heading in others if heading and not heading.startswith("__")]
+        return list(self.schema.others(self.headings).values())
 
 
-def open_table(path: Path, prediction: str | None = None) -> Source:
+def open_table(path: Path, schema: Schema) -> Source:
+    if not path.is_file():
+        raise TableError(f"There is no file {path}.")
     with path.open("rb") as file:
         is_parquet = file.read(4) == b"PAR1"
     try:
-        return (_open_parquet if is_parquet else _open_text)(path, prediction)
+        return (_open_parquet if is_parquet else _open_text)(path, schema)
     except (UnicodeDecodeError, csv.Error, pa.ArrowException) as error:
         raise _unreadable(path, error) from error
 
@@ -61,16 +61,16 @@ def _unreadable(path: Path, error: Exception) -> TableError:
     return TableError(f"{path} is damaged or cut off: {str(error).strip()}")
 
 
-def _open_parquet(path: Path, prediction: str | None) -> Source:
+def _open_parquet(path: Path, schema: Schema) -> Source:
     # PyArrow would take a path with a colon for a URI, so it is given open files.
     with path.open("rb") as opened, pq.ParquetFile(opened) as file:
         headings = file.schema_arrow.names
-        metadata = (file.metadata.metadata or {}).get(METADATA_KEY.encode())
-        names = {headings[position]: name for name, position in match_columns(headings, prediction).items()}
+        metadata = file.metadata.metadata or {}
+        names = {headings[position]: name for name, position in schema.match(headings).items()}
         for heading in names:
             if pa.types.is_nested(file.schema_arrow.field(heading).type):
                 raise TableError(
-                    f"The column {heading!r} holds lists or structures. Give each replay its own row."
+                    f"The column {heading!r} holds lists or structures. Give each item its own row."
                 )
 
     def chunks() -> Iterator[pd.DataFrame]:
@@ -86,10 +86,10 @@ def _open_parquet(path: Path, prediction: str | None) -> Source:
         except (pa.ArrowException, OSError) as error:
             raise _unreadable(path, error) from error
 
-    return Source(chunks(), headings, origin=Origin.parse(metadata) if metadata else None)
+    return Source(chunks(), headings, schema, metadata=metadata)
 
 
-def _find_header(path: Path) -> tuple[int, str, list[str]]:
+def _find_header(path: Path, schema: Schema) -> tuple[int, str, list[str]]:
     """The line and the separator that give the most required headings. Lines above it are a title."""
     with path.open(encoding=_ENCODING) as file:
         lines = list(islice(iter(lambda: file.readline(_MAX_HEADER_LENGTH), ""), _MAX_TITLE_LINES))
@@ -101,13 +101,17 @@ def _find_header(path: Path) -> tuple[int, str, list[str]]:
         for separator in _SEPARATORS
     )
     return max(
-        readings, key=lambda reading: (len({*map(known_name, reading[2])} & {*REQUIRED}), len(reading[2]) > 1)
+        readings,
+        key=lambda reading: (
+            len({*map(schema.known_name, reading[2])} & {*schema.required}),
+            len(reading[2]) > 1,
+        ),
     )
 
 
-def _open_text(path: Path, prediction: str | None) -> Source:
-    header_line, separator, headings = _find_header(path)
-    names = {position: name for name, position in match_columns(headings, prediction).items()}
+def _open_text(path: Path, schema: Schema) -> Source:
+    header_line, separator, headings = _find_header(path, schema)
+    names = {position: name for name, position in schema.match(headings).items()}
     surplus = len(headings)  # One column more than the header has shows the rows that spill over.
 
     def chunks() -> Iterator[pd.DataFrame]:
@@ -137,7 +141,7 @@ def _open_text(path: Path, prediction: str | None) -> Source:
         except UnicodeDecodeError as error:
             raise _unreadable(path, error) from error
 
-    return Source(chunks(), headings, separator)
+    return Source(chunks(), headings, schema, separator)
 
 
 def _spilled(line: int) -> TableError:

@@ -1,0 +1,152 @@
+"""Who plays in a match, and the match that two of them make."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import isfinite
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final
+
+from valuebench.agents.search import Search
+from valuebench.api.devices import check_cpu_only, check_device, place
+from valuebench.api.names import load_simulator
+from valuebench.api.options import one_of, worker_count
+from valuebench.api.searches import as_search
+from valuebench.arena.match import Match, Schedule
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.errors import ValuebenchError
+from valuebench.measure.check import fingerprint_of
+from valuebench.official.library import wheel_version
+from valuebench.runs.executor import Executor
+from valuebench.runs.folder import RunFolder
+from valuebench.runs.progress import Progress
+
+if TYPE_CHECKING:
+    from valuebench.games.ptcg.decks.deck import Deck
+    from valuebench.kaggle.folder import AgentFolder
+
+_OUR_POLICIES: Final = ("rules", "plain", "random")
+_OFFICIAL_SHARDS: Final = 200  # Then a worker is replaced, since the official engine may leak.
+
+
+@dataclass(frozen=True)
+class Contestant:
+    name: str
+    player: "CompiledSimulator | AgentFolder"
+    fingerprint: str  # Of its play, since a name cannot tell that a network has changed.
+
+
+class Venue:
+    """A game, and the engine and device that it is played on."""
+
+    def __init__(
+        self, game: Any, engine: str, bank: float, device: str, workers: int | None, shown: Progress
+    ) -> None:
+        check_device(device)
+        one_of("engine", engine, ("ours", "official"))
+        if not (isinstance(bank, int | float) and isfinite(bank) and 0 < bank <= 86_400):
+            raise ValuebenchError(f"--bank must be a number of seconds, up to a day's, not {bank!r}.")
+        worker_count(workers)  # Refuses a bad number before anything compiles.
+        self._game, self._bank, self._device, self._workers, self._shown = game, bank, device, workers, shown
+        self._is_official, self._is_ptcg = (
+            engine == "official",
+            str(getattr(game, "name", game)).lower() == "ptcg",
+        )
+        if self._is_official and not self._is_ptcg:
+            raise ValuebenchError("--engine official is for ptcg only.")
+        self._engine_name = f"official {wheel_version()}" if self._is_official else engine
+        self.traits = self._simulator(None).traits
+        self._contestants: list[Contestant] = []
+        self._usual_workers: list[int | None] = []
+
+    def _simulator(self, policy: Any) -> CompiledSimulator:
+        simulator = load_simulator(self._game, policy, progress=self._shown)
+        if not isinstance(simulator, CompiledSimulator) or simulator.traits.seats < 2:
+            raise ValuebenchError(
+                "A match takes a compiled game with two or more seats, such as ptcg, mahjong or leduc."
+            )
+        return simulator
+
+    def _folder(self, given: Any) -> "AgentFolder | None":
+        if (
+            not self._is_ptcg
+            or as_search(given)
+            or (isinstance(given, str) and given.lower() in _OUR_POLICIES)
+        ):
+            return None
+        from valuebench.kaggle.folder import AgentFolder
+
+        return AgentFolder.find(given)
+
+    def admit(self, given: Any) -> Contestant:
+        if folder := self._folder(given):
+            check_cpu_only(self._device, "A match with a Kaggle agent")
+            fingerprint = folder.fingerprint()
+            folder.check(self._bank)
+            self._contestants.append(Contestant(folder.path.name, folder, fingerprint))
+            return self._contestants[-1]
+        simulator, search = (
+            self._simulator(str(given) if isinstance(given, Path) else given),
+            as_search(given),
+        )
+        policy = simulator.policy
+        fingerprint = policy.fingerprint(None) if isinstance(policy, Search) else fingerprint_of(simulator)
+        if self._is_official:
+            check_cpu_only(self._device, "The official engine")
+            if search and search.options.get("sees", "own") != "own":
+                raise ValuebenchError("The official engine shows no hidden card. Leave out `sees`.")
+        else:
+            self._usual_workers.append(place(simulator, self._device, self._shown))
+        self._contestants.append(Contestant(simulator.policy_name, simulator, fingerprint))
+        return self._contestants[-1]
+
+    @property
+    def _simulators(self) -> list[CompiledSimulator]:
+        return [each.player for each in self._contestants if isinstance(each.player, CompiledSimulator)]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        has_folder = len(self._simulators) < len(self._contestants)
+        return {
+            "game": self.traits.name,
+            "game_version": self.traits.version,
+            "engine": self._engine_name,
+            "bank": self._bank if has_folder else None,
+            "play_fingerprints": [each.fingerprint for each in self._contestants],
+        }
+
+    def executor(self, folder: RunFolder) -> Executor:
+        usual = self._usual_workers
+        workers = worker_count(self._workers, usual[0] if usual and all(usual) else None)
+        searches = [each.holds_the_gil for each in self._simulators if isinstance(each.policy, Search)]
+        lifetime = _OFFICIAL_SHARDS if self._is_official else None
+        return Executor(folder, workers, self._shown, bool(searches) and all(searches), lifetime)
+
+    def schedule(
+        self, a: Contestant, b: Contestant, decks: "Sequence[Sequence[Deck]] | None", games: int, seed: int
+    ) -> Schedule:
+        """`decks` are those that `a` takes in turn, and those of `b`."""
+        first, second = a.player, b.player
+        if decks is None:
+            assert isinstance(first, CompiledSimulator)
+            assert isinstance(second, CompiledSimulator)
+            return Match(games, seed, first, second, [first.engine.game.blank_states()] * self.traits.seats)
+        from valuebench.games.ptcg.decks.deck import blanks_for
+
+        pairings = list(product(decks[0], decks[1]))
+        are_ours = isinstance(first, CompiledSimulator) and isinstance(second, CompiledSimulator)
+        # Where both have the same decks, only the agents change seats, and so each gets the other's luck.
+        seated = [
+            pairings,
+            pairings if are_ours and decks[0] == decks[1] else [(two, one) for one, two in pairings],
+        ]
+        if (
+            isinstance(first, CompiledSimulator)
+            and isinstance(second, CompiledSimulator)
+            and not self._is_official
+        ):
+            return Match(games, seed, first, second, [blanks_for(each) for each in seated])
+        from valuebench.arena.hosted import HostedMatch
+
+        cards = [[(one.cards, two.cards) for one, two in each] for each in seated]
+        return HostedMatch(games, seed, first, second, cards, self._is_official, self._bank)

@@ -1,0 +1,151 @@
+"""A round robin, and ratings from any table of results."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+from typing import Any, Final, NamedTuple
+from zlib import crc32
+
+from valuebench.api.contestants import Contestant, Venue
+from valuebench.api.decks import Seating, as_sources, seat_decks
+from valuebench.api.options import decimal_mark, whole_number
+from valuebench.api.result import Reported
+from valuebench.arena.gauntlet import RoundRobin
+from valuebench.arena.match import PROTOCOL
+from valuebench.arena.results import Standings, read_results, standings
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.random import KEY_LIMIT, derive_keys
+from valuebench.errors import ValuebenchError
+from valuebench.files import sha256_of, slug, write_text
+from valuebench.report.data import plain_fields
+from valuebench.report.page import Page
+from valuebench.report.standings import standings_page
+from valuebench.runs.folder import open_run
+from valuebench.runs.progress import Progress
+
+MAX_ENTRANTS: Final = 64
+MAX_GAMES: Final = 10_000_000  # In all.
+RESULTS_FILE: Final = "results.csv"
+
+
+@dataclass(frozen=True, repr=False)
+class RatingsResult(Reported, Standings):
+    title: str
+    notes: list[str]
+    seconds: float
+    out: Path
+
+    def _page(self) -> Page:
+        return standings_page(self, self.title, self.notes)
+
+    def _fields(self) -> dict[str, Any]:
+        return plain_fields(self)
+
+
+def nash(results: str | Path, *, decimal: str | None = None, out: str | Path | None = None) -> RatingsResult:
+    """Rates the agents of a table with a row a game, and the columns `a`, `b` and `score`, which is a's."""
+    path, started = Path(results), time.monotonic()
+    rated = standings(read_results(path, decimal_mark(decimal)))
+    settings = {"table_sha256": sha256_of(path), "decimal": decimal}
+    with open_run(Path(out) if out else None, "nash", slug(path.stem), settings) as folder:
+        seconds = time.monotonic() - started
+        return RatingsResult(
+            **vars(rated), title="Ratings", notes=[], seconds=seconds, out=folder.path
+        ).write_files()
+
+
+class _Entrant(NamedTuple):
+    name: str
+    contestant: Contestant
+    table: Seating | None  # Its decks, which it takes in turn.
+
+
+def _split(entry: Any) -> tuple[Any, Any]:
+    """The agent, and its deck or None."""
+    if isinstance(entry, tuple) and len(entry) == 2:
+        return entry
+    if isinstance(entry, str) and "@" in entry and not Path(entry).exists():
+        return entry.rpartition("@")[::2]
+    return entry, None
+
+
+def _entrants(game: Any, entries: Sequence[Any], decks: Any, venue: Venue) -> Iterator[_Entrant]:
+    table = seat_decks(game, decks)
+    for agent, deck in map(_split, entries):
+        contestant = venue.admit(agent)
+        if not isinstance(contestant.player, CompiledSimulator):
+            if deck is not None:
+                raise ValuebenchError(f"{contestant.name} is a Kaggle agent, and brings its own deck.")
+            yield _Entrant(contestant.name, contestant, table and Seating(table.decks[:1]))
+        elif deck is not None and (own := seat_decks(game, [deck])):
+            label = own.decks[0].name if len(own.decks) == 1 else Path(deck).resolve().name
+            yield _Entrant(f"{contestant.name}@{label}", contestant, own)
+        elif table and as_sources(decks):
+            yield from (
+                _Entrant(f"{contestant.name}@{each.name}", contestant, Seating([each]))
+                for each in table.decks
+            )
+        else:
+            yield _Entrant(contestant.name, contestant, table)
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    met, distinct = Counter[str](), []
+    for name in (" ".join(each.split()) for each in names):
+        met[name.casefold()] += 1
+        distinct.append(name if met[name.casefold()] == 1 else f"{name} #{met[name.casefold()]}")
+    return distinct
+
+
+def gauntlet(
+    game: Any,
+    entries: Sequence[Any],
+    *,
+    games: int = 200,
+    decks: Any = (),
+    engine: str = "ours",
+    bank: float = 600,
+    seed: int = 0,
+    workers: int | None = None,
+    device: str = "auto",
+    out: str | Path | None = None,
+    progress: bool = True,
+) -> RatingsResult:
+    """Every pair plays so many `games`. An entry is an agent, `"agent@deck"` or `(agent, deck)`.
+
+    An agent that names no deck enters once with each of `decks`. Without those, it takes our decks in turn.
+    """
+    games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, KEY_LIMIT - 1)
+    entries = [entries] if isinstance(entries, str) else list(entries)
+    if len(entries) > MAX_ENTRANTS:
+        raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entries):,}.")
+    venue = Venue(game, engine, bank, device, workers, Progress(shown=progress))
+    entrants, seats = list(_entrants(game, entries, decks, venue)), venue.traits.seats
+    if not 2 <= len(entrants) <= MAX_ENTRANTS:
+        raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entrants):,}.")
+    names, pairs = _distinct(each.name for each in entrants), list(combinations(range(len(entrants)), 2))
+    if games * len(pairs) > MAX_GAMES:
+        raise ValuebenchError(f"That is {games * len(pairs):,} games in all, and {MAX_GAMES:,} is the most.")
+    legs = 1 if seats == 2 else 2
+    length, matches = max(1, round(games / legs / seats)) * seats, []
+    for pair in pairs:
+        key = int(derive_keys(seed, *(crc32(names[each].encode()) for each in pair))[0])
+        for one, other in [[entrants[each] for each in order] for order in (pair, pair[::-1])[:legs]]:
+            lists = [one.table.decks, other.table.decks] if one.table and other.table else None
+            matches.append(venue.schedule(one.contestant, other.contestant, lists, length, key))
+    robin = RoundRobin(names, pairs, matches)
+    settings = venue.settings | {"entrants": names, "games": games, "seed": seed, "protocol": PROTOCOL}
+    settings["deck_lists"] = [each.table and each.table.digest for each in entrants]
+    with open_run(Path(out) if out else None, "gauntlet", slug(venue.traits.name), settings) as folder:
+        title = f"Playing {length * len(matches):,} games"
+        venue.executor(folder).complete("games", title, robin.shards, robin.play_shard)
+        results, notes = robin.results(folder.read_shards("games", robin.shards))
+        write_text(folder.path / RESULTS_FILE, results.as_csv())
+        rated = vars(replace(standings(results), games=length * len(matches)))
+        title = f"A gauntlet at {venue.traits.name}"
+        return RatingsResult(
+            **rated, title=title, notes=notes, seconds=folder.seconds, out=folder.path
+        ).write_files()

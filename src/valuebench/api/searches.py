@@ -1,0 +1,67 @@
+"""Turns an AGENT name such as `puct:sims=48` into a search."""
+
+from typing import TYPE_CHECKING, Any
+
+from valuebench.agents.evaluators import Network
+from valuebench.agents.search import Search
+from valuebench.agents.settings import Agent, agent, names_a_search
+from valuebench.api.decks import as_sources, seat_decks
+from valuebench.api.files import is_file_name, load_from_file, short_name
+from valuebench.engine.runner import Runner
+from valuebench.errors import ValuebenchError
+
+if TYPE_CHECKING:
+    from valuebench.games.ptcg.decks.deck import Deck
+
+
+def as_search(policy: Any) -> Agent | None:
+    if isinstance(policy, Agent):
+        return policy
+    return agent(policy) if isinstance(policy, str) and names_a_search(policy) else None
+
+
+def name_of(search: Agent) -> str:
+    """It holds no path."""
+
+    def spelt(name: str, value: Any) -> str:
+        if name == "known":
+            return f"{len(_added_lists(search))} lists"
+        return (
+            f"{value:g}"
+            if isinstance(value, float)
+            else str(value)
+            if isinstance(value, int)
+            else short_name(value)
+        )
+
+    options = ",".join(f"{name}={spelt(name, value)}" for name, value in search.options.items())
+    return f"{search.method}:{options}" if options else search.method
+
+
+def _network(source: Any) -> Network:
+    function = load_from_file(source) if isinstance(source, str) and is_file_name(source) else source
+    if not callable(function):
+        raise ValuebenchError(f"There is no evaluator {source!r}. Choose rules, uniform or file.py:name.")
+    return Network(short_name(source), function)
+
+
+def _added_lists(search: Agent) -> list["Deck"]:
+    sources = as_sources(search.options.get("known", ()))
+    seating = seat_decks("ptcg", sources) if sources else None
+    return seating.decks if seating else []
+
+
+def known_lists(search: Agent | None) -> list[tuple[int, ...]]:
+    from valuebench.games.ptcg.decks.deck import load_decks
+
+    return [deck.cards for deck in (*load_decks(()), *(_added_lists(search) if search else ()))]
+
+
+def build_search(search: Agent, engine: Runner) -> Search:
+    if engine.game.name != "ptcg":
+        if "known" in search.options:
+            raise ValuebenchError("known is for ptcg only.")
+        return search.build(name_of(search), engine, _network, None)
+    from valuebench.games.ptcg.decks.guessing import DeckGuesser
+
+    return search.build(name_of(search), engine, _network, DeckGuesser(known_lists(search)))

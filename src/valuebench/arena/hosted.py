@@ -1,0 +1,176 @@
+"""A ptcg match a game at a time: with a Kaggle agent's folder as a player, or on the official engine."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from typing import Final, NamedTuple
+
+import numpy as np
+import orjson
+
+from valuebench.agents.search import Search
+from valuebench.agents.simulations import Guess, deal
+from valuebench.arena.match import Schedule
+from valuebench.engine.batch import Batch
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.compiler import engine_for
+from valuebench.engine.lane import new_lanes
+from valuebench.engine.layout import copy
+from valuebench.engine.random import derive_keys
+from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.cabt.battle import Battle
+from valuebench.games.ptcg.cabt.events import Json
+from valuebench.games.ptcg.decks.deck import load_decks
+from valuebench.games.ptcg.decks.guessing import DeckGuesser
+from valuebench.games.ptcg.terms import DRAWN_GAME, NONE, SEATS
+from valuebench.kaggle.folder import AgentFolder, Forfeit, Guest
+from valuebench.kaggle.main import plain_answer
+from valuebench.kaggle.player import TrackedPlayer, picks_of
+from valuebench.kaggle.sdk_search import search_input
+from valuebench.official.library import OfficialBattle
+from valuebench.runs.folder import Shard
+
+Player = CompiledSimulator | AgentFolder
+Cards = tuple[int, ...]  # Empty for a folder, which brings its own.
+
+_SHARD_ROUNDS: Final = 2
+_ROW: Final = np.zeros(1, np.int64)
+
+
+@cache
+def _usual_guess() -> Guess:
+    return DeckGuesser([deck.cards for deck in load_decks(())])
+
+
+class _Table:
+    """One game, and those of its players that are ours."""
+
+    def __init__(self, players: Sequence[Player], policy_key: int) -> None:
+        self.players, self.engine, self.policy_key = players, engine_for(GAME), policy_key
+        self.off_track = 0
+
+
+class _OnOurEngine(_Table):
+    def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
+        self._battle, self._lanes = (
+            Battle(self.engine, [*decks[0], *decks[1]], key=key),
+            new_lanes(_ROW + self.policy_key),
+        )
+
+    def observation(self) -> Json:
+        return self._battle.observation()
+
+    def search_input(self, decision: int) -> str:
+        keys = derive_keys(self.policy_key, -1, decision)
+        return search_input(deal(self.engine, self._battle.stepper.states, _ROW, keys, _usual_guess()).states)
+
+    def answer(self, seat: int, player: CompiledSimulator, observation: Json) -> list[int]:
+        self._lanes["actor"] = seat
+        return picks_of(player.policy, Batch(self.engine, copy(self._battle.stepper.states), self._lanes, 0))
+
+    def select(self, picks: Sequence[int]) -> None:
+        self._battle.select(picks)
+
+
+class _OnTheOfficialEngine(_Table):
+    def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
+        self._battle, self._decks, self._tracked = (
+            stack.enter_context(OfficialBattle(*decks)),
+            decks,
+            dict[int, TrackedPlayer](),
+        )
+
+    def observation(self) -> Json:
+        seen: Json = orjson.loads(self._battle.observation())
+        return seen
+
+    def search_input(self, decision: int) -> str:
+        return self._battle.search_input()
+
+    def answer(self, seat: int, player: CompiledSimulator, observation: Json) -> list[int]:
+        if seat not in self._tracked:
+            policy = player.policy
+            guess = (isinstance(policy, Search) and policy.simulations.guess) or _usual_guess()
+            self._tracked[seat] = TrackedPlayer(
+                self.engine, policy, self._decks[seat], guess, self.policy_key ^ seat
+            )
+        picks, is_on_track = self._tracked[seat].answer(observation)
+        picks, self.off_track = (
+            plain_answer(observation) if picks is None else picks,
+            self.off_track + (not is_on_track),
+        )
+        self._tracked[seat].note(picks)
+        return picks
+
+    def select(self, picks: Sequence[int]) -> None:
+        self._battle.select(picks)
+
+
+class _Ending(NamedTuple):
+    result: int  # NONE at the length cap.
+    decisions: int
+    forfeit: str = ""  # The loser's.
+
+
+@dataclass(frozen=True)
+class HostedMatch(Schedule):
+    agent: Player
+    rival: Player
+    decks: list[list[tuple[Cards, Cards]]]  # For each seat of the agent's, the pairings by seat.
+    is_official: bool
+    bank: float
+
+    @property
+    def seats(self) -> int:
+        return SEATS
+
+    @property
+    def usual_rounds(self) -> int:
+        return _SHARD_ROUNDS
+
+    def _play(
+        self, table: _OnOurEngine | _OnTheOfficialEngine, brought: Sequence[Cards], key: int
+    ) -> _Ending:
+        seat, decision, decks, guests = 0, 0, list(brought), {}
+        with ExitStack() as stack:
+            try:
+                for seat, player in enumerate(table.players):
+                    if isinstance(player, AgentFolder):
+                        guests[seat] = Guest(player.path, table.policy_key ^ seat, self.bank)
+                        stack.callback(guests[seat].close)
+                        decks[seat] = guests[seat].deck()
+                table.open(decks, key, stack)
+                for decision in range(GAME.max_steps):
+                    observation = table.observation()
+                    if observation["current"]["result"] != NONE:
+                        return _Ending(observation["current"]["result"], decision)
+                    seat = observation["current"]["yourIndex"]
+                    if isinstance(player := table.players[seat], AgentFolder):
+                        table.select(
+                            guests[seat].answer(
+                                observation | {"search_begin_input": table.search_input(decision)}
+                            )
+                        )
+                    else:
+                        table.select(table.answer(seat, player, observation))
+            except Forfeit as forfeit:
+                return _Ending(1 - seat, decision, str(forfeit))
+        return _Ending(NONE, GAME.max_steps)
+
+    def play_shard(self, index: int) -> Shard:
+        rows = []
+        for seat, pairings in enumerate(self.decks):
+            players, rounds = (
+                [self.rival, self.agent] if seat else [self.agent, self.rival],
+                self.rounds(index, seat),
+            )
+            for number, pairing in zip(rounds.tolist(), self.pairings(rounds, len(pairings)), strict=True):
+                chance_key, policy_key = derive_keys(self.seed, np.arange(2), number).tolist()
+                table = (_OnTheOfficialEngine if self.is_official else _OnOurEngine)(players, policy_key)
+                result, decisions, forfeit = self._play(table, pairings[pairing], chance_key)
+                gain = 0.0 if result in (NONE, DRAWN_GAME) else 1.0 if result == seat else -1.0
+                blame = forfeit and f"{'B' if gain > 0 else 'A'} {forfeit}"
+                rows.append((number, gain, result == NONE, decisions, blame, table.off_track))
+        names = ("round", "return", "capped", "decisions", "forfeit", *["off_track"] * self.is_official)
+        return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))

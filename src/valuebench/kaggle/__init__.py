@@ -1,0 +1,1 @@
+"""Our agents as Kaggle's, and Kaggle's agents as our players."""

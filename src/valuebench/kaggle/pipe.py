@@ -1,0 +1,77 @@
+"""A child process that answers each line of JSON with one. A bundle runs this file by itself."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+_LONGEST_ANSWER = 2**20
+
+
+class Pipe:
+    def __init__(
+        self, arguments: Sequence[str], variables: Mapping[str, str], folder: str | None = None
+    ) -> None:
+        """`arguments` are Python's."""
+        self._process = subprocess.Popen(
+            [sys.executable, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=folder,
+            env={**os.environ, **variables},
+            start_new_session=True,
+        )
+
+    def ask(self, question: Any, seconds: float) -> Any:
+        """Raises TimeoutError, or EOFError if the child has died. Either ends the child."""
+        writer, reader, lines = self._process.stdin, self._process.stdout, list[bytes]()
+        assert writer
+        assert reader
+
+        def exchange() -> None:
+            with suppress(OSError, ValueError):
+                writer.write(json.dumps(question).encode() + b"\n")
+                writer.flush()
+                lines.append(reader.readline(_LONGEST_ANSWER))
+
+        thread = threading.Thread(target=exchange, daemon=True)
+        thread.start()
+        thread.join(max(seconds, 0))
+        if lines and lines[0].endswith(b"\n"):
+            return json.loads(lines[0])
+        is_late = thread.is_alive()
+        self.close()
+        raise TimeoutError if is_late else EOFError
+
+    def close(self) -> None:
+        """Its own children go with it."""
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+    __del__ = close
+
+
+def serve(answer: Callable[[Any], Any]) -> None:
+    """The child's side. What it prints, or reads, does not touch the pipe."""
+    with os.fdopen(os.dup(0), "rb") as questions, os.fdopen(os.dup(1), "wb") as answers:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+        for line in questions:
+            answers.write(json.dumps(answer(json.loads(line))).encode() + b"\n")
+            answers.flush()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.killpg(0, signal.SIGKILL)

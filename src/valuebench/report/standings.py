@@ -1,0 +1,57 @@
+"""What a gauntlet, or a table of results, has to say."""
+
+from collections.abc import Sequence
+
+from valuebench.arena.results import Standings
+from valuebench.report.figures import with_interval
+from valuebench.report.page import Finding, Page, Plot, Table
+
+_USED = 0.0005
+
+
+def _plots(standings: Standings) -> list[Plot]:
+    from valuebench.report.arena_plots import standings_plots
+
+    return standings_plots(standings)
+
+
+def standings_page(standings: Standings, title: str, notes: Sequence[str]) -> Page:
+    mixture = sorted(standings.weights.items(), key=lambda each: -each[1])
+    used = [f"{name} ({weight:.0%})" for name, weight in mixture if weight > _USED]
+    beaten = [name for name, rating in standings.nash.items() if rating.high < 0.5 - _USED]
+    findings = [
+        Finding(
+            "The hardest mixture",
+            f"No entrant beats {', '.join(used[:12])}{' and others' * (len(used) > 12)}.",
+        ),
+        Finding(
+            "How sure",
+            f"{len(beaten)} of {len(standings.nash)} entrants lose to it beyond doubt. "
+            "With more games, any of the others might turn out to be part of it.",
+        ),
+    ]
+    if standings.unplayed_pairs:
+        notes = [
+            *notes,
+            f"{standings.unplayed_pairs:,} pairs have not met. Their scores are Bradley-Terry forecasts.",
+        ]
+    rows = [
+        (
+            name,
+            with_interval(rating, ".3f"),
+            with_interval(standings.weight_intervals[name], ".2f"),
+            with_interval(standings.elo[name], "+.0f"),
+        )
+        for name, rating in standings.nash.items()
+    ]
+    return Page(
+        title=title,
+        headline="",
+        about=[f"{len(rows)} entrants, {standings.games:,} games"],
+        findings=findings,
+        notes=notes,
+        tables=[Table(("Entrant", "Nash rating", "Weight", "Bradley-Terry, in Elo"), rows)],
+        plots=lambda: _plots(standings),
+        footer="A Nash rating is the score against the hardest mixture, and a half at best. Clones do not "
+        "move it, as they do a Bradley-Terry rating. Brackets hold 95% intervals.",
+    )

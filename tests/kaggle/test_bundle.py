@@ -1,0 +1,100 @@
+import json
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import valuebench
+from support.positions import keys
+from support.ptcg_play import needs_official
+from valuebench.api.searches import build_search
+from valuebench.engine.batch import Batch
+from valuebench.engine.policy import RULES
+from valuebench.engine.precompiled import Precompiled
+from valuebench.games.ptcg.decks.deck import load_deck
+from valuebench.kaggle.main import Agent, plain_answer
+from valuebench.kaggle.player import TrackedPlayer
+
+TRIAL = Path(__file__).parents[2] / "tools" / "kaggle_trial.py"
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundle")
+    result = valuebench.bundle("dragapult", agent="gumbel:sims=8,known=starmie", out=folder, progress=False)
+    assert 0 < result.bytes == result.path.stat().st_size < 197 * 2**20
+    with tarfile.open(result.path) as archive:
+        archive.extractall(folder / "agent", filter="data")
+    return folder / "agent"
+
+
+def test_it_holds_the_deck_and_no_path_of_this_machine(unpacked):
+    assert tuple(map(int, (unpacked / "deck.csv").read_text().split())) == load_deck("dragapult").cards
+    home = str(Path(valuebench.__file__).parent).encode()
+    assert not any(
+        home in path.read_bytes() for path in unpacked.rglob("*") if path.is_file() and path.suffix != ".pyc"
+    )
+
+
+def test_its_machine_code_plays_as_numbas(unpacked, ptcg):
+    def played(engine):
+        batch = Batch.start(engine, keys(0, 100), keys(1, 100))
+        RULES.play(batch)
+        return batch.states.tobytes()
+
+    assert played(Precompiled(ptcg.game, unpacked / "lib" / "engine.npz")) == played(ptcg)
+
+
+@needs_official
+def test_it_plays_a_best_of_three_on_kaggles_runner_without_numba(unpacked):
+    Path("absent").mkdir()
+    for name in ("numba", "llvmlite", "scipy", "pandas", "orjson", "rich", "filelock"):
+        Path("absent", f"{name}.py").write_text("raise ImportError")
+    command = [sys.executable, TRIAL, unpacked, "--against", "random", "--matches", "1", "--bo", "3"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": "absent"}, capture_output=True, check=False
+    )
+    result = json.loads(done.stdout.splitlines()[-1])
+    assert result["statuses"] == {"DONE": 2}
+    assert result["games"] >= 2
+    assert result["off_track"] <= 0.1 * result["decisions"] > 1
+
+
+def test_when_its_search_dies_it_still_moves_counts_that_and_recovers(unpacked, capsys):
+    agent, battle = Agent(unpacked), valuebench.battle("dragapult", "lucario", seed=1)
+    while battle.result is None:
+        if agent.decisions == 15 and not agent.failures:
+            agent._pipe._process.kill()
+        battle.select((plain_answer if battle.state["seat"] else agent.answer)(battle.observation()))
+    agent.close()
+    assert agent.failures == 1
+    assert 1 <= agent.off_track <= 6 < 30 < agent.decisions
+    assert f"off track at {agent.off_track} of" in capsys.readouterr().err
+
+
+def test_it_spends_less_as_its_bank_runs_down(ptcg):
+    for name in ("gumbel:seconds=5", "puct:sims=1000"):
+        player = TrackedPlayer(ptcg, build_search(valuebench.agent(name), ptcg), (), None, 0)
+        player._slowest = 5.0
+        assert player._within(10) is player._policy
+        assert player._within(0.5).method.seconds == 0.5
+        assert player._within(-1) is RULES
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"agent": "random"}, "takes rules, or a search"),
+        ({"agent": "gumbel:sees=all"}, "no hidden card"),
+        ({"deck": "absent"}, "no deck file"),
+        ({}, "did not write it"),
+    ],
+)
+def test_a_mistake_is_named_and_no_file_is_lost(options, message):
+    Path("submission.tar.gz").write_text("mine")
+    with pytest.raises(valuebench.ValuebenchError, match=message):
+        valuebench.bundle(**options)
+    assert Path("submission.tar.gz").read_text() == "mine"

@@ -1,0 +1,58 @@
+"""Kaggle agents as competitors write them."""
+
+from pathlib import Path
+from textwrap import dedent
+
+from valuebench.games.ptcg.decks.deck import load_deck
+
+_MAIN = """
+import os, random, time
+from cg.api import *
+
+assert "__file__" not in globals()
+with open("deck.csv" if os.path.exists("deck.csv") else "/kaggle_simulations/agent/deck.csv") as file:
+    DECK = [int(line) for line in file]
+
+def choose(obs):
+{body}
+    return random.sample(range(len(obs.select.option)), obs.select.maxCount)
+
+def agent(obs_dict):
+    print("thinking")
+    obs = to_observation_class(obs_dict)
+    return DECK if obs.select is None else choose(obs)
+"""
+
+# It checks each of its predictions of the next prompt, and so forfeits if the search is wrong.
+SEARCHING = """
+me, foe = obs.current.players[obs.current.yourIndex], obs.current.players[1 - obs.current.yourIndex]
+if obs.select.context == SelectContext.MAIN:
+    root = search_begin(obs, DECK, DECK, [6] * 60, DECK, DECK, [])
+    assert root.observation.select == obs.select
+    again = root.observation.current.players[obs.current.yourIndex]
+    assert (again.hand, again.bench) == (me.hand, me.bench)
+    assert [card.id for card in again.prize] == DECK[: len(me.prize)]
+    assert obs.select.option[-1].type is OptionType.END
+    passed = search_step(root.searchId, [len(obs.select.option) - 1]).observation
+    if passed.current.turn > obs.current.turn and foe.deckCount:
+        hand = passed.current.players[1 - obs.current.yourIndex].hand
+        assert [card.id for card in hand] == [*DECK[: foe.handCount], 6]
+        assert LogType.DRAW in [log.type for log in passed.logs]
+    assert search_step(root.searchId, [0]).searchId != root.searchId
+    search_release(root.searchId)
+    try:
+        search_step(root.searchId, [0])
+        raise AssertionError("released")
+    except ValueError:
+        search_end()
+"""
+
+
+def agent_folder(name, body="", deck="lucario"):
+    folder = Path(name)
+    folder.mkdir()
+    (folder / "deck.csv").write_text("".join(f"{id}\n" for id in load_deck(deck).cards))
+    (folder / "main.py").write_text(
+        _MAIN.format(body="".join(f"    {line}\n" for line in dedent(body).splitlines()))
+    )
+    return folder
