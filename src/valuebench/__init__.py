@@ -64,6 +64,7 @@ __all__ = [
     "parity",
     "pettingzoo_env",
     "review",
+    "searcher",
     "vector_env",
 ]
 
@@ -78,7 +79,7 @@ if TYPE_CHECKING:
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
     from valuebench.api.device_parity import DeviceParityResult
-    from valuebench.api.envs import pettingzoo_env, vector_env
+    from valuebench.api.envs import pettingzoo_env, searcher, vector_env
     from valuebench.api.gauntlet import RatingsResult, gauntlet, nash
     from valuebench.api.ladder import LadderResult, ladder
     from valuebench.api.match import MatchResult, match
@@ -94,6 +95,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _HOMES = {
+    "searcher": "api.envs",
     "Agent": "agents.settings",
     "agent": "agents.settings",
     "BundleResult": "api.bundle",

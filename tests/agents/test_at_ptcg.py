@@ -136,7 +136,7 @@ def test_merged_actions_are_the_same_move(ptcg, states):
     copies = np.flatnonzero(actions != moves.actions[owners, columns])
     assert len(copies) > len(actions) / 10
     sources = take(states, owners[copies])
-    sources["shares_luck"] = 1
+    sources["is_imagined"] = 1
     ours, leaders = (
         public_face(after(ptcg, sources, each[copies])) for each in (actions, moves.actions[owners, columns])
     )
@@ -154,7 +154,7 @@ def test_it_searches_each_pick_of_a_prompt(ptcg, states):
 
 def test_shared_luck_draws_every_card_equally_often_and_turn_after_turn(ptcg, states):
     start = some(states, (states["turn"] == 1) & (states["prompt"]["context"] == Context.MAIN), 1)
-    start["shares_luck"], count = 1, 6000
+    start["is_imagined"], count = 1, 6000
     batch, rows = reopened(ptcg, take(start, np.zeros(count, int)), 1), np.arange(count)
     seat = 1 - int(start["seat"][0])
     for _ in range(3):
@@ -173,9 +173,9 @@ def test_shared_luck_keeps_values_and_steadies_their_differences(ptcg, states):
     moves = np.sort(np.where((moves >= 0) & (moves < ATTACK), moves, END_TURN), 1)
     owners = np.flatnonzero(moves[:, 1] < ATTACK).repeat(8)
 
-    def returns(shares_luck, column):
+    def returns(is_imagined, column):
         worlds = take(states, owners)
-        worlds["shares_luck"] = shares_luck
+        worlds["is_imagined"] = is_imagined
         batch = reopened(ptcg, worlds, 2)
         batch.step(np.arange(len(owners)), moves[owners, column])
         values = simulations.leaf_values(batch, states["turn"][owners])

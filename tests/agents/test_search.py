@@ -171,3 +171,14 @@ def test_a_search_can_be_the_policy_of_a_ceiling():
 def test_a_mistake_is_named(game, name, message):
     with pytest.raises(valuebench.ValuebenchError, match=message):
         valuebench.ceiling(game, policy=name, games=50, workers=1, progress=False)
+
+
+@pytest.mark.parametrize("tensors", [False, True])
+def test_a_searcher_plays_the_lanes_of_an_environment(tensors):
+    env = valuebench.vector_env(nim.GAME, 20, tensors=tensors)
+    search, step = valuebench.searcher(env, agent("gumbel:sims=200", evaluator=perfect_nim)), env.reset()
+    for _ in range(3):
+        stones, found = np.asarray(step.view)[:, 0], search()
+        assert (found.actions == best_at_nim(stones))[stones % 4 > 0].all()
+        assert (found.moves[np.arange(20), found.policy.argmax(1)] == found.actions)[stones % 4 > 0].all()
+        step = env.step(found.actions)

@@ -113,6 +113,7 @@ def test_a_table_from_a_european_spreadsheet_gives_the_same():
     ("text", "message"),
     [
         ("agent,rating\nx,1\ny,2\n", "submitted twice"),
+        (TABLE + "Total,7261,,,\n", "row of totals"),
         ("agent,elo\nx,1\n", "missing the column `rating`"),
         (TABLE.replace("0.40", "O.40"), "line 7, `gauntlet`"),
     ],

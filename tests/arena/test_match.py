@@ -76,3 +76,18 @@ def test_the_interval_covers_the_true_score(pairs, edge, shared_luck):
         estimate = score_estimate((first < edge) * 1.0 + (second < edge), np.full(pairs, 2))
         covered += estimate.low <= edge <= estimate.high
     assert 0.935 < covered / 1500 < 0.99
+
+
+def test_replays_find_the_same_edge_as_play_does_with_less_noise():
+    """One agent is `rules` but for a few moves. Its true gain is its return in a far longer match."""
+
+    def nearly_rules(observations, masks):
+        view = valuebench.load_game("leduc").unpack(observations)
+        is_strong = (view.card[:, 2] == 1) | (view.card * view.public).any(1)
+        return masks * np.where(is_strong[:, None], [0, 0.001, 1], [0, 1, 0.1])
+
+    truth = valuebench.match("leduc", nearly_rules, "rules", games=200_000).mean_return
+    found = valuebench.match("leduc", nearly_rules, "rules", games=4000, replays=32)
+    assert abs(found.gain.value - truth.value) < 1.5 * found.gain.half_width < abs(truth.value)
+    assert found.mean_return == valuebench.match("leduc", nearly_rules, "rules", games=4000).mean_return
+    assert found.gain.half_width < found.mean_return.half_width

@@ -100,6 +100,7 @@ def test_the_command_splits_a_weight_between_clones():
         lambda text: "Round robin\n\n" + text.replace(",", ";").replace(".", ",") + ";;\n",
         lambda text: text.replace("a,b,score", " A , B ,Score").replace("paper,rock", "PAPER , Rock"),
         lambda text: text.replace(",1\n", ",Win\n").replace(",0\n", ",loss\n").replace("0.5", "1/2"),
+        lambda text: text.replace("paper,rock", "\uff50aper,rock\u200b"),
         lambda text: text + "rock,rock,1\n",
     ],
 )

@@ -103,7 +103,7 @@ class Agent:
             return Puct(
                 sims or 48,
                 seconds,
-                option("cpuct", 1.5),
+                option("cpuct", 2.0),
                 option("fpu", 0.0),
                 option("expand", 24 if by_rules else 1),
             )

@@ -26,10 +26,18 @@ _LANES_ON_A_GPU: Final = 2**18
 
 
 def deal(
-    engine: Runner, states: Records, owners: Ints, keys: Ints, guess: Guess | None, *, resample: bool = True
+    engine: Runner,
+    states: Records,
+    owners: Ints,
+    keys: Ints,
+    guess: Guess | None,
+    *,
+    resample: bool = True,
+    is_imagined: bool = False,
 ) -> Batch:
     """A world for each of `owners`, which must ascend."""
     worlds = take(states, owners)
+    worlds["is_imagined"] = is_imagined
     if guess:
         guess(states, owners, keys, worlds)
     return Batch.reopen(engine, worlds, keys, keys, resample=resample)
@@ -61,9 +69,7 @@ class Simulations:
     worlds: int | None = None  # Of hidden cards. None deals anew for each visit.
 
     def _deal(self, states: Records, owners: Ints, keys: Ints) -> Batch:
-        worlds = deal(self.engine, states, owners, keys, self.guess, resample=self.resamples)
-        worlds.states["shares_luck"] = 1
-        return worlds
+        return deal(self.engine, states, owners, keys, self.guess, resample=self.resamples, is_imagined=True)
 
     def moves(self, batch: Batch, rows: Ints, keys: Ints) -> tuple[Moves, Floats]:
         """With their logits."""

@@ -1,15 +1,22 @@
 """Environments for a game's name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from valuebench.agents.search import Decisions
+from valuebench.agents.settings import OPTIONS
 from valuebench.api.decks import as_sources, blanks_by_lane, seat_decks
 from valuebench.api.devices import check_device, engine_on
 from valuebench.api.names import load_compiled, needing
 from valuebench.api.options import whole_number
-from valuebench.engine.compiler import Engine
+from valuebench.api.searches import as_search, build_search
+from valuebench.engine.compiler import Engine, engine_for
 from valuebench.engine.features import Memory
 from valuebench.engine.layout import Records
+from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.envs.vector import VectorEnv
 from valuebench.errors import ValuebenchError
 from valuebench.runs.progress import Progress
@@ -58,6 +65,15 @@ def vector_env(
         oracle=oracle,
         seed=seed,
     )
+
+
+def searcher(env: VectorEnv, agent: Any = "gumbel", *, seed: int = 0) -> Callable[[], Decisions]:
+    """A function that searches every lane's position as it then stands, on the environment's device."""
+    if (described := as_search(agent)) is None:
+        raise ValuebenchError(f"There is no search {agent!r}. Choose {', '.join(OPTIONS)}.")
+    search, calls = build_search(described, engine_for(env.game)), count()
+    search, seed = search.on(env.engine) if search.method.runs_on_gpu else search, checked_seed(seed)
+    return lambda: search.decide(env.states(), derive_keys(seed, next(calls), np.arange(env.lanes)))
 
 
 def pettingzoo_env(game: Any, *, decks: Any = (), progress: bool = True) -> "TurnBasedEnv":

@@ -1,6 +1,6 @@
 """One agent against another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +8,10 @@ from valuebench.api.contestants import Venue
 from valuebench.api.decks import seat_decks
 from valuebench.api.options import whole_number
 from valuebench.api.result import Reported
-from valuebench.arena.match import PROTOCOL
+from valuebench.arena.match import PROTOCOL, Match
 from valuebench.arena.tally import Counting, Tally
 from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.policy import CompiledPolicy
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import slug
@@ -21,6 +22,7 @@ from valuebench.runs.folder import Shard, open_run
 from valuebench.runs.progress import Progress
 
 MAX_GAMES = 100_000_000
+MAX_REPLAYS = 100_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +51,7 @@ def match(
     decks: Any = (),
     sequential: bool = False,
     edge: float | None = None,
+    replays: int = 0,
     engine: str = "ours",
     bank: float = 600,
     seed: int = 0,
@@ -75,6 +78,16 @@ def match(
     planned = venue.schedule(
         sides[0], sides[1], table.by_side(brings_its_own) if table else None, games, seed
     )
+    if whole_number("replays", replays, 0, MAX_REPLAYS):
+        if (
+            sequential
+            or not isinstance(planned, Match)
+            or not isinstance(planned.rival.policy, CompiledPolicy)
+        ):
+            raise ValuebenchError(
+                "--replays takes a match of fixed length on our engine, against rules, plain or random."
+            )
+        planned = replace(planned, replays=replays)
     about: dict[str, Any] = {
         "game": venue.traits.name,
         "a": sides[0].name,
@@ -83,7 +96,7 @@ def match(
         "engine": engine,
     }
     settings = about | venue.settings | {"deck_lists": table and table.digest, "protocol": PROTOCOL}
-    settings |= {"games": games, "sequential": sequential, "seed": seed}
+    settings |= {"games": games, "sequential": sequential, "replays": replays, "seed": seed}
     counting = Counting(by_score=venue.traits.only_wins_count, sequential=sequential)
 
     def is_enough(shard: Shard) -> bool:

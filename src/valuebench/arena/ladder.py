@@ -14,7 +14,7 @@ from valuebench.stats.ladder import Correlation, Labels, correlate, unsettled_be
 from valuebench.stats.snapshots import Floats
 from valuebench.tables.cells import Cells, read_whole
 from valuebench.tables.names import Names
-from valuebench.tables.schema import Schema
+from valuebench.tables.schema import Schema, squeeze
 from valuebench.tables.source import open_table
 from valuebench.tables.times import ordering
 
@@ -30,6 +30,7 @@ _HISTORY: Final = Schema.of(
     {"submission": "submission_id", "rating": _RATING},
     {"agent": "agent_name", "step": "game episode episode_id games_played", "time": "date timestamp"},
 )
+_TOTALS: Final = ("total", "totals", "grandtotal", "sum", "average", "mean")
 _MISSING: Final = dict.fromkeys(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"), np.nan)
 
 
@@ -92,6 +93,8 @@ def read_ladder(path: Path, history: Path | None, decimal: str | None) -> Ladder
     if len(cells) > MAX_SUBMISSIONS:
         raise TableError(f"The table has {len(cells):,} submissions, and {MAX_SUBMISSIONS:,} is the most.")
     agents, ratings, spelt = names.codes(cells.labels("agent")), cells.numbers("rating"), names.spelt
+    is_a_total = cells.labels("agent").where(lambda name: squeeze(name) in _TOTALS)
+    cells.refuse(is_a_total, "agent", "that looks like a row of totals. Delete it, or rename the agent.")
     if not 2 <= len(spelt) < len(cells):
         raise TableError(
             "It takes two agents, and one of them submitted twice unchanged: two rows with the same `agent`."

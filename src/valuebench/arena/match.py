@@ -7,10 +7,12 @@ from typing import Final
 
 import numpy as np
 
+from valuebench.arena.gain import Scrutinized
 from valuebench.engine import lane
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records
 from valuebench.engine.playouts import Playouts, play_out
+from valuebench.engine.policy import CompiledPolicy
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Ints
 from valuebench.errors import naming_games
@@ -63,6 +65,7 @@ class Match(Schedule):
     agent: CompiledSimulator
     rival: CompiledSimulator  # In every other seat.
     blanks: list[Records]  # For each seat of the agent's, the states that the rounds start from.
+    replays: int = 0  # Of each move that the rival would not make, for the shards' `gain`.
 
     @property
     def seats(self) -> int:
@@ -71,7 +74,10 @@ class Match(Schedule):
     @property
     def usual_rounds(self) -> int:
         least, most = _SHARD_ROUNDS
-        return max(least, min(most, _SHARD_WORK // max(self.agent.policy.cost, self.rival.policy.cost)))
+        return max(
+            least,
+            min(most, _SHARD_WORK // max(self.agent.policy.cost, self.rival.policy.cost, 32 * self.replays)),
+        )
 
     def play_shard(self, index: int) -> Shard:
         seats, played = self.seats, []
@@ -81,8 +87,14 @@ class Match(Schedule):
             keys = (derive_keys(self.seed, stream, rounds) for stream in range(2))
             with naming_games(lambda row, games=rounds * seats + seat: f"game {games[row]}"):  # type: ignore[misc]
                 started = Playouts(blanks, self.pairings(rounds, len(blanks)), lane.START, *keys)
-                lineup = [(self.agent if each == seat else self.rival).policy for each in range(seats)]
-                lanes = play_out(engine, started, lineup, seat=seat)
-            played.append((rounds, lanes["total"], lanes["status"] == lane.CAPPED, lanes["prompts"]))
-        columns = map(np.concatenate, zip(*played, strict=True))
-        return dict(zip(("round", "return", "capped", "decisions"), columns, strict=True))
+                agent, rival, gains = self.agent.policy, self.rival.policy, np.zeros(len(rounds))
+                if self.replays:
+                    assert isinstance(rival, CompiledPolicy)
+                    agent = Scrutinized(self.agent.engine, agent, rival, len(rounds), self.replays)
+                    gains = agent.gains
+                lanes = play_out(
+                    engine, started, [agent if each == seat else rival for each in range(seats)], seat=seat
+                )
+            played.append((rounds, lanes["total"], lanes["status"] == lane.CAPPED, lanes["prompts"], gains))
+        names = ("round", "return", "capped", "decisions", *["gain"] * bool(self.replays))
+        return dict(zip(names, map(np.concatenate, zip(*played, strict=True)), strict=False))

@@ -28,6 +28,7 @@ class Tally:
     capped: int  # Stopped at the length cap, and not scored.
     score: Estimate  # A draw counts half.
     mean_return: Estimate | None
+    gain: Estimate | None  # In return, over the rival in the same seat, by replays. See `gain.py`.
     decisions: int
     judged_by: str  # "score" where only wins count, and else "mean_return". The next three are about it.
     stopped_early: bool | None  # None unless the match was sequential.
@@ -46,9 +47,9 @@ class Counting:
     """Takes shards in order. A sequential count ends with the round that decides."""
 
     def __init__(self, *, by_score: bool, sequential: bool = False) -> None:
-        self._by_score = by_score
+        self._by_score, self._has_gains = by_score, False
         self._test = (ScoreTest() if self._by_score else ReturnTest()) if sequential else None
-        self._rounds: list[Floats] = []  # Rows of games, scores, returns, and the squares of what is judged.
+        self._rounds: list[Floats] = []  # Games, scores, returns, the squares of what is judged, and gains.
         self._signs, self._totals, self._forfeits = np.zeros(3, np.int64), Counter[str](), Counter[str]()
 
     @property
@@ -59,13 +60,17 @@ class Counting:
         group, returns, scored = shard["round"] - shard["round"].min(), shard["return"], ~shard["capped"]
         judged = scores_of(returns) if self._by_score else returns
         sums = np.array(
-            [np.bincount(group, scored * each) for each in (1.0, scores_of(returns), returns, judged**2)],
+            [
+                np.bincount(group, scored * each)
+                for each in (1.0, scores_of(returns), returns, judged**2, shard.get("gain", 0))
+            ],
             np.float64,
         )
         counted, kept = np.flatnonzero(sums[0]), np.ones(len(group), np.bool_)
         if self._test:
             counted = counted[: self._test.add(sums[1 if self._by_score else 2, counted] / sums[0, counted])]
             kept = group <= counted[-1] if self.is_decided else kept
+        self._has_gains = "gain" in shard
         self._rounds.append(sums[:, counted])
         self._signs += np.bincount(np.sign(returns[kept & scored]).astype(np.int64) + 1, minlength=3)
         self._totals.update(
@@ -80,7 +85,7 @@ class Counting:
     def tally(self, edge: float | None = None) -> Tally:
         if not self._signs.any():
             raise GameError(f"None of the {self._totals['capped']:,} games ended. Does a policy loop?")
-        counts, scores, returns, squares = np.hstack(self._rounds)
+        counts, scores, returns, squares, gains = np.hstack(self._rounds)
         losses, draws, wins = self._signs.tolist()
         score, mean_return = score_estimate(scores, counts), mean_estimate(returns, counts)
         if self._test:  # Wherever it stopped, only intervals that allow for that are honest.
@@ -104,6 +109,7 @@ class Counting:
             capped=self._totals["capped"],
             score=score,
             mean_return=mean_return,
+            gain=mean_estimate(gains, counts) if self._has_gains else None,
             decisions=self._totals["decisions"],
             judged_by="score" if self._by_score else "mean_return",
             stopped_early=self.is_decided if self._test else None,

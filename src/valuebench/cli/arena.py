@@ -29,6 +29,10 @@ def match(
     edge: Annotated[
         float | None, Option(help="Say how many games it takes to find that edge, such as 0.02.")
     ] = None,
+    replays: Annotated[
+        int | None,
+        Option(help="Also measure A's gain, by so many replays of each move that B would not make."),
+    ] = None,
     engine: Engine = None,
     bank: Bank = None,
     seed: o.Seed = None,

@@ -24,8 +24,8 @@ class State(Record):
     seat: I8  # Who acts, or GAME_OVER.
     mid_prompt: I8  # 1 while the seat continues a prompt that takes several picks.
     error: I8  # Rules cannot raise. A code other than 0 stops the run.
-    # 1 in a search's worlds. A game may then draw in a slower way that keeps two lines of play on one luck.
-    shares_luck: I8
+    # 1 in a search's worlds. A game may then deal and draw in ways that suit a search: see docs/search.md.
+    is_imagined: I8
 
 
 class Option(Record):

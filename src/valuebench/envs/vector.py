@@ -11,6 +11,7 @@ from valuebench.engine.contract import Game
 from valuebench.engine.features import Memory, featurize
 from valuebench.engine.layout import Record, Records, dtype_of, zeros
 from valuebench.engine.random import checked_seed, derive_keys
+from valuebench.engine.runner import Runner
 from valuebench.errors import GameError, ValuebenchError, naming_games
 
 # The words of an episode that stay with a lane, so that the games after a restored one are its own again.
@@ -100,6 +101,14 @@ class VectorEnv:
             part[rows] = self._memory.array(saved)
         parts[-1][:, _OWN] = own
         return self._settle()
+
+    def states(self) -> Records:
+        """A copy on the host, hidden cards included."""
+        return self._engine.fetch(self._lent()[0], np.arange(self.lanes))
+
+    @property
+    def engine(self) -> Runner:
+        return self._engine
 
     @property
     def _layouts(self) -> tuple[type[Record], ...]:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from valuebench.arena.ladder import Ladder
 from valuebench.arena.results import Standings
-from valuebench.report.canvas import BLUE, INK, ORANGE, label, svg, whiskers
+from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, label, svg, whiskers
 from valuebench.report.page import Plot
 from valuebench.stats.estimate import Estimate
 
@@ -33,6 +33,7 @@ def _heat_map(axes: Axes, standings: Standings) -> None:
     axes.set_xticks(places, map(_label, names), rotation=40, ha="right", rotation_mode="anchor", size=size)
     axes.set_yticks(places, map(_label, names), size=size)
     axes.invert_yaxis()
+    axes.set_facecolor(GREY)
     axes.figure.colorbar(cells, ax=axes, label="The row's score")
     for row, column in np.argwhere(~np.isnan(scores)) if len(names) <= _MOST_NUMBERED else ():
         ink = "white" if abs(scores[row, column] - 0.5) > 0.6 * reach else "black"

@@ -20,7 +20,7 @@ def _tables(ladder: Ladder, digits: str) -> list[Table]:
             name,
             with_interval(mean, digits),
             str(len(ladder.submitted[name])),
-            ", ".join(below[name][:8]) + ", ..." * (len(below[name]) > 8),
+            ", ".join(below[name][:8]) + ", ..." * (len(below[name]) > 8) or "none",
         )
         for name, mean in ladder.ratings.items()
     ]
@@ -66,7 +66,7 @@ def ladder_page(ladder: Ladder) -> Page:
     notes = []
     if ladder.unsettled is not None:
         notes.append(
-            f"{len(ladder.unsettled):,} ratings have not settled. In the table, they swell the noise."
+            f"Ratings that have not settled: {len(ladder.unsettled):,}. Such ratings swell the noise."
             if ladder.unsettled
             else "Every rating with a history has settled."
         )

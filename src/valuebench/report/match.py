@@ -27,6 +27,15 @@ def _judged(tally: Tally) -> str:
 
 def _findings(tally: Tally, agent: str) -> list[Finding]:
     findings, removed = [Finding("Verdict", _verdict(tally, agent))], tally.variance_removed
+    if tally.gain:
+        sure = (
+            "no gain or loss"
+            if tally.gain.low <= 0 <= tally.gain.high
+            else "a gain"
+            if tally.gain.low > 0
+            else "a loss"
+        )
+        findings.append(Finding("By replays", f"Its moves, held against the rival's own, show {sure}."))
     if removed is not None:
         change = f"removed {removed:.0%} of" if removed >= 0 else f"added {-removed:.0%} to"
         findings.append(
@@ -69,7 +78,11 @@ def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | Non
         tables=[
             Table(
                 (f"For {agent}", "Value", "95% interval"),
-                [_row("Score", tally.score), _row("Mean return", tally.mean_return)],
+                [
+                    _row("Score", tally.score),
+                    _row("Mean return", tally.mean_return),
+                    *([_row("Gain, by replays", tally.gain)] if tally.gain else []),
+                ],
             )
         ],
         plots=list,

@@ -26,8 +26,8 @@ def standings_page(standings: Standings, title: str, notes: Sequence[str]) -> Pa
         ),
         Finding(
             "How sure",
-            f"{len(beaten)} of {len(standings.nash)} entrants lose to it beyond doubt. "
-            "With more games, any of the others might turn out to be part of it.",
+            f"{len(beaten)} of {len(standings.nash)} entrants lose to it by more than their intervals. "
+            "With more games, any other might get a share of it.",
         ),
     ]
     if standings.unplayed_pairs:
@@ -39,7 +39,7 @@ def standings_page(standings: Standings, title: str, notes: Sequence[str]) -> Pa
         (
             name,
             with_interval(rating, ".3f"),
-            with_interval(standings.weight_intervals[name], ".2f"),
+            with_interval(standings.weight_intervals[name], ".0%"),
             with_interval(standings.elo[name], "+.0f"),
         )
         for name, rating in standings.nash.items()
@@ -50,8 +50,8 @@ def standings_page(standings: Standings, title: str, notes: Sequence[str]) -> Pa
         about=[f"{len(rows)} entrants, {standings.games:,} games"],
         findings=findings,
         notes=notes,
-        tables=[Table(("Entrant", "Nash rating", "Weight", "Bradley-Terry, in Elo"), rows)],
+        tables=[Table(("Entrant", "Nash rating", "Weight", "Elo"), rows)],
         plots=lambda: _plots(standings),
         footer="A Nash rating is the score against the hardest mixture, and a half at best. Clones do not "
-        "move it, as they do a Bradley-Terry rating. Brackets hold 95% intervals.",
+        "move it, as they do a Bradley-Terry rating, given in Elo. Brackets hold 95% intervals.",
     )

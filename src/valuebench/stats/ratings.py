@@ -6,6 +6,7 @@ from typing import Final
 
 import numpy as np
 from scipy.special import expit
+from scipy.stats import norm
 
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.nash import nash_weights
@@ -64,25 +65,38 @@ def bradley_terry(scores: Floats, games: Floats) -> Floats:
     return ratings
 
 
-def _rated(scores: Floats, games: Floats, noise: Floats) -> Floats:
-    """Weights, Nash ratings and Elo. A pair that has not met gets Bradley-Terry's forecast."""
-    strengths = bradley_terry(scores, games)
-    scores = np.where(games > 0, scores, expit(np.subtract.outer(strengths, strengths) + noise))
-    weights = nash_weights(scores)
-    return np.stack([weights, scores @ weights, ELO * strengths])
+def _elo(pairs: Pairs, strengths: Floats, expected: Floats) -> list[Estimate]:
+    """The intervals are sandwich ones, so they hold also where the model fits badly, as in a cycle."""
+    curvature = pairs.games * expected * (1 - expected)
+    spread = np.maximum(pairs.scores * (1 - pairs.scores), expected * (1 - expected))
+    variance = pairs.games**2 * spread / np.maximum(pairs.worth, 1)
+    bread = np.linalg.inv(np.diag(curvature.sum(1)) - curvature + 1) - 1 / len(strengths) ** 2
+    margins = norm.ppf(0.975) * np.sqrt(np.diag(bread @ (np.diag(variance.sum(1)) - variance) @ bread))
+    return _estimates(ELO * strengths, ELO * (strengths - margins), ELO * (strengths + margins))
+
+
+def _estimates(best: Floats, low: Floats, high: Floats) -> list[Estimate]:
+    table = np.stack([best, np.minimum(low, best), np.maximum(high, best)], -1).round(9) + 0.0
+    return [Estimate(*row) for row in table.tolist()]
 
 
 def rate(pairs: Pairs) -> Ratings:
-    """The agents must be connected by their games. Intervals draw each pair's score from its posterior."""
-    rng, best = np.random.default_rng(0), _rated(pairs.scores, pairs.games, np.zeros(pairs.games.shape))
+    """The agents must be connected by their games. A pair that has not met gets Bradley-Terry's forecast.
 
-    def draw() -> Floats:
-        drawn = np.triu(
-            rng.beta(pairs.scores * pairs.worth + 0.5, (1 - pairs.scores) * pairs.worth + 0.5) - 0.5, 1
-        )
-        noise = np.triu(rng.logistic(size=drawn.shape), 1)
-        return _rated(0.5 + drawn - drawn.T, pairs.games, noise - noise.T)
+    Nash's intervals draw each pair's score from its posterior, in which a forecast counts as one game.
+    """
+    strengths, rng = bradley_terry(pairs.scores, pairs.games), np.random.default_rng(0)
+    expected = expit(np.subtract.outer(strengths, strengths))
+    scores, worth = np.where(pairs.games > 0, pairs.scores, expected), np.maximum(pairs.worth, 1)
+
+    def averaged(scores: Floats) -> tuple[Floats, Floats]:
+        weights = nash_weights(scores)
+        return weights, scores @ weights
+
+    def draw() -> tuple[Floats, Floats]:
+        upper = np.triu(rng.beta(scores * worth + 0.5, (1 - scores) * worth + 0.5) - 0.5, 1)
+        return averaged(0.5 + upper - upper.T)
 
     low, high = np.quantile([draw() for _ in range(_DRAWS)], [0.025, 0.975], axis=0)
-    table = np.stack([best, np.minimum(low, best), np.maximum(high, best)], -1).round(12) + 0.0
-    return Ratings(*([Estimate(*row) for row in part] for part in table.tolist()))
+    weights, nash = map(_estimates, averaged(scores), low, high)
+    return Ratings(weights, nash, _elo(pairs, strengths, expected))

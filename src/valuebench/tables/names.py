@@ -1,9 +1,13 @@
 """Numbers the names in one or more columns, whatever their letter case and spacing."""
 
+import unicodedata
+
 import numpy as np
 
 from valuebench.stats.snapshots import Ints
 from valuebench.tables.cells import Labels
+
+_INVISIBLE = dict.fromkeys([0, 0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF])
 
 
 class Names:
@@ -12,7 +16,7 @@ class Names:
         self._codes: dict[str, int] = {}
 
     def code(self, name: str) -> int:
-        name = " ".join(name.split())
+        name = " ".join(unicodedata.normalize("NFKC", name).translate(_INVISIBLE).split())
         if self._codes.setdefault(name.casefold(), len(self.spelt)) == len(self.spelt):
             self.spelt.append(name)
         return self._codes[name.casefold()]

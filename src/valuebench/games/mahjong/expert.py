@@ -118,7 +118,7 @@ def _promise(board: Board, hand: Hand, seat: int, tile: int) -> int:
 
 
 @compiled
-def _choose_discard(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
+def choose_discard(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
     least = distance(hand, tables)
     folding = _should_fold(board, seat, least)
     keeps_distance = least > 0 and not folding  # A hand completed by a claimed meld must still discard.
@@ -156,7 +156,7 @@ def _choose_in_turn(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
             meld_kong(hand, tile, -copies)
             if after <= before and not _should_fold(board, seat, before):
                 return KONG + tile
-    return _choose_discard(board, hand, tables, seat)
+    return choose_discard(board, hand, tables, seat)
 
 
 @compiled

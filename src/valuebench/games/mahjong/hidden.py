@@ -2,15 +2,19 @@
 
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.random import below, derive, roll, shuffle
+from valuebench.games.mahjong.expert import choose_discard
 from valuebench.games.mahjong.play import meld_kong
+from valuebench.games.mahjong.shanten import distance
 from valuebench.games.mahjong.state import HAND_SIZE, SEATS, UNASKED, Hand, Mahjong, add, unseen
 from valuebench.games.mahjong.tables import Tables
-from valuebench.games.mahjong.tiles import COPIES, FLOWERS, KINDS, has
+from valuebench.games.mahjong.tiles import COPIES, FLOWERS, KINDS, NO_TILE, TILES, has
 
 
 @compiled
 def redraw(state: Mahjong, tables: Tables) -> None:
     shuffle(state, state.wall, wide(state.board.wall_left))
+    for place in range(state.board.wall_left, TILES if state.is_imagined else 0):
+        state.wall[place] = NO_TILE
 
 
 @compiled
@@ -38,6 +42,21 @@ def _deal_hidden_kongs(state: Mahjong, seat: int, viewer: int, taken: int) -> in
 
 
 @compiled
+def _ripen(state: Mahjong, tables: Tables, seat: int, pool: int) -> None:
+    """Lets the seat improve its hand once for each tile that it has drawn, out of the pool and back into it.
+
+    A search that took its opponents' hands for random ones would never expect them to win.
+    """
+    hand, front = state.hands[seat], state.board.fronts[seat]
+    for _ in range(front.discards - front.melds):
+        pick = roll(state, pool)
+        add(hand, wide(state.wall[pick]), 1)
+        if distance(hand, tables) > 0:
+            state.wall[pick] = choose_discard(state.board, hand, tables, seat)
+        add(hand, wide(state.wall[pick]), -1)
+
+
+@compiled
 def resample(state: Mahjong, tables: Tables) -> None:
     """Deals uniformly from the acting seat's unseen tiles. The wall is left for `redraw` to shuffle."""
     board, viewer = state.board, wide(state.seat)
@@ -60,6 +79,9 @@ def resample(state: Mahjong, tables: Tables) -> None:
             pool -= 1
             state.wall[pick] = state.wall[pool]
             state.wall[pool] = 0
+    for seat in range(SEATS if state.is_imagined else 0):
+        if seat != viewer:
+            _ripen(state, tables, seat, pool)
     for flower in range(FLOWERS):
         if not has(shown, flower):
             state.wall[pool] = KINDS + flower

@@ -24,8 +24,20 @@ def settle(state: Mahjong, winner: int, payer: int, found: int) -> None:
 
 
 @compiled
-def _take_tile(state: Mahjong, replacement: bool) -> int:
+def _take_own_tile(state: Mahjong, seat: int) -> int:
+    """In a search's worlds each seat has every fourth place of the wall, so that a claim shifts no draw."""
+    place = seat
+    while state.wall[place] == NO_TILE:
+        place = place + SEATS if place + SEATS < TILES else (place + 1) % SEATS
+    tile, state.wall[place] = wide(state.wall[place]), NO_TILE
+    return tile
+
+
+@compiled
+def _take_tile(state: Mahjong, seat: int, replacement: bool) -> int:
     state.board.wall_left -= 1
+    if state.is_imagined:
+        return _take_own_tile(state, seat)
     left = wide(state.board.wall_left)
     tile = wide(state.wall[0 if replacement else left])
     if replacement:
@@ -61,7 +73,7 @@ def draw(state: Mahjong, seat: int, replacement: bool) -> None:
     state.seat = board.mover = seat
     board.stage, board.offered = OWN_TURN, NO_TILE
     while board.wall_left > DEAD_WALL and state.seat != GAME_OVER:
-        tile = _take_tile(state, replacement)
+        tile = _take_tile(state, seat, replacement)
         if tile < KINDS:
             add(state.hands[seat], tile, 1)
             state.hands[seat].drawn = tile

@@ -42,7 +42,7 @@ def _start_turn(state: Ptcg, tables: Tables) -> None:
     for seat in range(SEATS):
         player = state.players[seat]
         player.played = player.spent = player.falling = 0
-    if state.shares_luck:
+    if state.is_imagined:
         realign(state)
     drop_lingering(state, tables, NONE, False)
     log_seat(tables, Event.TURN_START, state.mover, 0)

@@ -99,7 +99,7 @@ def mix_deck(state: Ptcg, tables: Tables, seat: int) -> None:
     player = state.players[seat]
     deck = player.piles[Area.DECK]
     player.beliefs[0].placed = player.beliefs[1].placed = 0
-    if tables.journal.guide_end or (state.shares_luck and state.turn):
+    if tables.journal.guide_end or (state.is_imagined and state.turn):
         return  # `ready_deck` sees to each card as it is needed.
     if not tables.journal.is_taped:
         shuffle(state, deck.cards, deck.count)
@@ -114,7 +114,7 @@ def ready_deck(state: Ptcg, tables: Tables, seat: int, count: int, from_top: boo
     """Call it before so many cards are taken from one end of the deck."""
     if tables.journal.guide_end:
         stack_as_logged(state, tables.journal, seat, count, from_top)
-    elif state.shares_luck:
+    elif state.is_imagined:
         stack_by_hash(state, seat, count, from_top)
 
 

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from support.positions import decisions, held, keys, observed
+from valuebench.agents.settings import agent
+from valuebench.agents.simulations import deal
+from valuebench.api.searches import build_search
+from valuebench.engine.layout import take
+from valuebench.engine.policy import RULES
+
+
+@pytest.fixture(scope="module")
+def late(mahjong):
+    states = decisions(mahjong, RULES, 600)
+    return take(states, np.flatnonzero(states["board"]["discards"] >= 24))
+
+
+def played(engine, states, **options):
+    rows = np.arange(len(states))
+    batch = deal(engine, states, rows, keys(1, len(rows)), None, **options)
+    assert (observed(batch) == observed(held(engine, states))).all()
+    RULES.play(batch)
+    return batch.lanes
+
+
+def test_imagined_opponents_are_as_far_on_as_real_ones(mahjong, late):
+    real, imagined, uniform = (
+        played(mahjong, late, resample=resample, is_imagined=is_imagined)["steps"].mean()
+        for resample, is_imagined in ((False, False), (True, True), (True, False))
+    )
+    assert imagined == pytest.approx(real, rel=0.15)
+    assert uniform > 1.4 * real
+
+
+def test_draws_from_a_seats_own_places_are_as_fair_as_the_walls(mahjong, late):
+    usual, own = (played(mahjong, late, resample=False, is_imagined=each) for each in (False, True))
+    assert own["steps"].mean() == pytest.approx(usual["steps"].mean(), rel=0.05)
+    assert (own["total"] > 0).mean() == pytest.approx((usual["total"] > 0).mean(), abs=0.03)
+
+
+def test_it_cannot_peek(mahjong, late):
+    states, rows = take(late, np.arange(60)), np.arange(60)
+    others, search = (
+        deal(mahjong, states, rows, keys(2, 60), None).states,
+        build_search(agent("gumbel:sims=16"), mahjong),
+    )
+    np.testing.assert_array_equal(*(search.decide(each, keys(3, 60)).values for each in (states, others)))
