@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import valuebench
 from valuebench import Bracket, TableError
 from valuebench.measure.measurement import measure_table
-from valuebench.measure.table import source
 from valuebench.report.data import as_dict
+from valuebench.tables import source
 
 HEADER = "game,snapshot,return\n"
 

@@ -12,7 +12,7 @@ from typing import Any
 _MAIN, _ATTACK, _RETREAT, _END = 0, 13, 12, 14
 _LONG_TURN = 30  # Prompts.
 _MOST_FAILURES = 5
-_PATIENCE = 0.25  # The share of the time bank that one answer may take.
+_PATIENCE = 0.25  # The share of the time bank that one answer may take. The first may take two.
 
 
 def _folder() -> Path:
@@ -52,13 +52,14 @@ class Agent:
             return None
         bank, library = observation.get("remainingOverageTime", 600), self.folder / "lib"
         shown = {key: observation.get(key) for key in ("select", "logs", "current")}
+        patience = _PATIENCE * bank * (2 if self._pipe is None else 1)
         try:
             if self._pipe is None:
                 pipe = runpy.run_path(str(library / "valuebench" / "kaggle" / "pipe.py"))["Pipe"]
                 variables = {"PYTHONPATH": ":".join([str(library), *sys.path]), "OPENBLAS_NUM_THREADS": "1"}
                 self._pipe = pipe(["-P", str(library / "worker.py")], variables)
             question = {"observation": shown, "last": self._last, "bank": bank, "asked": time.time()}
-            reply = self._pipe.ask(question, _PATIENCE * bank)
+            reply = self._pipe.ask(question, patience)
         except Exception as error:
             self._pipe, reply = None, {"fatal": repr(error)}
         if fault := reply.get("fatal") or reply.get("error"):

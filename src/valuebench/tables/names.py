@@ -17,9 +17,10 @@ class Names:
 
     def code(self, name: str) -> int:
         name = " ".join(unicodedata.normalize("NFKC", name).translate(_INVISIBLE).split())
-        if self._codes.setdefault(name.casefold(), len(self.spelt)) == len(self.spelt):
+        key = name.casefold().removesuffix(".")
+        if self._codes.setdefault(key, len(self.spelt)) == len(self.spelt):
             self.spelt.append(name)
-        return self._codes[name.casefold()]
+        return self._codes[key]
 
     def codes(self, labels: Labels) -> Ints:
         return np.array([self.code(name) for name in labels.names], np.int64)[labels.codes]
