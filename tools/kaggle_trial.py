@@ -39,6 +39,8 @@ def main() -> int:
             totals["decisions"] += len(logs) - 1
             totals["off_track"] += sum("off track" in log["stderr"] for log in logs)
             totals["search_failures"] += sum("search failed" in log["stderr"] for log in logs)
+            for log in (log for log in logs if "search failed" in log["stderr"]):
+                print(f"After {log['duration']:.2f} s, {log['stderr']}", file=sys.stderr)
             totals["matches_won"] += env.state[seat].reward == 1
             least_left = min(least_left, *(step[seat].observation.remainingOverageTime for step in env.steps))
     print(

@@ -12,7 +12,8 @@ from typing import Any
 _MAIN, _ATTACK, _RETREAT, _END = 0, 13, 12, 14
 _LONG_TURN = 30  # Prompts.
 _MOST_FAILURES = 5
-_PATIENCE = 0.25  # The share of the time bank that one answer may take. The first may take two.
+_PATIENCE = 0.5  # The share of the time bank that one answer may take.
+_LEAST_TO_START = 2.0  # Seconds. Starting the search takes about one.
 
 
 def _folder() -> Path:
@@ -48,18 +49,17 @@ class Agent:
 
     def ask(self, observation: Any) -> Any:
         """The worker's reply, or None."""
-        if self.failures >= _MOST_FAILURES:
-            return None
         bank, library = observation.get("remainingOverageTime", 600), self.folder / "lib"
+        if self.failures >= _MOST_FAILURES or (self._pipe is None and bank < _LEAST_TO_START):
+            return None
         shown = {key: observation.get(key) for key in ("select", "logs", "current")}
-        patience = _PATIENCE * bank * (2 if self._pipe is None else 1)
         try:
             if self._pipe is None:
                 pipe = runpy.run_path(str(library / "valuebench" / "kaggle" / "pipe.py"))["Pipe"]
                 variables = {"PYTHONPATH": ":".join([str(library), *sys.path]), "OPENBLAS_NUM_THREADS": "1"}
                 self._pipe = pipe(["-P", str(library / "worker.py")], variables)
             question = {"observation": shown, "last": self._last, "bank": bank, "asked": time.time()}
-            reply = self._pipe.ask(question, patience)
+            reply = self._pipe.ask(question, _PATIENCE * bank)
         except Exception as error:
             self._pipe, reply = None, {"fatal": repr(error)}
         if fault := reply.get("fatal") or reply.get("error"):

@@ -21,7 +21,7 @@ from valuebench.games.ptcg.terms import PICK, STOP, Context
 from valuebench.games.ptcg.tracking.tracker import Tracker
 
 _ROW: Final = np.zeros(1, np.int64)
-_RESERVE: Final = 1.0  # Seconds of the bank that no search touches.
+_RESERVE: Final = 3.0  # Seconds of the bank that no search touches. Keeping track takes time too.
 _SPREAD: Final = 50  # A search may take so small a part of the rest, which then never runs out.
 _LEAST_SEARCH: Final = 0.01  # Seconds. With less, `rules` moves.
 

@@ -9,7 +9,7 @@ from valuebench.errors import ValuebenchError
 from valuebench.games.ptcg.cabt.battle import Battle
 from valuebench.kaggle.main import Agent, plain_answer
 
-_BANKS: Final = (120.0, 2.5)  # To start, and then so little that each search is short.
+_BANKS: Final = (120.0, 4.5)  # To start, and then so little that each search is short.
 _DECISIONS: Final = 200
 
 
