@@ -13,7 +13,7 @@ from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cabt.battle import Battle
 from valuebench.games.ptcg.decks.deck import load_decks
 from valuebench.games.ptcg.decks.generator import pairing_led_by, scripted_cards
-from valuebench.games.ptcg.terms import Event
+from valuebench.games.ptcg.terms import Context, Event
 from valuebench.games.ptcg.tracking.tracker import Tracker
 from valuebench.official.library import OfficialBattle
 
@@ -91,3 +91,25 @@ def test_a_log_that_cannot_be_is_noticed_and_the_next_main_prompt_mends_it(ptcg)
     assert lost >= 12
     assert len(later) > 200
     assert np.mean(later) > 0.98
+
+
+def test_the_opponents_attachment_is_taken_from_the_observation(ptcg):
+    """The log cannot tell whether an Ability made it, or the turn's one."""
+
+    def with_the_other_reading(seen):
+        is_in_their_turn = seen["select"]["context"] == Context.TO_ACTIVE
+        attached = seen["current"]["energyAttached"] != is_in_their_turn
+        return seen | {"current": seen["current"] | {"energyAttached": attached}}
+
+    rng, followed = Random(4), []
+    for game in range(3):
+        decks = rng.choices(DECKS, k=2)
+        battle = Battle(ptcg, [*decks[0], *decks[1]], key=game)
+        for seen, _, is_followed in follow(ptcg, decks, battle, rng, with_the_other_reading):
+            if (
+                seen["select"]["context"] == Context.TO_ACTIVE
+                and battle.state["mover"] != battle.state["seat"]
+            ):
+                followed.append(is_followed)
+    assert len(followed) >= 5
+    assert all(followed)

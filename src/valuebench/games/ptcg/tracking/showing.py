@@ -10,6 +10,7 @@ from valuebench.games.ptcg.cabt.stepper import Stepper
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.guessing import printed_ids
 from valuebench.games.ptcg.prompts import offers_cards
+from valuebench.games.ptcg.state import Once
 from valuebench.games.ptcg.terms import Area
 from valuebench.games.ptcg.tracking.arranging import listed
 from valuebench.games.ptcg.tracking.logs import number_of
@@ -58,6 +59,8 @@ def shows(stepper: Stepper, observation: Json) -> bool:
         return False
     _take_orders_from(observation, stepper.state)
     stepper.state["prompts_this_turn"] = current["turnActionCount"]
+    if stepper.state["mover"] != current["yourIndex"]:  # An Ability may attach with the same log.
+        stepper.state["done"] = stepper.state["done"] & ~Once.ENERGY | Once.ENERGY * current["energyAttached"]
     ours = show(stepper)
     sides = zip(ours["current"]["players"], current["players"], strict=True)
     return (
