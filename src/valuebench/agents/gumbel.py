@@ -13,7 +13,7 @@ from typing import Final
 import numpy as np
 
 from valuebench.agents.moves import NO_MOVE, softmax
-from valuebench.agents.search import Method, Verdict
+from valuebench.agents.search import LEAST_SPREAD, Method, Verdict
 from valuebench.agents.simulations import NOISE, Roots, Simulations
 from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.simulator import Flags, Ints
@@ -23,20 +23,20 @@ VISIT_OFFSET: Final = 50
 MOST_SIMS: Final = 1_000_000
 _PILOT_SHARE: Final = 0.04  # Of a time budget.
 _TIE_BREAK: Final = 1e-9
-_LEAST_SPREAD: Final = 1e-3  # In units of return. Below it, differences are rounding.
 
 
 @lru_cache(maxsize=4096)
 def schedule(considered: int, sims: int) -> tuple[tuple[int, int], ...]:
     """Each phase's number of moves, and the visits that each of them gets."""
-    phases, left, moves = [], sims, considered
+    phases, left, moves, halvings = [], sims, considered, max(1, ceil(log2(considered)))
     while left:
         moves = min(moves, left)
-        visits = min(max(1, sims // (max(1, ceil(log2(considered))) * moves)), left // moves)
+        planned = max(1, sims // (halvings * moves))
+        visits = min(planned, left // moves)
         phases.append((moves, visits))
         left -= moves * visits
-        is_cut_short = left < moves and visits < max(1, sims // (max(1, ceil(log2(considered))) * moves))
-        moves = moves if is_cut_short else min(moves, max(2, moves // 2))
+        if visits == planned:  # Else the budget cut it short, and what is left goes to the same moves.
+            moves = min(moves, max(2, moves // 2))
     return tuple(phases)
 
 
@@ -110,7 +110,7 @@ class _Tally:
     def gains(self, logits: Floats, scale: float) -> Floats:
         total = np.maximum(self.visits.sum(1), 1)
         mean = self._sums / total
-        spread = np.sqrt(np.maximum(self._squares / total - mean**2, _LEAST_SPREAD**2))
+        spread = np.sqrt(np.maximum(self._squares / total - mean**2, LEAST_SPREAD**2))
         completed = completed_values(logits, self.values, self.visits, mean)
         return sigma(completed - mean[:, None], self.visits, scale / spread)
 

@@ -9,19 +9,16 @@ from hashlib import blake2b
 from itertools import count
 from math import sqrt
 from time import perf_counter
-from typing import Final
 
 import numpy as np
 
 from valuebench.agents.moves import NO_MOVE, softmax
-from valuebench.agents.search import Method, Verdict
+from valuebench.agents.search import LEAST_SPREAD, Method, Verdict
 from valuebench.agents.simulations import Roots, Simulations
 from valuebench.engine.batch import Batch
 from valuebench.engine.lane import RUNNING
 from valuebench.engine.simulator import Ints
 from valuebench.stats.snapshots import Floats
-
-_LEAST_SPREAD: Final = 1e-3
 
 
 class _Node:
@@ -75,7 +72,7 @@ class _Root(_Node):
     def spread(self) -> float:
         """The standard deviation of the values so far. It is the unit of `cpuct` and `fpu`."""
         visits = max(sum(self.visits), 1)
-        return sqrt(max(self.squares / visits - (sum(self.totals) / visits) ** 2, _LEAST_SPREAD**2))
+        return sqrt(max(self.squares / visits - (sum(self.totals) / visits) ** 2, LEAST_SPREAD**2))
 
 
 Path = list[tuple[_Node, int]]

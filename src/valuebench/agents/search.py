@@ -17,6 +17,7 @@ from valuebench.engine.runner import Runner
 from valuebench.engine.simulator import Ints
 from valuebench.stats.snapshots import Floats
 
+LEAST_SPREAD: Final = 1e-3  # Of a root's values, in units of return. Below it, differences are rounding.
 _DECISIONS_A_SIMULATION: Final = 64
 _PROBES: Final = 16
 _ROOTS_AT_ONCE: Final = 256
@@ -77,10 +78,10 @@ class Search(WavePolicy):
     def on(self, player: Runner) -> "Search":
         return replace(self, simulations=replace(self.simulations, player=player))
 
-    def fingerprint(self, blanks: Records | None) -> str:
+    def fingerprint(self) -> str:
         """Of its options and of what it makes of a few positions, since a name cannot tell a new network."""
         simulations, keys = self.simulations, derive_keys(0, np.arange(_PROBES))
-        batch = Batch.start(simulations.engine, keys, keys, blanks=blanks)
+        batch = Batch.start(simulations.engine, keys, keys)
         starts = batch.snapshots(batch.running())
         batch.advance_for(batch.running(), simulations.rollout, 4 * batch.running())
         states = join([starts, batch.snapshots(batch.running())])

@@ -12,7 +12,7 @@ from typing import Any, Final
 from valuebench.agents.settings import Agent
 from valuebench.api.names import load_engine
 from valuebench.api.options import whole_number
-from valuebench.api.searches import as_search, build_search, known_lists
+from valuebench.api.searches import as_search, build_search, check_is_blind, known_lists
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import atomic_file
@@ -82,8 +82,7 @@ def bundle(
         "uniform",
     ):
         raise ValuebenchError("A bundle takes rules, or a search with the evaluator rules or uniform.")
-    if options.get("sees", "own") != "own":
-        raise ValuebenchError("The official engine shows no hidden card. Leave out `sees`.")
+    check_is_blind(search)
     path = Path(out) if str(out).endswith((".tar.gz", ".tgz")) else Path(out, FILE_NAME)
     if path.exists() and not _is_ours(path):
         raise ValuebenchError(

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from valuebench.agents.search import Search
+from valuebench.api.decks import has_decks
 from valuebench.api.devices import check_cpu_only, check_device, place
 from valuebench.api.names import load_simulator
 from valuebench.api.options import one_of, worker_count
-from valuebench.api.searches import as_search
+from valuebench.api.searches import as_search, check_is_blind
 from valuebench.arena.match import Match, Schedule
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.errors import ValuebenchError
@@ -48,10 +49,7 @@ class Venue:
             raise ValuebenchError(f"--bank must be a number of seconds, up to a day's, not {bank!r}.")
         worker_count(workers)  # Refuses a bad number before anything compiles.
         self._game, self._bank, self._device, self._workers, self._shown = game, bank, device, workers, shown
-        self._is_official, self._is_ptcg = (
-            engine == "official",
-            str(getattr(game, "name", game)).lower() == "ptcg",
-        )
+        self._is_official, self._is_ptcg = engine == "official", has_decks(game)
         if self._is_official and not self._is_ptcg:
             raise ValuebenchError("--engine official is for ptcg only.")
         self._engine_name = f"official {wheel_version()}" if self._is_official else engine
@@ -85,16 +83,12 @@ class Venue:
             folder.check(self._bank)
             self._contestants.append(Contestant(folder.path.name, folder, fingerprint))
             return self._contestants[-1]
-        simulator, search = (
-            self._simulator(str(given) if isinstance(given, Path) else given),
-            as_search(given),
-        )
+        simulator = self._simulator(str(given) if isinstance(given, Path) else given)
         policy = simulator.policy
-        fingerprint = policy.fingerprint(None) if isinstance(policy, Search) else fingerprint_of(simulator)
+        fingerprint = policy.fingerprint() if isinstance(policy, Search) else fingerprint_of(simulator)
         if self._is_official:
             check_cpu_only(self._device, "The official engine")
-            if search and search.options.get("sees", "own") != "own":
-                raise ValuebenchError("The official engine shows no hidden card. Leave out `sees`.")
+            check_is_blind(as_search(given))
         else:
             self._usual_workers.append(place(simulator, self._device, self._shown))
         self._contestants.append(Contestant(simulator.policy_name, simulator, fingerprint))

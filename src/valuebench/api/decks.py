@@ -54,13 +54,13 @@ def as_sources(decks: Any) -> list[Any]:
     return [decks] if isinstance(decks, str | Path) or hasattr(decks, "cards") else list(decks)
 
 
-def _has_decks(game: Any) -> bool:
+def has_decks(game: Any) -> bool:
     return str(getattr(game, "name", game)).lower() == "ptcg"
 
 
 def seat_decks(game: Any, decks: Any) -> Seating | None:
     """None for a game without decks."""
-    if not _has_decks(game):
+    if not has_decks(game):
         if as_sources(decks):
             raise ValuebenchError("--deck is for ptcg only.")
         return None
@@ -73,7 +73,7 @@ def blanks_by_lane(game: Any, pairings: Sequence[tuple[Any, Any]]) -> Records:
     """Each pairing is seat 0's deck and seat 1's."""
     from valuebench.games.ptcg.decks.deck import blanks_for, load_deck
 
-    if not _has_decks(game):
+    if not has_decks(game):
         raise ValuebenchError("Pairings of decks are for ptcg only.")
     if any(len(as_sources(pairing)) != 2 for pairing in pairings):
         raise ValuebenchError("A pairing is two decks.")

@@ -20,6 +20,12 @@ def as_search(policy: Any) -> Agent | None:
     return agent(policy) if isinstance(policy, str) and names_a_search(policy) else None
 
 
+def check_is_blind(search: Agent | None) -> None:
+    """For play on the official engine."""
+    if search and search.options.get("sees", "own") != "own":
+        raise ValuebenchError("The official engine shows no hidden card. Leave out `sees`.")
+
+
 def name_of(search: Agent) -> str:
     """It holds no path."""
 

@@ -32,7 +32,7 @@ from valuebench.official.library import OfficialBattle
 from valuebench.runs.folder import Shard
 
 Player = CompiledSimulator | AgentFolder
-Cards = tuple[int, ...]  # Empty for a folder, which brings its own.
+Cards = tuple[int, ...]  # A folder plays its own in their place.
 
 _SHARD_ROUNDS: Final = 2
 _ROW: Final = np.zeros(1, np.int64)
@@ -44,7 +44,7 @@ def _usual_guess() -> Guess:
 
 
 class _Table:
-    """One game, and those of its players that are ours."""
+    """One game, and its players by seat."""
 
     def __init__(self, players: Sequence[Player], policy_key: int) -> None:
         self.players, self.engine, self.policy_key = players, engine_for(GAME), policy_key

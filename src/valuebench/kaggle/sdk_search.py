@@ -13,13 +13,12 @@ from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cabt.battle import is_answer
 from valuebench.games.ptcg.cabt.events import Json, Logged, as_seen_by, official_log
 from valuebench.games.ptcg.cabt.naming import OptionType, SelectType
-from valuebench.games.ptcg.cabt.position import CardObjects
+from valuebench.games.ptcg.cabt.position import CardObjects, listed
 from valuebench.games.ptcg.cabt.stepper import Stepper
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.guessing import printed_ids
 from valuebench.games.ptcg.state import Mark
 from valuebench.games.ptcg.terms import NONE, Area, CardType, Context, Event
-from valuebench.games.ptcg.tracking.arranging import listed
 from valuebench.games.ptcg.tracking.showing import show
 from valuebench.kaggle.sdk import OUR_PREFIX
 

@@ -26,6 +26,11 @@ Part = tuple[int, int, int, int]  # An attached card, its area, and the Energy t
 Pokemon = tuple[int, int, int, bool, tuple[Part, ...]]  # The top card, HP left and in full, whether new.
 
 
+def listed(pile: Any) -> list[int]:
+    cards: list[int] = pile["cards"][: pile["count"]].tolist()
+    return cards
+
+
 class CardObjects:
     """A game's cards as JSON. Frames name them, and observations do not."""
 

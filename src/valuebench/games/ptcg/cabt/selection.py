@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 from valuebench.games.ptcg import terms
 from valuebench.games.ptcg.cabt.events import Json
@@ -16,15 +15,10 @@ from valuebench.games.ptcg.cabt.naming import (
     OptionType,
     SelectType,
 )
-from valuebench.games.ptcg.cabt.position import CardObjects, Position
+from valuebench.games.ptcg.cabt.position import CardObjects, Position, listed
 from valuebench.games.ptcg.cards.forms import is_fossil
 from valuebench.games.ptcg.cards.pool import Printed
 from valuebench.games.ptcg.terms import DECK_SIZE, NONE, PILES, Area, CardType, Context
-
-
-def _listed(pile: Any) -> list[int]:
-    cards: list[int] = pile["cards"][: pile["count"]].tolist()
-    return cards
 
 
 @cache
@@ -83,13 +77,13 @@ class Selection:
         if kind == SelectType.SPECIAL_CONDITION:
             return {"type": OptionType.SPECIAL_CONDITION, "specialConditionType": value}
         if kind == SelectType.ATTACK:
-            attack = self._printed[value].attacks[_listed(self._prompt["partners"])[index]]
+            attack = self._printed[value].attacks[listed(self._prompt["partners"])[index]]
             return {"type": OptionType.ATTACK, "attackId": attack.id}
         if kind == SelectType.SKILL:
             id, serial = (0, 0) if value == NONE else (self._printed[value].id, value + FIRST_SERIAL)
             return {"type": OptionType.SKILL, "cardId": id, "serial": serial}
         if kind == SelectType.EVOLVE:
-            target = _spot(self._in_play(_listed(self._prompt["partners"])[index])[0], "inPlay")
+            target = _spot(self._in_play(listed(self._prompt["partners"])[index])[0], "inPlay")
             return {"type": OptionType.EVOLVE} | self._where(value) | target
         option, area = self._where(value) | {"playerIndex": value // DECK_SIZE}, self._position.areas[value]
         if area not in (Area.ENERGY, Area.TOOL):
@@ -109,7 +103,7 @@ class Selection:
         if context == Context.MAIN or not actions:
             options = [self._main_option(action, attacks) for action in actions]
         else:
-            options = [self._option(kind, *each) for each in enumerate(_listed(prompt["options"]))]
+            options = [self._option(kind, *each) for each in enumerate(listed(prompt["options"]))]
         about, effect = int(prompt["context_card"]), int(prompt["effect_card"])
         if not actions:
             running = position.state["effect"]  # If it is, it has won the game.

@@ -9,17 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from valuebench.games.ptcg.cabt.position import listed
 from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.state import Mark
 from valuebench.games.ptcg.terms import CARDS, DECK_SIZE, HIDDEN_PILES, NONE, SEATS, Area, Event
 from valuebench.games.ptcg.tracking.logs import SOMEWHERE, Happening
 
 _PILES = (Area.DECK, Area.HAND, Area.PRIZE, Area.LOOKING)
-
-
-def listed(pile: Any) -> list[int]:
-    cards: list[int] = pile["cards"][: pile["count"]].tolist()
-    return cards
 
 
 def _cards_in(bits: int, owner: int) -> set[int]:
@@ -32,7 +28,7 @@ class Hidden:
     """The cards that `viewer` cannot place, in a state. Trades take effect with `commit`."""
 
     def __init__(self, state: Any, viewer: int) -> None:
-        self._state, self._viewer, players = state, viewer, state["players"]
+        self._state, players = state, state["players"]
         cards, counts = players["piles"]["cards"].tolist(), players["piles"]["count"].tolist()
         self._beliefs = players["beliefs"]["may_be_in"][:, viewer].tolist()
         placed = players["beliefs"]["placed"][:, viewer].tolist()
@@ -116,7 +112,7 @@ class Hidden:
 
 
 def wishes_of(coming: Iterable[Happening], somewhere: int) -> dict[int, int]:
-    """Where each card is when the log next names it, the soonest first. NONE if that is no hidden pile."""
+    """Where each card is when the log next names it, the soonest first, if that is a hidden pile."""
     wishes: dict[int, int] = {}
     for each in coming:
         if each.mover != NONE and each.source != NONE:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, islice, permutations
 from typing import Final
 
+from valuebench.games.ptcg.cabt.position import listed
 from valuebench.games.ptcg.cabt.stepper import Stepper
 from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.terms import (
@@ -17,7 +18,6 @@ from valuebench.games.ptcg.terms import (
     Context,
     Event,
 )
-from valuebench.games.ptcg.tracking.arranging import listed
 from valuebench.games.ptcg.tracking.logs import Happening
 
 _MOST_ANSWERS: Final = 48

@@ -7,11 +7,12 @@ from itertools import takewhile
 from typing import Final, NamedTuple
 
 from valuebench.games.ptcg.cabt.events import Json
+from valuebench.games.ptcg.cabt.position import listed
 from valuebench.games.ptcg.cabt.stepper import Stepper
 from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.tables import MAX_EVENTS
 from valuebench.games.ptcg.terms import DECK_SIZE, NONE, Area, Context, Event
-from valuebench.games.ptcg.tracking.arranging import Hidden, listed, name_the_draws, wishes_of
+from valuebench.games.ptcg.tracking.arranging import Hidden, name_the_draws, wishes_of
 from valuebench.games.ptcg.tracking.choices import answers, main_actions
 from valuebench.games.ptcg.tracking.logs import SOMEWHERE, Happening, number_of
 from valuebench.games.ptcg.tracking.showing import shows

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from valuebench.games.ptcg.cabt.events import Json
-from valuebench.games.ptcg.cabt.position import CardObjects, Position
+from valuebench.games.ptcg.cabt.position import CardObjects, Position, listed
 from valuebench.games.ptcg.cabt.selection import Selection
 from valuebench.games.ptcg.cabt.stepper import Stepper
 from valuebench.games.ptcg.cards.pool import pool
@@ -12,7 +12,6 @@ from valuebench.games.ptcg.decks.guessing import printed_ids
 from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.state import Once
 from valuebench.games.ptcg.terms import Area
-from valuebench.games.ptcg.tracking.arranging import listed
 from valuebench.games.ptcg.tracking.logs import number_of
 
 # Kaggle keeps the match's score there. The count of prompts would tell of choices that left no trace.
