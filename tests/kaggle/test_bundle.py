@@ -99,3 +99,28 @@ def test_a_mistake_is_named_and_no_file_is_lost(options, message):
     with pytest.raises(valuebench.ValuebenchError, match=message):
         valuebench.bundle(**options)
     assert Path("submission.tar.gz").read_text() == "mine"
+
+
+def test_a_bundle_whose_search_cannot_start_is_not_handed_out(monkeypatch):
+    monkeypatch.setattr("valuebench.kaggle.archive.export", lambda engine: b"no machine code")
+    with pytest.raises(valuebench.ValuebenchError, match=r"off track at (\d+) of its \1 "):
+        valuebench.bundle(out="out", progress=False)
+    assert not any(Path("out").iterdir())
+
+
+def test_a_bundle_over_the_limit_is_not_handed_out(monkeypatch):
+    monkeypatch.setattr("valuebench.api.bundle.MOST_BYTES", 1000)
+    with pytest.raises(valuebench.ValuebenchError, match="over Kaggle's"):
+        valuebench.bundle(out="out", progress=False)
+    assert not any(Path("out").iterdir())
+
+
+@needs_official
+def test_the_trial_fails_on_an_illegal_move():
+    command = [sys.executable, TRIAL, Path("cheat"), "--against", "random", "--matches", "1"]
+    Path("cheat").mkdir()
+    deck = list(load_deck("lucario").cards)
+    Path("cheat/main.py").write_text(f"def agent(seen):\n    return [99] if seen['select'] else {deck}\n")
+    done = subprocess.run(command, capture_output=True, check=False)
+    assert done.returncode == 1
+    assert json.loads(done.stdout.splitlines()[-1])["statuses"] == {"INVALID": 1, "DONE": 1}
