@@ -11,6 +11,7 @@ from valuebench.errors import (
     RunError,
     TableError,
     ValuebenchError,
+    WeightsError,
 )
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [
     "CardsResult",
     "CeilingResult",
     "CheckResult",
+    "CriticsResult",
     "DeckError",
     "DecksResult",
     "DeviceError",
@@ -38,12 +40,17 @@ __all__ = [
     "MatchResult",
     "ParityResult",
     "RatingsResult",
+    "ReanalyzeResult",
     "ReviewResult",
     "RunError",
     "SavedSnapshots",
+    "SearchLadderResult",
     "TableError",
+    "TrainResult",
     "ValuebenchError",
     "VectorEnv",
+    "WeightsError",
+    "ablate",
     "agent",
     "analyze",
     "atlas",
@@ -54,6 +61,7 @@ __all__ = [
     "cards",
     "ceiling",
     "check",
+    "crossvalidate",
     "decks",
     "gauntlet",
     "ladder",
@@ -63,8 +71,11 @@ __all__ = [
     "nash",
     "parity",
     "pettingzoo_env",
+    "reanalyze",
     "review",
+    "search_ladder",
     "searcher",
+    "train",
     "vector_env",
 ]
 
@@ -78,6 +89,7 @@ if TYPE_CHECKING:
     from valuebench.api.cards import CardsResult, DecksResult, battle, cards, decks
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
+    from valuebench.api.critics import CriticsResult, ablate, crossvalidate
     from valuebench.api.device_parity import DeviceParityResult
     from valuebench.api.envs import pettingzoo_env, searcher, vector_env
     from valuebench.api.gauntlet import RatingsResult, gauntlet, nash
@@ -85,8 +97,11 @@ if TYPE_CHECKING:
     from valuebench.api.match import MatchResult, match
     from valuebench.api.names import load_game
     from valuebench.api.parity import ParityResult, parity
+    from valuebench.api.reanalyze import ReanalyzeResult, reanalyze
     from valuebench.api.result import CeilingResult
     from valuebench.api.review import ReviewResult, review
+    from valuebench.api.search_ladder import SearchLadderResult, search_ladder
+    from valuebench.api.train import TrainResult, train
     from valuebench.engine.contract import Game
     from valuebench.envs.vector import VectorEnv
     from valuebench.games.ptcg.cabt.battle import Battle
@@ -95,6 +110,15 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _HOMES = {
+    "search_ladder": "api.search_ladder",
+    "SearchLadderResult": "api.search_ladder",
+    "reanalyze": "api.reanalyze",
+    "ReanalyzeResult": "api.reanalyze",
+    "ablate": "api.critics",
+    "crossvalidate": "api.critics",
+    "CriticsResult": "api.critics",
+    "train": "api.train",
+    "TrainResult": "api.train",
     "searcher": "api.envs",
     "Agent": "agents.settings",
     "agent": "agents.settings",

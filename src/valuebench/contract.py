@@ -1,20 +1,24 @@
 """All that a compiled game needs to import. docs/tutorial.md shows its use."""
 
-from valuebench.engine.contract import GAME_OVER, Game, Option, State
+from valuebench.engine.contract import BLIND, GAME_OVER, ORACLE, ORDER, Game, Option, Senses, State
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.layout import I8, I16, I32, I64, Array, Record
 from valuebench.engine.random import below, derive, roll, shuffle
 
 __all__ = [
+    "BLIND",
     "GAME_OVER",
     "I8",
     "I16",
     "I32",
     "I64",
+    "ORACLE",
+    "ORDER",
     "Array",
     "Game",
     "Option",
     "Record",
+    "Senses",
     "State",
     "below",
     "compiled",

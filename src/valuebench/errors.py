@@ -26,6 +26,10 @@ class EpisodeError(ValuebenchError):
     """A Kaggle episode cannot be read, or cannot be played."""
 
 
+class WeightsError(ValuebenchError):
+    """A network's file cannot be read, or is for another game."""
+
+
 class DeviceError(ValuebenchError):
     """There is no GPU, or it cannot be trusted."""
 

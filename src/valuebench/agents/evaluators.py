@@ -8,14 +8,15 @@ from typing import Any, Final
 
 import numpy as np
 
-from valuebench.agents.moves import Moves
+from valuebench.agents.moves import Moves, options_of
 from valuebench.engine.batch import Batch
 from valuebench.engine.calling import call_batched
+from valuebench.engine.contract import BLIND, RULED_OUT
 from valuebench.engine.lane import ACTOR
-from valuebench.engine.layout import zeros
 from valuebench.engine.policy import checked_probabilities
 from valuebench.engine.simulator import Ints
 from valuebench.errors import GameError, describe
+from valuebench.nets.net import Net
 from valuebench.stats.snapshots import Floats
 
 _LEAST_PRIOR: Final = 1e-12
@@ -47,28 +48,39 @@ class Uniform(Evaluator):
 
 
 @dataclass(frozen=True)
-class ByRules(Evaluator):
-    """The game's own ratings and appraisal. `trust` is what the expert's choice gains, in log-odds."""
+class ByRules(Uniform):
+    """The game's own ratings, and no values. `trust` is what the expert's choice gains, in log-odds."""
 
     trust: float
-    horizon: int
-
-    @property
-    def horizons(self) -> range:
-        """The first turn's end is too soon: the opponent's answer shows much that an appraisal misses."""
-        return range(min(2, self.horizon), self.horizon + 1)
 
     def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
         rivals = np.where(moves.are_real, moves.ratings, -np.inf).max(1, keepdims=True)
         return np.where(moves.is_experts, rivals + self.trust, moves.ratings)
 
+
+@dataclass(frozen=True)
+class Learned(Uniform):
+    """One of our own networks. Its critic may see hidden cards, since in a search they are only guesses."""
+
+    net: Net
+    horizon: int = 0
+
+    @property
+    def horizons(self) -> range:
+        """The first turn's end is too soon: the opponent's answer shows much that a critic misses."""
+        return range(min(2, self.horizon), self.horizon + 1)
+
+    def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:
+        logits = super().logits(batch, rows, moves)
+        if self.net.policy:
+            options = options_of(batch, rows, moves)
+            logits[moves.are_real] = self.net.policy.logits(batch.summarize(rows, BLIND), options)
+        return np.where(moves.ratings * 100 <= RULED_OUT, moves.ratings, logits)
+
     def values(self, batch: Batch, rows: Ints) -> Floats:
-        engine, game = batch.engine, batch.engine.game
-        assert game.summary
-        assert game.appraise
-        summaries = zeros(game.summary, len(rows))
-        engine.launch("summarize_rows", batch.states, engine.tables, rows, summaries)
-        return game.appraise(summaries).astype(np.float64)
+        critic = self.net.critic
+        assert critic
+        return critic.values(batch.summarize(rows, critic.design.sight), batch.lanes["actor"][rows])
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.agents.moves import NO_MOVE, softmax
+from valuebench.agents.moves import NO_MOVE
 from valuebench.agents.search import LEAST_SPREAD, Method, Verdict
 from valuebench.agents.simulations import NOISE, Roots, Simulations
 from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.simulator import Flags, Ints
+from valuebench.nets.arithmetic import softmax
 from valuebench.stats.snapshots import Floats
 
 VISIT_OFFSET: Final = 50
@@ -63,6 +64,8 @@ class Gumbel(Method):
     considered: int
     scale: float  # Of values that are in units of their standard deviation at the root.
     noise: float  # 1 to sample from the improved policy, as self-play does; 0 to play its best move.
+    # Whether the root's own value, which completes the unvisited moves', is the critic's or the visits' mean.
+    asks_critic: bool = False
     runs_on_gpu = True
 
     def search(self, simulations: Simulations, roots: Roots) -> Verdict:
@@ -74,7 +77,7 @@ class Gumbel(Method):
         perturbed = roots.logits + max(self.noise, _TIE_BREAK) * gumbels
         alive = roots.actions != NO_MOVE
         plans = [schedule(min(self.considered, moves), sims) for moves in alive.sum(1).tolist()]
-        tally = _Tally(count, width)
+        tally = _Tally(count, width, simulations.root_values(roots) if self.asks_critic else None)
         for phase in zip_longest(*plans, fillvalue=(0, 0)):
             kept, visits = np.array(phase).T
             scores = np.where(alive, perturbed + tally.gains(roots.logits, self.scale), -np.inf)
@@ -92,7 +95,8 @@ class Gumbel(Method):
 
 
 class _Tally:
-    def __init__(self, count: int, width: int) -> None:
+    def __init__(self, count: int, width: int, root_values: Floats | None = None) -> None:
+        self._root_values = root_values
         self.values, self.visits = np.zeros((count, width)), np.zeros((count, width), np.int64)
         self._sums, self._squares = np.zeros(count), np.zeros(count)
 
@@ -111,7 +115,8 @@ class _Tally:
         total = np.maximum(self.visits.sum(1), 1)
         mean = self._sums / total
         spread = np.sqrt(np.maximum(self._squares / total - mean**2, LEAST_SPREAD**2))
-        completed = completed_values(logits, self.values, self.visits, mean)
+        own = mean if self._root_values is None else self._root_values
+        completed = completed_values(logits, self.values, self.visits, own)
         return sigma(completed - mean[:, None], self.visits, scale / spread)
 
 

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from valuebench.engine.batch import Batch
 from valuebench.engine.lane import Choice
 from valuebench.engine.layout import Records, dtype_of
 from valuebench.engine.runner import Runner
 from valuebench.engine.simulator import Flags, Ints
+from valuebench.nets.reading import Options
 from valuebench.stats.snapshots import Floats
 
 NO_MOVE = -1
+_LARGEST_HINT = 1000
 
 
 class Moves(NamedTuple):
@@ -47,8 +50,13 @@ def list_moves(engine: Runner, states: Records, rows: Ints, keys: Ints) -> Moves
     return Moves(actions, ratings, is_experts, (owners, choices["action"].astype(np.int64), columns))
 
 
-def softmax(logits: Floats) -> Floats:
-    """Along the last axis. SciPy has one, but a Kaggle bundle has no SciPy."""
-    odds = np.exp(logits - logits.max(-1, keepdims=True))
-    shares: Floats = odds / odds.sum(-1, keepdims=True)
-    return shares
+def options_of(batch: Batch, rows: Ints, moves: Moves) -> Options:
+    """What a policy reads of each real move, in their order."""
+    real = moves.are_real
+    owners, best = np.nonzero(real)[0], np.where(real, moves.ratings, -np.inf).max(1, keepdims=True)
+    hints = [100 * moves.ratings[real], 100 * (best - moves.ratings)[real], moves.is_experts[real]]
+    features = [
+        batch.describe(rows[owners], moves.actions[real]),
+        np.stack(hints, 1).round().clip(-_LARGEST_HINT, _LARGEST_HINT),
+    ]
+    return Options(np.hstack(features).astype(np.int16), owners)

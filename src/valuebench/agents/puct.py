@@ -12,12 +12,13 @@ from time import perf_counter
 
 import numpy as np
 
-from valuebench.agents.moves import NO_MOVE, softmax
+from valuebench.agents.moves import NO_MOVE
 from valuebench.agents.search import LEAST_SPREAD, Method, Verdict
 from valuebench.agents.simulations import Roots, Simulations
 from valuebench.engine.batch import Batch
 from valuebench.engine.lane import RUNNING
 from valuebench.engine.simulator import Ints
+from valuebench.nets.arithmetic import softmax
 from valuebench.stats.snapshots import Floats
 
 

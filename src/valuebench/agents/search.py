@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from valuebench.agents.moves import NO_MOVE, softmax
+from valuebench.agents.moves import NO_MOVE
 from valuebench.agents.simulations import Roots, Simulations
 from valuebench.engine.batch import Batch
 from valuebench.engine.layout import Records, join
@@ -15,6 +15,7 @@ from valuebench.engine.policy import WavePolicy
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.engine.simulator import Ints
+from valuebench.nets.arithmetic import softmax
 from valuebench.stats.snapshots import Floats
 
 LEAST_SPREAD: Final = 1e-3  # Of a root's values, in units of return. Below it, differences are rounding.
@@ -39,6 +40,7 @@ class Decisions(NamedTuple):
     policy: Floats
     values: Floats
     visits: Ints
+    logits: Floats  # The prior's.
 
 
 class Method(ABC):
@@ -104,7 +106,8 @@ class Search(WavePolicy):
             found = self.method.search(self.simulations, roots.only(open_rows))
             for whole, part in zip(verdict, found, strict=True):
                 whole[open_rows] = part
-        return Decisions(roots.actions[np.arange(len(keys)), verdict.columns], roots.actions, *verdict[1:])
+        played = roots.actions[np.arange(len(keys)), verdict.columns]
+        return Decisions(played, roots.actions, *verdict[1:], roots.logits)
 
     def choose(self, batch: Batch, rows: Ints) -> Ints:
         size = _ROOTS_AT_ONCE if self.simulations.player is self.simulations.engine else _ROOTS_ON_A_GPU

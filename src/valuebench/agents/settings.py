@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any, Final, NamedTuple
 
-from valuebench.agents.evaluators import ByRules, Evaluator, Uniform
+from valuebench.agents.evaluators import ByRules, Evaluator, Learned, Uniform
 from valuebench.agents.gumbel import MOST_SIMS, Gumbel
 from valuebench.agents.oneply import OnePly
 from valuebench.agents.puct import Puct
 from valuebench.agents.search import Argmax, Method, Search
 from valuebench.agents.simulations import Guess, Simulations
 from valuebench.engine import lane
+from valuebench.engine.contract import Game
 from valuebench.engine.runner import Runner
 from valuebench.errors import ValuebenchError
+from valuebench.nets.net import Net
 
 
 class _Range(NamedTuple):
@@ -27,7 +29,8 @@ _NUMBERS: Final = {
     "seconds": _Range(float, 0.001, 3600),
     "worlds": _Range(int, 1, 100_000),
     "mix": _Range(float, 0, 1),
-    "horizon": _Range(int, 1, 1000),
+    "horizon": _Range(int, 0, 1000),
+    "guided": _Range(int, 0, 1000),
     "trust": _Range(float, 0, 100),
     "cpuct": _Range(float, 0, 100),
     "fpu": _Range(float, -100, 100),
@@ -39,13 +42,14 @@ _NUMBERS: Final = {
 _ROLLOUTS: Final = {"rules": lane.EXPERT, "plain": lane.PLAIN, "random": lane.RANDOM}
 _WORDS: Final = {"rollout": tuple(_ROLLOUTS), "sees": ("own", "lists", "all")}
 _SPELLINGS: Final = {"lambda": "mix", "λ": "mix", "simulations": "sims", "time": "seconds"}
-_OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees", "known")
+_OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "guided", "rollout", "sees", "known")
 OPTIONS: Final = {
     "argmax": ("evaluator",),
     "oneply": _OF_LEAVES,
     "puct": ("sims", "seconds", "cpuct", "fpu", "expand", "trust", *_OF_LEAVES),
     "gumbel": ("sims", "seconds", "considered", "scale", "noise", "trust", *_OF_LEAVES),
 }
+SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
 _SIMS_A_SECOND: Final = 4096  # Only to size a run's shards.
 
 
@@ -57,13 +61,13 @@ class Agent:
     options: Mapping[str, Any]
 
     def build(
-        self, name: str, engine: Runner, network: Callable[[Any], Evaluator], guess: Guess | None
+        self, name: str, engine: Runner, network: Callable[[Any], Net | Evaluator], guess: Guess | None
     ) -> Search:
-        """`network` loads an evaluator that is not one of ours."""
+        """`network` loads an evaluator by its name, its file or its function."""
         game, given = engine.game, self.options
         has_rules, sees = game.defines("expert"), given.get("sees", "own")
         rollout = given.get("rollout", "rules" if has_rules else "random")
-        source = given.get("evaluator", "rules" if has_rules else "uniform")
+        source = given.get("evaluator", SHIPPED if game.weights else "rules" if has_rules else "uniform")
         for needed in (rollout, source):
             if (needed == "rules" and not has_rules) or (needed == "plain" and not game.defines("plain")):
                 raise ValuebenchError(f"{game.name} has no policy {needed!r} for {self.method} to use.")
@@ -73,17 +77,11 @@ class Agent:
                 f"To search {game.name} without seeing its hidden state, its rules need `resample`. "
                 "If it hides nothing, declare perfect_information=True."
             )
-        has_values = source != "uniform" and (source != "rules" or game.appraise is not None)
-        mix = given.get("mix", 0.0 if has_values else 1.0)
-        if source == "rules" and not has_values and mix < 1:
-            raise ValuebenchError(f"The rules of {game.name} give no values, so mix must be 1.")
-        evaluator: Evaluator
-        if source == "rules":
-            evaluator = ByRules(given.get("trust", 1.5), given.get("horizon", 4))
-        elif {"trust", "horizon"} & given.keys():
-            raise ValuebenchError("trust and horizon are options of evaluator=rules.")
-        else:
-            evaluator = Uniform() if source == "uniform" else network(source)
+        evaluator = self._evaluator(source, network, game)
+        lacks_values = source == "rules" or (isinstance(evaluator, Learned) and not evaluator.net.critic)
+        mix = given.get("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
+        if lacks_values and mix < 1:
+            raise ValuebenchError("That evaluator gives no values, so mix must be 1.")
         simulations = Simulations(
             engine,
             engine,
@@ -93,10 +91,29 @@ class Agent:
             resamples,
             guess if sees == "own" else None,
             given.get("worlds"),
+            given.get("guided", 0),
         )
-        return Search(name, self._method(by_rules=source == "rules"), simulations)
+        plays_on = source == "rules" or evaluator.horizons[-1] > 0
+        return Search(name, self._method(plays_on=plays_on), simulations)
 
-    def _method(self, *, by_rules: bool) -> Method:
+    def _evaluator(self, source: Any, network: Callable[[Any], Net | Evaluator], game: Game) -> Evaluator:
+        option = self.options.get
+        found = (
+            Uniform()
+            if source == "uniform"
+            else ByRules(option("trust", 1.5))
+            if source == "rules"
+            else network(source)
+        )
+        if "trust" in self.options and source != "rules":
+            raise ValuebenchError("trust is an option of evaluator=rules.")
+        if isinstance(found, Net):
+            return Learned(found, option("horizon", game.senses.horizon))
+        if "horizon" in self.options:
+            raise ValuebenchError("horizon is an option of weights from `valuebench train`.")
+        return found
+
+    def _method(self, *, plays_on: bool) -> Method:
         option, seconds = self.options.get, self.options.get("seconds")
         sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
         if self.method == "puct":
@@ -105,7 +122,7 @@ class Agent:
                 seconds,
                 option("cpuct", 2.0),
                 option("fpu", 0.0),
-                option("expand", 24 if by_rules else 1),
+                option("expand", 24 if plays_on else 1),
             )
         if self.method == "gumbel":
             return Gumbel(

@@ -7,8 +7,10 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from valuebench.agents.evaluators import Evaluator
+from valuebench.agents.greedy import Greedy
 from valuebench.agents.moves import NO_MOVE, Moves, list_moves
 from valuebench.engine.batch import Batch
+from valuebench.engine.lane import RUNNING
 from valuebench.engine.layout import Records, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
@@ -67,6 +69,7 @@ class Simulations:
     resamples: bool
     guess: Guess | None = None
     worlds: int | None = None  # Of hidden cards. None deals anew for each visit.
+    guided: int = 0  # The turns, from the root's on, that the prior plays before the rollout takes over.
 
     def _deal(self, states: Records, owners: Ints, keys: Ints) -> Batch:
         return deal(self.engine, states, owners, keys, self.guess, resample=self.resamples, is_imagined=True)
@@ -84,6 +87,13 @@ class Simulations:
         seats = masked.lanes["actor"].astype(np.int64)
         return Roots(masked.states, keys, seats, masked.locate(rows)[0], moves.actions, logits)
 
+    def root_values(self, roots: Roots) -> Floats:
+        """The evaluator's own, for the seat that acts."""
+        rows = np.arange(len(roots.keys))
+        batch = self.open(roots, rows, np.zeros_like(rows))
+        values: Floats = (batch.returns() + self.evaluator.values(batch, rows))[rows, roots.seats]
+        return values
+
     def open(self, roots: Roots, owners: Ints, visits: Ints, copies: Ints | None = None) -> Batch:
         """A world for each visit of a root, or those `copies` of them. One visit's number means one luck."""
         keys, copies = roots.keys[owners], np.arange(len(owners)) if copies is None else copies
@@ -91,11 +101,19 @@ class Simulations:
         chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
         return Batch.reopen(self.player, take(dealt.states, copies), chance, policy)
 
+    def _guide(self, batch: Batch, last_turns: Ints) -> None:
+        rows = batch.running()
+        while len(rows := rows[batch.locate(rows)[0] <= last_turns[rows]]):
+            batch.step(rows, Greedy(self.evaluator).choose(batch, rows))
+            rows = rows[batch.lanes["status"][rows] == RUNNING]
+
     def leaf_values(self, batch: Batch, turns: Ints) -> Floats:
         """Each seat's return, [games, seats]. It plays the games on. `turns` are their roots'."""
         values, horizons = np.zeros((len(batch.lanes), self.engine.game.seats)), self.evaluator.horizons
         for ahead in horizons if self.mix < 1 else ():
             if ahead:
+                if self.guided:
+                    self._guide(batch, turns + min(ahead, self.guided) - 1)
                 batch.lanes["last_turn"] = turns + ahead - 1
                 batch.advance(batch.running(), self.rollout)
                 batch.lanes["last_turn"] = 0
@@ -103,6 +121,8 @@ class Simulations:
             if len(rows := batch.running()):
                 values[rows] += self.evaluator.values(batch, rows) / len(horizons)
         if self.mix > 0:
+            if self.guided:
+                self._guide(batch, turns + self.guided - 1)
             batch.advance(batch.running(), self.rollout)
             values += self.mix * (batch.returns() - values)
         return values

@@ -9,11 +9,15 @@ from typing import Any
 from valuebench.api.analyze import checked_table
 from valuebench.api.ceiling import ceiling
 from valuebench.api.files import is_file_name, load_from_file, short_name
+from valuebench.api.names import load_compiled
 from valuebench.api.options import one_of
 from valuebench.api.result import Reported
+from valuebench.api.weights import load_critic, names_weights, weights_name
+from valuebench.engine.compiler import Engine
+from valuebench.engine.contract import BLIND
 from valuebench.errors import ValuebenchError
 from valuebench.files import sha256_of, slug
-from valuebench.measure.critics import critic_from_columns, critic_from_function
+from valuebench.measure.critics import critic_from_columns, critic_from_function, critic_from_tower
 from valuebench.measure.export import load_snapshots
 from valuebench.measure.measurement import Measurement, measure_table
 from valuebench.measure.table.tally import OutcomeRule
@@ -21,6 +25,7 @@ from valuebench.report.audit import audit_page
 from valuebench.report.data import as_dict, fields_of
 from valuebench.report.page import Page
 from valuebench.runs.folder import DEFAULT_ROOT, open_run
+from valuebench.runs.progress import Progress
 from valuebench.stats.audit import Audit, audit_critic
 
 
@@ -59,17 +64,23 @@ def audit(
     """Says how much of the ceiling a critic reaches, whether more training can pay, and whether it leaks.
 
     `target` is a game, which is first measured with the `run` options of `ceiling`, or a run's folder, or
-    a replay table. `critic` is a batched function or `file.py:name`; without one, the table's `prediction`
-    column is audited. `view` says what the critic sees: the `seat`'s observation, or the `oracle`'s.
+    a replay table. `critic` is a batched function, `file.py:name` or our own weights; without one,
+    the table's `prediction`
+    column is audited. `view` says what the critic sees: the `seat`'s observation, or the
+    `oracle`'s.
     """
     one_of("view", view, ("seat", "oracle"))
     function = load_from_file(critic) if isinstance(critic, str) and is_file_name(critic) else critic
-    if critic is not None and not callable(function):
+    is_ours = names_weights(critic)
+    if critic is not None and not (is_ours or callable(function)):
         raise ValuebenchError(
-            f"The critic {short_name(critic)} must be a function, or be named as file.py:name."
+            f"The critic {short_name(critic)} must be a function, file.py:name, or weights from `valuebench train`."
         )
     seconds, folder, root = 0.0, Path(out) if out else None, DEFAULT_ROOT
-    if not _is_table(target):
+    game = None if _is_table(target) else target
+    if is_ours and game is not None:
+        load_critic(_engine(game, progress).game, critic)  # Before any game is played.
+    if game is not None:
         if critic is None:
             raise ValuebenchError(
                 f"{short_name(target)} is no file. To audit on a game, give --critic file.py:name."
@@ -107,7 +118,14 @@ def audit(
         or perfect_information
         or bool(measured.origin and measured.origin.perfect_information)
     )
-    if saved:
+    if saved and is_ours:
+        if measured.origin is None or measured.origin.discount != 1:
+            raise ValuebenchError("Our critics are for compiled games, with no --discount.")
+        engine = _engine(measured.origin.game if game is None else game, progress)
+        tower = load_critic(engine.game, critic)
+        name, scored = weights_name(critic), critic_from_tower(summary, saved, engine, tower)
+        view = "seat" if tower.design.sight == BLIND else "oracle"
+    elif saved:
         name, scored = (
             short_name(critic),
             critic_from_function(
@@ -133,6 +151,10 @@ def audit(
         return AuditResult(
             **vars(audited), measured=measured, critic=name, view=view, seconds=seconds, out=opened.path
         ).write_files()
+
+
+def _engine(game: Any, progress: bool) -> Engine:
+    return load_compiled(game, "A critic from `valuebench train`", Progress(shown=progress)).engine
 
 
 def _is_table(target: Any) -> bool:

@@ -19,6 +19,7 @@ import numpy as np
 from rich.console import Group
 
 from valuebench.api.benchmarks.ptcg import ptcg_figures
+from valuebench.api.benchmarks.selfplay import self_play_figures
 from valuebench.api.benchmarks.streams import cpu_figures, gpu_figures, tuning_figures
 from valuebench.api.benchmarks.timing import Figure, median_round
 from valuebench.api.ceiling import ceiling
@@ -75,7 +76,7 @@ def bench(parts: Sequence[str] = (), *, decks: Any = (), progress: bool = True) 
             raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(known)}.")
     gpu = f", {driver.find_gpu().name}" if _GPU_PARTS & set(parts) else ""
     load_decks(as_sources(decks))
-    if set(parts) != {"ptcg"}:
+    if not parts or set(parts) - {"ptcg", "selfplay"}:
         load_engine(load_game("mahjong"), shown)
     for part in parts or [each for each in known if each not in _GPU_PARTS]:
         shown.say(f"Benchmarking: {part}...")
@@ -281,6 +282,7 @@ _PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
 _PARTS_WITH_DECKS = {
     "ptcg": ptcg_figures,
     "streams": cpu_figures,
+    "selfplay": self_play_figures,
     "cuda": gpu_figures,
     "tunings": tuning_figures,
 }

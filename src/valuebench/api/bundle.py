@@ -9,10 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Final
 
-from valuebench.agents.settings import Agent
+from valuebench.agents.settings import SHIPPED, Agent
 from valuebench.api.names import load_engine
 from valuebench.api.options import whole_number
-from valuebench.api.searches import as_search, build_search, check_is_blind, known_lists
+from valuebench.api.searches import as_search, build_search, check_is_blind, known_lists, name_of
+from valuebench.api.weights import load_weights, names_weights
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import atomic_file
@@ -77,11 +78,15 @@ def bundle(
         )
     seed, listed, search = whole_number("seed", seed, 0, KEY_LIMIT - 1), load_deck(deck), as_search(agent)
     options = dict(search.options) if search else {}
-    if not (search or str(agent).lower() == "rules") or options.get("evaluator", "rules") not in (
-        "rules",
-        "uniform",
+    source = options.get("evaluator", SHIPPED if search else "rules")
+    if not (search or str(agent).lower() == "rules") or not (
+        source in ("rules", "uniform") or names_weights(source)
     ):
-        raise ValuebenchError("A bundle takes rules, or a search with the evaluator rules or uniform.")
+        raise ValuebenchError(
+            "A bundle takes rules, or a search whose evaluator is alphamon, rules, uniform, "
+            "or weights from `valuebench train`."
+        )
+    net = load_weights(GAME, source) if names_weights(source) else None
     check_is_blind(search)
     path = Path(out) if str(out).endswith((".tar.gz", ".tgz")) else Path(out, FILE_NAME)
     if path.exists() and not _is_ours(path):
@@ -92,10 +97,13 @@ def bundle(
     engine, started = load_engine(GAME, shown), time.monotonic()
     options.pop("known", None)
     name = build_search(Agent(search.method, options), engine).name if search else "rules"
+    if net:  # It finds its weights inside itself, so their name need not be one that can be parsed.
+        options.pop("evaluator", None)
+    inner = name_of(Agent(search.method, options)) if search else name
     path.parent.mkdir(parents=True, exist_ok=True)
     shown.say("Packing the engine. The first time, that takes up to a minute.")
     with shown.waiting("Packing"), atomic_file(path) as file, TemporaryDirectory() as folder:
-        write_archive(file, engine, listed.cards, {"agent": name, "seed": seed, "known": known})
+        write_archive(file, engine, listed.cards, {"agent": inner, "seed": seed, "known": known}, net)
         file.flush()
         if (size := file.tell()) > MOST_BYTES:
             raise ValuebenchError(f"The bundle has {size:,} bytes, which is over Kaggle's {MOST_BYTES:,}.")

@@ -1,5 +1,6 @@
 """Turns an AGENT name such as `puct:sims=48` into a search."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from valuebench.agents.evaluators import Network
@@ -7,8 +8,11 @@ from valuebench.agents.search import Search
 from valuebench.agents.settings import Agent, agent, names_a_search
 from valuebench.api.decks import as_sources, seat_decks
 from valuebench.api.files import is_file_name, load_from_file, short_name
+from valuebench.api.weights import load_weights, names_weights, weights_name
+from valuebench.engine.contract import Game
 from valuebench.engine.runner import Runner
 from valuebench.errors import ValuebenchError
+from valuebench.nets.net import Net
 
 if TYPE_CHECKING:
     from valuebench.games.ptcg.decks.deck import Deck
@@ -30,6 +34,8 @@ def name_of(search: Agent) -> str:
     """It holds no path."""
 
     def spelt(name: str, value: Any) -> str:
+        if name == "evaluator" and names_weights(value):
+            return weights_name(value)
         if name == "known":
             return f"{len(_added_lists(search))} lists"
         return (
@@ -44,10 +50,15 @@ def name_of(search: Agent) -> str:
     return f"{search.method}:{options}" if options else search.method
 
 
-def _network(source: Any) -> Network:
+def _evaluator(game: Game, source: Any) -> Net | Network:
+    if names_weights(source):
+        return load_weights(game, source)
     function = load_from_file(source) if isinstance(source, str) and is_file_name(source) else source
     if not callable(function):
-        raise ValuebenchError(f"There is no evaluator {source!r}. Choose rules, uniform or file.py:name.")
+        raise ValuebenchError(
+            f"There is no evaluator {source!r}. "
+            "Choose alphamon, rules, uniform, FILE.safetensors or file.py:name."
+        )
     return Network(short_name(source), function)
 
 
@@ -67,7 +78,9 @@ def build_search(search: Agent, engine: Runner) -> Search:
     if engine.game.name != "ptcg":
         if "known" in search.options:
             raise ValuebenchError("known is for ptcg only.")
-        return search.build(name_of(search), engine, _network, None)
+        return search.build(name_of(search), engine, partial(_evaluator, engine.game), None)
     from valuebench.games.ptcg.decks.guessing import DeckGuesser
 
-    return search.build(name_of(search), engine, _network, DeckGuesser(known_lists(search)))
+    return search.build(
+        name_of(search), engine, partial(_evaluator, engine.game), DeckGuesser(known_lists(search))
+    )

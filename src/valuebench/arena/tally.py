@@ -37,6 +37,14 @@ class Tally:
     forfeits: dict[str, int]  # By cause.
     off_track: int | None  # Decisions at which our agents had lost track of the official engine.
 
+    @property
+    def judged(self) -> Estimate | None:
+        return self.score if self.judged_by == "score" else self.mean_return
+
+    @property
+    def is_ahead(self) -> bool:
+        return self.judged is not None and self.judged.low > (0.5 if self.judged_by == "score" else 0)
+
 
 def scores_of(returns: Floats) -> Floats:
     scores: Floats = (np.sign(returns) + 1) / 2

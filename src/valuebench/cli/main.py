@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 import valuebench
-from valuebench.cli import arena
+from valuebench.cli import arena, learning
 from valuebench.cli import options as o
 from valuebench.cli.answering import answer
 
@@ -114,7 +114,10 @@ def check(
 def audit(
     target: Annotated[str, Argument(metavar="TARGET", help="A GAME, a run's folder, or a replay table.")],
     critic: Annotated[
-        str | None, Option(metavar="FILE.PY:NAME", help="A function from observations to values.")
+        str | None,
+        Option(
+            metavar="FILE.PY:NAME", help="A function from observations to values; or weights from `train`."
+        ),
     ] = None,
     prediction: Annotated[
         str, Option(metavar="COLUMN", help="Without --critic, the table's column to audit.")
@@ -165,7 +168,18 @@ def atlas(
         raise typer.Exit(1)
 
 
-for _command in (arena.match, arena.gauntlet, arena.nash, arena.ladder, arena.bundle):
+for _command in (
+    arena.match,
+    arena.gauntlet,
+    arena.nash,
+    arena.ladder,
+    arena.bundle,
+    learning.train,
+    learning.crossvalidate,
+    learning.ablate,
+    learning.reanalyze,
+    learning.search_ladder,
+):
     app.command()(_command)
 
 
@@ -246,7 +260,8 @@ def bench(
         list[str] | None,
         Argument(
             metavar="[PART]...",
-            help="speed, cores, adapter, start, protocol, ptcg or streams, by default all; cuda or tunings.",
+            help="speed, cores, adapter, start, protocol, ptcg, streams or selfplay, by default all; "
+            "cuda or tunings.",
         ),
     ] = None,
     decks: o.Decks = None,

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine import lane
-from valuebench.engine.contract import Game
-from valuebench.engine.layout import Records, take, zeros
+from valuebench.engine.contract import BLIND, Game
+from valuebench.engine.layout import Records, copy, take, zeros
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.engine.simulator import Flags, Ints
@@ -69,6 +69,13 @@ class Batch:
         return batch
 
     @classmethod
+    def resume(cls, engine: Runner, states: Records, chance_keys: Ints, policy_keys: Ints) -> "Batch":
+        """Like `reopen`, but the cards that are still to be drawn keep their order. For the CPU."""
+        lanes = cls.reopen(engine, copy(states), chance_keys, policy_keys).lanes
+        states["chance_key"], states["rolls"] = chance_keys, 0
+        return cls(engine, states, lanes, 0)
+
+    @classmethod
     def perturb(
         cls, engine: Runner, origins: Records, presents: Records, keys: Ints, policy_keys: Ints, *, seat: int
     ) -> "Batch":
@@ -123,6 +130,23 @@ class Batch:
             "observe_rows", self.states, tables, rows, seat, oracle, views, masks, self.engine.scratch()
         )
         return views.view(np.int16).reshape(len(rows), game.observation_size), masks
+
+    def summarize(self, rows: Ints, sight: int) -> NDArray[np.int16]:
+        """What our networks read, from the side of the seat that is to act."""
+        game = self.engine.game
+        if game.senses.summary is None:
+            return self.observe(rows, oracle=sight != BLIND)[0]
+        summaries = zeros(game.summary, len(rows))
+        self.engine.launch("summarize_rows", self.states, self.engine.tables, rows, sight, summaries)
+        return summaries.view(np.int16).reshape(len(rows), summaries.itemsize // 2)
+
+    def describe(self, rows: Ints, actions: Ints) -> NDArray[np.int16]:
+        """The features of one legal action in each of the rows, which may repeat."""
+        game = self.engine.game
+        options = zeros(game.option, len(rows))
+        options["action"] = actions
+        self.engine.launch("detail_rows", self.states, self.engine.tables, rows, options)
+        return options.view(np.int16).reshape(len(rows), game.option_size)
 
     def decision_keys(self, rows: Ints) -> Ints:
         """The policy's randomness for the pending decisions, as the compiled loop derives it."""

@@ -157,7 +157,8 @@ def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
         "observe_rows": (states, tables, numbers, number, flag, views, flag[:, ::1], scratch),
         "describe_rows": (states, tables, numbers, number, options, scratch),
         "survey_rows": (states, tables, numbers, numbers, array_of(Choice), numbers, scratch),
-        "summarize_rows": (states, tables, numbers, array_of(game.summary or _Nothing)),
+        "summarize_rows": (states, tables, numbers, number, array_of(game.summary)),
+        "detail_rows": (states, tables, numbers, options),
         "give_rows": (states, lanes, tables, numbers, flag[::1], scratch),
         "settle_rows": (states, lanes, tables, episodes, states, rewards, table),
     }

@@ -1,7 +1,8 @@
 """What a compiled game provides. docs/games.md explains it; `games/leduc` is the model."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Final, Protocol
 
 import numpy as np
@@ -13,7 +14,13 @@ from valuebench.engine.simulator import Traits
 GAME_OVER: Final = -1
 MAX_SEATS: Final = 8
 MAX_ACTIONS: Final = 32_767
+RULED_OUT: Final = -30_000  # As a rating: no prior of ours is to choose the action.
 NEEDED_RULES: Final = ("start", "legal", "step", "returns", "turn", "observe")
+
+# A sight is how much a network is shown. Each includes those before it.
+BLIND: Final = 0  # What the acting seat has seen.
+ORACLE: Final = 1  # All present cards.
+ORDER: Final = 2  # The order of those still to be drawn.
 
 
 class State(Record):
@@ -73,8 +80,8 @@ class Rules(Protocol):
     def rate(self, state: Any, tables: Any, action: int, /) -> int:
         """How good a legal action looks from the acting seat's view: log-odds, in hundredths."""
 
-    def summarize(self, state: Any, tables: Any, summary: Any, /) -> None:
-        """Fills a zeroed `Game.summary` from all present cards, for `Game.appraise`."""
+    def summarize(self, state: Any, tables: Any, sight: int, summary: Any, /) -> None:
+        """Fills a zeroed `Senses.summary` from the acting seat's side, with no more than that sight."""
 
     def redraw(self, state: Any, tables: Any, /) -> None:
         """Draws anew whatever the state has settled of the future, such as the order of a deck."""
@@ -98,6 +105,18 @@ class Rules(Protocol):
         """The `random` policy, where the game's custom is other than uniform."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Senses:
+    """How our networks read a game. docs/training.md explains it."""
+
+    summary: type[Record] | None = None  # I16 fields only. Without one, they read the view.
+    # The fields of a summary or an option that hold IDs, by name, and how many IDs there are.
+    vocabularies: Mapping[str, int] = field(default_factory=dict)
+    unordered: tuple[str, ...] = ()  # The summary's arrays of records whose order means nothing.
+    best_sight: int = ORACLE
+    horizon: int = 0  # The turns that a search plays on before it asks a critic.
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game(Traits):
     """A compiled game: its rules and layouts, beside what every game declares."""
@@ -106,9 +125,8 @@ class Game(Traits):
     state: type[State]
     view: type[Record]  # I16 fields only, so that it flattens to a vector.
     option: type[Option] = Option
-    # A search's quick reckoning: from summaries, at a turn's start, to each seat's rewards to come.
-    summary: type[Record] | None = None
-    appraise: Callable[[Records], NDArray[np.floating]] | None = None
+    senses: Senses = field(default_factory=Senses)
+    weights: Path | None = None  # The network that its searches use by default.
     # Whether `perturb` deals the hidden cards without reading them. Then the posterior is sampled exactly.
     independent_proposals: bool = False
     tables: type[Record] | None = None
@@ -124,7 +142,8 @@ class Game(Traits):
             raise ValueError(f"A game has 1 to {MAX_SEATS} seats, and {self.name} declares {self.seats}.")
         if self.actions > MAX_ACTIONS:
             raise ValueError(f"A game has at most {MAX_ACTIONS:,} actions, and {self.name} has more.")
-        needed = (*NEEDED_RULES, "outcome") if self.outcomes else NEEDED_RULES
+        needed: tuple[str, ...] = (*NEEDED_RULES, "outcome") if self.outcomes else NEEDED_RULES
+        needed += ("summarize",) * bool(self.senses.summary)
         if missing := [name for name in needed if not self.defines(name)]:
             raise ValueError(f"The rules of {self.name} lack {', '.join(missing)}.")
 
@@ -133,6 +152,10 @@ class Game(Traits):
 
     def blank_states(self) -> Records:
         return self.blanks() if self.blanks else zeros(self.state, 1)
+
+    @property
+    def summary(self) -> type[Record]:
+        return self.senses.summary or self.view
 
     @property
     def observation_size(self) -> int:

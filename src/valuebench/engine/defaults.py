@@ -33,8 +33,8 @@ def rate(state: Any, tables: Any, action: int) -> int:
 
 
 @compiled
-def summarize(state: Any, tables: Any, summary: Any) -> None:
-    """Never run: without its own, a search plays every simulation out."""
+def summarize(state: Any, tables: Any, sight: int, summary: Any) -> None:
+    """Never run: without its own, networks read the view."""
 
 
 @compiled

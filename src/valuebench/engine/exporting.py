@@ -15,10 +15,10 @@ from valuebench.files import atomic_file
 
 KERNELS: Final = tuple(
     f"{name}_rows"
-    for name in ("start", "reopen", "advance", "locate", "score", "observe", "survey", "summarize")
+    for name in ("start", "reopen", "advance", "locate", "score", "observe", "survey", "summarize", "detail")
 )
 _CPU: Final = "x86-64-v2"  # Every server since 2011.
-_FILE: Final = "x86-64-1.o"  # The number counts changes to how it is made.
+_FILE: Final = "x86-64-2.o"  # The number counts changes to how it is made.
 
 # From the ELF-64 format and the x86-64 ABI.
 _SECTION: Final = np.dtype(

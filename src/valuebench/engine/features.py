@@ -27,7 +27,7 @@ class Memory:
             self._library = import_module("torch") if tensors else np
         except ModuleNotFoundError as error:
             raise ValuebenchError(
-                'Tensors need PyTorch. In the checkout, run: pip install ".[torch]"'
+                'Tensors need PyTorch. In the checkout, run: pip install ".[train]"'
             ) from error
         self.engine, self._device = engine, engine.torch_device if tensors else "cpu"
 

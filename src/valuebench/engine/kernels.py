@@ -188,9 +188,15 @@ def survey_rows(
         end = ends[index] = end + count
 
 
-def summarize_rows(states: Any, tables: Any, rows: Any, summaries: Any) -> None:
+def summarize_rows(states: Any, tables: Any, rows: Any, sight: int, summaries: Any) -> None:
     for index in range(device.worker(), len(rows), device.workers()):
-        rules.summarize(states[rows[index]], tables[0], summaries[index])
+        rules.summarize(states[rows[index]], tables[0], sight, summaries[index])
+
+
+def detail_rows(states: Any, tables: Any, rows: Any, options: Any) -> None:
+    """Describes one action of each row. `options` is zeroed, but for those actions."""
+    for index in range(len(rows)):
+        rules.describe(states[rows[index]], tables[0], wide(options[index].action), options[index])
 
 
 def give_rows(states: Any, lanes: Any, tables: Any, actions: Any, refused: Any, scratch: Any) -> None:

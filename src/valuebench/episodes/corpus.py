@@ -1,4 +1,4 @@
-"""A folder of episodes, as the games from which `ceiling` takes its positions."""
+"""A folder of episodes, as the games from which `ceiling` and `train` take their positions."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -28,9 +28,15 @@ _WORTH_PROCESSES: Final = 32  # Episodes. Each process must first load the engin
 _MOST_NAMED: Final = 3
 
 
+class Play(NamedTuple):
+    choices: list[list[int]]  # For each state, as far as they are known.
+    result: int  # As a state has it. A game that left our rules, or was forfeited, has none.
+
+
 @dataclass(frozen=True)
 class Corpus:
     games: list[bytes]  # Each game's states, compressed: neighbours differ in a few bytes.
+    plays: list[Play]
     episodes: int
     notes: list[str]
 
@@ -75,13 +81,16 @@ def load_corpus(paths: list[Path], workers: int, progress: Progress) -> Corpus:
         * (len(usable) > len(distinct)),
     ]
     corpus = Corpus(
-        [b64decode(game) for row in distinct for game in row["games"]], len(distinct), [*filter(None, notes)]
+        [b64decode(game) for row in distinct for game in row["games"]],
+        [Play(*play) for row in distinct for play in row["plays"]],
+        len(distinct),
+        [*filter(None, notes)],
     )
     if len(corpus.games) < 2:
         raise EpisodeError(
             " ".join(
                 [
-                    f"A ceiling takes two games or more, and the episodes give {len(corpus.games)}.",
+                    f"It takes two games or more, and the episodes give {len(corpus.games)}.",
                     *corpus.notes,
                 ]
             )
@@ -102,6 +111,11 @@ def _read(paths: list[Path], index: int) -> tuple[int, bytes]:
     prompts = [take(game.states, np.flatnonzero(game.states["seat"] != GAME_OVER)) for game in games]
     row = {
         "games": [b64encode(zlib.compress(states.tobytes())).decode() for states in prompts if len(states)],
+        "plays": [
+            (game.choices, int(game.states["result"][-1]))
+            for game, states in zip(games, prompts, strict=True)
+            if len(states)
+        ],
         "departures": [
             f"{paths[index].name} at step {game.departure.step}." for game in games if game.departure
         ],

@@ -11,7 +11,9 @@ from typing import Any, BinaryIO, Final
 
 from valuebench.engine.compiler import Engine
 from valuebench.engine.exporting import export
-from valuebench.kaggle.bundled import ENGINE_FILE
+from valuebench.kaggle.bundled import ENGINE_FILE, WEIGHTS_FILE, packed
+from valuebench.nets.net import Net
+from valuebench.nets.stored import SUFFIX
 
 FORMAT: Final = 1
 MOST_BYTES: Final = 197 * 2**20
@@ -24,22 +26,27 @@ _CARRIED: Final = (
     "games/__init__.py",
     "games/ptcg/**/*.*",
     "kaggle/*.py",
+    "nets/*.py",
     "stats/__init__.py",
     "stats/snapshots.py",
 )
 
 
 def _is_source(path: Path) -> bool:
-    return "__pycache__" not in path.parts and path.is_file()
+    return "__pycache__" not in path.parts and path.is_file() and path.suffix != SUFFIX
 
 
-def _files(engine: Engine, deck: Sequence[int], settings: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
+def _files(
+    engine: Engine, deck: Sequence[int], settings: dict[str, Any], net: Net | None
+) -> Iterator[tuple[str, bytes]]:
     here = Path(__file__).parent
     yield "main.py", (here / "main.py").read_bytes()
     yield "deck.csv", "".join(f"{id}\n" for id in deck).encode()
     yield "agent.json", json.dumps({"format": FORMAT} | settings).encode()
     yield "lib/worker.py", (here / "worker.py").read_bytes()
     yield f"lib/{ENGINE_FILE}", export(engine)
+    if net:
+        yield f"lib/{WEIGHTS_FILE}", packed(net)
     for path in filter(_is_source, sorted(path for pattern in _CARRIED for path in _PACKAGE.glob(pattern))):
         source = here / "no_overloads.py" if path.name == "overloads.py" else path
         yield f"lib/valuebench/{path.relative_to(_PACKAGE).as_posix()}", source.read_bytes()
@@ -48,13 +55,15 @@ def _files(engine: Engine, deck: Sequence[int], settings: dict[str, Any]) -> Ite
             yield f"lib/spare/{file}", path.read_bytes()
 
 
-def write_archive(file: BinaryIO, engine: Engine, deck: Sequence[int], settings: dict[str, Any]) -> None:
+def write_archive(
+    file: BinaryIO, engine: Engine, deck: Sequence[int], settings: dict[str, Any], net: Net | None
+) -> None:
     """It holds no time, owner or path of this machine."""
     with (
         gzip.GzipFile("", "wb", 3, file, mtime=0) as packed,
         tarfile.open(fileobj=packed, mode="w") as archive,
     ):
-        for name, content in _files(engine, deck, settings):
+        for name, content in _files(engine, deck, settings, net):
             member = tarfile.TarInfo(name)
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))

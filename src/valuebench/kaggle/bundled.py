@@ -1,7 +1,10 @@
 """The player that a bundle describes, on its precompiled engine."""
 
+import io
 from pathlib import Path
-from typing import Any, Final, NoReturn
+from typing import Any, Final
+
+import numpy as np
 
 from valuebench.agents.settings import agent
 from valuebench.engine.policy import RULES, Policy
@@ -9,12 +12,23 @@ from valuebench.engine.precompiled import Precompiled
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.guessing import DeckGuesser
 from valuebench.kaggle.player import TrackedPlayer
+from valuebench.nets.net import Net, put_together
 
 ENGINE_FILE: Final = "engine.npz"
+WEIGHTS_FILE: Final = "weights.npz"
+_DESCRIPTION: Final = "description"
 
 
-def _no_network(source: Any) -> NoReturn:
-    raise ValueError(f"A bundle has no evaluator {source!r}.")
+def packed(net: Net) -> bytes:
+    """As NumPy's own archive, since a bundle cannot count on any other library."""
+    description, arrays = net.taken_apart()
+    np.savez(buffer := io.BytesIO(), allow_pickle=False, **{_DESCRIPTION: np.array(description)}, **arrays)
+    return buffer.getvalue()
+
+
+def _unpacked(path: Path) -> Net:
+    with np.load(path, allow_pickle=False) as stored:
+        return put_together(GAME, path.name, str(stored[_DESCRIPTION]), stored)
 
 
 def load_player(library: Path, settings: dict[str, Any], deck: list[int]) -> TrackedPlayer:
@@ -23,5 +37,9 @@ def load_player(library: Path, settings: dict[str, Any], deck: list[int]) -> Tra
         DeckGuesser(settings["known"]),
         settings["agent"],
     )
-    policy: Policy = RULES if name == RULES.name else agent(name).build(name, engine, _no_network, guess)
+    policy: Policy = (
+        RULES
+        if name == RULES.name
+        else agent(name).build(name, engine, lambda _: _unpacked(library / WEIGHTS_FILE), guess)
+    )
     return TrackedPlayer(engine, policy, deck, guess, settings["seed"])

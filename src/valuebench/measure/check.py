@@ -15,7 +15,7 @@ from valuebench.engine.compiler import Engine
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Games, Ints, Simulator, States
 from valuebench.errors import GameError, naming_games
-from valuebench.measure.check_features import masks_are_legality, options_do_not_peek
+from valuebench.measure.check_features import masks_are_legality, options_do_not_peek, summaries_do_not_peek
 
 _QUICK_DECISIONS = 0.03  # Of a second's work, for each pass over the probe games.
 _THOROUGH_FACTOR = 8
@@ -302,6 +302,8 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         gate = partial(prober.feature_gate, simulator.engine)
         checks["Masks are the engine's legal actions"] = partial(gate, masks_are_legality)
         checks["Features of actions hide what is hidden"] = partial(gate, options_do_not_peek)
+        if simulator.engine.game.senses.summary:
+            checks["Summaries hide what is hidden"] = partial(gate, summaries_do_not_peek)
     findings = []
     for name, check in checks.items():
         try:

@@ -1,10 +1,11 @@
-"""The featurizer's two gates. Each returns how many positions it checked."""
+"""The featurizer's gates. Each returns how many positions it checked."""
 
 import numpy as np
 
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch, orders_for
 from valuebench.engine.compiler import Engine
+from valuebench.engine.contract import BLIND, ORACLE
 from valuebench.engine.features import Features, Memory, featurize
 from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
@@ -41,4 +42,19 @@ def options_do_not_peek(engine: Engine, states: Records) -> int:
     dealt = Batch.reopen(engine, copy(states), keys, keys, resample=engine.game.defines("resample")).states
     if not np.array_equal(_features(engine, states).options, _features(engine, dealt).options):
         raise GameError("The features of an action change with what the seat cannot see.")
+    return len(states)
+
+
+def summaries_do_not_peek(engine: Engine, states: Records) -> int:
+    """No sight shows the order of the cards but the last, and the blind one shows no hidden card."""
+    rows = np.arange(len(states))
+    held = Batch.resume(engine, copy(states), rows, rows)
+    before = held.states.tobytes()
+    for sight in (BLIND, ORACLE):
+        resamples = sight == BLIND and engine.game.defines("resample")
+        dealt = Batch.reopen(engine, copy(states), derive_keys(0, rows), rows, resample=resamples)
+        if not np.array_equal(held.summarize(rows, sight), dealt.summarize(rows, sight)):
+            raise GameError("A summary changes with what its sight cannot see.")
+    if held.states.tobytes() != before:
+        raise GameError("Working out a summary changed the state.")
     return len(states)

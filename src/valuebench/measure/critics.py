@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from valuebench.engine.batch import Batch
 from valuebench.engine.calling import call_batched
+from valuebench.engine.contract import BLIND
+from valuebench.engine.layout import Records, dtype_of, take
+from valuebench.engine.runner import Runner
 from valuebench.errors import TableError, ValuebenchError, describe
 from valuebench.measure.export import SavedSnapshots
 from valuebench.measure.table.summary import Summary
+from valuebench.nets.net import Tower
 from valuebench.stats.audit import Critic
 from valuebench.stats.snapshots import Floats, Ints
 
@@ -34,18 +39,51 @@ def critic_from_function(
     observations = saved.oracle_observation if oracle else saved.observation
     if observations is None:
         raise ValuebenchError("This game gives no numeric observations, so a critic has nothing to read.")
-    saved_ids = pd.MultiIndex.from_arrays([saved.game.astype(str), saved.snapshot.astype(str)])
-    rows = saved_ids.get_indexer(pd.MultiIndex.from_arrays([summary.game_names, summary.snapshot_names]))
-    if (rows < 0).any():
-        raise TableError("The saved snapshots are not those of this replay table.")
+    rows = _saved_rows(summary, saved)
     answers = [
         _ask(function, observations[rows[first : first + _BATCH_SIZE]], saved.outcomes)
         for first in range(0, len(rows), _BATCH_SIZE)
     ]
     calls = [called for _, called in answers if called is not None]
     called = _as_indices(np.array(saved.outcomes)[np.concatenate(calls)], summary) if calls else None
-    source_return = None if np.isnan(saved.source_return).any() else saved.source_return[rows]
-    return Critic(np.concatenate([value for value, _ in answers]), called, source_return, sees_hidden_cards)
+    values = np.concatenate([value for value, _ in answers])
+    return Critic(values, called, _source_returns(saved, rows), sees_hidden_cards)
+
+
+def critic_from_tower(summary: Summary, saved: SavedSnapshots, engine: Runner, tower: Tower) -> Critic:
+    """Where only wins count, it calls a win or a loss by the sign of its value."""
+    states, values = saved_states(summary, saved, engine), []
+    for first in range(0, len(states), _BATCH_SIZE):
+        rows = np.arange(min(_BATCH_SIZE, len(states) - first))
+        summaries = Batch.resume(engine, take(states, first + rows), rows, rows).summarize(
+            rows, tower.design.sight
+        )
+        values.append(tower.values(summaries, np.zeros_like(rows))[:, 0])
+    value, game, called = np.concatenate(values), engine.game, None
+    if game.only_wins_count and {"win", "loss"} <= {*summary.snapshots.outcomes}:
+        called = _as_indices(np.where(value > 0, "win", "loss"), summary)
+    sees_all = tower.design.sight != BLIND or game.perfect_information
+    return Critic(value, called, _source_returns(saved, _saved_rows(summary, saved)), sees_all)
+
+
+def saved_states(summary: Summary, saved: SavedSnapshots, engine: Runner) -> Records:
+    layout = dtype_of(engine.game.state)
+    if saved.state is None or saved.state.shape[1] != layout.itemsize:
+        raise TableError(f"The saved snapshots are not states of today's {engine.game.name}.")
+    states: Records = saved.state[_saved_rows(summary, saved)].view(layout)[:, 0]
+    return states
+
+
+def _saved_rows(summary: Summary, saved: SavedSnapshots) -> Ints:
+    saved_ids = pd.MultiIndex.from_arrays([saved.game.astype(str), saved.snapshot.astype(str)])
+    rows = saved_ids.get_indexer(pd.MultiIndex.from_arrays([summary.game_names, summary.snapshot_names]))
+    if (rows < 0).any():
+        raise TableError("The saved snapshots are not those of this replay table.")
+    return rows.astype(np.int64)
+
+
+def _source_returns(saved: SavedSnapshots, rows: Ints) -> Floats | None:
+    return None if np.isnan(saved.source_return).any() else saved.source_return[rows]
 
 
 def _ask(

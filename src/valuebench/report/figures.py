@@ -87,5 +87,7 @@ def regime(result: Measurement) -> str:
     return result.regime
 
 
-def with_interval(estimate: Estimate, digits: str) -> str:
+def with_interval(estimate: Estimate | None, digits: str = ".3f") -> str:
+    if estimate is None:
+        return "n/a"
     return f"{estimate.value:{digits}} [{estimate.low:{digits}}, {estimate.high:{digits}}]"

@@ -38,23 +38,31 @@ def encode_shard(shard: Shard) -> bytes:
     return buffer.getvalue()
 
 
+def _is_whole(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except Exception:  # Damage surfaces as any of a dozen errors, by where it lies.
+        return False
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def _shard_path(self, stage: str, index: int) -> Path:
+    def shard_path(self, stage: str, index: int) -> Path:
         return self.path / "shards" / f"{stage}-{index:06}.npz"
 
     def has_shard(self, stage: str, index: int) -> bool:
         """A shard that fails its checksums counts as missing, and so is made again."""
-        try:
-            with zipfile.ZipFile(self._shard_path(stage, index)) as archive:
-                return archive.testzip() is None
-        except Exception:  # Damage surfaces as any of a dozen errors, by where it lies.
-            return False
+        return _is_whole(self.shard_path(stage, index))
+
+    def whole_shards(self, stages: str) -> list[Path]:
+        """Of the stages that match the pattern, in order."""
+        return [*filter(_is_whole, sorted((self.path / "shards").glob(f"{stages}-*.npz")))]
 
     def write_shard(self, stage: str, index: int, encoded: bytes) -> None:
-        path = self._shard_path(stage, index)
+        path = self.shard_path(stage, index)
         path.parent.mkdir(exist_ok=True)
         with atomic_file(path) as file:
             file.write(encoded)
@@ -62,7 +70,7 @@ class RunFolder:
     def read_shards(self, stage: str, count: int, first: int = 0) -> Iterator[Shard]:
         """Each shard is open until the next is asked for, and reads an array only when it is used."""
         for index in range(first, count):
-            with np.load(self._shard_path(stage, index), allow_pickle=False) as shard:
+            with np.load(self.shard_path(stage, index), allow_pickle=False) as shard:
                 yield shard
 
     @property
@@ -115,16 +123,7 @@ def _check_owner(path: Path, command: str, settings: dict[str, Any]) -> bool:
         if any(not entry.name.startswith(".") for entry in path.iterdir()):
             raise RunError(f"{path} holds other files and is no run folder. Give a new or empty --out.")
         return False
-    try:
-        manifest = json.loads((path / MANIFEST).read_bytes())
-        is_newer, stored = (
-            manifest["format"] > FORMAT,
-            {"command": manifest["command"], **manifest["settings"]},
-        )
-    except (ValueError, KeyError, TypeError):
-        raise RunError(f"{path / MANIFEST} is not a valuebench manifest. Give another --out.") from None
-    if is_newer:
-        raise RunError(f"{path} was written by a newer valuebench. Upgrade, or give another --out.")
+    stored = _read_manifest(path, " Give another --out.")
     wanted = {"command": command, **settings}
     changed = [name for name in wanted | stored if stored.get(name) != wanted.get(name)]
     if changed:
@@ -132,3 +131,25 @@ def _check_owner(path: Path, command: str, settings: dict[str, Any]) -> bool:
         changes = "; ".join(f"{name} was {stored.get(name)}, is now {wanted.get(name)}" for name in shown)
         raise RunError(f"{path} holds another run ({changes}). Give another --out.")
     return True
+
+
+def _read_manifest(path: Path, advice: str = "") -> dict[str, Any]:
+    """The settings, with the command among them."""
+    try:
+        manifest = json.loads((path / MANIFEST).read_bytes())
+        is_newer, stored = (
+            manifest["format"] > FORMAT,
+            {"command": manifest["command"], **manifest["settings"]},
+        )
+    except (ValueError, KeyError, TypeError):
+        raise RunError(f"{path / MANIFEST} is not a valuebench manifest.{advice}") from None
+    if is_newer:
+        raise RunError(f"{path} was written by a newer valuebench. Upgrade.")
+    return stored
+
+
+def settings_of(path: Path, command: str) -> dict[str, Any]:
+    """Of a run that is only to be read."""
+    if not (path / MANIFEST).is_file() or (stored := _read_manifest(path))["command"] != command:
+        raise RunError(f"{path} is no folder of a `{command}` run.")
+    return stored

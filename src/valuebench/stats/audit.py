@@ -87,6 +87,19 @@ def audit_critic(snapshots: Snapshots, critic: Critic) -> Audit:
     )
 
 
+def compare_critics(
+    snapshots: Snapshots, critic: Critic, control: Critic
+) -> tuple[Estimate, Estimate | None]:
+    """What the critic gains over the control, snapshot by snapshot: in R², and in accuracy."""
+    everyone, oracle = Population(snapshots.game, snapshots.weight), snapshots.oracle
+    saved = everyone.mean((control.value - oracle.mean) ** 2 - (critic.value - oracle.mean) ** 2)
+    r2 = everyone.interval(split_variance(everyone, oracle).share(saved))
+    if critic.called is None or control.called is None:
+        return r2, None
+    hits = _hits(oracle.outcomes, critic.called) - _hits(oracle.outcomes, control.called)
+    return r2, everyone.interval(everyone.mean(hits))
+
+
 def _left_to_gain(
     everyone: Population, snapshots: Snapshots, split: Split, errors: Floats, sees_hidden_cards: bool
 ) -> tuple[Estimate, Floats]:

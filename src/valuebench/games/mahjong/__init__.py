@@ -4,6 +4,7 @@ from valuebench.engine.contract import Game
 from valuebench.games.mahjong import rules
 from valuebench.games.mahjong.options import Move
 from valuebench.games.mahjong.state import ACTIONS, SEATS, Mahjong
+from valuebench.games.mahjong.summary import SENSES
 from valuebench.games.mahjong.tables import Tables, fill_tables
 from valuebench.games.mahjong.view import View
 
@@ -14,6 +15,7 @@ GAME = Game(
     state=Mahjong,
     view=View,
     option=Move,
+    senses=SENSES,
     seats=SEATS,
     actions=ACTIONS,
     max_steps=512,  # Out of reach: a hand has at most 105 turns, each with up to three answers.

@@ -6,6 +6,7 @@ from valuebench.games.mahjong.hidden import perturb, redraw, resample
 from valuebench.games.mahjong.options import describe, rate
 from valuebench.games.mahjong.play import legal, step
 from valuebench.games.mahjong.state import OWN_TURN, SEATS, Mahjong
+from valuebench.games.mahjong.summary import summarize
 from valuebench.games.mahjong.view import observe
 from valuebench.games.mahjong.wall import start
 
@@ -23,6 +24,7 @@ __all__ = [
     "returns",
     "start",
     "step",
+    "summarize",
     "turn",
 ]
 

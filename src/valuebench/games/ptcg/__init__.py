@@ -1,10 +1,11 @@
 """The Pokémon Trading Card Game, as Kaggle's official engine plays it. See docs/ptcg.md."""
 
+from pathlib import Path
+
 from valuebench.engine.contract import Game
 from valuebench.engine.simulator import SIGN_OUTCOMES
 from valuebench.games.ptcg import rules
-from valuebench.games.ptcg.agent.summary import Summary
-from valuebench.games.ptcg.appraisal.model import appraise
+from valuebench.games.ptcg.agent.summary import SENSES
 from valuebench.games.ptcg.cards.assembler import fill_tables
 from valuebench.games.ptcg.decks.deck import shipped_pairings
 from valuebench.games.ptcg.options import Move
@@ -20,8 +21,8 @@ GAME = Game(
     state=Ptcg,
     view=View,
     option=Move,
-    summary=Summary,
-    appraise=appraise,
+    senses=SENSES,
+    weights=Path(__file__).with_name("alphamon.safetensors"),
     seats=SEATS,
     actions=ACTIONS,
     max_steps=5000,

@@ -7,10 +7,11 @@ from valuebench.engine.jit import compiled, constants
 from valuebench.engine.layout import I16
 from valuebench.engine.random import derive
 from valuebench.games.ptcg.agent.combat import hp_left, strike
+from valuebench.games.ptcg.agent.summary import token_of
 from valuebench.games.ptcg.attacks import attack_at, retreat_cost
 from valuebench.games.ptcg.energy import total_of
 from valuebench.games.ptcg.prompts import attack_offered, offers_attacks, offers_cards
-from valuebench.games.ptcg.state import Ptcg, owner_of
+from valuebench.games.ptcg.state import Ptcg, owner_of, seat_of
 from valuebench.games.ptcg.tables import Tables, facts_of
 from valuebench.games.ptcg.terms import (
     ABILITY,
@@ -55,6 +56,7 @@ class Move(Option):
     place: I16  # 0 is the Active Spot; -1 for none.
     hp_left: I16
     energy: I16
+    token: I16  # Where a summary has it; 0 for none.
 
 
 @compiled
@@ -120,6 +122,7 @@ def describe(state: Ptcg, tables: Tables, action: int, move: Move) -> None:
     if slot != NONE:
         move.target, move.hp_left = facts_of(state, tables, state.slots[slot].card).id, hp_left(state, slot)
         move.energy = total_of(state.slots[slot].supply)
+        move.token = token_of(seat_of(slot) ^ state.seat, move.place)
 
 
 @compiled

@@ -2,11 +2,12 @@
 
 from typing import Final
 
+from valuebench.engine.contract import RULED_OUT
 from valuebench.engine.jit import compiled
 from valuebench.engine.layout import Array
 from valuebench.games.ptcg.agent.picks import score_option
 from valuebench.games.ptcg.agent.plan import drop_notes, take_notes
-from valuebench.games.ptcg.agent.turn import goes_before, is_supporter, score_move
+from valuebench.games.ptcg.agent.turn import goes_before, is_supporter, score_move, value_in
 from valuebench.games.ptcg.prompts import offers_cards
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.games.ptcg.tables import Tables
@@ -15,9 +16,10 @@ from valuebench.games.ptcg.terms import ATTACK, END_TURN, NONE, PICK, RETREAT, S
 _LONGEST_TURN: Final = 100  # Prompts. Past them it only attacks or passes, so that no Ability can loop.
 # Log-odds, in hundredths.
 _NOT_WORTH_IT: Final = -50
-_ATTACKS: Final = -100
+_ATTACKS: Final = -130
 _ENDS_THE_TURN: Final = -200
 _PICK_RANGE: Final = 150
+_MOVE_RANGE: Final = 60
 _HALFWAY_SCORE: Final = 150
 
 
@@ -39,6 +41,11 @@ def _repeats(state: Ptcg, index: int) -> bool:
 
 
 @compiled
+def _may_loop(state: Ptcg, action: int) -> bool:
+    return state.prompts_this_turn > _LONGEST_TURN and (action < ATTACK or action == RETREAT)
+
+
+@compiled
 def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int) -> int:
     if count == 1:
         return actions[0]
@@ -53,7 +60,7 @@ def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: in
             if _repeats(state, action - PICK):
                 continue
             score = score_option(state, tables, action - PICK)
-        elif state.prompts_this_turn > _LONGEST_TURN and (action < ATTACK or action == RETREAT):
+        elif _may_loop(state, action):
             continue
         else:
             score = score_move(state, tables, action)
@@ -70,6 +77,8 @@ def rate(state: Ptcg, tables: Tables, action: int) -> int:
     """A move that is worth making at some point of the turn is seldom bad now. Ending it early often is."""
     if action == STOP:
         return 0
+    if _may_loop(state, action):
+        return RULED_OUT
     take_notes(state, tables)
     score = (
         score_option(state, tables, action - PICK) if action >= PICK else score_move(state, tables, action)
@@ -77,6 +86,10 @@ def rate(state: Ptcg, tables: Tables, action: int) -> int:
     drop_notes(state)
     if action >= PICK:
         return _PICK_RANGE * score // (abs(score) + _HALFWAY_SCORE)
-    if ATTACK <= action < RETREAT or action == END_TURN:
-        return _ENDS_THE_TURN if action == END_TURN else _ATTACKS
-    return 0 if score > 0 else _NOT_WORTH_IT
+    if action == END_TURN:
+        return _ENDS_THE_TURN
+    value = value_in(score)
+    merit = _MOVE_RANGE * value // (value + _HALFWAY_SCORE)
+    if ATTACK <= action < RETREAT:
+        return _ATTACKS + merit
+    return merit if score > 0 else _NOT_WORTH_IT

@@ -162,6 +162,12 @@ def score_move(state: Ptcg, tables: Tables, action: int) -> int:
 
 
 @compiled
+def value_in(score: int) -> int:
+    """Without the move's place in the order."""
+    return max(score, 0) % _STEP
+
+
+@compiled
 def is_supporter(score: int) -> bool:
     return score // _STEP == Order.SUPPORTER
 

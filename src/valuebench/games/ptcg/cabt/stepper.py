@@ -1,6 +1,7 @@
 """One game's state, moved on a prompt at a time, with its journal on."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,13 @@ def official_order(mask: NDArray[np.bool_]) -> list[int]:
         return action + HAND_STRIDE - 0.5 if action < ABILITY and action % HAND_STRIDE == 0 else action
 
     return sorted(np.flatnonzero(mask).tolist(), key=rank)
+
+
+def actions_for(prompt: Any, picks: Sequence[int], legal: Sequence[int]) -> list[int]:
+    """Ours for an answer in the official engine's terms. `legal` matters only at the main prompt."""
+    if prompt["context"] == Context.MAIN:
+        return [legal[picks[0]]]
+    return [PICK + pick for pick in picks] + [STOP] * (len(picks) < int(prompt["most"]))
 
 
 class Stepper:
@@ -84,8 +92,4 @@ class Stepper:
         return official_order(self._mask[0]), self._view["attacks"][0].tolist()
 
     def actions_for(self, picks: Sequence[int], legal: Sequence[int]) -> list[int]:
-        """Ours for an answer in the official engine's terms. `legal` matters only at the main prompt."""
-        prompt = self.state["prompt"]
-        if prompt["context"] == Context.MAIN:
-            return [legal[picks[0]]]
-        return [PICK + pick for pick in picks] + [STOP] * (len(picks) < int(prompt["most"]))
+        return actions_for(self.state["prompt"], picks, legal)

@@ -1,0 +1,44 @@
+"""Weights by name: `alphamon`, a safetensors file, or the folder of a `train` run."""
+
+from pathlib import Path
+from typing import Any
+
+from valuebench.agents.settings import SHIPPED
+from valuebench.engine.contract import ORDER, Game
+from valuebench.errors import WeightsError
+from valuebench.nets.net import Net, Tower
+from valuebench.nets.stored import BEST_FILE, SUFFIX, load_net
+
+
+def names_weights(given: Any) -> bool:
+    if not isinstance(given, str | Path):
+        return False
+    text = str(given).lower()
+    return text == SHIPPED or text.endswith(SUFFIX) or (Path(given).expanduser() / BEST_FILE).is_file()
+
+
+def load_weights(game: Game, given: str | Path) -> Net:
+    if str(given).lower() != SHIPPED:
+        path = Path(given).expanduser()
+        return load_net(game, path / BEST_FILE if path.is_dir() else path)
+    if game.weights is None:
+        raise WeightsError(f"We ship no weights for {game.name}. `valuebench train` makes some.")
+    return load_net(game, game.weights)
+
+
+def load_critic(game: Game, given: str | Path) -> Tower:
+    """One that the ceiling binds."""
+    critic = load_weights(game, given).critic
+    if critic is None:
+        raise WeightsError(f"The weights {given} have no critic.")
+    if critic.design.sight == ORDER:
+        raise WeightsError(
+            f"The critic {given} sees the order of the cards, so the ceiling does not bind it."
+        )
+    return critic
+
+
+def weights_name(given: str | Path) -> str:
+    """For results, which hold no path. Every run has files of the same names, so it keeps their folder's."""
+    path = Path(given)
+    return f"{path.parent.name}/{path.stem}".lstrip("/") if path.suffix.lower() == SUFFIX else path.name

@@ -1,1 +1,0 @@
-"""Who will win, with `rules` in both seats: a small model, fitted by `tools/fit_appraisal.py`."""

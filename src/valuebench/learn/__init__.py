@@ -1,0 +1,1 @@
+"""Datasets, training, self-play and the experiments on them."""

@@ -1,0 +1,65 @@
+"""The sizes of each experiment: `quick` for two CPU cores, and `paper` for a GPU."""
+
+from typing import Final, NamedTuple
+
+from valuebench.nets.layers import Shape
+
+
+class Pace(NamedTuple):
+    epochs: int = 1
+    rate: float = 3e-3
+    batch: int = 512
+    weight_decay: float = 0.05
+
+
+class Training(NamedTuple):
+    games: int  # Of the teacher.
+    rounds: int
+    round_games: int
+    sims: int
+    test_games: int  # At most, against the champion.
+    policy: Shape
+    critic: Shape
+    pace: Pace
+
+
+TRAINING: Final = {
+    "quick": Training(20_000, 3, 1000, 12, 1000, Shape(), Shape(), Pace(2)),
+    "paper": Training(
+        855_000, 100, 50_000, 48, 20_000, Shape(128, 256, 2), Shape(128, 256, 2), Pace(2, 2e-3, 2048)
+    ),
+}
+
+
+class Examined(NamedTuple):
+    games: int  # To train on.
+    exam_games: int  # Of the ceiling.
+    shape: Shape
+    pace: Pace
+
+
+CROSS_VALIDATION: Final = {
+    "quick": Examined(200_000, 4000, Shape(48, 64, 1, 2), Pace(1)),
+    "paper": Examined(20_000_000, 20_000, Shape(320, 128, 1, 8), Pace(1, 5e-4, 2048)),
+}
+ABLATION: Final = {
+    "quick": Examined(48_000, 1500, Shape(48, 96), Pace(3, batch=256)),
+    "paper": Examined(855_000, 20_000, Shape(128, 256, 2), Pace(3, 2e-3, 2048)),
+}
+
+
+class Climb(NamedTuple):
+    games: int  # Of a rung.
+    clone_games: int
+    sims: int = 48
+
+
+SEARCH_LADDER: Final = {"quick": Climb(400, 30_000), "paper": Climb(4000, 855_000)}
+
+
+class Searched(NamedTuple):
+    positions: int
+    sims: int
+
+
+REANALYSIS: Final = {"quick": Searched(2000, 16), "paper": Searched(100_000, 48)}

@@ -1,0 +1,130 @@
+"""A run folder in which datasets are made, towers are fitted and agents are tested."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any, Final, Protocol
+
+import torch
+from threadpoolctl import threadpool_limits
+from torch.utils.tensorboard import SummaryWriter
+
+from valuebench.arena.match import Match
+from valuebench.arena.tally import Counting, Tally
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.contract import Game
+from valuebench.engine.layout import Records
+from valuebench.engine.policy import Policy
+from valuebench.engine.random import derive_keys
+from valuebench.learn.course import Course
+from valuebench.learn.fitting import Fitted, fit
+from valuebench.runs.executor import Executor
+from valuebench.runs.folder import RunFolder, Shard
+from valuebench.runs.progress import Progress
+
+_TEST_ROUNDS: Final = 256  # Of a shard.
+
+
+class Source(Protocol):
+    @property
+    def shards(self) -> int: ...
+
+    def play_shard(self, index: int) -> Shard: ...
+
+
+class _Test(Match):
+    usual_rounds = _TEST_ROUNDS
+
+
+def playing(simulator: CompiledSimulator, policy: Policy) -> CompiledSimulator:
+    other = CompiledSimulator(simulator.engine, policy)
+    other.recipe = partial(playing, simulator, policy)
+    return other
+
+
+@dataclass(frozen=True)
+class School:
+    simulator: CompiledSimulator
+    blanks: Records
+    seed: int
+    folder: RunFolder
+    workers: int
+    device: str  # PyTorch's.
+    shown: Progress
+    curves: Any
+
+    @property
+    def game(self) -> Game:
+        return self.simulator.engine.game
+
+    def key(self, *path: int) -> int:
+        return int(derive_keys(self.seed, *path)[0])
+
+    def dataset(self, stage: str, title: str, source: Source, *, in_python: bool) -> list[Path]:
+        """`in_python` says that the work holds the GIL."""
+        on_cpu = self.simulator.player is self.simulator.engine
+        executor = Executor(self.folder, self.workers, self.shown, in_python and on_cpu)
+        executor.complete(stage, title, source.shards, source.play_shard)
+        return [self.folder.shard_path(stage, index) for index in range(source.shards)]
+
+    def checkpoint(self, name: str) -> Path:
+        return self.folder.path / f"fitting-{name.replace('/', '-')}.safetensors"
+
+    def fit(self, title: str, courses: Mapping[str, Course]) -> dict[str, Fitted]:
+        """Each has one thread, so that the number of workers changes nothing. Names label the curves."""
+        windows = {name: len(course.windows()) for name, course in courses.items()}
+        started, spent = time.monotonic(), self.folder.seconds
+        with self.shown.track(title, 0, sum(windows.values())) as advance, ThreadPool(self.workers) as pool:
+
+            def fit_one(name: str) -> tuple[str, Fitted]:
+                def log(curve: str, value: float, step: int) -> None:
+                    self.curves.add_scalar(f"{name}/{curve}", value, step)
+
+                torch.set_num_threads(1)
+                return name, fit(courses[name], self.checkpoint(name), self.device, log, advance)
+
+            found = dict(pool.imap_unordered(fit_one, sorted(courses, key=lambda name: -windows[name])))
+        self.folder.seconds = spent + time.monotonic() - started
+        return {name: found[name] for name in courses}
+
+    def test(
+        self, stage: str, title: str, agent: Policy, rival: Policy, games: int, key: int, *, sequential: bool
+    ) -> Tally:
+        game = self.game
+        sides = playing(self.simulator, agent), playing(self.simulator, rival)
+        planned = _Test(games, key, *sides, [self.blanks] * game.seats)
+        counting = Counting(by_score=game.only_wins_count, sequential=sequential)
+
+        def is_enough(shard: Shard) -> bool:
+            counting.add(shard)
+            return counting.is_decided
+
+        Executor(self.folder, self.workers, self.shown, True).read_until(
+            stage, title, planned.shards, planned.play_shard, is_enough
+        )
+        return counting.tally()
+
+
+@contextmanager
+def open_school(
+    simulator: CompiledSimulator,
+    blanks: Records,
+    seed: int,
+    folder: RunFolder,
+    workers: int,
+    device: str,
+    shown: Progress,
+) -> Iterator[School]:
+    threads = torch.get_num_threads()
+    try:
+        with (
+            closing(SummaryWriter(str(folder.path / "tensorboard"), flush_secs=10)) as curves,
+            threadpool_limits(1, "blas"),
+        ):
+            yield School(simulator, blanks, seed, folder, workers, device, shown, curves)
+    finally:
+        torch.set_num_threads(threads)

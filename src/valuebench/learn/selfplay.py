@@ -1,0 +1,182 @@
+"""A network plays many games at once, against itself or a past champion, and searches some of its moves.
+
+The rest it plays as its policy says, which is far cheaper, and gives the critic more games (Wu 2019).
+"""
+
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+
+from valuebench.agents.evaluators import Learned
+from valuebench.agents.greedy import Greedy
+from valuebench.agents.gumbel import completed_values
+from valuebench.agents.moves import list_moves
+from valuebench.agents.search import Decisions, Search
+from valuebench.agents.settings import Agent
+from valuebench.engine import lane
+from valuebench.engine.batch import Batch
+from valuebench.engine.compiled import CompiledSimulator
+from valuebench.engine.layout import Records, dtype_of, join
+from valuebench.engine.random import derive_keys
+from valuebench.engine.simulator import Flags, Ints
+from valuebench.errors import naming_games
+from valuebench.learn.records import Recorder
+from valuebench.learn.watching import SAMPLING, SEARCHING, draws, start_games
+from valuebench.nets.arithmetic import softmax
+from valuebench.nets.net import Net
+from valuebench.runs.folder import Shard
+
+SEARCH_RATE: Final = 0.3  # The share of the learner's decisions that are searched.
+SHARD_GAMES: Final = 384
+_AGAINST_THE_POOL: Final = 4  # One game in so many.
+_KEPT_STATES: Final = 0.1  # The share of searched positions that can be searched again.
+_LEAST_LOGIT: Final = -12.0
+_MOST_HORIZON: Final = 2
+_CONSIDERED: Final = 8
+_NO_GAME: Final = -1
+
+
+def training_search(simulator: CompiledSimulator, net: Net, sims: int) -> Search:
+    """It is shown the opponent's deck list, which spares it the guessing, but no hidden card."""
+    engine = simulator.engine
+    options = {"evaluator": net, "sims": sims, "considered": _CONSIDERED, "noise": 1.0, "sees": "lists"}
+    options["horizon"] = min(engine.game.senses.horizon, _MOST_HORIZON)
+    return Agent("gumbel", options).build("gumbel", engine, lambda given: given, None).on(simulator.player)
+
+
+def teach(search: Search, net: Net, batch: Batch, rows: Ints, games: Ints, recorder: Recorder) -> Decisions:
+    """Searches those positions, and records what it finds."""
+    assert net.critic
+    keys = batch.decision_keys(rows)
+    found, moves = (
+        search.decide(batch.snapshots(rows), keys),
+        list_moves(batch.engine, batch.states, rows, keys),
+    )
+    prior = softmax(found.logits)
+    weights = np.where(found.visits > 0, prior + np.finfo(np.float32).tiny, 0)
+    usual = (weights * np.nan_to_num(found.values)).sum(1) / np.maximum(
+        weights.sum(1), np.finfo(np.float32).tiny
+    )
+    advantage = completed_values(found.logits, found.values, found.visits, usual) - usual[:, None]
+    # The search lists its moves in a world of its own, where they may come in another order.
+    places = (moves.actions[:, :, None] == found.moves[:, None]).argmax(2)
+    labels = {
+        "prior": np.log(prior + np.exp(_LEAST_LOGIT)),
+        "advantage": advantage / (net.critic.design.unit or 1),
+    }
+    labels = {name: np.take_along_axis(each, places, 1).astype(np.float32) for name, each in labels.items()}
+    recorder.add_choices(batch, rows, moves, games, **labels)
+    return found
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    simulator: CompiledSimulator
+    blanks: Records
+    key: int
+    games: int
+    shard_games: int
+    net: Net
+    sims: int
+    search_rate: float
+    position_rate: float
+    pool: tuple[Net, ...] = ()
+    stale: tuple[Path, ...] = ()  # Shards that are leaving the buffer. Their kept states are reanalyzed.
+
+    @property
+    def shards(self) -> int:
+        return ceil(self.games / self.shard_games)
+
+    def search(self) -> Search:
+        return training_search(self.simulator, self.net, self.sims)
+
+    def play_shard(self, index: int) -> Shard:
+        assert self.net.critic
+        games = np.arange(index * self.shard_games, min((index + 1) * self.shard_games, self.games))
+        with naming_games(lambda row: f"self-play game {games[row]}"):
+            table = _Table(self, games, index)
+            table.play()
+        for path in self.stale[index :: self.shards]:
+            table.reanalyze(path)
+        batch = table.batch
+        shard = table.recorder.shard(
+            batch.returns().astype(np.float64), batch.lanes["status"] == lane.FINISHED
+        )
+        return {
+            **shard,
+            "states": join(table.kept).view(np.uint8),
+            "state_game": np.concatenate(table.kept_games),
+        }
+
+
+class _Table:
+    """One shard's games."""
+
+    def __init__(self, plan: SelfPlay, games: Ints, index: int) -> None:
+        assert plan.net.critic
+        game = plan.simulator.engine.game
+        self.plan, self.keys, self.turns = plan, derive_keys(plan.key, games), np.zeros_like(games)
+        self.batch = start_games(plan.simulator, plan.blanks, self.keys)
+        self.recorder, self.kept = Recorder([plan.net.critic.design.sight]), [self.batch.snapshots(games[:0])]
+        self.search, self.learner = (
+            plan.search(),
+            Greedy(Learned(plan.net)),
+        )
+        self.rival = (
+            Greedy(Learned(plan.pool[(plan.key + index) % len(plan.pool)])) if plan.pool else self.learner
+        )
+        self.kept_games = [games[:0]]
+        self.meets_rival = (games % _AGAINST_THE_POOL == 0) & bool(plan.pool)
+        self.seats = games // _AGAINST_THE_POOL % game.seats  # The learner's, in such a game.
+
+    def _are_learners(self, rows: Ints) -> Flags:
+        are: Flags = ~self.meets_rival[rows] | (self.batch.lanes["actor"][rows] == self.seats[rows])
+        return are
+
+    def _note_positions(self, rows: Ints) -> None:
+        batch, turns = self.batch, self.batch.locate(rows)[0]
+        starts_turn = (turns > self.turns[rows]) & (batch.engine.game.senses.horizon > 0)
+        is_drawn = draws(batch, rows, self.keys, SAMPLING) < self.plan.position_rate
+        self.turns[rows] = turns
+        noted = rows[(starts_turn | is_drawn) & (batch.states["mid_prompt"][rows] == 0)]
+        self.recorder.add_positions(batch, noted, noted)
+
+    def _play_up_to_searches(self) -> None:
+        batch, rows = self.batch, self.batch.running()
+        while len(rows):
+            self._note_positions(rows)
+            is_searched = draws(batch, rows, self.keys, SEARCHING) < self.plan.search_rate
+            rows = rows[~(self._are_learners(rows) & is_searched)]
+            learners = self._are_learners(rows)
+            for policy, part in ((self.learner, rows[learners]), (self.rival, rows[~learners])):
+                if len(part):
+                    batch.step(part, policy.choose(batch, part))
+            rows = rows[batch.lanes["status"][rows] == lane.RUNNING]
+
+    def play(self) -> None:
+        batch = self.batch
+        self._play_up_to_searches()
+        while len(rows := batch.running()):
+            is_kept = draws(batch, rows, self.keys, SEARCHING) < self.plan.search_rate * _KEPT_STATES
+            self.kept.append(batch.snapshots(rows[is_kept]))
+            self.kept_games.append(rows[is_kept])
+            batch.step(rows, teach(self.search, self.plan.net, batch, rows, rows, self.recorder).actions)
+            self._play_up_to_searches()
+
+    def reanalyze(self, path: Path) -> None:
+        states, _ = kept_states(self.plan.simulator, path)
+        for first in range(0, len(states), self.plan.shard_games):
+            part = states[first : first + self.plan.shard_games]
+            rows = np.arange(len(part))
+            keys = derive_keys(self.keys[0], _NO_GAME, first + rows)
+            batch = Batch.reopen(self.batch.engine, part, keys, keys)
+            teach(self.search, self.plan.net, batch, rows, np.full(len(rows), _NO_GAME), self.recorder)
+
+
+def kept_states(simulator: CompiledSimulator, path: Path) -> tuple[Records, Ints]:
+    """And each one's game in that shard."""
+    with np.load(path, allow_pickle=False) as shard:
+        return shard["states"].view(dtype_of(simulator.engine.game.state)), shard["state_game"]

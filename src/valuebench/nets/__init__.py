@@ -1,0 +1,1 @@
+"""Our networks' layers and files, and inference with NumPy alone."""

@@ -1,0 +1,43 @@
+"""Networks as safetensors files, which hold no code."""
+
+from pathlib import Path
+from typing import Final
+
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from valuebench.engine.contract import Game
+from valuebench.errors import WeightsError
+from valuebench.files import atomic_file
+from valuebench.nets.net import Arrays, Net, put_together
+
+SUFFIX: Final = ".safetensors"
+BEST_FILE: Final = f"best{SUFFIX}"  # In the folder of a `train` run.
+MOST_BYTES: Final = 2**31
+_KEY: Final = "valuebench"
+
+
+def write_arrays(path: Path, description: str, arrays: Arrays) -> None:
+    with atomic_file(path) as file:
+        file.write(save(dict(arrays), {_KEY: description}))
+
+
+def read_arrays(path: Path) -> tuple[str, Arrays]:
+    if not path.is_file():
+        raise WeightsError(f"There is no file of weights {path}.")
+    if path.stat().st_size > MOST_BYTES:
+        raise WeightsError(f"{path} is over {MOST_BYTES:,} bytes, which is the most for weights.")
+    try:
+        with safe_open(path, "numpy") as file:
+            names, description = file.keys(), (file.metadata() or {}).get(_KEY, "")
+            return description, {name: file.get_tensor(name) for name in names}
+    except (SafetensorError, TypeError) as error:  # NumPy lacks some of its types.
+        raise WeightsError(f"{path} is no safetensors file that we can read: {error}.") from None
+
+
+def save_net(path: Path, net: Net) -> None:
+    write_arrays(path, *net.taken_apart())
+
+
+def load_net(game: Game, path: Path) -> Net:
+    return put_together(game, str(path), *read_arrays(path))
