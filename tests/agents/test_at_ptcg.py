@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 from random import Random
 
@@ -9,13 +11,15 @@ from scipy import stats
 
 from support.positions import held, keys, observed, reopened
 from support.ptcg_play import every_state, pile
+from valuebench.agents.evaluators import Learned
 from valuebench.agents.moves import list_moves
 from valuebench.agents.settings import agent
 from valuebench.agents.simulations import deal
 from valuebench.api.searches import build_search
+from valuebench.api.weights import load_weights
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch
-from valuebench.engine.layout import take, zeros
+from valuebench.engine.layout import take
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.deck import load_deck, load_decks
@@ -68,7 +72,7 @@ def disguised(engine, states):
     return others
 
 
-@pytest.mark.parametrize("name", ["oneply:worlds=2", "puct:sims=6", "gumbel:sims=12"])
+@pytest.mark.parametrize("name", ["oneply:worlds=2", "puct:sims=6", "gumbel:sims=12,guided=1"])
 def test_it_cannot_peek_unless_it_is_told_to(ptcg, states, name):
     states = some(states, np.ones(len(states)), 150)
     others = disguised(ptcg, states)
@@ -190,14 +194,29 @@ def test_shared_luck_keeps_values_and_steadies_their_differences(ptcg, states):
     assert shared_noise < 0.85 * plain_noise
 
 
-def test_the_appraisal_foretells_games_that_it_was_not_fitted_to(ptcg):
+def test_the_shipped_critic_foretells_new_games(ptcg):
     batch = Batch.start(ptcg, keys(11, 600), keys(12, 600))
     batch.lanes["last_turn"] = 7
     batch.advance(batch.running(), lane.EXPERT)
-    rows = batch.running()
-    summaries, batch.lanes["last_turn"] = zeros(GAME.summary, len(rows)), 0
-    ptcg.launch("summarize_rows", batch.states, ptcg.tables, rows, summaries)
+    rows, batch.lanes["last_turn"] = batch.running(), 0
+    said = Learned(load_weights(GAME, "alphamon")).values(batch, rows)[:, 0]
     batch.advance(rows, lane.EXPERT)
-    said, returns = GAME.appraise(summaries)[:, 0], batch.returns()[rows, 0]
-    assert 1 - ((said - returns) ** 2).mean() / returns.var() > 0.3
+    returns = batch.returns()[rows, 0]
+    assert 1 - ((said - returns) ** 2).mean() / returns.var() > 0.4
     assert np.polyfit(said, returns, 1)[0] == pytest.approx(1, abs=0.15)
+
+
+def test_the_shipped_policy_is_small_and_beats_rules_without_pytorch():
+    assert GAME.weights.stat().st_size < 5e6
+    script = (
+        "import sys, valuebench; sys.modules['torch'] = None; "
+        "print(valuebench.match('ptcg', 'argmax', 'rules', games=400, workers=1, progress=False).score.low)"
+    )
+    assert float(subprocess.check_output([sys.executable, "-c", script])) > 0.53
+
+
+def test_the_shipped_policy_ends_a_turn_that_has_gone_on_too_long(ptcg, states):
+    states = some(states, states["prompt"]["context"] == Context.MAIN, 200)
+    assert (decide("argmax", ptcg, states).actions < ATTACK).any()
+    states["prompts_this_turn"] = 101
+    assert (decide("argmax", ptcg, states).actions >= ATTACK).all()

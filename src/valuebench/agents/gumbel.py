@@ -91,13 +91,14 @@ class Gumbel(Method):
         gains = tally.gains(roots.logits, self.scale)
         columns = np.where(alive, perturbed + gains, -np.inf).argmax(1)
         values = np.where(tally.visits > 0, tally.values, np.nan)
-        return Verdict(columns, softmax(roots.logits + gains), values, tally.visits)
+        return Verdict(columns, softmax(roots.logits + gains), values, tally.visits, tally.leads)
 
 
 class _Tally:
     def __init__(self, count: int, width: int, root_values: Floats | None = None) -> None:
         self._root_values = root_values
         self.values, self.visits = np.zeros((count, width)), np.zeros((count, width), np.int64)
+        self.leads = np.zeros((count, width))
         self._sums, self._squares = np.zeros(count), np.zeros(count)
 
     def add(self, tried: Flags, visits: Ints, owners: Ints, results: Floats) -> None:
@@ -105,6 +106,7 @@ class _Tally:
         np.add.at(sums, owners, results)
         self._sums += sums.sum(1)
         self._squares += np.bincount(owners, (results**2).sum(1), len(visits))
+        self.leads += tried * (sums - (sums.sum(1) / np.maximum(tried.sum(1), 1))[:, None])
         self.visits += tried * visits[:, None]
         change = tried * (sums - self.values * visits[:, None]) / np.maximum(self.visits, 1)
         # The new worlds' luck is everyone's, so a move that is out keeps its distance from those that are in.

@@ -26,12 +26,15 @@ _ROOTS_ON_A_GPU: Final = 16_384
 
 
 class Verdict(NamedTuple):
-    """For each root. The last three are [roots, width], like the root's moves."""
+    """For each root. All but the first are [roots, width], like the root's moves."""
 
     columns: Ints  # Of the move to play.
     policy: Floats  # The search's own.
     values: Floats  # The seat's return after each move; NaN where none was simulated.
     visits: Ints
+    # Gumbel's: the sum, over a move's visits, of its lead on the mean of those tried beside it. Halving
+    # biases `values` against moves that drop out on bad luck, but between equal moves this sum is fair.
+    leads: Floats | None = None
 
 
 class Decisions(NamedTuple):
@@ -40,6 +43,7 @@ class Decisions(NamedTuple):
     policy: Floats
     values: Floats
     visits: Ints
+    leads: Floats
     logits: Floats  # The prior's.
 
 
@@ -62,7 +66,11 @@ class Argmax(Method):
 def unsearched(roots: Roots) -> Verdict:
     shape = roots.logits.shape
     return Verdict(
-        roots.logits.argmax(1), softmax(roots.logits), np.full(shape, np.nan), np.zeros(shape, np.int64)
+        roots.logits.argmax(1),
+        softmax(roots.logits),
+        np.full(shape, np.nan),
+        np.zeros(shape, np.int64),
+        np.zeros(shape),
     )
 
 
@@ -105,7 +113,7 @@ class Search(WavePolicy):
         if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):
             found = self.method.search(self.simulations, roots.only(open_rows))
             for whole, part in zip(verdict, found, strict=True):
-                whole[open_rows] = part
+                whole[open_rows] = 0 if part is None else part
         played = roots.actions[np.arange(len(keys)), verdict.columns]
         return Decisions(played, roots.actions, *verdict[1:], roots.logits)
 

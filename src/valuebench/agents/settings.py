@@ -81,7 +81,7 @@ class Agent:
         lacks_values = source == "rules" or (isinstance(evaluator, Learned) and not evaluator.net.critic)
         mix = given.get("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
         if lacks_values and mix < 1:
-            raise ValuebenchError("That evaluator gives no values, so mix must be 1.")
+            raise ValuebenchError("Such weights or rules give no values, so mix must be 1.")
         simulations = Simulations(
             engine,
             engine,

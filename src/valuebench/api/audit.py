@@ -74,7 +74,7 @@ def audit(
     is_ours = names_weights(critic)
     if critic is not None and not (is_ours or callable(function)):
         raise ValuebenchError(
-            f"The critic {short_name(critic)} must be a function, file.py:name, or weights from `valuebench train`."
+            f"The critic {short_name(critic)} must be a function, file.py:name, or weights from `train`."
         )
     seconds, folder, root = 0.0, Path(out) if out else None, DEFAULT_ROOT
     game = None if _is_table(target) else target

@@ -23,6 +23,7 @@ from valuebench.nets.stored import SUFFIX, save_net
 DATA_RANGE: Final = 48
 _DATA_STEPS: Final = (1, 4, 12)  # In 48ths.
 _REPLAYS: Final = 4
+_PILOT_GAMES: Final = 256
 _HELD_OUT_GAMES: Final = 2000
 _MORE_EPOCHS: Final = 3  # Times as many, for a small dataset.
 SIGHTS: Final = ("blind", "hidden cards", "their order too")
@@ -42,8 +43,7 @@ class _Plan:
 class _Experiment:
     def __init__(self, school: School, exam: Exam, size: Examined, sights: tuple[int, ...]) -> None:
         self.school, self.exam, self.size, self.sights = school, exam, size, sights
-        self.typical = typical_actions(school.simulator, school.blanks)
-        self.rate = min(1.0, POSITIONS_A_GAME / self.typical)
+        self.rate = min(1.0, POSITIONS_A_GAME / typical_actions(school.simulator, school.blanks))
         self.held_out = self.watch("held-out", Stream.HELD_OUT, min(_HELD_OUT_GAMES, size.games))
 
     def watch(self, stage: str, stream: Stream, games: int, parts: int = 1, replays: int = 0) -> list[Path]:
@@ -67,6 +67,14 @@ class _Experiment:
             source,
             in_python=school.simulator.holds_the_gil,
         )
+
+    def actions_with_replays(self) -> float:
+        """Of one game, by a pilot."""
+        school = self.school
+        pilot = Watching(
+            school.simulator, school.blanks, 0, _PILOT_GAMES, _PILOT_GAMES, (), self.rate, replays=_REPLAYS
+        )
+        return int(pilot.play_shard(0)["actions"]) / _PILOT_GAMES
 
     def _towers(self, plans: list[_Plan]) -> list[tuple[Tower, int]]:
         school = self.school
@@ -179,9 +187,8 @@ def ablate(
     sights = tuple(range(school.game.senses.best_sight + 1))
     experiment, epochs = _Experiment(school, exam, size, sights), size.pace.epochs
     shards = experiment.watch("games", Stream.WATCHED, size.games, DATA_RANGE)
-    # On average, a replay is half a game.
-    cost = 1 + _REPLAYS * experiment.rate * experiment.typical / 2
-    replayed = experiment.watch("replayed", Stream.REPLAYED, ceil(size.games / cost), replays=_REPLAYS)
+    equal = ceil(_totals(shards)[1] / experiment.actions_with_replays())
+    replayed = experiment.watch("replayed", Stream.REPLAYED, equal, replays=_REPLAYS)
     control, longer = (
         _Plan("control", "control", shards, size.shape, (epochs,)),
         (epochs, _MORE_EPOCHS * epochs),

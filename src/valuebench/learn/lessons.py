@@ -16,6 +16,7 @@ from valuebench.nets.reading import Options, Shorts
 from valuebench.stats.snapshots import Floats
 
 TARGETS: Final = ("td", "outcome", "replayed")
+_LEAST_LEAD: Final = 0.02  # In standard deviations of the return.
 Predict = Callable[[Shorts, Ints], Floats]
 
 
@@ -23,8 +24,8 @@ class Teaching(NamedTuple):
     target: str = "td"
     trace: float = 0.7  # The lambda of TD(lambda), from one recorded position to the next.
     smoothing: float = 0.4  # Of a cloned choice, spread over all moves, so that a search still tries them.
-    memory: float = 0.6  # The share of the searching prior's logits that its target keeps.
-    temperature: float = 0.02  # An advantage of so many standard deviations of the return adds 1 to a logit.
+    memory: float = 0.3  # The share of the searching prior's logits that its target keeps.
+    gain: float = 1.7  # The logits that a lead of the position's usual size adds.
 
 
 def _read(paths: Sequence[Path], names: Sequence[str]) -> list[dict[str, NDArray[Any]]]:
@@ -103,7 +104,7 @@ class Choices:
 
 
 def read_choices(paths: Sequence[Path], teaching: Teaching) -> Choices | None:
-    if not (shards := _read(paths, ("seen", "moves", "options", "chosen", "prior", "advantage"))):
+    if not (shards := _read(paths, ("seen", "moves", "options", "chosen", "prior", "lead"))):
         return None
     whole = {name: np.concatenate([shard[name] for shard in shards]) for name in shards[0]}
     counts = whole["moves"]
@@ -112,5 +113,8 @@ def read_choices(paths: Sequence[Path], teaching: Teaching) -> Choices | None:
             whole["chosen"] * (1 - teaching.smoothing) + teaching.smoothing / counts.repeat(counts)
         )
     else:
-        targets = teaching.memory * whole["prior"] + whole["advantage"] / teaching.temperature
+        # In units of their own size, so that a few wild positions do not drown the rest.
+        leads, owners = whole["lead"], np.arange(len(counts)).repeat(counts)
+        sizes = np.sqrt(np.bincount(owners, leads**2) / counts) + _LEAST_LEAD
+        targets = teaching.memory * whole["prior"] + teaching.gain * leads / sizes[owners]
     return Choices(whole["seen"], counts, whole["options"], targets.astype(np.float32), "prior" in whole)

@@ -24,7 +24,7 @@ class Training(NamedTuple):
 
 
 TRAINING: Final = {
-    "quick": Training(20_000, 3, 1000, 12, 1000, Shape(), Shape(), Pace(2)),
+    "quick": Training(20_000, 3, 1000, 12, 1000, Shape(), Shape(64, 160, 2), Pace(2)),
     "paper": Training(
         855_000, 100, 50_000, 48, 20_000, Shape(128, 256, 2), Shape(128, 256, 2), Pace(2, 2e-3, 2048)
     ),

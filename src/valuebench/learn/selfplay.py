@@ -12,7 +12,6 @@ import numpy as np
 
 from valuebench.agents.evaluators import Learned
 from valuebench.agents.greedy import Greedy
-from valuebench.agents.gumbel import completed_values
 from valuebench.agents.moves import list_moves
 from valuebench.agents.search import Decisions, Search
 from valuebench.agents.settings import Agent
@@ -29,12 +28,12 @@ from valuebench.nets.arithmetic import softmax
 from valuebench.nets.net import Net
 from valuebench.runs.folder import Shard
 
-SEARCH_RATE: Final = 0.3  # The share of the learner's decisions that are searched.
-SHARD_GAMES: Final = 384
+SEARCH_RATE: Final = 0.7  # The share of the learner's decisions that are searched.
+SHARD_GAMES: Final = 256
 _AGAINST_THE_POOL: Final = 4  # One game in so many.
 _KEPT_STATES: Final = 0.1  # The share of searched positions that can be searched again.
 _LEAST_LOGIT: Final = -12.0
-_MOST_HORIZON: Final = 2
+_MOST_HORIZON: Final = 1
 _CONSIDERED: Final = 8
 _NO_GAME: Final = -1
 
@@ -56,16 +55,11 @@ def teach(search: Search, net: Net, batch: Batch, rows: Ints, games: Ints, recor
         list_moves(batch.engine, batch.states, rows, keys),
     )
     prior = softmax(found.logits)
-    weights = np.where(found.visits > 0, prior + np.finfo(np.float32).tiny, 0)
-    usual = (weights * np.nan_to_num(found.values)).sum(1) / np.maximum(
-        weights.sum(1), np.finfo(np.float32).tiny
-    )
-    advantage = completed_values(found.logits, found.values, found.visits, usual) - usual[:, None]
     # The search lists its moves in a world of its own, where they may come in another order.
     places = (moves.actions[:, :, None] == found.moves[:, None]).argmax(2)
     labels = {
         "prior": np.log(prior + np.exp(_LEAST_LOGIT)),
-        "advantage": advantage / (net.critic.design.unit or 1),
+        "lead": found.leads / (net.critic.design.unit or 1),
     }
     labels = {name: np.take_along_axis(each, places, 1).astype(np.float32) for name, each in labels.items()}
     recorder.add_choices(batch, rows, moves, games, **labels)

@@ -13,6 +13,7 @@ from valuebench.agents.greedy import Greedy
 from valuebench.arena.tally import Tally
 from valuebench.engine.contract import ORACLE
 from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy
+from valuebench.errors import RunError
 from valuebench.learn.course import Course
 from valuebench.learn.findings import Round
 from valuebench.learn.lessons import Teaching
@@ -29,8 +30,9 @@ _SLIPS: Final = 0.1
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 2000
 _REPLAYS: Final = 4
 _BUFFER_ROUNDS: Final = 4
+_LEAST_STEPS, _MOST_EPOCHS = 100, 8  # Of a round. A small buffer is gone through several times.
 _POOL: Final = 8  # The latest champions.
-_POLICY_RATE, _CRITIC_RATE = 0.5, 0.1  # In self-play, as shares of the first fit's.
+_POLICY_RATE, _CRITIC_RATE = 0.6, 0.03  # In self-play, as shares of the first fit's.
 _YARDSTICK_SHARE: Final = 0.5  # Of a test's games.
 
 Datasets = tuple[list[Path], list[Path]]  # To train on, and held out.
@@ -113,6 +115,15 @@ def clone(
     return _kept(school, name, "Training the policy and the critic", plan, recipe)
 
 
+def _sizes(shards: list[Path]) -> tuple[int, int]:
+    """Their games, and their searched decisions."""
+    games = records = 0
+    for path in shards:
+        with np.load(path) as shard:
+            games, records = games + int(shard["games"]), records + len(shard.get("moves", ()))
+    return games, records
+
+
 @dataclass
 class Loop:
     """The latest network always plays and learns on. Only one that wins its test becomes the champion."""
@@ -125,6 +136,10 @@ class Loop:
     _shards: list[list[Path]] = field(default_factory=list)
 
     def run(self) -> list[Round]:
+        if (done := len([*self.school.folder.path.glob(f"round-*{SUFFIX}")])) > self.size.rounds:
+            raise RunError(
+                f"{self.school.folder.path} has come to round {done}. Give --rounds {done} or more."
+            )
         rounds = [self._judge(0, None)]
         for number in range(1, self.size.rounds + 1):
             self._play(number)
@@ -159,9 +174,10 @@ class Loop:
         )
 
         def plan() -> dict[str, Course]:
-            courses = {}
+            courses, records = {}, _sizes(buffer)[1]
+            epochs = min(_MOST_EPOCHS, ceil(_LEAST_STEPS * pace.batch / max(records, 1)))
             for name, share in (("policy", _POLICY_RATE), ("critic", _CRITIC_RATE)):
-                start, slower = getattr(self.latest, name), Pace(1, pace.rate * share, *pace[2:])
+                start, slower = getattr(self.latest, name), Pace(epochs, pace.rate * share, *pace[2:])
                 key = school.key(Stream.FITTING, number)
                 courses[name] = Course(school.game, start.design, buffer, [], slower, teaching, key, start)
             return courses
@@ -196,10 +212,7 @@ class Loop:
         if is_promoted:
             self.champions.append(self.latest)
             save_net(school.folder.path / BEST_FILE, self.latest)
-        games = records = 0
-        for path in self._shards[-1] if number else ():
-            with np.load(path) as shard:
-                games, records = games + int(shard["games"]), records + len(shard.get("moves", ()))
+        games, records = _sizes(self._shards[-1] if number else [])
         found = Round(
             number,
             games,

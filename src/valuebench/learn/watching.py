@@ -77,9 +77,11 @@ class Watching:
     def play_shard(self, index: int) -> Shard:
         games = np.arange(index * self.shard_games, min((index + 1) * self.shard_games, self.games))
         keys, recorder = derive_keys(self.key, games), Recorder(self.sights)
-        replayed, turns = 0, np.zeros_like(games)
+        replayed = 0
         with naming_games(lambda row: f"game {games[row]}"):
             batch = start_games(self.simulator, self.blanks, keys)
+            turns = batch.locate(np.arange(len(games)))[0]
+            batch.lanes["last_turn"] = turns * self.at_turn_starts
             self._skip(batch, batch.running(), keys)
             while len(rows := batch.running()):
                 before, turns[rows] = turns[rows], batch.locate(rows)[0]
@@ -93,7 +95,6 @@ class Watching:
                 batch.lanes["last_turn"] = turns * self.at_turn_starts
                 self._act(batch, rows, rows[drawn < self.choice_rate], keys, recorder)
                 self._skip(batch, batch.running(), keys)
-                batch.lanes["last_turn"] = 0
         shard = recorder.shard(batch.returns().astype(np.float64), batch.lanes["status"] == lane.FINISHED)
         return {**shard, "actions": np.array(batch.lanes["steps"].sum() + replayed)}
 

@@ -116,9 +116,9 @@ class Layers:
         by, reading = self.by, self.reading
         tokens, trunk = self._body(summaries)
         moves = self._encode(reading.option, options.features)[:, 0]
-        moves = moves + by.rows(self._dense("context", trunk), options.owners)
+        moves = moves + by.rows(self._dense("context", by.normalize(trunk)), options.owners)
         if reading.pointer is not None:
             subjects = options.features[:, reading.pointer].clip(0, reading.tokens - 1)
             flat = tokens.reshape(-1, self.shape.width)
             moves = moves + self._dense("subject", by.rows(flat, options.owners * reading.tokens + subjects))
-        return self._dense("logit.out", by.relu(self._dense("move", by.relu(moves))))[:, 0]
+        return self._dense("logit.out", by.relu(self._dense("move", by.normalize(by.relu(moves)))))[:, 0]

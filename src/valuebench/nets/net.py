@@ -125,7 +125,7 @@ def put_together(game: Game, name: str, description: str, arrays: Arrays) -> Net
         if about["game"] != game.name:
             raise WeightsError(f"are for {about['game']}, not {game.name}")
         towers = {each: _tower(game, each, about[each], arrays) for each in TOWERS if each in about}
-        return Net(game.name, **towers, recipe=about["recipe"])
+        return Net(game.name, **towers, recipe=dict(about["recipe"]))
     except WeightsError as error:
         raise WeightsError(f"The weights {name} {error}.") from None
     except (KeyError, TypeError, ValueError):

@@ -110,7 +110,7 @@ SENSES: Final = Senses(
     },
     unordered=("bench", "their_bench"),
     best_sight=ORDER,
-    horizon=4,
+    horizon=2,
 )
 
 
