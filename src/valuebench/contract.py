@@ -1,6 +1,6 @@
 """All that a compiled game needs to import. docs/tutorial.md shows its use."""
 
-from valuebench.engine.contract import BLIND, GAME_OVER, ORACLE, ORDER, Game, Option, Senses, State
+from valuebench.engine.contract import BLIND, GAME_OVER, ORACLE, ORDER, RULED_OUT, Game, Option, Senses, State
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.layout import I8, I16, I32, I64, Array, Record
 from valuebench.engine.random import below, derive, roll, shuffle
@@ -14,6 +14,7 @@ __all__ = [
     "I64",
     "ORACLE",
     "ORDER",
+    "RULED_OUT",
     "Array",
     "Game",
     "Option",

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from mctx._src.seq_halving import get_sequence_of_considered_visits
 
 from valuebench.agents.gumbel import Gumbel, completed_values, schedule, sigma
-from valuebench.agents.moves import softmax
 from valuebench.agents.simulations import Roots
+from valuebench.engine.random import derive_keys
+from valuebench.nets.arithmetic import softmax
 
 ROOTS, WIDTH = 40, 12
 
@@ -97,3 +98,16 @@ def test_with_noise_it_samples_from_the_improved_policy():
     found = Gumbel(2, None, 2, 0.015, 1).search(Bandit(rewards), roots_with(logits))
     assert found.policy[0, 0] == pytest.approx(1 / (1 + np.exp(1 - 51 * 0.015 * 2)))
     assert (found.columns == 0).mean() == pytest.approx(found.policy[0, 0], abs=0.025)
+
+
+def test_halving_biases_values_toward_the_favourite_but_leaves_the_leads_fair():
+    class EqualMoves:
+        def try_moves(self, roots, owners, visits, actions):
+            return np.random.default_rng(visits.max()).normal(size=actions.shape) * (actions >= 0)
+
+    count, logits = 20_000, [3.0, 0, 0, 0]
+    keys, moves = derive_keys(0, np.arange(count)), np.tile(np.arange(4), (count, 1))
+    roots = Roots(None, keys, 0 * keys, 0 * keys, moves, np.tile(logits, (count, 1)))
+    found = Gumbel(12, None, 4, 0.08, 1.0).search(EqualMoves(), roots)
+    assert (found.values[:, 0] - found.values[:, 1]).mean() > 0.05
+    assert found.leads.mean(0) == pytest.approx(0, abs=0.04)

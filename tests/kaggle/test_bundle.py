@@ -10,13 +10,17 @@ import pytest
 import valuebench
 from support.positions import keys
 from support.ptcg_play import needs_official
+from support.towers import random_net
 from valuebench.api.searches import build_search
+from valuebench.api.weights import load_weights
 from valuebench.engine.batch import Batch
 from valuebench.engine.policy import RULES
 from valuebench.engine.precompiled import Precompiled
 from valuebench.games.ptcg.decks.deck import load_deck
+from valuebench.kaggle.bundled import load_player
 from valuebench.kaggle.main import Agent, plain_answer
 from valuebench.kaggle.player import TrackedPlayer
+from valuebench.nets.stored import save_net
 
 TRIAL = Path(__file__).parents[2] / "tools" / "kaggle_trial.py"
 
@@ -39,6 +43,21 @@ def test_it_holds_the_deck_and_no_path_of_this_machine(unpacked):
     )
 
 
+def test_it_carries_the_weights_that_it_is_given(unpacked, ptcg):
+    def carried(folder):
+        player = load_player(folder / "lib", json.loads((folder / "agent.json").read_text()), [])
+        return player._policy.simulations.evaluator.net.digest
+
+    assert carried(unpacked) == load_weights(ptcg.game, None).digest
+    save_net(Path("mine, new.safetensors"), net := random_net(ptcg.game))
+    result = valuebench.bundle(
+        agent=valuebench.agent("argmax", evaluator="mine, new.safetensors"), progress=False
+    )
+    with tarfile.open(result.path) as archive:
+        archive.extractall("own", [each for each in archive if "spare" not in each.name], filter="data")
+    assert carried(Path("own")) == net.digest
+
+
 def test_its_machine_code_plays_as_numbas(unpacked, ptcg):
     def played(engine):
         batch = Batch.start(engine, keys(0, 100), keys(1, 100))
@@ -51,7 +70,17 @@ def test_its_machine_code_plays_as_numbas(unpacked, ptcg):
 @needs_official
 def test_it_plays_a_best_of_three_on_kaggles_runner_without_numba(unpacked):
     Path("absent").mkdir()
-    for name in ("numba", "llvmlite", "scipy", "pandas", "orjson", "rich", "filelock"):
+    for name in (
+        "numba",
+        "llvmlite",
+        "scipy",
+        "pandas",
+        "orjson",
+        "rich",
+        "filelock",
+        "torch",
+        "safetensors",
+    ):
         Path("absent", f"{name}.py").write_text("raise ImportError")
     command = [sys.executable, TRIAL, unpacked, "--against", "random", "--matches", "1", "--bo", "3"]
     done = subprocess.run(

@@ -98,7 +98,7 @@ def test_self_play_labels_each_move_with_its_own_lead_and_reanalyzes(monkeypatch
     best = np.maximum.reduceat(shard["lead"], shard["moves"].cumsum() - shard["moves"])[owners]
     assert takes_all.sum() > 100
     assert (shard["lead"] == best)[takes_all].all()
-    assert np.bincount(owners, np.exp(shard["prior"])) == pytest.approx(1, abs=1e-3)
+    assert np.bincount(owners, shard["lead"]) == pytest.approx(0, abs=1e-3)
 
     Path("old.npz").write_bytes(encode_shard(shard))
     again = SelfPlay(**vars(plan) | {"stale": (Path("old.npz"),)}).play_shard(0)

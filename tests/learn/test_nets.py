@@ -13,6 +13,7 @@ from support.positions import started
 from support.ptcg_play import every_state
 from support.towers import QUIET, random_net, random_tower
 from valuebench.agents.moves import list_moves, options_of
+from valuebench.api.searches import build_search
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch
 from valuebench.engine.contract import BLIND, ORACLE, ORDER
@@ -151,3 +152,16 @@ def test_bad_weights_are_refused_and_never_run(leduc, write, message):
     with pytest.raises(valuebench.WeightsError, match=message):
         valuebench.match("leduc", "argmax:evaluator=net.safetensors", "rules", games=2, **QUIET)
     assert not Path("unpickled").exists()
+
+
+def test_a_run_is_found_by_its_own_spelling_and_never_taken_for_the_shipped_weights(ptcg):
+    for name in ("MyRun", "alphamon"):
+        Path(name).mkdir()
+        save_net(Path(name, "best.safetensors"), random_net(ptcg.game))
+
+    def digest(name):
+        return build_search(valuebench.agent(name), ptcg).simulations.evaluator.net.digest
+
+    assert digest("argmax:evaluator=MyRun") == digest("argmax:evaluator=./alphamon") != digest("argmax")
+    with pytest.raises(valuebench.WeightsError, match="names both"):
+        digest("argmax:evaluator=alphamon")

@@ -1,5 +1,6 @@
 import json
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -146,3 +147,10 @@ def test_without_pytorch_it_names_the_extra(monkeypatch):
     for command in (valuebench.train, valuebench.ablate, valuebench.crossvalidate, valuebench.search_ladder):
         with pytest.raises(valuebench.ValuebenchError, match=r'pip install ".\[train\]"'):
             command("leduc")
+
+
+def test_games_that_hit_the_cap_are_counted_and_teach_no_value():
+    result = valuebench.train(replace(nim.GAME, max_steps=2), rounds=0, **SMALL)
+    assert "did not come to their end" in result.notes[0]
+    for path in (result.out / "shards").glob("teacher-*"):
+        assert (np.abs(np.load(path)["returns"]) == 1).all()

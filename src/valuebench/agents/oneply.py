@@ -30,4 +30,6 @@ class OnePly(Method):
         values = np.where(are_real, tried.reshape(count, self.visits, -1).mean(1), np.nan)
         are_best = values >= np.nanmax(values, 1, keepdims=True) - _TIE
         columns = np.where(are_best, roots.logits, -np.inf).argmax(1)
-        return Verdict(columns, np.eye(values.shape[1])[columns], values, are_real * self.visits)
+        return Verdict(
+            columns, np.eye(values.shape[1])[columns], values, are_real * self.visits, np.zeros(values.shape)
+        )

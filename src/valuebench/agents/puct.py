@@ -114,7 +114,9 @@ class Puct(Method):
         for row, tree in enumerate(trees):
             visits[row, : len(tree.visits)], values[row, : len(tree.visits)] = tree.visits, tree.values()
         columns = np.where(visits == visits.max(1, keepdims=True), values, -np.inf).argmax(1)
-        return Verdict(columns, visits / done, np.where(visits > 0, values, np.nan), visits)
+        return Verdict(
+            columns, visits / done, np.where(visits > 0, values, np.nan), visits, np.zeros(values.shape)
+        )
 
     def _simulate(self, simulations: Simulations, roots: Roots, trees: list[_Root]) -> None:
         """One simulation of each root."""

@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
     visits: Ints
     # Gumbel's: the sum, over a move's visits, of its lead on the mean of those tried beside it. Halving
     # biases `values` against moves that drop out on bad luck, but between equal moves this sum is fair.
-    leads: Floats | None = None
+    leads: Floats
 
 
 class Decisions(NamedTuple):
@@ -44,7 +44,6 @@ class Decisions(NamedTuple):
     values: Floats
     visits: Ints
     leads: Floats
-    logits: Floats  # The prior's.
 
 
 class Method(ABC):
@@ -113,9 +112,9 @@ class Search(WavePolicy):
         if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):
             found = self.method.search(self.simulations, roots.only(open_rows))
             for whole, part in zip(verdict, found, strict=True):
-                whole[open_rows] = 0 if part is None else part
+                whole[open_rows] = part
         played = roots.actions[np.arange(len(keys)), verdict.columns]
-        return Decisions(played, roots.actions, *verdict[1:], roots.logits)
+        return Decisions(played, roots.actions, *verdict[1:])
 
     def choose(self, batch: Batch, rows: Ints) -> Ints:
         size = _ROOTS_AT_ONCE if self.simulations.player is self.simulations.engine else _ROOTS_ON_A_GPU

@@ -67,7 +67,7 @@ class Agent:
         game, given = engine.game, self.options
         has_rules, sees = game.defines("expert"), given.get("sees", "own")
         rollout = given.get("rollout", "rules" if has_rules else "random")
-        source = given.get("evaluator", SHIPPED if game.weights else "rules" if has_rules else "uniform")
+        source = given.get("evaluator", game.weights or ("rules" if has_rules else "uniform"))
         for needed in (rollout, source):
             if (needed == "rules" and not has_rules) or (needed == "plain" and not game.defines("plain")):
                 raise ValuebenchError(f"{game.name} has no policy {needed!r} for {self.method} to use.")
@@ -144,8 +144,8 @@ def _checked(name: str, value: Any) -> Any:
         return kind(number)
     if name in _WORDS and str(value).lower() not in _WORDS[name]:
         raise ValuebenchError(f"{name} must be {' or '.join(_WORDS[name])}, not {value!r}.")
-    is_word = isinstance(value, str) and name != "known" and (name in _WORDS or value.isalpha())
-    return value.lower() if is_word else value
+    is_word = name in _WORDS or (name == "evaluator" and str(value).lower() in ("rules", "uniform", SHIPPED))
+    return value.lower() if is_word and isinstance(value, str) else value
 
 
 def names_a_search(text: str) -> bool:

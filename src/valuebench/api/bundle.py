@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Final
 
-from valuebench.agents.settings import SHIPPED, Agent
+from valuebench.agents.settings import Agent
 from valuebench.api.names import load_engine
 from valuebench.api.options import whole_number
 from valuebench.api.searches import as_search, build_search, check_is_blind, known_lists, name_of
@@ -78,7 +78,7 @@ def bundle(
         )
     seed, listed, search = whole_number("seed", seed, 0, KEY_LIMIT - 1), load_deck(deck), as_search(agent)
     options = dict(search.options) if search else {}
-    source = options.get("evaluator", SHIPPED if search else "rules")
+    source = options.get("evaluator", GAME.weights if search else "rules")
     if not (search or str(agent).lower() == "rules") or not (
         source in ("rules", "uniform") or names_weights(source)
     ):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
 
-from valuebench.agents.settings import SHIPPED
 from valuebench.api.devices import check_cpu_only
 from valuebench.api.result import Reported
 from valuebench.api.schooling import Campus, check_can_search, sized
@@ -51,7 +50,7 @@ def _self_play_shards(campus: Campus, buffer: Path) -> list[Path]:
 def reanalyze(
     game: Any = "ptcg",
     *,
-    weights: str | Path = SHIPPED,
+    weights: str | Path | None = None,
     old: str | Path | None = None,
     buffer: str | Path | None = None,
     preset: str = "quick",

@@ -135,7 +135,7 @@ def train(
             parameters=sum(tower.parameters for tower in (net.policy, net.critic) if tower),
             best_round=max(each.number for each in found if each.promoted),
             rounds=tuple(found),
-            notes=tuple(corpus.notes if corpus else ()),
+            notes=(*(corpus.notes if corpus else ()), *school.notes()),
             seconds=school.folder.seconds,
             out=school.folder.path,
         ).write_files()

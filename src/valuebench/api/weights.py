@@ -17,16 +17,22 @@ def names_weights(given: Any) -> bool:
     return text == SHIPPED or text.endswith(SUFFIX) or (Path(given).expanduser() / BEST_FILE).is_file()
 
 
-def load_weights(game: Game, given: str | Path) -> Net:
-    if str(given).lower() != SHIPPED:
+def load_weights(game: Game, given: str | Path | None) -> Net:
+    """None stands for those that we ship, as their name does."""
+    if given is not None and not (isinstance(given, str) and given.lower() == SHIPPED):
         path = Path(given).expanduser()
         return load_net(game, path / BEST_FILE if path.is_dir() else path)
+    if given and Path(given, BEST_FILE).exists():
+        raise WeightsError(
+            f"{given} names both the weights that we ship and a run here. Write ./{given} for the run, "
+            "or rename it."
+        )
     if game.weights is None:
         raise WeightsError(f"We ship no weights for {game.name}. `valuebench train` makes some.")
     return load_net(game, game.weights)
 
 
-def load_critic(game: Game, given: str | Path) -> Tower:
+def load_critic(game: Game, given: str | Path | None) -> Tower:
     """One that the ceiling binds."""
     critic = load_weights(game, given).critic
     if critic is None:
@@ -38,7 +44,7 @@ def load_critic(game: Game, given: str | Path) -> Tower:
     return critic
 
 
-def weights_name(given: str | Path) -> str:
+def weights_name(given: str | Path | None) -> str:
     """For results, which hold no path. Every run has files of the same names, so it keeps their folder's."""
-    path = Path(given)
+    path = Path(given or SHIPPED)
     return f"{path.parent.name}/{path.stem}".lstrip("/") if path.suffix.lower() == SUFFIX else path.name

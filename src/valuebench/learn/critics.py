@@ -148,6 +148,7 @@ class _Experiment:
             oracle_gain=measured.oracle_gain,
             accuracy_gain=measured.accuracy_gain,
             arms=tuple(arms),
+            notes=(*measured.notes, *self.school.notes()),
         )
 
 

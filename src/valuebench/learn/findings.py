@@ -73,6 +73,7 @@ class Critics:
     oracle_gain: Estimate | None  # Without training, like the next.
     accuracy_gain: Estimate | None
     arms: tuple[Arm, ...]  # The control is the first.
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, repr=False)

@@ -24,8 +24,9 @@ class Teaching(NamedTuple):
     target: str = "td"
     trace: float = 0.7  # The lambda of TD(lambda), from one recorded position to the next.
     smoothing: float = 0.4  # Of a cloned choice, spread over all moves, so that a search still tries them.
-    memory: float = 0.3  # The share of the searching prior's logits that its target keeps.
-    gain: float = 1.7  # The logits that a lead of the position's usual size adds.
+    gain: float = 2.0  # The logits that a lead of the position's usual size adds to a search's target.
+    # A policy learns best from soft targets, and guides a search best if it is so many times as sharp.
+    sharpness: float = 3.0
 
 
 def _read(paths: Sequence[Path], names: Sequence[str]) -> list[dict[str, NDArray[Any]]]:
@@ -104,7 +105,7 @@ class Choices:
 
 
 def read_choices(paths: Sequence[Path], teaching: Teaching) -> Choices | None:
-    if not (shards := _read(paths, ("seen", "moves", "options", "chosen", "prior", "lead"))):
+    if not (shards := _read(paths, ("seen", "moves", "options", "chosen", "lead"))):
         return None
     whole = {name: np.concatenate([shard[name] for shard in shards]) for name in shards[0]}
     counts = whole["moves"]
@@ -116,5 +117,5 @@ def read_choices(paths: Sequence[Path], teaching: Teaching) -> Choices | None:
         # In units of their own size, so that a few wild positions do not drown the rest.
         leads, owners = whole["lead"], np.arange(len(counts)).repeat(counts)
         sizes = np.sqrt(np.bincount(owners, leads**2) / counts) + _LEAST_LEAD
-        targets = teaching.memory * whole["prior"] + teaching.gain * leads / sizes[owners]
-    return Choices(whole["seen"], counts, whole["options"], targets.astype(np.float32), "prior" in whole)
+        targets = teaching.gain * leads / sizes[owners]
+    return Choices(whole["seen"], counts, whole["options"], targets.astype(np.float32), "lead" in whole)

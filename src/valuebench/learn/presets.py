@@ -10,6 +10,7 @@ class Pace(NamedTuple):
     rate: float = 3e-3
     batch: int = 512
     weight_decay: float = 0.05
+    table_boost: float = 1.0  # Of the embeddings' rate.
 
 
 class Training(NamedTuple):

@@ -31,8 +31,17 @@ class Pupil:
         self.trained = {
             name: each.requires_grad_() for name, each in self.weights.items() if not name.endswith(".scale")
         }
+        groups = [
+            {
+                "params": [
+                    each for name, each in self.trained.items() if name.endswith(".table") == is_table
+                ],
+                "boost": boost,
+            }
+            for is_table, boost in ((False, 1.0), (True, course.pace.table_boost))
+        ]
         self.optimizer = torch.optim.AdamW(
-            self.trained.values(), betas=(0.9, 0.99), weight_decay=course.pace.weight_decay, fused=True
+            groups, betas=(0.9, 0.99), weight_decay=course.pace.weight_decay, fused=True
         )
         self._layers = Layers(tower.reading, tower.design.shape, self.weights, self._by)
 
@@ -60,6 +69,7 @@ class Pupil:
     def _log_shares(self, choices: Choices) -> tuple[Any, Any]:
         """The policy's, and the target's."""
         logits = self._layers.logits(choices.summaries, choices.options)
+        logits = logits / (self.course.teaching.sharpness if choices.are_searched else 1)
         ours, theirs = (
             self._padded(choices, each).log_softmax(1) for each in (logits, self._by.array(choices.targets))
         )
@@ -81,7 +91,8 @@ class Pupil:
 
     def learn(self, examples: Positions | Choices, rows: Ints, progress: float) -> float:
         share = min(1, 0.02 + progress / _WARM_UP, (1 - progress) / (1 - _DECAY_FROM))
-        self.optimizer.param_groups[0]["lr"] = self.course.pace.rate * share
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.course.pace.rate * share * group["boost"]
         self.optimizer.zero_grad()
         (loss := self.loss(examples, rows)).backward()
         torch.nn.utils.clip_grad_norm_(self.trained.values(), 1.0, foreach=True)

@@ -9,6 +9,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, Final, Protocol
 
+import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 from torch.utils.tensorboard import SummaryWriter
@@ -70,6 +71,13 @@ class School:
         executor = Executor(self.folder, self.workers, self.shown, in_python and on_cpu)
         executor.complete(stage, title, source.shards, source.play_shard)
         return [self.folder.shard_path(stage, index) for index in range(source.shards)]
+
+    def notes(self) -> tuple[str, ...]:
+        unended = 0
+        for path in (self.folder.path / "shards").glob("*.npz"):
+            with np.load(path) as shard:
+                unended += int(shard["capped"]) if "format" in shard else 0  # Only a dataset has one.
+        return (f"{unended:,} games did not come to their end, and so taught no value.",) * bool(unended)
 
     def checkpoint(self, name: str) -> Path:
         return self.folder.path / f"fitting-{name.replace('/', '-')}.safetensors"

@@ -24,7 +24,6 @@ from valuebench.engine.simulator import Flags, Ints
 from valuebench.errors import naming_games
 from valuebench.learn.records import Recorder
 from valuebench.learn.watching import SAMPLING, SEARCHING, draws, start_games
-from valuebench.nets.arithmetic import softmax
 from valuebench.nets.net import Net
 from valuebench.runs.folder import Shard
 
@@ -32,7 +31,6 @@ SEARCH_RATE: Final = 0.7  # The share of the learner's decisions that are search
 SHARD_GAMES: Final = 256
 _AGAINST_THE_POOL: Final = 4  # One game in so many.
 _KEPT_STATES: Final = 0.1  # The share of searched positions that can be searched again.
-_LEAST_LOGIT: Final = -12.0
 _MOST_HORIZON: Final = 1
 _CONSIDERED: Final = 8
 _NO_GAME: Final = -1
@@ -54,15 +52,10 @@ def teach(search: Search, net: Net, batch: Batch, rows: Ints, games: Ints, recor
         search.decide(batch.snapshots(rows), keys),
         list_moves(batch.engine, batch.states, rows, keys),
     )
-    prior = softmax(found.logits)
     # The search lists its moves in a world of its own, where they may come in another order.
     places = (moves.actions[:, :, None] == found.moves[:, None]).argmax(2)
-    labels = {
-        "prior": np.log(prior + np.exp(_LEAST_LOGIT)),
-        "lead": found.leads / (net.critic.design.unit or 1),
-    }
-    labels = {name: np.take_along_axis(each, places, 1).astype(np.float32) for name, each in labels.items()}
-    recorder.add_choices(batch, rows, moves, games, **labels)
+    leads = np.take_along_axis(found.leads, places, 1) / (net.critic.design.unit or 1)
+    recorder.add_choices(batch, rows, moves, games, lead=leads.astype(np.float32))
     return found
 
 

@@ -32,7 +32,7 @@ _REPLAYS: Final = 4
 _BUFFER_ROUNDS: Final = 4
 _LEAST_STEPS, _MOST_EPOCHS = 100, 8  # Of a round. A small buffer is gone through several times.
 _POOL: Final = 8  # The latest champions.
-_POLICY_RATE, _CRITIC_RATE = 0.6, 0.03  # In self-play, as shares of the first fit's.
+_POLICY_RATE, _CRITIC_RATE = 0.5, 0.03  # In self-play, as shares of the first fit's.
 _YARDSTICK_SHARE: Final = 0.5  # Of a test's games.
 
 Datasets = tuple[list[Path], list[Path]]  # To train on, and held out.
@@ -174,13 +174,25 @@ class Loop:
         )
 
         def plan() -> dict[str, Course]:
-            courses, records = {}, _sizes(buffer)[1]
-            epochs = min(_MOST_EPOCHS, ceil(_LEAST_STEPS * pace.batch / max(records, 1)))
-            for name, share in (("policy", _POLICY_RATE), ("critic", _CRITIC_RATE)):
-                start, slower = getattr(self.latest, name), Pace(epochs, pace.rate * share, *pace[2:])
-                key = school.key(Stream.FITTING, number)
-                courses[name] = Course(school.game, start.design, buffer, [], slower, teaching, key, start)
-            return courses
+            needed = min(_MOST_EPOCHS, ceil(_LEAST_STEPS * pace.batch / max(_sizes(buffer)[1], 1)))
+            paces = {
+                "policy": Pace(
+                    max(needed, pace.epochs),
+                    pace.rate * _POLICY_RATE,
+                    pace.batch // 2,
+                    weight_decay=0.01,
+                    table_boost=15,
+                ),
+                "critic": pace._replace(epochs=needed, rate=pace.rate * _CRITIC_RATE),
+            }
+            key, starts = (
+                school.key(Stream.FITTING, number),
+                {name: getattr(self.latest, name) for name in paces},
+            )
+            return {
+                name: Course(school.game, start.design, buffer, [], paces[name], teaching, key, start)
+                for name, start in starts.items()
+            }
 
         recipe = {**self.latest.recipe, "rounds": number}
         self.latest = _kept(school, f"round-{number:03}", "Training", plan, recipe)
@@ -211,7 +223,9 @@ class Loop:
         is_promoted = challenge is None or challenge.is_ahead
         if is_promoted:
             self.champions.append(self.latest)
-            save_net(school.folder.path / BEST_FILE, self.latest)
+        # A run that is carried on goes over its earlier rounds again, and must not put an old champion back.
+        if not (school.folder.path / f"round-{number + 1:03}{SUFFIX}").exists():
+            save_net(school.folder.path / BEST_FILE, self.champions[-1])
         games, records = _sizes(self._shards[-1] if number else [])
         found = Round(
             number,

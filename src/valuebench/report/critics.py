@@ -7,6 +7,8 @@ from valuebench.report.figures import span, with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
 from valuebench.stats.estimate import Estimate
 
+_ORDER_NOTE = "The critic that sees the order is scored on replays with the order fixed."
+
 
 def _share(arm: Arm) -> str:
     return with_interval(arm.share_of_ceiling, ".0%")
@@ -100,8 +102,7 @@ def critics_page(found: Critics) -> Page:
             *([f"Decks: {found.decks}"] if found.decks else []),
         ],
         findings=[_against_the_ceiling(found), _hidden_cards(found), *_levers(found)],
-        notes=["The critic that sees the order is scored on replays with the order fixed."]
-        * bool(found.order_limit),
+        notes=[*found.notes, *[_ORDER_NOTE] * bool(found.order_limit)],
         tables=[
             Table(("Critic", "R²", "Accuracy", "Share of its ceiling"), scores, essential=3),
             Table(

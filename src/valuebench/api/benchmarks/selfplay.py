@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from valuebench.agents.moves import NO_MOVE
 from valuebench.agents.search import Search
-from valuebench.agents.settings import SHIPPED
 from valuebench.agents.simulations import Roots, Simulations
 from valuebench.api.benchmarks.timing import Figure
 from valuebench.api.schooling import Campus
@@ -91,7 +90,7 @@ def _rates(plan: SelfPlay) -> tuple[float, float]:
 
 def self_play_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
     campus = Campus("ptcg", None, decks, 0, 1, "cpu", False)
-    simulator, net, sims = campus.simulator, load_weights(campus.game, SHIPPED), TRAINING["quick"].sims
+    simulator, net, sims = campus.simulator, load_weights(campus.game, None), TRAINING["quick"].sims
     rate = position_rate(simulator, campus.blanks)
     batched = SelfPlay(simulator, campus.blanks, 0, SHARD_GAMES, SHARD_GAMES, net, sims, SEARCH_RATE, rate)
     lone = replace(batched, games=_LONE_GAMES, shard_games=1)
@@ -99,7 +98,11 @@ def self_play_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
     timed = replace(
         batched,
         simulator=CompiledSimulator(_TimedEngine(simulator.engine, clock), simulator.policy),  # type: ignore[arg-type]
-        net=Net(net.game, *(_TimedTower(**vars(tower), clock=clock) for tower in (net.policy, net.critic))),
+        net=Net(
+            net.game,
+            _TimedTower(**vars(net.policy), clock=clock),
+            _TimedTower(**vars(net.critic), clock=clock),
+        ),
     )
     with threadpool_limits(1, "blas"):
         _rates(lone)  # Loads the kernels.
