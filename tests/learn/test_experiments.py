@@ -58,20 +58,14 @@ def test_with_its_wall_fixed_mahjong_has_no_luck_and_a_critic_that_knows_it_is_c
 
 def test_the_ladder_clones_twice_and_holds_each_file_fixed():
     found = valuebench.search_ladder("leduc", games=16, clone_games=320, sims=4, mixes=[1], **QUIET)
-    assert [
-        (rung.weights, rung.agent, rung.mix) for rung in found.rungs if rung.agent != "oneply:worlds=4"
-    ] == [
-        ("clone", "argmax", None),
-        ("clone", "puct:sims=4", 0),
-        ("clone", "puct:sims=4", 1),
-        ("weaker clone", "argmax", None),
-        ("weaker clone", "puct:sims=4", 0),
-    ]
+    rungs = [("argmax", None), ("oneply:worlds=4", 0), ("puct:sims=4", 0), ("oneply:worlds=4", 1)]
+    assert [(rung.agent, rung.mix) for rung in found.rungs] == rungs + rungs[:3]
+    assert [rung.weights for rung in found.rungs] == ["clone"] * 4 + ["weaker clone"] * 3
     assert {rung.sha256 for rung in found.rungs} == {
         sha256_of(found.out / name / "best.safetensors") for name in ("clone", "weaker_clone")
     }
     alone = valuebench.match(
-        "leduc", f"puct:sims=4,mix=1,evaluator={found.out / 'clone'}", "rules", games=16, **QUIET
+        "leduc", f"oneply:worlds=4,mix=1,evaluator={found.out / 'clone'}", "rules", games=16, **QUIET
     )
     assert alone.mean_return == found.rungs[3].score
 

@@ -13,7 +13,6 @@ from valuebench.learn.findings import Critics
 from valuebench.learn.lessons import Teaching
 from valuebench.learn.presets import ABLATION, CROSS_VALIDATION
 from valuebench.report.critics import critics_page
-from valuebench.report.data import plain_fields
 from valuebench.report.page import Page
 
 _FEWEST_GAMES = 96
@@ -26,9 +25,6 @@ class CriticsResult(Reported, Critics):
 
     def _page(self) -> Page:
         return critics_page(self)
-
-    def _fields(self) -> dict[str, Any]:
-        return plain_fields(self)
 
 
 def crossvalidate(

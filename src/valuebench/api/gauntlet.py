@@ -20,7 +20,6 @@ from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.random import KEY_LIMIT, derive_keys
 from valuebench.errors import ValuebenchError
 from valuebench.files import sha256_of, slug, write_text
-from valuebench.report.data import plain_fields
 from valuebench.report.page import Page
 from valuebench.report.standings import standings_page
 from valuebench.runs.folder import open_run
@@ -40,9 +39,6 @@ class RatingsResult(Reported, Standings):
 
     def _page(self) -> Page:
         return standings_page(self, self.title, self.notes)
-
-    def _fields(self) -> dict[str, Any]:
-        return plain_fields(self)
 
 
 def nash(results: str | Path, *, decimal: str | None = None, out: str | Path | None = None) -> RatingsResult:

@@ -3,13 +3,11 @@
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from valuebench.api.options import decimal_mark
 from valuebench.api.result import Reported
 from valuebench.arena.ladder import Ladder, read_ladder
 from valuebench.files import sha256_of, slug
-from valuebench.report.data import plain_fields
 from valuebench.report.ladder import ladder_page
 from valuebench.report.page import Page
 from valuebench.runs.folder import open_run
@@ -22,9 +20,6 @@ class LadderResult(Reported, Ladder):
 
     def _page(self) -> Page:
         return ladder_page(self)
-
-    def _fields(self) -> dict[str, Any]:
-        return plain_fields(self)
 
 
 def ladder(

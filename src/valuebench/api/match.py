@@ -15,7 +15,6 @@ from valuebench.engine.policy import CompiledPolicy
 from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import slug
-from valuebench.report.data import plain_fields
 from valuebench.report.match import match_page
 from valuebench.report.page import Page
 from valuebench.runs.folder import Shard, open_run
@@ -37,9 +36,6 @@ class MatchResult(Reported, Tally):
 
     def _page(self) -> Page:
         return match_page(self, self.game, self.a, self.b, self.decks, self.engine)
-
-    def _fields(self) -> dict[str, Any]:
-        return plain_fields(self)
 
 
 def match(

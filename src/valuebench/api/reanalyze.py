@@ -17,7 +17,6 @@ from valuebench.learn.presets import REANALYSIS
 from valuebench.learn.reanalysis import Reanalyzing, positions_in_buffer, positions_in_play, tally_changes
 from valuebench.learn.watching import Stream
 from valuebench.nets.net import Net
-from valuebench.report.data import plain_fields
 from valuebench.report.page import Page
 from valuebench.report.reanalysis import reanalysis_page
 from valuebench.runs.executor import Executor
@@ -33,9 +32,6 @@ class ReanalyzeResult(Reported, Reanalysis):
 
     def _page(self) -> Page:
         return reanalysis_page(self)
-
-    def _fields(self) -> dict[str, Any]:
-        return plain_fields(self)
 
 
 def _self_play_shards(campus: Campus, buffer: Path) -> list[Path]:

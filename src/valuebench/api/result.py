@@ -13,7 +13,7 @@ from valuebench.files import write_text
 from valuebench.measure.measurement import Measurement
 from valuebench.report import terminal
 from valuebench.report.ceiling import ceiling_page
-from valuebench.report.data import as_dict, decomposition_csv
+from valuebench.report.data import as_dict, decomposition_csv, plain_fields
 from valuebench.report.html import render_html
 from valuebench.report.page import Page
 
@@ -27,8 +27,8 @@ class Reported(ABC):
     @abstractmethod
     def _page(self) -> Page: ...
 
-    @abstractmethod
-    def _fields(self) -> dict[str, Any]: ...
+    def _fields(self) -> dict[str, Any]:
+        return plain_fields(self)
 
     @property
     def report(self) -> Path:

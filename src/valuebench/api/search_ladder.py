@@ -17,7 +17,6 @@ from valuebench.files import sha256_of, slug
 from valuebench.learn.findings import Rung, SearchLadder
 from valuebench.learn.presets import SEARCH_LADDER
 from valuebench.nets.stored import SUFFIX, save_net
-from valuebench.report.data import plain_fields
 from valuebench.report.page import Page
 from valuebench.report.search_ladder import search_ladder_page
 from valuebench.runs.folder import open_run
@@ -35,15 +34,13 @@ class SearchLadderResult(Reported, SearchLadder):
     def _page(self) -> Page:
         return search_ladder_page(self)
 
-    def _fields(self) -> dict[str, Any]:
-        return plain_fields(self)
-
 
 def _rungs(sims: int, mixes: Sequence[float]) -> Iterator[tuple[str, float | None]]:
     yield "argmax", None
     yield ONE_PLY, 0.0
-    for mix in sorted({0.0, *mixes}):
-        yield f"puct:sims={sims}", float(mix)
+    yield f"puct:sims={sims}", 0.0
+    for mix in sorted({*mixes} - {0}):  # Here a leaf's value alone decides, and rollouts cost the least.
+        yield ONE_PLY, float(mix)
 
 
 def search_ladder(
@@ -62,7 +59,7 @@ def search_ladder(
     out: str | Path | None = None,
     progress: bool = True,
 ) -> SearchLadderResult:
-    """Plays each of `weights` as `argmax`, `oneply` and `puct`, and the first also at each of `mixes`.
+    """Plays each of `weights` as `argmax`, `oneply` and `puct`, and the first as `oneply` at `mixes` too.
 
     Without `weights`, it clones `rules` with no hints: once, and again from a sixteenth of the games.
     """

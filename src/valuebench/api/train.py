@@ -16,7 +16,6 @@ from valuebench.learn.findings import Trained
 from valuebench.learn.lessons import TARGETS, Teaching
 from valuebench.learn.presets import TRAINING
 from valuebench.nets.stored import BEST_FILE
-from valuebench.report.data import plain_fields
 from valuebench.report.page import Page
 from valuebench.report.training import training_page
 
@@ -35,9 +34,6 @@ class TrainResult(Reported, Trained):
 
     def _page(self) -> Page:
         return training_page(self)
-
-    def _fields(self) -> dict[str, Any]:
-        return plain_fields(self)
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"weights": str(self.weights)}

@@ -131,7 +131,7 @@ def search_ladder(
     sims: Annotated[int | None, Option(help="Of puct. Default: 48.")] = None,
     mixes: Annotated[
         list[float] | None,
-        Option("--mix", help="A lambda to try beside 0, with the first weights. Default: 0.5 and 1."),
+        Option("--mix", help="A lambda for oneply with the first weights, beside 0. Default: 0.5 and 1."),
     ] = None,
     decks: o.Decks = None,
     seed: o.Seed = None,

@@ -26,7 +26,7 @@ _REPLAYS: Final = 4
 _PILOT_GAMES: Final = 256
 _HELD_OUT_GAMES: Final = 2000
 _MORE_EPOCHS: Final = 3  # Times as many, for a small dataset.
-SIGHTS: Final = ("blind", "hidden cards", "their order too")
+SIGHTS: Final = ("blind", "hidden cards", "order")
 
 
 @dataclass(frozen=True)

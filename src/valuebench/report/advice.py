@@ -76,9 +76,7 @@ def _actions(result: Measurement) -> list[str]:
     if ceiling.value >= CRITIC_PAYS_FROM:
         actions = ["Train a critic: most of the return can be learnt."]
     elif ceiling.value >= CRITIC_FREE_BELOW:
-        actions = [
-            "Train a critic, on returns averaged over several replays: a single outcome is mostly noise."
-        ]
+        actions = ["Train a critic, on TD(λ) targets: a single outcome is mostly noise."]
     else:
         actions = [
             "Go critic-free, with a leave-one-out baseline: even a perfect critic would remove only "

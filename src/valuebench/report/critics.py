@@ -98,7 +98,7 @@ def critics_page(found: Critics) -> Page:
         title=f"Trained critics against the ceiling of {found.game}",
         headline=f"R² {control.r2.value:.3f}; the ceiling is {found.limit.ceiling.value:.3f}",
         about=[
-            f"Policy: {found.policy}. {found.snapshots:,} positions.",
+            f"{found.snapshots:,} positions, under {found.policy}",
             *([f"Decks: {found.decks}"] if found.decks else []),
         ],
         findings=[_against_the_ceiling(found), _hidden_cards(found), *_levers(found)],

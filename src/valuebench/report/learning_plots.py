@@ -36,12 +36,12 @@ def rounds_plot(rounds: Sequence[Round], yardstick: str, judged_by: str) -> Plot
 
 
 def _arms(axes: Axes, found: Critics, figure: str) -> None:
-    control, places, names = found.arms[0], list[float](), []
-    levers = groupby(found.arms, lambda arm: arm.lever)
-    for gap, (lever, arms) in enumerate(levers):
+    control, places, middles = found.arms[0], list[float](), {}
+    for gap, (lever, arms) in enumerate(groupby(found.arms, lambda arm: arm.lever)):
+        first = len(places) + gap / 2
         for arm in arms:
             places.append(len(places) + gap / 2)
-            names.append(label(arm.name) + (f"\n({lever})" if lever != "control" else ""))
+            middles[lever] = (first + places[-1]) / 2
             sees_order = lever == "information" and arm.name != "blind"
             limit = found.order_limit if sees_order and found.order_limit else found.limit
             if band := limit.ceiling if figure == "r2" else limit.accuracy:
@@ -62,7 +62,11 @@ def _arms(axes: Axes, found: Critics, figure: str) -> None:
     values, errors = whiskers([getattr(arm, figure) for arm in found.arms], -np.inf, np.inf)
     axes.axhline(values[0], color=GREY, zorder=0)
     axes.errorbar(places, values, errors, fmt="o", color=BLUE, ecolor=INK, capsize=3)
-    axes.set_xticks(places, names, size=9)
+    axes.set_xticks(places, [label(arm.name, 14) for arm in found.arms], size=9)
+    del middles["control"]
+    levers = axes.secondary_xaxis("bottom")
+    levers.set_xticks([*middles.values()], [*middles], weight="bold")
+    levers.tick_params(length=0, pad=22)
     axes.use_sticky_edges = False
     axes.set_ylabel("R²" if figure == "r2" else "Accuracy")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
@@ -80,7 +84,7 @@ def critic_plots(found: Critics) -> list[Plot]:
 def _rungs(axes: Axes, found: SearchLadder) -> None:
     agents = list(dict.fromkeys(rung.agent for rung in found.rungs))
     mixes = sorted({rung.mix for rung in found.rungs if rung.mix})
-    names = [*agents, *(f"{agents[-1]}\nλ = {mix:g}" for mix in mixes)]
+    names = [*agents, *(f"{agents[1]}\nλ = {mix:g}" for mix in mixes)]
     axes.axhline(0.5 if found.judged_by == "score" else 0, color=GREY)
     for number, (weights, rungs) in enumerate(groupby(found.rungs, lambda rung: rung.weights)):
         scores = [rung.score for rung in rungs if rung.score]
