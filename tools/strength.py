@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import FormatStrFormatter
 
 import valuebench
 from valuebench.files import slug
@@ -18,10 +18,10 @@ from valuebench.report.canvas import BLUE, INK, ORANGE, whiskers
 PLOT = Path(__file__).parents[1] / "docs" / "strength.png"
 # Each line's colour, and its agents with their games.
 LINES = {
-    "gumbel": (BLUE, {"gumbel:sims=12": 392, "gumbel:sims=48": 400, "gumbel:seconds=0.25,horizon=6": 200}),
+    "gumbel": (BLUE, {"gumbel:sims=12": 392, "gumbel:sims=48": 400}),
     "puct": (ORANGE, {"puct:sims=48": 400}),
     "oneply": (INK, {"oneply:worlds=4": 392}),
-    "gumbel, pure rollouts": ("#2e8b57", {"gumbel:sims=24,mix=1": 200}),
+    "argmax": ("#2e8b57", {"argmax": 3920}),
 }
 
 
@@ -45,7 +45,7 @@ def main(out: Path, decks: list[str]) -> None:
             print(f"{each.a}: {each.score}, {cost:.1f} ms, pairing removed {each.variance_removed:.0%}")
     axes.axhline(0.5, color=INK, linestyle="--", linewidth=0.8)
     axes.set_ylim(0.45, 1)
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="upper left")
     figure.savefig(PLOT, dpi=110)

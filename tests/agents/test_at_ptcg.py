@@ -72,7 +72,7 @@ def disguised(engine, states):
     return others
 
 
-@pytest.mark.parametrize("name", ["oneply:worlds=2", "puct:sims=6", "gumbel:sims=12,guided=1"])
+@pytest.mark.parametrize("name", ["oneply:worlds=2", "puct:sims=6", "gumbel:sims=12"])
 def test_it_cannot_peek_unless_it_is_told_to(ptcg, states, name):
     states = some(states, np.ones(len(states)), 150)
     others = disguised(ptcg, states)

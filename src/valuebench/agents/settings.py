@@ -30,7 +30,6 @@ _NUMBERS: Final = {
     "worlds": _Range(int, 1, 100_000),
     "mix": _Range(float, 0, 1),
     "horizon": _Range(int, 0, 1000),
-    "guided": _Range(int, 0, 1000),
     "trust": _Range(float, 0, 100),
     "cpuct": _Range(float, 0, 100),
     "fpu": _Range(float, -100, 100),
@@ -42,7 +41,7 @@ _NUMBERS: Final = {
 _ROLLOUTS: Final = {"rules": lane.EXPERT, "plain": lane.PLAIN, "random": lane.RANDOM}
 _WORDS: Final = {"rollout": tuple(_ROLLOUTS), "sees": ("own", "lists", "all")}
 _SPELLINGS: Final = {"lambda": "mix", "λ": "mix", "simulations": "sims", "time": "seconds"}
-_OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "guided", "rollout", "sees", "known")
+_OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees", "known")
 OPTIONS: Final = {
     "argmax": ("evaluator",),
     "oneply": _OF_LEAVES,
@@ -91,7 +90,6 @@ class Agent:
             resamples,
             guess if sees == "own" else None,
             given.get("worlds"),
-            given.get("guided", 0),
         )
         plays_on = source == "rules" or evaluator.horizons[-1] > 0
         return Search(name, self._method(plays_on=plays_on), simulations)

@@ -7,10 +7,8 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from valuebench.agents.evaluators import Evaluator
-from valuebench.agents.greedy import Greedy
 from valuebench.agents.moves import NO_MOVE, Moves, list_moves
 from valuebench.engine.batch import Batch
-from valuebench.engine.lane import RUNNING
 from valuebench.engine.layout import Records, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
@@ -69,7 +67,6 @@ class Simulations:
     resamples: bool
     guess: Guess | None = None
     worlds: int | None = None  # Of hidden cards. None deals anew for each visit.
-    guided: int = 0  # The turns, from the root's on, that the prior plays before the rollout takes over.
 
     def _deal(self, states: Records, owners: Ints, keys: Ints) -> Batch:
         return deal(self.engine, states, owners, keys, self.guess, resample=self.resamples, is_imagined=True)
@@ -101,19 +98,11 @@ class Simulations:
         chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
         return Batch.reopen(self.player, take(dealt.states, copies), chance, policy)
 
-    def _guide(self, batch: Batch, last_turns: Ints) -> None:
-        rows = batch.running()
-        while len(rows := rows[batch.locate(rows)[0] <= last_turns[rows]]):
-            batch.step(rows, Greedy(self.evaluator).choose(batch, rows))
-            rows = rows[batch.lanes["status"][rows] == RUNNING]
-
     def leaf_values(self, batch: Batch, turns: Ints) -> Floats:
         """Each seat's return, [games, seats]. It plays the games on. `turns` are their roots'."""
         values, horizons = np.zeros((len(batch.lanes), self.engine.game.seats)), self.evaluator.horizons
         for ahead in horizons if self.mix < 1 else ():
             if ahead:
-                if self.guided:
-                    self._guide(batch, turns + min(ahead, self.guided) - 1)
                 batch.lanes["last_turn"] = turns + ahead - 1
                 batch.advance(batch.running(), self.rollout)
                 batch.lanes["last_turn"] = 0
@@ -121,8 +110,6 @@ class Simulations:
             if len(rows := batch.running()):
                 values[rows] += self.evaluator.values(batch, rows) / len(horizons)
         if self.mix > 0:
-            if self.guided:
-                self._guide(batch, turns + self.guided - 1)
             batch.advance(batch.running(), self.rollout)
             values += self.mix * (batch.returns() - values)
         return values

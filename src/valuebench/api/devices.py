@@ -71,7 +71,7 @@ def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
         check_cpu_only(device, f"{simulator.traits.name} is no compiled game, and")
         return None
     if isinstance(search := simulator.policy, Search):
-        if not search.method.runs_on_gpu or search.simulations.guided:
+        if not search.method.runs_on_gpu:
             check_cpu_only(device, search.name)
         elif (player := engine_on(device, simulator.engine, shown)) is not simulator.engine:
             simulator.policy, simulator.holds_the_gil = search.on(player), False

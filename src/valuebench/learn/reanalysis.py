@@ -9,7 +9,6 @@ from typing import Final
 import numpy as np
 
 from valuebench.agents.evaluators import Learned
-from valuebench.agents.greedy import Greedy
 from valuebench.agents.gumbel import Gumbel
 from valuebench.agents.moves import NO_MOVE, list_moves
 from valuebench.agents.search import Search
@@ -19,6 +18,7 @@ from valuebench.engine.layout import Records, join, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Ints
 from valuebench.errors import ValuebenchError
+from valuebench.learn.greedy import Greedy
 from valuebench.learn.records import Recorder, were_chosen
 from valuebench.learn.selfplay import kept_states, teach, training_search
 from valuebench.learn.watching import SAMPLING, draws, start_games, typical_actions

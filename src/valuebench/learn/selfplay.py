@@ -11,7 +11,6 @@ from typing import Final
 import numpy as np
 
 from valuebench.agents.evaluators import Learned
-from valuebench.agents.greedy import Greedy
 from valuebench.agents.moves import list_moves
 from valuebench.agents.search import Decisions, Search
 from valuebench.agents.settings import Agent
@@ -22,6 +21,7 @@ from valuebench.engine.layout import Records, dtype_of, join
 from valuebench.engine.random import derive_keys
 from valuebench.engine.simulator import Flags, Ints
 from valuebench.errors import naming_games
+from valuebench.learn.greedy import Greedy
 from valuebench.learn.records import Recorder
 from valuebench.learn.watching import SAMPLING, SEARCHING, draws, start_games
 from valuebench.nets.net import Net

@@ -9,13 +9,13 @@ from typing import Any, Final
 import numpy as np
 
 from valuebench.agents.evaluators import Learned
-from valuebench.agents.greedy import Greedy
 from valuebench.arena.tally import Tally
 from valuebench.engine.contract import ORACLE
 from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy
 from valuebench.errors import RunError
 from valuebench.learn.course import Course
 from valuebench.learn.findings import Round
+from valuebench.learn.greedy import Greedy
 from valuebench.learn.lessons import Teaching
 from valuebench.learn.presets import Pace, Training
 from valuebench.learn.school import School

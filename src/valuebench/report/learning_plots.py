@@ -62,7 +62,7 @@ def _arms(axes: Axes, found: Critics, figure: str) -> None:
     values, errors = whiskers([getattr(arm, figure) for arm in found.arms], -np.inf, np.inf)
     axes.axhline(values[0], color=GREY, zorder=0)
     axes.errorbar(places, values, errors, fmt="o", color=BLUE, ecolor=INK, capsize=3)
-    axes.set_xticks(places, [label(arm.name, 14) for arm in found.arms], size=9)
+    axes.set_xticks(places, [label(arm.name, 14) for arm in found.arms], size=8)
     del middles["control"]
     levers = axes.secondary_xaxis("bottom")
     levers.set_xticks([*middles.values()], [*middles], weight="bold")

@@ -1,4 +1,4 @@
-"""A prior's favourite move, with no world dealt: for games that are imagined, or played for training."""
+"""A prior's favourite move, with no world dealt: for games that are played for training."""
 
 from dataclasses import dataclass
 
