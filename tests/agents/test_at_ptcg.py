@@ -209,8 +209,9 @@ def test_the_shipped_critic_foretells_new_games(ptcg):
 def test_the_shipped_policy_is_small_and_beats_rules_without_pytorch():
     assert GAME.weights.stat().st_size < 5e6
     script = (
-        "import sys, valuebench; sys.modules['torch'] = None; "
-        "print(valuebench.match('ptcg', 'argmax', 'rules', games=400, workers=1, progress=False).score.low)"
+        "import sys, valuebench; "
+        "print(valuebench.match('ptcg', 'argmax', 'rules', games=400, workers=1, progress=False).score.low);"
+        "assert 'torch' not in sys.modules"
     )
     assert float(subprocess.check_output([sys.executable, "-c", script])) > 0.53
 
