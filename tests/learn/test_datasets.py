@@ -83,7 +83,7 @@ def test_replayed_labels_are_the_true_values():
     shard = watched(nim.GAME, 300, position_rate=1, replays=300)
     stones, moves = shard["oracle"].T
     own = shard["replayed"][np.arange(len(stones)), shard["actor"]]
-    for left, value in ((1, 1), (2, 0), (3, 0), (4, -1 / 3)):  # Under random play, by hand.
+    for left, value in ((1, 1), (2, 0), (3, 0), (4, -1 / 3)):  # Exact, under random play.
         assert own[(stones == left) & (moves > 0)].mean() == pytest.approx(value, abs=0.03)
 
 

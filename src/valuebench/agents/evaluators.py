@@ -67,7 +67,7 @@ class Learned(Uniform):
 
     @property
     def horizons(self) -> range:
-        """The first turn's end is too soon: the opponent's answer shows much that a critic misses."""
+        """The first turn's end counts only where it is the horizon itself."""
         return range(min(2, self.horizon), self.horizon + 1)
 
     def logits(self, batch: Batch, rows: Ints, moves: Moves) -> Floats:

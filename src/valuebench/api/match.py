@@ -17,7 +17,7 @@ from valuebench.errors import ValuebenchError
 from valuebench.files import slug
 from valuebench.report.match import match_page
 from valuebench.report.page import Page
-from valuebench.runs.folder import Shard, open_run
+from valuebench.runs.folder import open_run
 from valuebench.runs.progress import Progress
 
 MAX_GAMES = 100_000_000
@@ -95,13 +95,11 @@ def match(
     settings |= {"games": games, "sequential": sequential, "replays": replays, "seed": seed}
     counting = Counting(by_score=venue.traits.only_wins_count, sequential=sequential)
 
-    def is_enough(shard: Shard) -> bool:
-        counting.add(shard)
-        return counting.is_decided
-
     with open_run(Path(out) if out else None, "match", slug(venue.traits.name), settings) as folder:
         title = f"Playing {'up to ' * sequential}{games:,} games"
-        venue.executor(folder).read_until("games", title, planned.shards, planned.play_shard, is_enough)
+        venue.executor(folder).read_until(
+            "games", title, planned.shards, planned.play_shard, counting.has_enough_with
+        )
         return MatchResult(
             **vars(counting.tally(edge)), **about, seconds=folder.seconds, out=folder.path
         ).write_files()

@@ -118,7 +118,7 @@ def train(
             datasets = partial(watch_teacher, school, size.games, teaching, hints)
         if first:
             first = replace(first, recipe=recipe | {"start": first.recipe})
-        net = first or clone(school, "cloned", datasets, size, teaching, hints, recipe)
+        net = first or clone(school, datasets, size, teaching, hints, recipe)
         found, figures = Loop(school, size, teaching, net).run(), net.recipe.get("cloned")
         return TrainResult(
             game=played.name,

@@ -42,8 +42,12 @@ class Tally:
         return self.score if self.judged_by == "score" else self.mean_return
 
     @property
+    def even(self) -> float:
+        return 0.5 if self.judged_by == "score" else 0
+
+    @property
     def is_ahead(self) -> bool:
-        return self.judged is not None and self.judged.low > (0.5 if self.judged_by == "score" else 0)
+        return self.judged is not None and self.judged.low > self.even
 
 
 def scores_of(returns: Floats) -> Floats:
@@ -89,6 +93,10 @@ class Counting:
             }
         )
         self._forfeits.update(filter(None, shard["forfeit"][kept].tolist() if "forfeit" in shard else ()))
+
+    def has_enough_with(self, shard: Shard) -> bool:
+        self.add(shard)
+        return self.is_decided
 
     def tally(self, edge: float | None = None) -> Tally:
         if not self._signs.any():

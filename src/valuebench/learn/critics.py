@@ -15,14 +15,20 @@ from valuebench.learn.findings import Arm, Critics
 from valuebench.learn.lessons import Teaching
 from valuebench.learn.presets import Examined
 from valuebench.learn.school import School
-from valuebench.learn.watching import POSITIONS_A_GAME, Stream, Watching, shard_games_for, typical_actions
+from valuebench.learn.watching import (
+    POSITIONS_A_GAME,
+    REPLAYS,
+    Stream,
+    Watching,
+    shard_games_for,
+    typical_actions,
+)
 from valuebench.nets.layers import HEAD_SIZE, Shape
 from valuebench.nets.net import Design, Net, Tower
 from valuebench.nets.stored import SUFFIX, save_net
 
 DATA_RANGE: Final = 48
 _DATA_STEPS: Final = (1, 4, 12)  # In 48ths.
-_REPLAYS: Final = 4
 _PILOT_GAMES: Final = 256
 _HELD_OUT_GAMES: Final = 2000
 _MORE_EPOCHS: Final = 3  # Times as many, for a small dataset.
@@ -72,7 +78,7 @@ class _Experiment:
         """Of one game, by a pilot."""
         school = self.school
         pilot = Watching(
-            school.simulator, school.blanks, 0, _PILOT_GAMES, _PILOT_GAMES, (), self.rate, replays=_REPLAYS
+            school.simulator, school.blanks, 0, _PILOT_GAMES, _PILOT_GAMES, (), self.rate, replays=REPLAYS
         )
         return int(pilot.play_shard(0)["actions"]) / _PILOT_GAMES
 
@@ -189,7 +195,7 @@ def ablate(
     experiment, epochs = _Experiment(school, exam, size, sights), size.pace.epochs
     shards = experiment.watch("games", Stream.WATCHED, size.games, DATA_RANGE)
     equal = ceil(_totals(shards)[1] / experiment.actions_with_replays())
-    replayed = experiment.watch("replayed", Stream.REPLAYED, equal, replays=_REPLAYS)
+    replayed = experiment.watch("replayed", Stream.REPLAYED, equal, replays=REPLAYS)
     control, longer = (
         _Plan("control", "control", shards, size.shape, (epochs,)),
         (epochs, _MORE_EPOCHS * epochs),

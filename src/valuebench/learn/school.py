@@ -107,12 +107,8 @@ class School:
         planned = _Test(games, key, *sides, [self.blanks] * game.seats)
         counting = Counting(by_score=game.only_wins_count, sequential=sequential)
 
-        def is_enough(shard: Shard) -> bool:
-            counting.add(shard)
-            return counting.is_decided
-
         Executor(self.folder, self.workers, self.shown, True).read_until(
-            stage, title, planned.shards, planned.play_shard, is_enough
+            stage, title, planned.shards, planned.play_shard, counting.has_enough_with
         )
         return counting.tally()
 

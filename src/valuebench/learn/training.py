@@ -20,7 +20,14 @@ from valuebench.learn.lessons import Teaching
 from valuebench.learn.presets import Pace, Training
 from valuebench.learn.school import School
 from valuebench.learn.selfplay import SEARCH_RATE, SHARD_GAMES, SelfPlay
-from valuebench.learn.watching import Stream, Watching, position_rate, shard_games_for, typical_actions
+from valuebench.learn.watching import (
+    REPLAYS,
+    Stream,
+    Watching,
+    position_rate,
+    shard_games_for,
+    typical_actions,
+)
 from valuebench.nets.net import Design, Net
 from valuebench.nets.stored import BEST_FILE, SUFFIX, load_net, save_net
 
@@ -28,7 +35,6 @@ _CHOICES_A_GAME: Final = 16
 _HINTED_CHOICES: Final = 200_000  # They are plenty, where a hint names the teacher's own choice.
 _SLIPS: Final = 0.1
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 2000
-_REPLAYS: Final = 4
 _BUFFER_ROUNDS: Final = 4
 _LEAST_STEPS, _MOST_EPOCHS = 100, 8  # Of a round. A small buffer is gone through several times.
 _POOL: Final = 8  # The latest champions.
@@ -55,7 +61,7 @@ def watch_teacher(school: School, games: int, teaching: Teaching, hints: bool) -
             choices / typical if is_quick else 1.0,
             at_turn_starts=school.game.senses.horizon > 0,
             slips=_SLIPS if school.game.senses.horizon else 0.0,
-            replays=_REPLAYS * (teaching.target == "replayed" and stream == Stream.WATCHED),
+            replays=REPLAYS * (teaching.target == "replayed" and stream == Stream.WATCHED),
         )
         return school.dataset(stage, title, source, in_python=simulator.holds_the_gil)
 
@@ -93,7 +99,6 @@ def _kept(
 
 def clone(
     school: School,
-    name: str,
     datasets: Callable[[], Datasets],
     size: Training,
     teaching: Teaching,
@@ -112,7 +117,7 @@ def clone(
             for tower, design in designs.items()
         }
 
-    return _kept(school, name, "Training the policy and the critic", plan, recipe)
+    return _kept(school, "cloned", "Training the policy and the critic", plan, recipe)
 
 
 def _sizes(shards: list[Path]) -> tuple[int, int]:

@@ -22,6 +22,7 @@ from valuebench.stats.snapshots import Floats
 
 _REPLAYS_AT_ONCE: Final = 4096
 POSITIONS_A_GAME: Final = 8
+REPLAYS: Final = 4  # Of a position, for the target `replayed`.
 _BESIDE_TURN_STARTS: Final = 3
 _PILOT_GAMES: Final = 64
 _SHARD_BYTES, _SHARD_WORK = 2**21, 2**17

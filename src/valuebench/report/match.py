@@ -12,7 +12,7 @@ def _row(name: str, estimate: Estimate | None) -> tuple[str, ...]:
 
 
 def _verdict(tally: Tally, agent: str) -> str:
-    judged, even = (tally.score, 0.5) if tally.judged_by == "score" else (tally.mean_return, 0)
+    judged, even = tally.judged, tally.even
     if judged is None or judged.low <= even <= judged.high:
         return "These games do not tell the two apart."
     ending = " The match stopped as soon as that was sure." if tally.stopped_early else ""
