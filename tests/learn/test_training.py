@@ -1,5 +1,6 @@
 import json
 import sys
+import threading
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -83,9 +84,15 @@ def test_a_run_that_is_stopped_in_mid_fit_or_extended_ends_as_an_unbroken_one(mo
     valuebench.train("leduc", rounds=1, out="whole", **SMALL)
     whole, limit = len(calls), max(6, int(stops_at * len(calls)))
     calls.clear()
+    threads = threading.enumerate()
     with pytest.raises(InterruptedError):
         valuebench.train("leduc", rounds=1, out="broken", **SMALL)
     assert list(Path("broken").glob("fitting-*"))
+    assert not [
+        each
+        for each in threading.enumerate()
+        if each.name.startswith("ThreadPoolExecutor") and each not in threads
+    ]
     valuebench.train("leduc", rounds=1, out="broken", **SMALL)
     assert len(calls) < whole + limit
     assert files("broken") == files("whole")

@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable
 from math import isfinite
 from pathlib import Path
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
-import torch
 
 from valuebench.errors import ValuebenchError, WeightsError
 from valuebench.learn.course import Course
@@ -18,7 +17,6 @@ from valuebench.nets.stored import read_arrays, write_arrays
 
 _CHECKPOINT_SECONDS: Final = 20
 _LOOKS: Final = 8  # At the held-out games, in one fit.
-_MOMENTS: Final = ("exp_avg", "exp_avg_sq", "step")
 
 Log = Callable[[str, float, int], None]
 
@@ -40,24 +38,21 @@ class _Checkpoint:
         except WeightsError:
             return
         self.windows, self.examples, self.score = json.loads(description)
-        for name, weight in pupil.trained.items():
-            weight.data.copy_(torch.from_numpy(arrays[f"now.{name}"]))
-            if f"step.{name}" in arrays:
-                moments = {
-                    each: torch.tensor(arrays[f"{each}.{name}"], device=weight.device) for each in _MOMENTS
-                }
-                pupil.optimizer.state[weight] = moments
+        pupil.restore(arrays)
 
     def save(self) -> None:
-        arrays: dict[str, Any] = {}
-        for name, weight in self.pupil.trained.items():
-            parts = {"now": weight.detach(), **self.pupil.optimizer.state.get(weight, {})}
-            arrays |= {f"{part}.{name}": each.cpu().numpy() for part, each in parts.items()}
-        write_arrays(self.path, json.dumps([self.windows, self.examples, self.score]), arrays)
+        write_arrays(self.path, json.dumps([self.windows, self.examples, self.score]), self.pupil.state())
 
 
-def fit(course: Course, checkpoint: Path, device: str, log: Log, advance: Callable[[], None]) -> Fitted:
-    """`advance` is called after each window. The checkpoint stays, so a second call returns at once."""
+def fit(
+    course: Course,
+    checkpoint: Path,
+    device: str,
+    log: Log,
+    advance: Callable[[], None],
+    check: Callable[[], None],
+) -> Fitted:
+    """`advance` is called after each window, and `check` before each step. The checkpoint stays."""
     pupil, windows = Pupil(course, course.start or first_tower(course), device), course.windows()
     done, saved = _Checkpoint(checkpoint, pupil), time.monotonic()
     for _ in range(done.windows):
@@ -66,10 +61,10 @@ def fit(course: Course, checkpoint: Path, device: str, log: Log, advance: Callab
         if examples := pupil.read(windows[number], course.teaching):
             order = np.random.default_rng([course.key, number]).permutation(len(examples))
             steps = np.array_split(order, -(-len(order) // course.pace.batch))
-            losses = [
-                pupil.learn(examples, rows, (number + step / len(steps)) / len(windows))
-                for step, rows in enumerate(steps)
-            ]
+            losses = []
+            for step, rows in enumerate(steps):
+                check()
+                losses.append(pupil.learn(examples, rows, (number + step / len(steps)) / len(windows)))
             if not isfinite(sum(losses)):
                 raise ValuebenchError("Training has diverged: its loss is no longer a number.")
             done.examples += len(examples)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from valuebench.engine.contract import BLIND
 from valuebench.engine.simulator import Ints
 from valuebench.learn.records import SUMMARIES
-from valuebench.nets.net import Design
+from valuebench.nets.net import Design, from_the_actor
 from valuebench.nets.reading import Options, Shorts
 from valuebench.stats.snapshots import Floats
 
@@ -74,7 +74,7 @@ def read_positions(
             chains = shard["game"] * seats + actors * (design.sight == BLIND)
             returns = td_targets(returns, predict(shard[name], actors), chains, teaching.trace)
         summaries.append(shard[name])
-        targets.append(np.take_along_axis(returns, (actors[:, None] + np.arange(seats)) % seats, 1))
+        targets.append(from_the_actor(returns, actors))
     return (
         Positions(np.concatenate(summaries), np.concatenate(targets, dtype=np.float32)) if summaries else None
     )

@@ -4,17 +4,12 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any, Final, Protocol
+from typing import Any, Protocol
 
 import numpy as np
-import torch
-from threadpoolctl import threadpool_limits
 from torch.utils.tensorboard import SummaryWriter
 
-from valuebench.arena.match import Match
 from valuebench.arena.tally import Counting, Tally
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.contract import Game
@@ -22,12 +17,12 @@ from valuebench.engine.layout import Records
 from valuebench.engine.policy import Policy
 from valuebench.engine.random import derive_keys
 from valuebench.learn.course import Course
+from valuebench.learn.duels import duel
 from valuebench.learn.fitting import Fitted, fit
+from valuebench.learn.threads import Crew, crew_of
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder, Shard
 from valuebench.runs.progress import Progress
-
-_TEST_ROUNDS: Final = 256  # Of a shard.
 
 
 class Source(Protocol):
@@ -35,16 +30,6 @@ class Source(Protocol):
     def shards(self) -> int: ...
 
     def play_shard(self, index: int) -> Shard: ...
-
-
-class _Test(Match):
-    usual_rounds = _TEST_ROUNDS
-
-
-def playing(simulator: CompiledSimulator, policy: Policy) -> CompiledSimulator:
-    other = CompiledSimulator(simulator.engine, policy)
-    other.recipe = partial(playing, simulator, policy)
-    return other
 
 
 @dataclass(frozen=True)
@@ -57,6 +42,7 @@ class School:
     device: str  # PyTorch's.
     shown: Progress
     curves: Any
+    crew: Crew
 
     @property
     def game(self) -> Game:
@@ -83,29 +69,28 @@ class School:
         return self.folder.path / f"fitting-{name.replace('/', '-')}.safetensors"
 
     def fit(self, title: str, courses: Mapping[str, Course]) -> dict[str, Fitted]:
-        """Each has one thread, so that the number of workers changes nothing. Names label the curves."""
+        """Each has one thread. Names label the curves."""
         windows = {name: len(course.windows()) for name, course in courses.items()}
         started, spent = time.monotonic(), self.folder.seconds
-        with self.shown.track(title, 0, sum(windows.values())) as advance, ThreadPool(self.workers) as pool:
+        with self.shown.track(title, 0, sum(windows.values())) as advance:
 
             def fit_one(name: str) -> tuple[str, Fitted]:
                 def log(curve: str, value: float, step: int) -> None:
                     self.curves.add_scalar(f"{name}/{curve}", value, step)
 
-                torch.set_num_threads(1)
-                return name, fit(courses[name], self.checkpoint(name), self.device, log, advance)
+                return name, fit(
+                    courses[name], self.checkpoint(name), self.device, log, advance, self.crew.check
+                )
 
-            found = dict(pool.imap_unordered(fit_one, sorted(courses, key=lambda name: -windows[name])))
+            found = dict(self.crew.map(fit_one, sorted(courses, key=lambda name: -windows[name])))
         self.folder.seconds = spent + time.monotonic() - started
         return {name: found[name] for name in courses}
 
     def test(
         self, stage: str, title: str, agent: Policy, rival: Policy, games: int, key: int, *, sequential: bool
     ) -> Tally:
-        game = self.game
-        sides = playing(self.simulator, agent), playing(self.simulator, rival)
-        planned = _Test(games, key, *sides, [self.blanks] * game.seats)
-        counting = Counting(by_score=game.only_wins_count, sequential=sequential)
+        planned = duel(self.simulator, self.blanks, agent, rival, games, key)
+        counting = Counting(by_score=self.game.only_wins_count, sequential=sequential)
 
         Executor(self.folder, self.workers, self.shown, True).read_until(
             stage, title, planned.shards, planned.play_shard, counting.has_enough_with
@@ -123,12 +108,8 @@ def open_school(
     device: str,
     shown: Progress,
 ) -> Iterator[School]:
-    threads = torch.get_num_threads()
-    try:
-        with (
-            closing(SummaryWriter(str(folder.path / "tensorboard"), flush_secs=10)) as curves,
-            threadpool_limits(1, "blas"),
-        ):
-            yield School(simulator, blanks, seed, folder, workers, device, shown, curves)
-    finally:
-        torch.set_num_threads(threads)
+    with (
+        closing(SummaryWriter(str(folder.path / "tensorboard"), flush_secs=10)) as curves,
+        crew_of(workers) as crew,
+    ):
+        yield School(simulator, blanks, seed, folder, workers, device, shown, curves, crew)

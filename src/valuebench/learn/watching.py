@@ -40,6 +40,10 @@ class Stream(IntEnum):
     REPLAYED = 105
     FIXED_ORDER = 106
     REANALYZED = 107
+    ROLLOUTS = 108
+    TRIALS = 109
+    RESCORING = 110
+    BREEDING = 111
 
 
 # Under a game's key.

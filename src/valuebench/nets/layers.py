@@ -113,8 +113,15 @@ class Layers:
         return self._dense("value.out", self._body(summaries)[1])
 
     def logits(self, summaries: Shorts, options: Options) -> Any:
-        by, reading = self.by, self.reading
+        return self._score(options, *self._body(summaries))
+
+    def logits_and_values(self, summaries: Shorts, options: Options) -> tuple[Any, Any]:
+        """Of a policy that has a critic's head among its weights."""
         tokens, trunk = self._body(summaries)
+        return self._score(options, tokens, trunk), self._dense("value.out", trunk)
+
+    def _score(self, options: Options, tokens: Any, trunk: Any) -> Any:
+        by, reading = self.by, self.reading
         moves = self._encode(reading.option, options.features)[:, 0]
         moves = moves + by.rows(self._dense("context", by.normalize(trunk)), options.owners)
         if reading.pointer is not None:

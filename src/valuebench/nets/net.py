@@ -53,12 +53,23 @@ class Tower:
         return in_returns(self.design, np.concatenate([self._layers.values(part) for part in parts]), actors)
 
     def logits(self, summaries: Shorts, options: Options) -> Floats:
-        found = []
-        for first in range(0, len(summaries), _AT_ONCE):
-            part = slice(*np.searchsorted(options.owners, (first, first + _AT_ONCE)))
-            some = Options(options.features[part], options.owners[part] - first)
-            found.append(self._layers.logits(summaries[first : first + _AT_ONCE], some))
-        return np.concatenate(found, dtype=np.float64)
+        return np.concatenate(
+            [self._layers.logits(*part) for part in _parts(summaries, options)], dtype=np.float64
+        )
+
+    def logits_and_values(self, summaries: Shorts, options: Options, actors: Ints) -> tuple[Floats, Floats]:
+        found = [self._layers.logits_and_values(*part) for part in _parts(summaries, options)]
+        logits, outputs = (np.concatenate(each, dtype=np.float64) for each in zip(*found, strict=True))
+        return logits, in_returns(self.design, outputs, actors)
+
+
+def _parts(summaries: Shorts, options: Options) -> Iterator[tuple[Shorts, Options]]:
+    for first in range(0, len(summaries), _AT_ONCE):
+        part = slice(*np.searchsorted(options.owners, (first, first + _AT_ONCE)))
+        yield (
+            summaries[first : first + _AT_ONCE],
+            Options(options.features[part], options.owners[part] - first),
+        )
 
 
 def in_returns(design: Design, outputs: NDArray[Any], actors: Ints) -> Floats:
@@ -66,6 +77,12 @@ def in_returns(design: Design, outputs: NDArray[Any], actors: Ints) -> Floats:
     outputs, seats = outputs.astype(np.float64), outputs.shape[1]
     values = outputs * design.unit if design.unit else np.tanh(outputs / 2)
     return np.take_along_axis(values, (np.arange(seats) - actors[:, None]) % seats, 1)
+
+
+def from_the_actor(values: Floats, actors: Ints) -> Floats:
+    """Each seat's, in the order of a critic's outputs."""
+    seats = values.shape[1]
+    return np.take_along_axis(values, (actors[:, None] + np.arange(seats)) % seats, 1)
 
 
 @dataclass(frozen=True)
