@@ -27,6 +27,7 @@ __all__ = [
     "CardsResult",
     "CeilingResult",
     "CheckResult",
+    "ComparisonResult",
     "CriticsResult",
     "DeckError",
     "DecksResult",
@@ -34,11 +35,13 @@ __all__ = [
     "DeviceParityResult",
     "EpisodeError",
     "Estimate",
+    "EvolveResult",
     "Game",
     "GameError",
     "LadderResult",
     "MatchResult",
     "ParityResult",
+    "PpoResult",
     "RatingsResult",
     "ReanalyzeResult",
     "ReviewResult",
@@ -61,8 +64,11 @@ __all__ = [
     "cards",
     "ceiling",
     "check",
+    "cluster",
+    "compare_critics",
     "crossvalidate",
     "decks",
+    "evolve",
     "gauntlet",
     "ladder",
     "load_game",
@@ -71,6 +77,7 @@ __all__ = [
     "nash",
     "parity",
     "pettingzoo_env",
+    "ppo",
     "reanalyze",
     "review",
     "search_ladder",
@@ -89,14 +96,18 @@ if TYPE_CHECKING:
     from valuebench.api.cards import CardsResult, DecksResult, battle, cards, decks
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
+    from valuebench.api.clusters import cluster
+    from valuebench.api.compare_critics import ComparisonResult, compare_critics
     from valuebench.api.critics import CriticsResult, ablate, crossvalidate
     from valuebench.api.device_parity import DeviceParityResult
     from valuebench.api.envs import pettingzoo_env, searcher, vector_env
+    from valuebench.api.evolve import EvolveResult, evolve
     from valuebench.api.gauntlet import RatingsResult, gauntlet, nash
     from valuebench.api.ladder import LadderResult, ladder
     from valuebench.api.match import MatchResult, match
     from valuebench.api.names import load_game
     from valuebench.api.parity import ParityResult, parity
+    from valuebench.api.ppo import PpoResult, ppo
     from valuebench.api.reanalyze import ReanalyzeResult, reanalyze
     from valuebench.api.result import CeilingResult
     from valuebench.api.review import ReviewResult, review
@@ -110,6 +121,13 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _HOMES = {
+    "EvolveResult": "api.evolve",
+    "evolve": "api.evolve",
+    "ComparisonResult": "api.compare_critics",
+    "compare_critics": "api.compare_critics",
+    "PpoResult": "api.ppo",
+    "ppo": "api.ppo",
+    "cluster": "api.clusters",
     "search_ladder": "api.search_ladder",
     "SearchLadderResult": "api.search_ladder",
     "reanalyze": "api.reanalyze",

@@ -1,8 +1,11 @@
 """The errors that valuebench raises on purpose."""
 
+import shlex
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 
@@ -62,3 +65,19 @@ def describe(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"
+
+
+def install_command(extra: str) -> str:
+    """For this very Python. Since it has valuebench already, pip fetches only what the extra adds."""
+    return f'{shlex.quote(sys.executable)} -m pip install "valuebench[{extra}]"'
+
+
+def lacking(module: str | None, extra: str) -> ValuebenchError:
+    return ValuebenchError(f"This needs the module {module}. Run: {install_command(extra)}")
+
+
+def need_extra(extra: str, *modules: str) -> None:
+    """Fails at once, before any compiling, and without the time that importing them takes."""
+    for module in modules:
+        if not find_spec(module):
+            raise lacking(module, extra)

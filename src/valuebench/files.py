@@ -38,3 +38,9 @@ def slug(name: str) -> str:
 def write_text(path: Path, text: str) -> None:
     with atomic_file(path) as file:
         file.write(text.encode())
+
+
+def cache_root() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("VALUEBENCH_CACHE") or user_cache_path("valuebench"))

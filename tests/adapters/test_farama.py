@@ -92,5 +92,5 @@ def test_a_wrong_name_is_explained(game, message):
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
-    with pytest.raises(ValuebenchError, match=r'pip install "\.\[pettingzoo\]"'):
+    with pytest.raises(ValuebenchError, match=r'pip install "valuebench\[pettingzoo\]"'):
         ceiling("pettingzoo:rps_v2")

@@ -12,8 +12,10 @@ from valuebench import ValuebenchError
 from valuebench.api.benchmarks.streams import playout_rate, step_rate
 from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import engine_for
+from valuebench.engine.features import Memory
 from valuebench.engine.policy import RANDOM
 from valuebench.engine.random import derive_keys
+from valuebench.envs.vector import VectorEnv
 from valuebench.games.ptcg.decks.deck import load_deck
 
 
@@ -179,3 +181,47 @@ def test_the_benchmark_counts_prompts_and_games_as_playouts_do(leduc):
     blanks = leduc.game.blank_states()
     played, stepped = playout_rate(leduc, blanks, RANDOM, 20_000, 0), step_rate(leduc, blanks, 64, 0)
     assert stepped.decisions / stepped.games == pytest.approx(played.decisions / played.games, rel=0.03)
+
+
+def test_copies_share_their_games_and_lanes_that_are_left_out_stand_still():
+    env = make("mahjong", 6, copies=3, oracle=True)
+    first = env.reset(seed=1)
+    assert [len(np.unique(each, axis=0)) for each in (first.oracle[:3], first.oracle[3:], first.oracle)] == [
+        1,
+        1,
+        2,
+    ]
+    step = env.step(last_options(first)[[0, 2]], [0, 2])
+    assert [np.array_equal(*pair) for pair in zip(first.oracle, step.oracle, strict=True)] == [
+        0,
+        1,
+        0,
+        1,
+        1,
+        1,
+    ]
+    assert np.array_equal(step.oracle[0], step.oracle[2])
+
+
+def test_autoplay_gives_the_other_seats_to_a_compiled_agent():
+    env, seats = make("leduc", 4000), np.arange(4000) % 2
+    env.reset(seed=0)
+    step = env.autoplay("rules", seats)
+    assert np.array_equal(step.seat, seats)
+    raised = env.game.unpack(step.view[1::2]).opponent_stake > 1
+    assert raised.mean() == pytest.approx(1 / 3 + 2 / 3 / 5, abs=0.04)  # Every king, and a fifth of the rest.
+    for agent, until, message in (
+        ("plain", seats, "no compiled agent"),
+        ("rules", seats + 1, "numbered from 0"),
+    ):
+        with pytest.raises(ValuebenchError, match=message):
+            env.autoplay(agent, until)
+
+
+def test_a_hand_that_is_won_by_its_deal_is_dealt_again(mahjong):
+    keys = derive_keys(0, 0, np.arange(2**17), 0)
+    assert len(Batch.start(mahjong, keys, keys).running()) < len(keys)
+    step = VectorEnv(Memory(mahjong), len(keys), mahjong.game.blank_states(), seed=0, features=False).reset()
+    assert (step.seat >= 0).all()
+    assert not step.terminated.any()
+    assert not step.rewards.any()

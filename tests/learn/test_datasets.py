@@ -17,7 +17,7 @@ from valuebench.episodes.lessons import Recorded
 from valuebench.games.ptcg.decks.deck import load_deck, load_decks
 from valuebench.games.ptcg.decks.variety import varied_pairings
 from valuebench.learn.lessons import Teaching, read_positions, td_targets
-from valuebench.learn.selfplay import SelfPlay
+from valuebench.learn.selfplay import SelfPlay, packed_states
 from valuebench.learn.watching import Watching
 from valuebench.nets.layers import Shape
 from valuebench.nets.net import Design
@@ -101,7 +101,9 @@ def test_self_play_labels_each_move_with_its_own_lead_and_reanalyzes(monkeypatch
     assert np.bincount(owners, shard["lead"]) == pytest.approx(0, abs=1e-3)
 
     Path("old.npz").write_bytes(encode_shard(shard))
-    again = SelfPlay(**vars(plan) | {"stale": (Path("old.npz"),)}).play_shard(0)
+    again = SelfPlay(**vars(plan) | {"stale": (packed_states(plan.simulator, Path("old.npz")),)}).play_shard(
+        0
+    )
     assert (
         0
         < (again["choice_game"] == -1).sum()

@@ -152,7 +152,7 @@ def test_mistakes_are_named_before_any_work(options, message):
 def test_without_pytorch_it_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     for command in (valuebench.train, valuebench.ablate, valuebench.crossvalidate, valuebench.search_ladder):
-        with pytest.raises(valuebench.ValuebenchError, match=r'pip install ".\[train\]"'):
+        with pytest.raises(valuebench.ValuebenchError, match=r'pip install "valuebench\[train\]"'):
             command("leduc")
 
 
@@ -161,3 +161,17 @@ def test_games_that_hit_the_cap_are_counted_and_teach_no_value():
     assert "did not come to their end" in result.notes[0]
     for path in (result.out / "shards").glob("teacher-*"):
         assert (np.abs(np.load(path)["returns"]) == 1).all()
+
+
+def test_damaged_weights_are_refused_and_a_run_makes_them_again():
+    valuebench.train("leduc", rounds=1, out="run", **SMALL)
+    whole = files("run")
+    for name in ("cloned.safetensors", "best.safetensors"):
+        flipped = bytearray(whole[name])
+        flipped[len(flipped) // 2] ^= 1
+        Path("run", name).write_bytes(flipped)
+    Path("run/clock.json").write_text("{")
+    with pytest.raises(valuebench.ValuebenchError, match="checksum"):
+        load_net(valuebench.load_game("leduc"), Path("run/best.safetensors"))
+    valuebench.train("leduc", rounds=1, out="run", **SMALL)
+    assert files("run") == whole

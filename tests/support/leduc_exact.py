@@ -148,3 +148,30 @@ def value_function(policy=uniform, sees_opponent=True):
             )
             sums[view] += reach * np.array([value, 1])
     return {view: total / reach for view, (total, reach) in sums.items()}
+
+
+def _best_reply(policy, seat, worlds):
+    """`worlds` are the states that the seat cannot tell apart, each with its chance."""
+    state = worlds[0][0]
+    if _payoff(*state) is not None:
+        return sum(_payoff(*each) * reach for each, reach in worlds) * (1 - 2 * seat)
+    if not _round_is_over(bets := state[2]) and len(_betting(bets)) % 2 == seat:
+        return max(
+            _best_reply(policy, seat, [((*each[:2], bets + bet), reach) for each, reach in worlds])
+            for bet in _options(bets)
+        )
+    seen = defaultdict(list)
+    for each, reach in worlds:
+        for successor, chance in _successors(policy, *each):
+            seen[successor[1:]].append((successor, reach * chance))
+    return sum(_best_reply(policy, seat, alike) for alike in seen.values())
+
+
+def best_response_value(policy):
+    """The most that a player can win from it, over both seats."""
+    deals = [*permutations(range(6), 2)]
+    return sum(
+        _best_reply(policy, seat, [((cards, None, ""), 1 / 60) for cards in deals if cards[seat] == card])
+        for seat in range(2)
+        for card in range(6)
+    )

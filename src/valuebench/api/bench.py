@@ -190,25 +190,37 @@ def _start(scratch: Path) -> Iterator[Figure]:
     )
 
 
-def _protocol(scratch: Path) -> Iterator[Figure]:
-    def run(games: int) -> tuple[float, float, float]:
-        """Seconds in all, seconds of play, and peak megabytes."""
-        size = ("--positions", "discard", "--games", games, "--snapshots", 3, "--replays", 200)
-        wrapper = (sys.executable, "-c", _PEAK_MEMORY)
-        timed = _run_command(
-            "ceiling", "mahjong", *size, "--json", "--out", scratch / str(games), wrapper=wrapper
-        )
-        *_, result, peak = timed.lines
-        return (
-            timed.seconds,
-            json.loads(result)["seconds"],
-            int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6,
-        )
+def _weighed(out: Path, *arguments: str | int) -> tuple[float, dict[str, Any], float]:
+    """Of a `ceiling` run: its seconds in all, its JSON, and its peak megabytes."""
+    timed = _run_command(
+        "ceiling", *arguments, "--json", "--out", out, wrapper=(sys.executable, "-c", _PEAK_MEMORY)
+    )
+    *_, result, peak = timed.lines
+    return timed.seconds, json.loads(result), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
-    (_, small_play, small_peak), (seconds, play, peak) = run(_PAPER_GAMES // 10), run(_PAPER_GAMES)
+
+def _memory(scratch: Path) -> Iterator[Figure]:
+    for name, label, games, more in (
+        ("usual", "Leduc", 660_000, ()),
+        ("oracle", "Leduc with no player replays", 2_400_000, ("--player-replays", 0)),
+    ):
+        _, result, peak = _weighed(scratch / name, "leduc", "--games", games, *more)
+        yield Figure(f"{name}_replays", label, result["replays"], "replays")
+        yield Figure(f"{name}_snapshots", "Of so many", result["snapshots"], "snapshots")
+        yield Figure(f"{name}_peak_megabytes", "Its peak memory", peak, "MB")
+
+
+def _protocol(scratch: Path) -> Iterator[Figure]:
+    size = ("mahjong", "--positions", "discard", "--snapshots", 3, "--replays", 200)
+    (_, small, small_peak), (seconds, whole, peak) = (
+        _weighed(scratch / str(games), *size, "--games", games)
+        for games in (_PAPER_GAMES // 10, _PAPER_GAMES)
+    )
     yield Figure("protocol_seconds", "The paper's protocol, all cores", seconds, "s")
     yield Figure("protocol_peak_megabytes", "Its peak memory", peak, "MB")
-    yield Figure("time_ratio", "Its playing time over a tenth's", play / small_play, "times")
+    yield Figure(
+        "time_ratio", "Its playing time over a tenth's", whole["seconds"] / small["seconds"], "times"
+    )
     yield Figure("memory_ratio", "Its peak memory over a tenth's", peak / small_peak, "times")
 
 
@@ -278,6 +290,7 @@ _PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "adapter": _adapter,
     "start": _start,
     "protocol": _protocol,
+    "memory": _memory,
 }
 _PARTS_WITH_DECKS = {
     "ptcg": ptcg_figures,

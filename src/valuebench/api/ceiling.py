@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from valuebench.api.clusters import cluster_at, place_on_nodes
 from valuebench.api.decks import seat_decks
 from valuebench.api.devices import check_device, place
 from valuebench.api.episodes import corpus_for
@@ -27,6 +28,7 @@ from valuebench.runs.progress import Progress
 DEFAULT_METROPOLIS_STEPS = 128
 MAX_GAMES = 100_000_000
 MAX_SNAPSHOTS = 500
+MAX_SNAPSHOTS_IN_ALL = 300_000_000
 MAX_REPLAYS = 10_000
 MAX_METROPOLIS_STEPS = 100_000
 MIN_PRECISION, MAX_PRECISION = 0.0002, 0.25
@@ -56,6 +58,8 @@ def ceiling(
     seed: int = 0,
     workers: int | None = None,
     device: str = "auto",
+    ray: str | None = None,
+    carry: Any = (),
     out: str | Path | None = None,
     progress: bool = True,
 ) -> CeilingResult:
@@ -69,7 +73,8 @@ def ceiling(
     """
     games, snapshots, replays = _checked_size(games, snapshots, replays, precision)
     _check_options(player_replays, discount, gain, metropolis_steps)
-    check_device(device)
+    cluster = cluster_at(ray, carry, device)
+    check_device(device, cluster)
     seed, cores, shown = (
         whole_number("seed", seed, 0, KEY_LIMIT - 1),
         worker_count(workers),
@@ -86,7 +91,9 @@ def ceiling(
     probed = probe(simulator, seat, resampling=player_replays != 0)
     if not probed.passed:
         raise GameError(f"{traits.name} fails its check. {probed.findings[-1].message}")
-    workers = worker_count(workers, place(simulator, device, shown))
+    if cluster:
+        cluster = replace(cluster, gpu_shards=place_on_nodes(simulator, device))
+    workers = worker_count(workers, None if cluster else place(simulator, device, shown))
 
     if corpus:
         games = min(games or MAX_GAMES, len(corpus.games))
@@ -105,6 +112,10 @@ def ceiling(
         corpus.states if corpus else None,
     )
     plan = usual_plan(subject, games, snapshots, replays, player_replays)
+    if plan.games * plan.snapshots > MAX_SNAPSHOTS_IN_ALL:
+        raise ValuebenchError(
+            f"That is over {MAX_SNAPSHOTS_IN_ALL:,} snapshots. Lower --games or --snapshots."
+        )
     sized = ("games", "snapshots", "replays", "player_replays")
     settings = {
         "game": traits.name,
@@ -129,7 +140,7 @@ def ceiling(
         "seed": seed,
     }
     with open_run(Path(out) if out else None, "ceiling", slug(traits.name), settings) as folder:
-        executor = Executor(folder, workers, shown, simulator.holds_the_gil)
+        executor = Executor(folder, workers, shown, simulator.holds_the_gil, cluster=cluster)
         if precision:
             plan = plan_for_precision(subject, precision, player_replays, executor)
             shown.say(
@@ -137,7 +148,7 @@ def ceiling(
                 f"and {plan.replays} replays of a snapshot."
             )
             whole_number("games", plan.games, 2, MAX_GAMES)
-        if simulator.holds_the_gil:  # Batched engines cannot be timed on a few probe games.
+        if simulator.holds_the_gil and not cluster:  # Batched engines cannot be timed on a few probe games.
             _warn_if_slow(plan, probed.seconds_per_game, workers, shown)
         measurement, _ = measure_table(run_protocol(plan, executor))
         if precision and (reached := measurement.ceiling.half_width) > precision:

@@ -1,13 +1,14 @@
 """Who plays in a match, and the match that two of them make."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from valuebench.agents.search import Search
+from valuebench.api.clusters import place_on_nodes
 from valuebench.api.decks import has_decks
 from valuebench.api.devices import check_cpu_only, check_device, place
 from valuebench.api.names import load_simulator
@@ -18,6 +19,7 @@ from valuebench.engine.compiled import CompiledSimulator
 from valuebench.errors import ValuebenchError
 from valuebench.measure.check import fingerprint_of
 from valuebench.official.library import wheel_version
+from valuebench.runs.cluster import Cluster
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder
 from valuebench.runs.progress import Progress
@@ -41,9 +43,16 @@ class Venue:
     """A game, and the engine and device that it is played on."""
 
     def __init__(
-        self, game: Any, engine: str, bank: float, device: str, workers: int | None, shown: Progress
+        self,
+        game: Any,
+        engine: str,
+        bank: float,
+        device: str,
+        workers: int | None,
+        shown: Progress,
+        cluster: Cluster | None = None,
     ) -> None:
-        check_device(device)
+        check_device(device, cluster)
         one_of("engine", engine, ("ours", "official"))
         if not (isinstance(bank, int | float) and isfinite(bank) and 0 < bank <= 86_400):
             raise ValuebenchError(f"--bank must be a number of seconds, up to a day's, not {bank!r}.")
@@ -54,6 +63,7 @@ class Venue:
             raise ValuebenchError("--engine official is for ptcg only.")
         self._engine_name = f"official {wheel_version()}" if self._is_official else engine
         self.traits = self._simulator(None).traits
+        self._cluster = cluster
         self._contestants: list[Contestant] = []
         self._usual_workers: list[int | None] = []
 
@@ -89,6 +99,8 @@ class Venue:
         if self._is_official:
             check_cpu_only(self._device, "The official engine")
             check_is_blind(as_search(given))
+        elif self._cluster:
+            self._usual_workers.append(place_on_nodes(simulator, self._device))
         else:
             self._usual_workers.append(place(simulator, self._device, self._shown))
         self._contestants.append(Contestant(simulator.policy_name, simulator, fingerprint))
@@ -114,7 +126,10 @@ class Venue:
         workers = worker_count(self._workers, usual[0] if usual and all(usual) else None)
         searches = [each.holds_the_gil for each in self._simulators if isinstance(each.policy, Search)]
         lifetime = _OFFICIAL_SHARDS if self._is_official else None
-        return Executor(folder, workers, self._shown, bool(searches) and all(searches), lifetime)
+        has_folder = len(self._simulators) < len(self._contestants)
+        gpu_shards = 0 if has_folder else min(filter(None, usual), default=0)
+        cluster = self._cluster and replace(self._cluster, gpu_shards=gpu_shards)
+        return Executor(folder, workers, self._shown, bool(searches) and all(searches), lifetime, cluster)
 
     def schedule(
         self, a: Contestant, b: Contestant, decks: "Sequence[Sequence[Deck]] | None", games: int, seed: int

@@ -15,16 +15,17 @@ from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.engine.policy import CompiledPolicy
 from valuebench.engine.simulator import Simulator
 from valuebench.errors import DeviceError, describe
+from valuebench.runs.cluster import Cluster
 from valuebench.runs.progress import Progress
 
 _DEVICES: Final = ("auto", "cpu", "cuda")
-_GPU_WORKERS: Final = 128  # Threads. Each has a shard under way, and together they fill a launch.
+GPU_WORKERS: Final = 128  # Threads. Each has a shard under way, and together they fill a launch.
 
 
-def check_device(device: str) -> None:
+def check_device(device: str, cluster: Cluster | None = None) -> None:
     """Fails at once, before any compiling, if a GPU is asked for and there is none."""
     one_of("device", device, _DEVICES)
-    if device == "cuda":
+    if device == "cuda" and not cluster:
         driver.find_gpu()
 
 
@@ -79,4 +80,4 @@ def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
     is_fused = isinstance(simulator.policy, CompiledPolicy)
     if is_fused or device == "cuda":  # A batched policy's observations would only travel there and back.
         simulator.player = engine_on(device, simulator.engine, shown)
-    return _GPU_WORKERS if is_fused and simulator.player is not simulator.engine else None
+    return GPU_WORKERS if is_fused and simulator.player is not simulator.engine else None

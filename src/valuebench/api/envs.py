@@ -40,6 +40,7 @@ def vector_env(
     decks: Any = (),
     pairings: Sequence[tuple[Any, Any]] | None = None,
     oracle: bool = False,
+    copies: int = 1,
     tensors: bool = False,
     device: str = "cpu",
     seed: int = 0,
@@ -48,6 +49,7 @@ def vector_env(
     """So many games in step, on NumPy arrays or else on PyTorch `tensors`. On CUDA, always on tensors.
 
     Each new game of ptcg draws a pairing of `decks`, unless `pairings` gives each lane two decks of its own.
+    Each run of `copies` lanes has the same deals and the same luck.
     """
     check_device(device)
     lanes, shown = whole_number("lanes", lanes, 1, MAX_LANES), Progress(shown=progress)
@@ -63,6 +65,7 @@ def vector_env(
         blanks if own is None else own,
         is_one_each=own is not None,
         oracle=oracle,
+        copies=whole_number("copies", copies, 1, lanes),
         seed=seed,
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from valuebench.errors import ValuebenchError, describe
 from valuebench.files import sha256_of, slug
+from valuebench.runs.luggage import users_file
 
 
 def is_file_name(text: str) -> bool:
@@ -21,13 +22,13 @@ def short_name(given: Any) -> str:
 
 
 def file_digest(text: str) -> str:
-    return sha256_of(Path(text.rpartition(":")[0]).expanduser())[:16]
+    return sha256_of(users_file(text.rpartition(":")[0]))[:16]
 
 
 def load_from_file(text: str) -> Any:
     """Runs the file anew each time, so that weights which it reads are never stale."""
     file, _, name = text.rpartition(":")
-    path = Path(file).expanduser()
+    path = users_file(file)
     if not path.is_file():
         raise ValuebenchError(f"There is no file {path}.")
     spec = importlib.util.spec_from_file_location(f"user_{slug(path.stem)}_{file_digest(text)}", path)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple
 from zlib import crc32
 
+from valuebench.api.clusters import cluster_at
 from valuebench.api.contestants import Contestant, Venue
 from valuebench.api.decks import Seating, as_sources, seat_decks
 from valuebench.api.options import decimal_mark, whole_number
@@ -107,6 +108,8 @@ def gauntlet(
     seed: int = 0,
     workers: int | None = None,
     device: str = "auto",
+    ray: str | None = None,
+    carry: Any = (),
     out: str | Path | None = None,
     progress: bool = True,
 ) -> RatingsResult:
@@ -118,7 +121,9 @@ def gauntlet(
     entries = [entries] if isinstance(entries, str) else list(entries)
     if len(entries) > MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entries):,}.")
-    venue = Venue(game, engine, bank, device, workers, Progress(shown=progress))
+    venue = Venue(
+        game, engine, bank, device, workers, Progress(shown=progress), cluster_at(ray, carry, device)
+    )
     entrants, seats = list(_entrants(game, entries, decks, venue)), venue.traits.seats
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entrants):,}.")

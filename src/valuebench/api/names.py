@@ -14,13 +14,13 @@ from valuebench.adapters.stepwise import StepwiseSimulator
 from valuebench.agents.settings import OPTIONS
 from valuebench.api.decks import seat_decks
 from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
-from valuebench.api.searches import as_search, build_search
+from valuebench.api.searches import as_search, build_search, with_files_read
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
 from valuebench.engine.policy import PLAIN, RANDOM, RULES, BatchedPolicy
 from valuebench.engine.simulator import Simulator
-from valuebench.errors import ValuebenchError, describe
+from valuebench.errors import ValuebenchError, describe, lacking
 from valuebench.runs.progress import Progress
 
 GAMES = ("mahjong", "ptcg", "leduc")
@@ -68,7 +68,9 @@ def load_simulator(
         changes["version"] = file_digest(game)
     if changes:
         simulator.traits = replace(simulator.traits, **changes)
-    simulator.recipe = partial(load_simulator, game, policy, declared, decks=decks)
+    if (search := as_search(policy)) and isinstance(simulator, CompiledSimulator):
+        policy = with_files_read(search, simulator.engine.game)
+    simulator.recipe = partial(load_simulator, game, policy, declared, decks=seating.decks if seating else ())
     return simulator
 
 
@@ -111,9 +113,7 @@ def needing(family: str) -> Iterator[None]:
     except ValuebenchError:
         raise
     except ModuleNotFoundError as error:
-        raise ValuebenchError(
-            f'This game needs the module {error.name}. In the checkout, run: pip install ".[{family}]"'
-        ) from error
+        raise lacking(error.name, family) from error
     except Exception as error:
         raise ValuebenchError(f"Loading the game raised {describe(error)[:400]}") from error
 

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any
 
 import valuebench
+from valuebench.api.clusters import cluster_at
 from valuebench.api.decks import Seating, as_sources, seat_decks
 from valuebench.api.device_parity import DeviceParityResult, device_parity
 from valuebench.api.devices import check_device
@@ -133,6 +134,7 @@ def parity(
     seed: int = 0,
     workers: int | None = None,
     device: str = "auto",
+    ray: str | None = None,
     out: str | Path | None = None,
     progress: bool = True,
 ) -> ParityResult | DeviceParityResult:
@@ -144,6 +146,11 @@ def parity(
 
     With `device="cuda"`, it holds any compiled game on the GPU to the same on the CPU.
     """
+    if ray is not None and (device == "cuda" or record is not None):
+        raise ValuebenchError(
+            "--device cuda checks this machine's GPU, and --record writes to its disk. Leave out --ray."
+        )
+    cluster = cluster_at(ray, (), "cpu")
     check_device(device)
     workers, shown, path = worker_count(workers), Progress(shown=progress), Path(out) if out else None
     count = whole_number("games", USUAL_GAMES if games is None else games, 1, MAX_GAMES)
@@ -192,7 +199,9 @@ def parity(
                 f"These games were already played, in {folder.path}. For new ones, give another --seed."
             )
         check_all(
-            Executor(folder, workers, shown, worker_lifetime=_WORKER_LIFETIME), source, features=features
+            Executor(folder, workers, shown, worker_lifetime=_WORKER_LIFETIME, cluster=cluster),
+            source,
+            features=features,
         )
         certificate = certify(folder.read_shards(STAGE, shards), folder.path)
         return ParityResult(

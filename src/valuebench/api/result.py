@@ -11,6 +11,7 @@ from rich.console import Group
 
 from valuebench.files import write_text
 from valuebench.measure.measurement import Measurement
+from valuebench.nets.stored import BEST_FILE
 from valuebench.report import terminal
 from valuebench.report.ceiling import ceiling_page
 from valuebench.report.data import as_dict, decomposition_csv, plain_fields
@@ -55,6 +56,15 @@ class Reported(ABC):
     def _repr_html_(self) -> str:
         page = html.escape(render_html(self._page()))
         return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:48rem;border:0"></iframe>'
+
+
+class WithWeights(Reported):
+    @property
+    def weights(self) -> Path:
+        return self.out / BEST_FILE
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"weights": str(self.weights)}
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,22 +1,24 @@
 """The options that the commands which train networks share, and the run that they open."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from valuebench.agents.search import Search
-from valuebench.api.decks import seat_decks
+from valuebench.api.decks import has_decks, seat_decks
 from valuebench.api.devices import check_device, engine_on
 from valuebench.api.names import load_simulator
 from valuebench.api.options import one_of, whole_number, worker_count
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.contract import Game
 from valuebench.engine.random import KEY_LIMIT
-from valuebench.errors import DeviceError, ValuebenchError
+from valuebench.engine.simulator import Simulator
+from valuebench.errors import DeviceError, ValuebenchError, need_extra
 from valuebench.files import slug
 from valuebench.measure.check import fingerprint_of
+from valuebench.runs.cluster import Cluster, has_lent_gpu
 from valuebench.runs.folder import open_run
 from valuebench.runs.progress import Progress
 
@@ -25,12 +27,14 @@ if TYPE_CHECKING:
 
 PROTOCOL = 1  # Raise it when the same settings would give other shards or weights.
 MAX_GAMES = 100_000_000
+MAX_ROUNDS = 999
+MAX_SEEDS = 1000
+USUAL_VARIETY = 0.3
 Size = TypeVar("Size")
 
 
 def need_pytorch() -> None:
-    if missing := [name for name in ("torch", "tensorboard") if not find_spec(name)]:
-        raise ValuebenchError(f'Training needs {missing[0]}. In the checkout, run: pip install ".[train]"')
+    need_extra("train", "torch", "tensorboard")
 
 
 def check_can_search(game: Game) -> None:
@@ -39,6 +43,11 @@ def check_can_search(game: Game) -> None:
             f"This takes two or more seats, and a game that can be searched: {game.name} needs `resample`, "
             "or perfect_information=True. `train --rounds 0` takes any compiled game."
         )
+
+
+def check_variety(game: Any, variety: float | None) -> None:
+    if variety is not None and not (has_decks(game) and 0 <= variety <= 1):
+        raise ValuebenchError("--variety is for ptcg only, and a share from 0 to 1.")
 
 
 def sized(presets: Mapping[str, Size], preset: str, **given: tuple[int | None, int, int]) -> Size:
@@ -52,13 +61,29 @@ def sized(presets: Mapping[str, Size], preset: str, **given: tuple[int | None, i
     return presets[preset]._replace(**changes)  # type: ignore[attr-defined, no-any-return]
 
 
+def _on_any_lent_gpu(recipe: Callable[[], Simulator], device: str) -> Simulator:
+    simulator = recipe()
+    if has_lent_gpu() and isinstance(simulator, CompiledSimulator):
+        simulator.player = engine_on(device, simulator.engine, Progress(shown=False))
+    return simulator
+
+
 class Campus:
     """A game, its decks and its teacher, on a device."""
 
     def __init__(
-        self, game: Any, teacher: Any, decks: Any, seed: int, workers: int | None, device: str, progress: bool
+        self,
+        game: Any,
+        teacher: Any,
+        decks: Any,
+        seed: int,
+        workers: int | None,
+        device: str,
+        progress: bool,
+        cluster: Cluster | None = None,
     ) -> None:
-        check_device(device)
+        check_device(device, cluster)
+        self.cluster = cluster
         self.seed, self.workers = whole_number("seed", seed, 0, KEY_LIMIT - 1), worker_count(workers)
         self.shown, self.seating, self._device = Progress(shown=progress), seat_decks(game, decks), device
         simulator = load_simulator(game, teacher, progress=self.shown, decks=decks)
@@ -67,6 +92,16 @@ class Campus:
         simulator.vet(thorough=False)
         self.simulator, self.game = simulator, simulator.engine.game
         self.blanks = self.game.blank_states() if simulator.blanks is None else simulator.blanks
+
+    def vary_decks(self, variety: float | None) -> float | None:
+        """Makes up that share of them, or the usual one, which it returns."""
+        if not self.seating:
+            return None
+        from valuebench.games.ptcg.decks.variety import varied_pairings
+
+        variety = USUAL_VARIETY if variety is None else variety
+        self.blanks = varied_pairings(self.seating.decks, variety, self.seed)
+        return variety
 
     @property
     def decks(self) -> str | None:
@@ -90,7 +125,7 @@ class Campus:
     def _torch_device(self) -> str:
         import torch
 
-        if self._device == "cuda" and not torch.cuda.is_available():
+        if self._device == "cuda" and not self.cluster and not torch.cuda.is_available():
             raise DeviceError("This PyTorch cannot use the GPU. Install a CUDA build, or pass --device cpu.")
         return "cuda" if self._device != "cpu" and torch.cuda.is_available() else "cpu"
 
@@ -100,13 +135,16 @@ class Campus:
         from valuebench.learn.school import open_school
 
         device = self._torch_device()
-        self.simulator.player = engine_on(self._device, self.simulator.engine, self.shown)
+        if self.cluster:
+            self.simulator.recipe = partial(_on_any_lent_gpu, self.simulator.recipe, self._device)
+        else:
+            self.simulator.player = engine_on(self._device, self.simulator.engine, self.shown)
         with (
             open_run(
                 Path(out) if out else None, command, slug(self.game.name), self.settings | settings
             ) as folder,
             open_school(
-                self.simulator, self.blanks, self.seed, folder, self.workers, device, self.shown
+                self.simulator, self.blanks, self.seed, folder, self.workers, device, self.shown, self.cluster
             ) as school,
         ):
             yield school

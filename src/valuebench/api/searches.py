@@ -51,6 +51,8 @@ def name_of(search: Agent) -> str:
 
 
 def _evaluator(game: Game, source: Any) -> Net | Network:
+    if isinstance(source, Net):
+        return source
     if names_weights(source):
         return load_weights(game, source)
     function = load_from_file(source) if isinstance(source, str) and is_file_name(source) else source
@@ -66,6 +68,14 @@ def _added_lists(search: Agent) -> list["Deck"]:
     sources = as_sources(search.options.get("known", ()))
     seating = seat_decks("ptcg", sources) if sources else None
     return seating.decks if seating else []
+
+
+def with_files_read(search: Agent, game: Game) -> Agent:
+    """For workers, which may lack its weights and its lists, or find later ones in their place."""
+    read: dict[str, Any] = {"known": _added_lists(search)} if "known" in search.options else {}
+    if names_weights(evaluator := search.options.get("evaluator")):
+        read["evaluator"] = load_weights(game, evaluator)
+    return Agent(search.method, {**search.options, **read})
 
 
 def known_lists(search: Agent | None) -> list[tuple[int, ...]]:

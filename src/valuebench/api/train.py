@@ -3,40 +3,37 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
-from valuebench.api.decks import has_decks
+from valuebench.api.clusters import cluster_at
 from valuebench.api.episodes import corpus_for
 from valuebench.api.options import one_of
-from valuebench.api.result import Reported
-from valuebench.api.schooling import MAX_GAMES, Campus, check_can_search, need_pytorch, sized
+from valuebench.api.result import WithWeights
+from valuebench.api.schooling import (
+    MAX_GAMES,
+    MAX_ROUNDS,
+    Campus,
+    check_can_search,
+    check_variety,
+    need_pytorch,
+    sized,
+)
 from valuebench.api.weights import load_weights, weights_name
 from valuebench.errors import ValuebenchError, WeightsError
 from valuebench.learn.findings import Trained
 from valuebench.learn.lessons import TARGETS, Teaching
 from valuebench.learn.presets import TRAINING
-from valuebench.nets.stored import BEST_FILE
 from valuebench.report.page import Page
 from valuebench.report.training import training_page
 
-MAX_ROUNDS: Final = 999
-USUAL_VARIETY: Final = 0.3
-
 
 @dataclass(frozen=True, repr=False)
-class TrainResult(Reported, Trained):
+class TrainResult(WithWeights, Trained):
     seconds: float
     out: Path
 
-    @property
-    def weights(self) -> Path:
-        return self.out / BEST_FILE
-
     def _page(self) -> Page:
         return training_page(self)
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"weights": str(self.weights)}
 
 
 def train(
@@ -58,6 +55,8 @@ def train(
     seed: int = 0,
     workers: int | None = None,
     device: str = "auto",
+    ray: str | None = None,
+    carry: Any = (),
     out: str | Path | None = None,
     progress: bool = True,
 ) -> TrainResult:
@@ -76,20 +75,15 @@ def train(
         test_games=(test_games, 16, MAX_GAMES),
     )
     _check_sources(teacher, episodes, start, games, target)
-    if variety is not None and not (has_decks(game) and 0 <= variety <= 1):
-        raise ValuebenchError("--variety is for ptcg only, and a share from 0 to 1.")
+    check_variety(game, variety)
     need_pytorch()
-    campus = Campus(game, teacher, decks, seed, workers, device, progress)
+    campus = Campus(game, teacher, decks, seed, workers, device, progress, cluster_at(ray, carry, device))
     from valuebench.learn.training import Loop, clone, watch_teacher
 
     played = campus.game
     if size.rounds:
         check_can_search(played)
-    if campus.seating:
-        from valuebench.games.ptcg.decks.variety import varied_pairings
-
-        variety = USUAL_VARIETY if variety is None else variety
-        campus.blanks = varied_pairings(campus.seating.decks, variety, campus.seed)
+    variety = campus.vary_decks(variety)
     first = None if start is None else load_weights(played, start)
     if first and not (first.policy and first.critic):
         raise WeightsError(f"To start from, {start} needs both a policy and a critic.")

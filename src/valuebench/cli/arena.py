@@ -58,6 +58,8 @@ def gauntlet(
     seed: o.Seed = None,
     workers: o.Workers = None,
     device: o.Device = None,
+    ray: o.Ray = None,
+    carry: o.Carry = None,
     out: o.Out = None,
     as_json: o.AsJson = False,
 ) -> None:

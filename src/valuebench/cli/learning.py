@@ -18,6 +18,8 @@ Target = Annotated[
     Literal["td", "outcome", "replayed"] | None, Option(help="What a critic is fitted to. Default: td.")
 ]
 _WEIGHTS = "A safetensors file, the folder of a `train` run, or alphamon."
+Start = Annotated[str | None, Option(metavar="WEIGHTS", help=f"Skip the cloning. {_WEIGHTS}")]
+Variety = Annotated[float | None, Option(help="For ptcg: the share of decks that are made up. Default: 0.3.")]
 
 
 def train(
@@ -29,7 +31,7 @@ def train(
     episodes: Annotated[
         Path | None, Option(metavar="DIR", help="For ptcg: clone the players of these Kaggle episodes.")
     ] = None,
-    start: Annotated[str | None, Option(metavar="WEIGHTS", help=f"Skip the cloning. {_WEIGHTS}")] = None,
+    start: Start = None,
     games: Annotated[int | None, Option(help="Of the teacher.")] = None,
     rounds: Annotated[
         int | None, Option(help="Of self-play; 0 only clones. More extend a finished run.")
@@ -40,12 +42,12 @@ def train(
     target: Target = None,
     hints: Annotated[bool, Option(help="Whether the policy is told what rules makes of each move.")] = True,
     decks: o.Decks = None,
-    variety: Annotated[
-        float | None, Option(help="For ptcg: the share of decks that are made up. Default: 0.3.")
-    ] = None,
+    variety: Variety = None,
     seed: o.Seed = None,
     workers: o.Workers = None,
     device: o.Device = None,
+    ray: o.Ray = None,
+    carry: o.Carry = None,
     out: o.Out = None,
     as_json: o.AsJson = False,
 ) -> None:

@@ -9,9 +9,9 @@ import typer
 from typer import Argument, Option
 
 import valuebench
-from valuebench.cli import arena, learning
+from valuebench.cli import arena, learning, reinforcement
 from valuebench.cli import options as o
-from valuebench.cli.answering import answer
+from valuebench.cli.answering import answer, call
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -60,6 +60,8 @@ def ceiling(
     seed: o.Seed = None,
     workers: o.Workers = None,
     device: o.Device = None,
+    ray: o.Ray = None,
+    carry: o.Carry = None,
     out: o.Out = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -175,6 +177,9 @@ for _command in (
     arena.ladder,
     arena.bundle,
     learning.train,
+    reinforcement.ppo,
+    reinforcement.compare_critics,
+    reinforcement.evolve,
     learning.crossvalidate,
     learning.ablate,
     learning.reanalyze,
@@ -206,6 +211,7 @@ def parity(
     ] = None,
     workers: o.Workers = None,
     device: o.Device = None,
+    ray: o.Ray = None,
     out: o.Out = None,
     as_json: o.AsJson = False,
 ) -> None:
@@ -255,12 +261,28 @@ def decks(
 
 
 @app.command()
+def cluster(
+    join: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The head's. Without it, this is the head.")
+    ] = None,
+    host: Annotated[
+        str | None, Option(metavar="IP", help="Where the head listens. Default: 127.0.0.1.")
+    ] = None,
+    port: Annotated[int | None, Option(help="The head's. Default: 6379.")] = None,
+    workers: o.Workers = None,
+    gpus: Annotated[int | None, Option(help="To lend. Default: all.")] = None,
+) -> None:
+    """Run a node of a Ray cluster, for --ray, until Ctrl-C."""
+    call("cluster", locals())
+
+
+@app.command()
 def bench(
     parts: Annotated[
         list[str] | None,
         Argument(
             metavar="[PART]...",
-            help="speed, cores, adapter, start, protocol, ptcg, streams or selfplay, by default all; "
+            help="speed, cores, adapter, start, protocol, memory, ptcg, streams or selfplay, by default all; "
             "cuda or tunings.",
         ),
     ] = None,

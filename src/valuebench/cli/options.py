@@ -68,6 +68,13 @@ Device = Annotated[
     Literal["auto", "cpu", "cuda"] | None,
     Option(help="Default: auto, a GPU if there is one that passes its check."),
 ]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Spread the work over the Ray cluster at HOST:PORT.")
+]
+Carry = Annotated[
+    list[Path] | None,
+    Option(metavar="PATH", help="With --ray: a file or folder that your own code opens. Repeatable."),
+]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The run's folder. Default: one under valuebench-runs/.")
 ]

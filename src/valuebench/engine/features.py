@@ -8,7 +8,7 @@ import numpy as np
 from valuebench.engine import lane
 from valuebench.engine.layout import Record, dtype_of
 from valuebench.engine.runner import Runner
-from valuebench.errors import ValuebenchError
+from valuebench.errors import lacking
 
 
 class Features(NamedTuple):
@@ -26,9 +26,7 @@ class Memory:
         try:
             self._library = import_module("torch") if tensors else np
         except ModuleNotFoundError as error:
-            raise ValuebenchError(
-                'Tensors need PyTorch. In the checkout, run: pip install ".[train]"'
-            ) from error
+            raise lacking("torch", "train") from error
         self.engine, self._device = engine, engine.torch_device if tensors else "cpu"
 
     def zeros(self, shape: tuple[int, ...], dtype: str) -> Any:

@@ -6,16 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.batch import orders_for
+from valuebench.engine.batch import Batch, orders_for
 from valuebench.engine.contract import Game
-from valuebench.engine.features import Memory, featurize
+from valuebench.engine.features import Features, Memory, featurize
 from valuebench.engine.layout import Record, Records, dtype_of, zeros
+from valuebench.engine.policy import PLAIN, RANDOM, RULES
 from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.errors import GameError, ValuebenchError, naming_games
 
 # The words of an episode that stay with a lane, so that the games after a restored one are its own again.
 _OWN = [list(lane.Episode.__annotations__).index(name) for name in ("key", "blank")]
+_AGENTS = {"rules": (RULES, "expert"), "plain": (PLAIN, "plain"), "random": (RANDOM, "legal")}
+_MOST_DEALS = 1000
+_NO_FEATURES = Features(None, None, None, None, None)
 
 
 class Step(NamedTuple):
@@ -45,11 +49,21 @@ class VectorEnv:
     """Each step takes one action in every lane, for whichever seat is to act there."""
 
     def __init__(
-        self, memory: Memory, lanes: int, blanks: Records, *, is_one_each: bool, oracle: bool, seed: int
+        self,
+        memory: Memory,
+        lanes: int,
+        blanks: Records,
+        *,
+        seed: int,
+        is_one_each: bool = False,
+        oracle: bool = False,
+        features: bool = True,
+        copies: int = 1,
     ) -> None:
         """Games start from one of `blanks`: the lane's own if there `is_one_each`, and else any."""
         self.game, self.lanes = memory.engine.game, lanes
         self._memory, self._engine, self._oracle = memory, memory.engine, oracle
+        self._has_features, self._copies = features, copies
         self._blanks, self._is_one_each = self._engine.hold(blanks), is_one_each
         self._rows, self._orders = memory.array(np.arange(lanes)), orders_for(self.game, lane.GIVEN)
         self._seed, self._resets = checked_seed(seed), 0
@@ -60,25 +74,45 @@ class VectorEnv:
         if seed is not None:
             self._seed, self._resets = checked_seed(seed), 0
         rows, records = np.arange(self.lanes), [zeros(layout, self.lanes) for layout in self._layouts]
-        records[-1]["key"] = derive_keys(self._seed, self._resets, rows)
+        records[-1]["key"] = derive_keys(self._seed, self._resets, rows // self._copies)
+        records[1]["policy_key"] = derive_keys(records[-1]["key"], -1)
         records[-1]["blank"] = rows if self._is_one_each else -1
         self._parts = [self._memory.array(each.view(np.int64).reshape(self.lanes, -1)) for each in records]
         self._resets += 1
+        return self._settle(is_first=True)
+
+    def step(self, actions: Any, lanes: Any = None) -> Step:
+        """In those lanes, or in all. If any action is illegal, it raises, and no lane has moved."""
+        memory, engine, (states, held, _) = self._memory, self._engine, self._lent()
+        rows, refused = self._distinct(lanes), memory.zeros((self.lanes,), "bool")
+        given = memory.zeros((self.lanes,), "int64")
+        given[rows] = self._one_each("actions", actions, rows)
+        engine.launch(
+            "give_rows", states, held, engine.tables, *map(memory.lend, (given, refused)), engine.scratch()
+        )
+        if refused[rows].any():
+            row = int(rows[refused[rows]][0])
+            raise ValuebenchError(f"Action {int(given[row])} is illegal in lane {row}. No lane has moved.")
+        engine.advance(states, held, memory.lend(rows), self._orders)
         return self._settle()
 
-    def step(self, actions: Any) -> Step:
-        """If any action is illegal, it raises, and no lane has moved."""
-        memory, engine, (states, lanes, _) = self._memory, self._engine, self._lent()
-        given, refused = self._whole_numbers("actions", actions), memory.zeros((self.lanes,), "bool")
-        if len(given) != self.lanes:
-            raise ValuebenchError(f"Give {self.lanes:,} actions, one for each lane, not {len(given):,}.")
-        engine.launch(
-            "give_rows", states, lanes, engine.tables, *map(memory.lend, (given, refused)), engine.scratch()
-        )
-        if refused.any():
-            row = int(self._rows[refused][0])
-            raise ValuebenchError(f"Action {int(given[row])} is illegal in lane {row}. No lane has moved.")
-        engine.advance(states, lanes, memory.lend(self._rows), self._orders)
+    def autoplay(self, agent: str, until: Any, lanes: Any = None) -> Step:
+        """A compiled agent plays on in each lane, until its seat in `until` is to act or the game ends."""
+        known = {name: policy for name, (policy, rule) in _AGENTS.items() if self.game.defines(rule)}
+        if agent not in known:
+            raise ValuebenchError(
+                f"{self.game.name} has no compiled agent {agent!r}. Choose {', '.join(known)}."
+            )
+        (states, held, _), rows = self._lent(), self._distinct(lanes)
+        seats = self._one_each("seats", until, rows)
+        if ((seats < 0) | (seats >= self.game.seats)).any():
+            raise ValuebenchError(f"The seats are numbered from 0 to {self.game.seats - 1}.")
+        for seat in range(self.game.seats):
+            choosers = [
+                lane.WAIT if each == seat else known[agent].chooser for each in range(self.game.seats)
+            ]
+            if len(own := rows[seats == seat]):
+                self._engine.advance(states, held, self._memory.lend(own), orders_for(self.game, choosers))
         return self._settle()
 
     def snapshot(self, lanes: Any = None) -> Snapshot:
@@ -88,13 +122,11 @@ class VectorEnv:
 
     def restore(self, snapshot: Snapshot, lanes: Any = None) -> Step:
         """Into those lanes, or all. A snapshot of one lane fills any number."""
-        rows, size = self._chosen(lanes), len(snapshot.parts[0])
+        rows, size = self._distinct(lanes), len(snapshot.parts[0])
         if snapshot.game is not self.game:
             raise ValuebenchError(f"The snapshot is of {snapshot.game.name}, not of {self.game.name}.")
         if size not in (1, len(rows)):
             raise ValuebenchError(f"A snapshot of {size:,} lanes does not fit {len(rows):,}.")
-        if len(set(rows.tolist())) < len(rows):
-            raise ValuebenchError("A lane is named twice.")
         parts = self._started()
         own = parts[-1][:, _OWN]
         for part, saved in zip(parts, snapshot.parts, strict=True):
@@ -109,6 +141,12 @@ class VectorEnv:
     @property
     def engine(self) -> Runner:
         return self._engine
+
+    @property
+    def batch(self) -> Batch:
+        """The games themselves, for our own agents to read. On the CPU only."""
+        states, lanes, _ = self._lent()
+        return Batch(self._engine, states, lanes, 0)
 
     @property
     def _layouts(self) -> tuple[type[Record], ...]:
@@ -138,7 +176,19 @@ class VectorEnv:
             raise ValuebenchError(f"The lanes are numbered from 0 to {self.lanes - 1:,}.")
         return rows
 
-    def _settle(self) -> Step:
+    def _distinct(self, lanes: Any) -> Any:
+        rows = self._chosen(lanes)
+        if lanes is not None and len(set(rows.tolist())) < len(rows):
+            raise ValuebenchError("A lane is named twice.")
+        return rows
+
+    def _one_each(self, name: str, values: Any, rows: Any) -> Any:
+        given = self._whole_numbers(name, values)
+        if len(given) != len(rows):
+            raise ValuebenchError(f"Give {len(rows):,} {name}, one for each lane, not {len(given):,}.")
+        return given
+
+    def _pay_and_deal(self) -> tuple[Any, Any]:
         memory, engine, (states, lanes, episodes) = self._memory, self._engine, self._lent()
         rewards, news = (
             memory.zeros((self.lanes, self.game.seats), "float32"),
@@ -146,10 +196,26 @@ class VectorEnv:
         )
         outputs = memory.lend(rewards), memory.lend(news)
         engine.launch("settle_rows", states, lanes, engine.tables, episodes, self._blanks, *outputs)
-        status, seat, mid_prompt = news.T
-        if ((status > lane.CAPPED) | (seat < 0)).any():
+        if (news[:, 0] > lane.CAPPED).any():
             self._raise_fault()
-        features = featurize(memory, states, memory.lend(self._rows), oracle=self._oracle)
+        return rewards, news.T
+
+    def _settle(self, *, is_first: bool = False) -> Step:
+        memory, states = self._memory, self._lent()[0]
+        rewards, (status, seat, mid_prompt) = self._pay_and_deal()
+        status = status * (not is_first)
+        # A deal can win outright, as eight flowers do at mahjong. Nobody has acted, so nobody is paid.
+        for _ in range(_MOST_DEALS):
+            if not (seat < 0).any():
+                break
+            _, (_, seat, mid_prompt) = self._pay_and_deal()
+        else:
+            self._raise_fault()
+        features = (
+            featurize(memory, states, memory.lend(self._rows), oracle=self._oracle)
+            if self._has_features
+            else _NO_FEATURES
+        )
         return Step(seat, mid_prompt > 0, *features, rewards, status == lane.FINISHED, status == lane.CAPPED)
 
     def _raise_fault(self) -> None:
@@ -157,4 +223,6 @@ class VectorEnv:
         self._parts = []
         with naming_games(lambda row: f"lane {row}"):
             lane.raise_faults(lanes, np.arange(self.lanes))
-        raise GameError(f"A game of {self.game.name} was over before any seat had acted.")
+        raise GameError(
+            f"{_MOST_DEALS:,} games of {self.game.name} in a row were over before any seat had acted."
+        )

@@ -1,6 +1,7 @@
 """What the experiments find. Reports read these without PyTorch."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from valuebench.stats.estimate import Estimate
 
@@ -109,3 +110,79 @@ class SearchLadder:
     decks: str | None
     judged_by: str
     rungs: tuple[Rung, ...]
+
+
+@dataclass(frozen=True)
+class Look:
+    """An evaluation of PPO's policy, with no search. Round 0 is its start."""
+
+    round: int
+    games: int  # Trained on so far.
+    strength: Estimate  # The score where only wins count, and else the mean return.
+
+
+@dataclass(frozen=True, repr=False)
+class Setting:
+    """What some runs of PPO had in common."""
+
+    game: str
+    decks: str | None
+    start: str
+    opponents: tuple[str, ...]
+    yardsticks: tuple[str, ...]
+    judged_by: str
+
+    @property
+    def measure(self) -> str:
+        return f"{self.judged_by.replace('_', ' ')} against {' and '.join(self.yardsticks)}"
+
+
+@dataclass(frozen=True, repr=False)
+class Reinforced(Setting):
+    genes: dict[str, Any]
+    best_round: int
+    rounds: tuple[Look, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CriticArm:
+    """Intervals are over the seeds. A variance is a share of that with a constant baseline."""
+
+    name: str
+    games: int
+    strength: Estimate
+    lead: Estimate | None  # Over the critic-free arm, on the same seeds.
+    gradient_variance: Estimate | None
+    baseline_variance: Estimate | None  # With lambda at 1, where a critic is only a baseline.
+    predicted_variance: Estimate | None  # What the ceiling leaves to a perfect such baseline.
+
+
+@dataclass(frozen=True, repr=False)
+class CriticComparison(Setting):
+    seeds: int
+    first_strength: Estimate
+    ceiling: Estimate
+    arms: tuple[CriticArm, ...]
+
+
+@dataclass(frozen=True)
+class Individual:
+    generation: int
+    genes: dict[str, Any]  # Those that its mode reads.
+    strengths: tuple[float, ...]  # After each round.
+    fitness: float | None  # None if it diverged.
+
+
+@dataclass(frozen=True, repr=False)
+class Evolved(Setting):
+    """`fitness` and the two after it are on fresh seeds, and None if a run diverged there."""
+
+    tail: int
+    seeds: int
+    genes: dict[str, Any]
+    fitness: Estimate | None
+    default_fitness: Estimate | None
+    lead: Estimate | None
+    winner: int  # Among the individuals, where its fitness is flattered by having been chosen.
+    individuals: tuple[Individual, ...]

@@ -64,3 +64,38 @@ class Searched(NamedTuple):
 
 
 REANALYSIS: Final = {"quick": Searched(2000, 16), "paper": Searched(100_000, 48)}
+
+
+class Reinforcing(NamedTuple):
+    clone_games: int
+    rounds: int
+    round_games: int
+    test_games: int  # Of each evaluation.
+    seeds: int = 1
+
+
+PPO: Final = {
+    "quick": Reinforcing(20_000, 4, 4096, 2000),
+    "paper": Reinforcing(855_000, 100, 200_000, 20_000),
+}
+COMPARISON: Final = {
+    "quick": Reinforcing(20_000, 1, 12_288, 4000, 4),
+    "paper": Reinforcing(855_000, 10, 200_000, 20_000, 8),
+}
+
+
+class Evolving(NamedTuple):
+    clone_games: int
+    rounds: int
+    round_games: int
+    test_games: int
+    seeds: int  # Fresh ones, for the winner.
+    population: int
+    generations: int
+    tail: int
+
+
+EVOLUTION: Final = {
+    "quick": Evolving(20_000, 4, 1024, 1000, 3, 8, 3, 2),
+    "paper": Evolving(855_000, 10, 50_000, 20_000, 8, 32, 12, 4),
+}

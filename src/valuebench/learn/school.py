@@ -20,6 +20,7 @@ from valuebench.learn.course import Course
 from valuebench.learn.duels import duel
 from valuebench.learn.fitting import Fitted, fit
 from valuebench.learn.threads import Crew, crew_of
+from valuebench.runs.cluster import Cluster
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder, Shard
 from valuebench.runs.progress import Progress
@@ -43,6 +44,7 @@ class School:
     shown: Progress
     curves: Any
     crew: Crew
+    cluster: Cluster | None
 
     @property
     def game(self) -> Game:
@@ -54,13 +56,13 @@ class School:
     def dataset(self, stage: str, title: str, source: Source, *, in_python: bool) -> list[Path]:
         """`in_python` says that the work holds the GIL."""
         on_cpu = self.simulator.player is self.simulator.engine
-        executor = Executor(self.folder, self.workers, self.shown, in_python and on_cpu)
+        executor = Executor(self.folder, self.workers, self.shown, in_python and on_cpu, cluster=self.cluster)
         executor.complete(stage, title, source.shards, source.play_shard)
         return [self.folder.shard_path(stage, index) for index in range(source.shards)]
 
     def notes(self) -> tuple[str, ...]:
         unended = 0
-        for path in (self.folder.path / "shards").glob("*.npz"):
+        for path in self.folder.whole_shards("*"):
             with np.load(path) as shard:
                 unended += int(shard["capped"]) if "format" in shard else 0  # Only a dataset has one.
         return (f"{unended:,} games did not come to their end, and so taught no value.",) * bool(unended)
@@ -92,7 +94,7 @@ class School:
         planned = duel(self.simulator, self.blanks, agent, rival, games, key)
         counting = Counting(by_score=self.game.only_wins_count, sequential=sequential)
 
-        Executor(self.folder, self.workers, self.shown, True).read_until(
+        Executor(self.folder, self.workers, self.shown, True, cluster=self.cluster).read_until(
             stage, title, planned.shards, planned.play_shard, counting.has_enough_with
         )
         return counting.tally()
@@ -107,9 +109,10 @@ def open_school(
     workers: int,
     device: str,
     shown: Progress,
+    cluster: Cluster | None,
 ) -> Iterator[School]:
     with (
         closing(SummaryWriter(str(folder.path / "tensorboard"), flush_secs=10)) as curves,
         crew_of(workers) as crew,
     ):
-        yield School(simulator, blanks, seed, folder, workers, device, shown, curves, crew)
+        yield School(simulator, blanks, seed, folder, workers, device, shown, curves, crew, cluster)

@@ -3,6 +3,7 @@
 The rest it plays as its policy says, which is far cheaper, and gives the critic more games (Wu 2019).
 """
 
+import zlib
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -71,7 +72,9 @@ class SelfPlay:
     search_rate: float
     position_rate: float
     pool: tuple[Net, ...] = ()
-    stale: tuple[Path, ...] = ()  # Shards that are leaving the buffer. Their kept states are reanalyzed.
+    stale: tuple[
+        bytes, ...
+    ] = ()  # To be reanalyzed: the kept states of each shard that is leaving the buffer.
 
     @property
     def shards(self) -> int:
@@ -86,8 +89,8 @@ class SelfPlay:
         with naming_games(lambda row: f"self-play game {games[row]}"):
             table = _Table(self, games, index)
             table.play()
-        for path in self.stale[index :: self.shards]:
-            table.reanalyze(path)
+        for packed in self.stale[index :: self.shards]:
+            table.reanalyze(packed)
         batch = table.batch
         shard = table.recorder.shard(
             batch.returns().astype(np.float64), batch.lanes["status"] == lane.FINISHED
@@ -153,8 +156,8 @@ class _Table:
             batch.step(rows, teach(self.search, self.plan.net, batch, rows, rows, self.recorder).actions)
             self._play_up_to_searches()
 
-    def reanalyze(self, path: Path) -> None:
-        states, _ = kept_states(self.plan.simulator, path)
+    def reanalyze(self, packed: bytes) -> None:
+        states = np.frombuffer(bytearray(zlib.decompress(packed)), self.batch.states.dtype)
         for first in range(0, len(states), self.plan.shard_games):
             part = states[first : first + self.plan.shard_games]
             rows = np.arange(len(part))
@@ -167,3 +170,8 @@ def kept_states(simulator: CompiledSimulator, path: Path) -> tuple[Records, Ints
     """And each one's game in that shard."""
     with np.load(path, allow_pickle=False) as shard:
         return shard["states"].view(dtype_of(simulator.engine.game.state)), shard["state_game"]
+
+
+def packed_states(simulator: CompiledSimulator, path: Path) -> bytes:
+    """Small enough to go to every worker with its job."""
+    return zlib.compress(kept_states(simulator, path)[0].tobytes(), 1)

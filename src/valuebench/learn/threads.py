@@ -9,7 +9,8 @@ from typing import TypeVar
 import torch
 from threadpoolctl import threadpool_limits
 
-Item, Answer = TypeVar("Item"), TypeVar("Answer")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 
 class Crew:

@@ -19,7 +19,7 @@ from valuebench.learn.greedy import Greedy
 from valuebench.learn.lessons import Teaching
 from valuebench.learn.presets import Pace, Training
 from valuebench.learn.school import School
-from valuebench.learn.selfplay import SEARCH_RATE, SHARD_GAMES, SelfPlay
+from valuebench.learn.selfplay import SEARCH_RATE, SHARD_GAMES, SelfPlay, packed_states
 from valuebench.learn.watching import (
     REPLAYS,
     Stream,
@@ -29,7 +29,7 @@ from valuebench.learn.watching import (
     typical_actions,
 )
 from valuebench.nets.net import Design, Net
-from valuebench.nets.stored import BEST_FILE, SUFFIX, load_net, save_net
+from valuebench.nets.stored import BEST_FILE, SUFFIX, is_whole, load_net, save_net
 
 _CHOICES_A_GAME: Final = 16
 _HINTED_CHOICES: Final = 200_000  # They are plenty, where a hint names the teacher's own choice.
@@ -77,7 +77,7 @@ def _kept(
 ) -> Net:
     """The network of that name, which is trained unless its file is there."""
     path = school.folder.path / f"{name}{SUFFIX}"
-    if not path.exists():
+    if not is_whole(path):
         fitted = school.fit(title, {f"{name}/{tower}": course for tower, course in plan().items()})
         towers = {key.partition("/")[2]: each for key, each in fitted.items()}
         figures = {
@@ -155,6 +155,7 @@ class Loop:
     def _play(self, number: int) -> None:
         school, games = self.school, self.size.round_games
         shards = 2 * ceil(games / 2 / SHARD_GAMES)
+        leaving = self._shards[-_BUFFER_ROUNDS] if len(self._shards) >= _BUFFER_ROUNDS else []
         source = SelfPlay(
             school.simulator,
             school.blanks,
@@ -166,7 +167,7 @@ class Loop:
             SEARCH_RATE,
             position_rate(school.simulator, school.blanks),
             tuple(self.champions[-_POOL:]),
-            tuple(self._shards[-_BUFFER_ROUNDS] if len(self._shards) >= _BUFFER_ROUNDS else ()),
+            tuple(packed_states(school.simulator, path) for path in leaving),
         )
         title = f"Round {number} of {self.size.rounds}: {games:,} games of self-play"
         self._shards.append(school.dataset(f"round{number:03}", title, source, in_python=True))

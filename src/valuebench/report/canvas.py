@@ -27,7 +27,7 @@ _STYLE: dict[Any, Any] = {
     "axes.edgecolor": INK,
     "legend.frameon": False,
 }
-HALF_PAGE, STRIP = (5.6, 3.0), (12.0, 0.9)
+HALF_PAGE, WIDE, STRIP = (5.6, 3.0), (11.0, 3.6), (12.0, 0.9)
 
 
 def svg(draw: Callable[[Axes, Any], None], subject: Any, size: tuple[float, float] = HALF_PAGE) -> bytes:

@@ -9,10 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from valuebench.learn.findings import Critics, Round, SearchLadder
-from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, label, svg, whiskers
+from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, WIDE, label, svg, whiskers
 from valuebench.report.page import Plot
 
-_WIDE = (11.0, 3.6)
 _COLOURS = (BLUE, ORANGE, INK, "#3d9970")
 PALE_ORANGE = "#f3cfa8"
 
@@ -31,7 +30,7 @@ def rounds_plot(rounds: Sequence[Round], yardstick: str, judged_by: str) -> Plot
         axes.legend()
 
     return Plot(
-        f"Against {yardstick}", "The policy alone, on the same seeds in each round.", svg(draw, None, _WIDE)
+        f"Against {yardstick}", "The policy alone, on the same seeds in each round.", svg(draw, None, WIDE)
     )
 
 
@@ -76,7 +75,7 @@ def critic_plots(found: Critics) -> list[Plot]:
     figures = {"r2": "R²"} | ({"accuracy": "Accuracy"} if found.arms[0].accuracy else {})
     caption = "All on the same positions. The grey line is the first critic's."
     return [
-        Plot(title, caption, svg(partial(_arms, figure=figure), found, _WIDE), True)
+        Plot(title, caption, svg(partial(_arms, figure=figure), found, WIDE), True)
         for figure, title in figures.items()
     ]
 
@@ -101,5 +100,5 @@ def ladder_plot(found: SearchLadder) -> Plot:
     return Plot(
         "The search ladder",
         "λ is the share of a leaf's value that is a rollout's; elsewhere it is 0.",
-        svg(_rungs, found, _WIDE),
+        svg(_rungs, found, WIDE),
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
+from valuebench.runs.cluster import Cluster
 from valuebench.runs.folder import RunFolder, Shard, encode_shard
 from valuebench.runs.progress import Progress
 from valuebench.runs.workers import on_fresh_processes, on_processes, on_threads
@@ -27,6 +28,7 @@ class Executor:
     holds_the_gil: bool = False
     # For code that may leak or abort: it always runs in workers, and they are replaced after so many shards.
     worker_lifetime: int | None = None
+    cluster: Cluster | None = None  # In place of the workers.
 
     def complete(self, stage: str, title: str, count: int, make: Maker) -> None:
         """`make(index)` must depend on its index alone: that is why workers and restarts change nothing."""
@@ -85,6 +87,8 @@ class Executor:
 
     def _make(self, make: Maker, indices: list[int]) -> Generator[tuple[int, bytes]]:
         job, workers = partial(_encoded, make), min(self.workers, len(indices))
+        if self.cluster:
+            return self.cluster.run(job, indices, self.worker_lifetime)
         if self.worker_lifetime:
             return on_fresh_processes(job, indices, workers, self.worker_lifetime)
         return (on_processes if self.holds_the_gil and workers > 1 else on_threads)(job, indices, workers)

@@ -76,8 +76,10 @@ class RunFolder:
     @property
     def seconds(self) -> float:
         """The time spent on shards, over every start of this run."""
-        path = self.path / _CLOCK
-        return float(json.loads(path.read_bytes())["seconds"]) if path.exists() else 0.0
+        try:
+            return float(json.loads((self.path / _CLOCK).read_bytes())["seconds"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):  # No result depends on it.
+            return 0.0
 
     @seconds.setter
     def seconds(self, seconds: float) -> None:

@@ -15,7 +15,7 @@ from valuebench.errors import RunError, describe
 
 Job = Callable[[int], tuple[int, bytes]]
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _worker: dict[str, Any] = {}
 
 
@@ -35,9 +35,9 @@ def on_processes(job: Job, indices: list[int], workers: int) -> Generator[tuple[
     try:
         pickled = cloudpickle.dumps(job)
     except Exception as error:
-        raise _unsendable(error) from error
+        raise unsendable(error) from error
     pool = ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(pickled, os.getpid()), env=_ONE_THREAD
+        workers, initializer=_start_worker, initargs=(pickled, os.getpid()), env=ONE_THREAD
     )
     try:
         for future in as_completed(pool.submit(_work, index) for index in indices):
@@ -57,7 +57,7 @@ def on_fresh_processes(
         yield from on_processes(job, indices[first : first + workers * lifetime], workers)
 
 
-def _unsendable(error: Exception) -> RunError:
+def unsendable(error: Exception) -> RunError:
     return RunError(
         f"The game or policy cannot be sent to a worker: {describe(error)}. "
         "Name it as file.py:name, or pass --workers 1."
@@ -82,6 +82,6 @@ def _work(index: int) -> tuple[int, bytes]:
         try:
             _worker["job"] = cloudpickle.loads(_worker["pickled"])
         except Exception as error:
-            raise _unsendable(error) from error
+            raise unsendable(error) from error
     job: Job = _worker["job"]
     return job(index)

@@ -6,9 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from valuebench.errors import DeviceError
-
-INSTALL = 'pip install ".[cuda]"'
+from valuebench.errors import DeviceError, install_command
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Gpu:
 @cache
 def cuda() -> Any:
     if find_spec("numba_cuda") is None:  # Numba's own CUDA target is no longer kept up.
-        raise DeviceError(f"CUDA needs numba-cuda. In the checkout, run: {INSTALL}")
+        raise DeviceError(f"CUDA needs numba-cuda. Run: {install_command('cuda')}")
     return import_module("numba.cuda")
 
 

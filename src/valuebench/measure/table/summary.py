@@ -1,7 +1,7 @@
 """Puts a tally into an order that does not depend on the rows', and refuses what can give no ceiling."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ MAX_UNUSABLE_SHARE = 0.05
 MAX_NAMED_PHASES = 100
 MAX_NUMBERED_PHASES = 16
 _PHASE_GROUPS = 10
+_PLAIN_NUMBER = re.compile("0|[1-9][0-9]{0,17}")
 
 Names = NDArray[np.object_]
 
@@ -59,10 +60,10 @@ def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str |
         weight=weight,
         phase=phase,
         deep=tally.fact("deep", 0, kept) == 1,
-        oracle=tally.replays(ORACLE, kept, classes),
-        player=tally.replays(PLAYER, kept, classes),
-        chance=tally.replays(CHANCE, kept, classes),
-        twin=tally.replays(TWIN, kept, classes),
+        oracle=tally.sums[ORACLE].hand_over(kept, classes),
+        player=tally.sums[PLAYER].hand_over(kept, classes),
+        chance=tally.sums[CHANCE].hand_over(kept, classes),
+        twin=tally.sums[TWIN].hand_over(kept, classes),
         phases=tally.spelled(phases),
         outcomes=tally.spelled(outcomes[index] for index in classes),
         exact_posterior=POSTERIOR in tally.kinds_seen and PLAYER not in tally.kinds_seen,
@@ -82,8 +83,10 @@ def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str |
     )
 
 
-def _ranks(names: Iterable[str]) -> Ints:
+def _ranks(names: Collection[str]) -> Ints:
     """Each name's place in an order where `9` comes before `10`."""
+    if all(map(_PLAIN_NUMBER.fullmatch, names)):  # Millions of games are, and then need no key each.
+        return np.argsort(np.argsort(np.fromiter(map(int, names), np.int64)))
     keys = [(re.sub(r"\d+", lambda digits: digits[0].zfill(24), name), name) for name in names]
     return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64))
 
@@ -91,7 +94,7 @@ def _ranks(names: Iterable[str]) -> Ints:
 def _usable(tally: Tally, order: Ints) -> tuple[Ints, list[str]]:
     if ORACLE not in tally.kinds_seen:
         raise TableError("The table has no replays of the kind `oracle`, and the ceiling comes from those.")
-    usable = tally.counts(ORACLE)[order] >= 2
+    usable = tally.sums[ORACLE].counts(order) >= 2
     if usable.all():
         return order, []
     fact = f"{(~usable).sum():,} of {len(order):,} snapshots have a single oracle replay or none"

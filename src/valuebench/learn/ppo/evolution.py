@@ -1,0 +1,113 @@
+"""A genetic search over PPO's genes, for the best tail minimum."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from math import inf
+from typing import Any, NamedTuple
+
+import optuna
+
+from valuebench.learn.findings import Individual
+from valuebench.learn.ppo.field import Entry, Outcome, over_seeds, run_field
+from valuebench.learn.ppo.genes import EVOLVED, Genes, spelt
+from valuebench.learn.ppo.learner import Diverged
+from valuebench.learn.ppo.trial import Task
+from valuebench.learn.presets import Evolving
+from valuebench.learn.school import School
+from valuebench.learn.watching import Stream
+from valuebench.nets.net import Net
+from valuebench.stats.estimate import Estimate
+
+_SEEDS_OF_OPTUNA = 2**32
+
+
+def tail_minimum(outcome: Outcome, tail: int) -> float | None:
+    return None if outcome.has_diverged else min(outcome.strengths[-tail:])
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    before = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(before)
+
+
+def breed(
+    size: Evolving, pinned: dict[str, Any], key: int, judge: Callable[[int, list[Genes]], Sequence[Outcome]]
+) -> list[Individual]:
+    """The study lives in memory. The same key and outcomes rebuild it, so shards are all that is stored."""
+    free = {name: values for name, values in EVOLVED.items() if name not in pinned}
+    individuals = []
+    with _quiet():
+        sampler = optuna.samplers.NSGAIISampler(population_size=size.population, seed=key % _SEEDS_OF_OPTUNA)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        for generation in range(size.generations):
+            trials = [study.ask() for _ in range(size.population)]
+            # Even a gene that its mode does not read is drawn, so that a child can inherit it.
+            brood = [
+                Genes(
+                    **pinned,
+                    **{name: trial.suggest_categorical(name, values) for name, values in free.items()},
+                )
+                for trial in trials
+            ]
+            for trial, genes, outcome in zip(trials, brood, judge(generation, brood), strict=True):
+                fitness = tail_minimum(outcome, size.tail)
+                study.tell(trial, -inf if fitness is None else fitness)
+                individuals.append(Individual(generation + 1, spelt(genes), outcome.strengths[1:], fitness))
+    return individuals
+
+
+class Verdict(NamedTuple):
+    genes: dict[str, Any]
+    fitness: Estimate | None
+    default_fitness: Estimate | None
+    lead: Estimate | None
+    winner: int
+    individuals: tuple[Individual, ...]
+
+
+def _mean(values: Sequence[float | None]) -> Estimate | None:
+    return None if None in values else over_seeds([each for each in values if each is not None])
+
+
+def evolve(school: School, task: Task, size: Evolving, pinned: dict[str, Any]) -> tuple[Verdict, Net]:
+    """With the winner's weights from its first fresh seed."""
+
+    def judge(generation: int, brood: list[Genes]) -> list[Outcome]:
+        entries = [
+            Entry(genes, school.key(Stream.TRIALS, generation, number), school.key(Stream.TESTS))
+            for number, genes in enumerate(brood)
+        ]
+        title = f"Generation {generation + 1} of {size.generations}"
+        return run_field(school, task, f"generation{generation + 1:03}", title, entries)
+
+    individuals = breed(size, pinned, school.key(Stream.BREEDING), judge)
+    scored = {number: each.fitness for number, each in enumerate(individuals) if each.fitness is not None}
+    if not scored:
+        raise Diverged("Every run has diverged. Pin a lower rate.")
+    winner = max(scored, key=scored.__getitem__)
+
+    def afresh(stage: str, title: str, genes: Genes) -> list[Outcome]:
+        keys = [
+            (school.key(Stream.RESCORING, seed, 0), school.key(Stream.RESCORING, seed, 1))
+            for seed in range(size.seeds)
+        ]
+        entries = [Entry(genes, *pair, keeps_weights=seed == 0) for seed, pair in enumerate(keys)]
+        return run_field(school, task, stage, f"{title}, on {size.seeds} fresh seeds", entries)
+
+    runs = afresh(f"winner{winner:05}", "The winner", Genes(**individuals[winner].genes))
+    ours, usual = (
+        [tail_minimum(each, size.tail) for each in some]
+        for some in (runs, afresh("default", "The default genes", Genes(**pinned)))
+    )
+    leads = [
+        None if one is None or other is None else one - other for one, other in zip(ours, usual, strict=True)
+    ]
+    assert runs[0].net
+    return Verdict(
+        individuals[winner].genes, _mean(ours), _mean(usual), _mean(leads), winner, tuple(individuals)
+    ), runs[0].net

@@ -1,0 +1,70 @@
+"""Running sums of one kind of replay, by snapshot."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from valuebench.stats.snapshots import Floats, Ints, Replays
+
+
+def with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
+    """New rows are 0. Those that are only there to spare take no memory until they are written."""
+    if rows <= len(array):
+        return array
+    larger = np.zeros((max(rows, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class Sums:
+    def __init__(self) -> None:
+        self._count: Ints = np.zeros(0, np.int64)
+        self._outcomes: Ints = np.zeros((0, 0), np.int64)
+        # Sums are taken about one of the snapshot's own returns, so that they lose no precision to a large
+        # mean, and equal returns have a variance of exactly 0.
+        self._moments = {name: np.zeros(0) for name in ("origin", "sum", "squares")}
+
+    def add(self, snapshot: Ints, returns: Floats, outcome: Ints | None) -> None:
+        rows, moments = int(snapshot.max()) + 1, self._moments
+        self._count = with_room(self._count, rows)
+        for name in moments:
+            moments[name] = with_room(moments[name], rows)
+        unseen = self._count[snapshot] == 0
+        moments["origin"][snapshot[unseen]] = returns[unseen]
+        shifted = returns - moments["origin"][snapshot]
+        np.add.at(self._count, snapshot, 1)
+        np.add.at(moments["sum"], snapshot, shifted)
+        np.add.at(moments["squares"], snapshot, shifted**2)
+        if outcome is not None:
+            self._outcomes = with_room(self._outcomes, rows)
+            self._widen(int(outcome.max()) + 1)
+            np.add.at(self._outcomes.reshape(-1), snapshot * self._outcomes.shape[1] + outcome, 1)
+
+    def _widen(self, classes: int) -> None:
+        if classes > self._outcomes.shape[1]:
+            self._outcomes = np.pad(self._outcomes, ((0, 0), (0, classes - self._outcomes.shape[1])))
+
+    def counts(self, snapshots: Ints) -> Ints:
+        return _at(self._count, snapshots)
+
+    def hand_over(self, snapshots: Ints, classes: Ints) -> Replays:
+        """It gives up each array as it goes, so that the table is never held twice."""
+        count, self._count = self.counts(snapshots), np.zeros(0, np.int64)
+        self._widen(len(classes))
+        by_class, self._outcomes = self._outcomes[:, classes], np.zeros((0, 0), np.int64)
+        outcomes = _at(by_class, snapshots)
+        del by_class
+        if not count.any():
+            return Replays(count, np.zeros(len(count)), np.zeros(len(count)), outcomes)
+        shift = _at(self._moments.pop("sum"), snapshots) / np.maximum(count, 1)
+        squares = _at(self._moments.pop("squares"), snapshots) - count * shift**2
+        variance = np.maximum(squares, 0) / np.maximum(count - 1, 1)
+        return Replays(count, _at(self._moments.pop("origin"), snapshots) + shift, variance, outcomes)
+
+
+def _at(array: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """Rows past its end are 0."""
+    if not array.size:
+        return np.zeros((len(rows), *array.shape[1:]), array.dtype)
+    return with_room(array, int(rows.max(initial=0)) + 1)[rows]

@@ -1,0 +1,157 @@
+"""Runs a function over shard indices on a Ray cluster. docs/clusters.md has the manual."""
+
+import ipaddress
+import logging
+import os
+import socket
+import uuid
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final
+from unittest.mock import patch
+
+from valuebench.errors import RunError, ValuebenchError, describe
+from valuebench.runs.luggage import Luggage, package_digest
+from valuebench.runs.workers import ONE_THREAD, Job, on_threads, unsendable
+
+_RETRIES: Final = 5  # Of a shard whose worker or node has died.
+_QUEUED: Final = 2  # Tasks for each core, so that none waits for the next.
+_LOOK_SECONDS: Final = 2  # For nodes that have come or gone.
+_CONNECT_SECONDS: Final = 10
+
+_worker: dict[str, Any] = {}
+
+
+def has_lent_gpu() -> bool:
+    """Whether this is a worker to which Ray has given one."""
+    return bool(_worker.get("has_gpu"))
+
+
+def reach(address: str) -> str:
+    """Returns this machine's own IP address on the way there. Ray itself would wait for minutes."""
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdecimal() and 0 < int(port) < 2**16) or "/" in host:
+        raise ValuebenchError(
+            f"Give the cluster's address as HOST:PORT, such as 127.0.0.1:6379, not {address!r}."
+        )
+    try:
+        with socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS) as connection:
+            return str(connection.getsockname()[0])
+    except OSError as error:
+        raise RunError(
+            f"No cluster answers at {address}: {error}. `valuebench cluster` starts one."
+        ) from None
+
+
+@contextmanager
+def quiet_ray(own_address: str) -> Iterator[Any]:
+    """Ray, with its usage statistics off. Left alone, it finds its own address by the route to 8.8.8.8."""
+    is_spread = not ipaddress.ip_address(own_address).is_loopback
+    # Despite its name, the second works on any system. It keeps the processes that Ray starts on loopback.
+    variables = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": str(int(is_spread))}
+    import ray
+
+    with (
+        patch.dict(os.environ, variables),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", True),
+        patch("ray._private.services.node_ip_address_from_perspective", return_value=own_address),
+    ):
+        yield ray
+
+
+@dataclass(frozen=True)
+class Cluster:
+    address: str
+    carried: tuple[Path, ...] = ()
+    gpu_shards: int = 0  # That a GPU works on at once, on threads. With 0, GPUs are left alone.
+    uses_cores: bool = True
+
+    @contextmanager
+    def _joined(self) -> Iterator[Any]:
+        with quiet_ray(reach(self.address)) as ray:
+            if ray.is_initialized():
+                raise RunError("This process has already joined a Ray cluster. Call ray.shutdown() first.")
+            try:
+                ray.init(self.address, logging_level=logging.ERROR, log_to_driver=False)
+            except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
+                raise RunError(
+                    f"Joining {self.address} failed. Is this machine one of its nodes? {error}"
+                ) from None
+            try:
+                yield ray
+            finally:
+                ray.shutdown()  # This also ends the tasks that are under way.
+
+    def run(self, job: Job, indices: list[int], lifetime: int | None) -> Generator[tuple[int, bytes]]:
+        """A worker is replaced after `lifetime` shards."""
+        try:
+            luggage = Luggage.pack(job, self.carried)
+        except (TypeError, AttributeError, ValueError) as error:
+            raise unsendable(error) from error
+        with self._joined() as ray:
+            if not self.uses_cores and not ray.cluster_resources().get("GPU"):
+                raise RunError(f"The cluster at {self.address} has no GPU. Leave out --device cuda.")
+            try:
+                yield from self._dispatch(ray, ray.put(luggage), deque(indices), lifetime)
+            except ray.exceptions.RayTaskError as error:
+                if isinstance(error.cause, ValuebenchError):
+                    raise error.cause from None
+                raise RunError(f"A node failed. Has each the same valuebench and extras?\n{error}") from None
+            except ray.exceptions.RayError as error:
+                raise RunError(f"The cluster has failed. Finished shards are kept. {error}") from None
+
+    def _dispatch(
+        self, ray: Any, luggage: Any, waiting: deque[int], lifetime: int | None
+    ) -> Iterator[tuple[int, bytes]]:
+        task, name = ray.remote(max_retries=_RETRIES, max_calls=lifetime or 0)(_work), uuid.uuid4().hex
+        sent: dict[str, dict[Any, list[int]]] = {"GPU": {}, "CPU": {}}
+        while waiting or any(sent.values()):
+            has = ray.cluster_resources()
+            room = {
+                "GPU": has.get("GPU", 0) * bool(self.gpu_shards),
+                "CPU": max(1, has.get("CPU", 0)) * _QUEUED * self.uses_cores,
+            }
+            while self.uses_cores and sent["GPU"] and not room["GPU"]:  # The last GPU has gone.
+                orphan, shards = sent["GPU"].popitem()
+                ray.cancel(orphan)
+                waiting.extendleft(reversed(shards))
+            for kind, tasks in sent.items():
+                is_gpu = kind == "GPU"
+                while waiting and len(tasks) < room[kind]:
+                    shards = [
+                        waiting.popleft() for _ in range(min(len(waiting), self.gpu_shards if is_gpu else 1))
+                    ]
+                    # In a list, the luggage is fetched only by a worker that has not unpacked it yet.
+                    placed = task.options(num_cpus=int(not is_gpu), num_gpus=int(is_gpu))
+                    tasks[placed.remote(name, [luggage], shards, is_gpu)] = shards
+            for done in ray.wait([*sent["GPU"], *sent["CPU"]], timeout=_LOOK_SECONDS)[0]:
+                del sent["GPU" if done in sent["GPU"] else "CPU"][done]
+                yield from ray.get(done)
+
+
+def _work(name: str, packed: list[Any], shards: list[int], has_gpu: bool) -> list[tuple[int, bytes]]:
+    import ray
+    from threadpoolctl import threadpool_limits
+
+    if _worker.get("loaded") != (name, has_gpu):
+        luggage: Luggage = ray.get(packed[0])
+        if luggage.package != package_digest():
+            raise RunError(
+                f"The node {socket.gethostname()} has another valuebench. Install the same on every node."
+            )
+        os.environ.update(ONE_THREAD)
+        _worker["has_gpu"] = has_gpu
+        try:
+            _worker["job"] = luggage.unpack()
+        except Exception as error:
+            cause = error if isinstance(error, ValuebenchError) else describe(error)
+            raise RunError(
+                f"The node {socket.gethostname()} cannot load the game or an agent: "
+                f"{str(cause).rstrip('.')}. If your code opens a file itself, name that with --carry."
+            ) from None
+        _worker["loaded"] = name, has_gpu
+    with threadpool_limits(1):
+        return list(on_threads(_worker["job"], shards, len(shards)))

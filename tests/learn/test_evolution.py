@@ -1,0 +1,102 @@
+"""The genetic search, and the comparison of critics."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import valuebench
+from support import leduc_exact
+from support.running import assert_close
+from support.towers import QUIET
+from valuebench.learn.ppo import evolution, field
+from valuebench.learn.ppo.field import Outcome
+from valuebench.learn.ppo.genes import Genes
+from valuebench.learn.presets import EVOLUTION
+
+SMALL = {
+    "clone_games": 0,
+    "rounds": 2,
+    "round_games": 128,
+    "test_games": 64,
+    "population": 2,
+    "seeds": 2,
+    **QUIET,
+}
+
+
+def outcome(*strengths, has_diverged=False):
+    return Outcome(strengths, has_diverged, 0, 0.0, (), None)
+
+
+def test_breeding_finds_a_planted_best_and_shuns_an_edge_that_collapses():
+    def planted(genes):
+        good = (
+            (genes.critic_mode == "standalone")
+            + (genes.clip == 0.1)
+            + (genes.epochs == 3)
+            + (genes.batch == 256)
+        )
+        if genes.rate == 3e-3:  # The highest mean, and the highest last evaluation.
+            return outcome(0, 9, -1, 9)
+        return outcome(0, good, good, good, has_diverged=genes.entropy == 0)
+
+    size = EVOLUTION["quick"]._replace(population=16, generations=12, tail=2)
+    found = evolution.breed(size, {"exploring": 0.33}, 0, lambda _, brood: [*map(planted, brood)])
+    scored = [each for each in found if each.fitness is not None]
+    assert max(each.fitness for each in scored) == 4
+    assert {each.fitness for each in scored if each.genes["rate"] == 3e-3} == {-1}
+    assert {each.genes["exploring"] for each in found} == {0.33}
+    first, last = (
+        np.mean([each.fitness for each in scored if each.generation == number]) for number in (1, 12)
+    )
+    assert last > first + 1.5
+
+
+def test_the_winner_is_scored_on_fresh_seeds_and_a_search_carries_on(monkeypatch):
+    entries, run = [], field._run
+
+    def noted(task, some, device, index):
+        entries.append(some[index])
+        return run(task, some, device, index)
+
+    monkeypatch.setattr(field, "_run", noted)
+    found = valuebench.evolve("leduc", generations=2, out="whole", **SMALL)
+    searched, fresh = entries[:4], entries[4:6]
+    assert not {each.key for each in searched} & {each.key for each in fresh}
+    assert not {each.test_key for each in searched} & {each.test_key for each in fresh}
+    assert fresh[0].genes == Genes(**found.genes)
+    assert found.individuals[found.winner].fitness == max(min(each.strengths) for each in found.individuals)
+    shards = sorted(Path("whole/shards").glob("winner*"))
+    assert found.fitness.value == pytest.approx(
+        np.mean([np.load(each)["strengths"][1:].min() for each in shards])
+    )
+    assert "Which genes won" in found.report.read_text()
+
+    valuebench.evolve("leduc", generations=1, out="broken", **SMALL)
+    Path("broken/shards/generation001-000001.npz").write_bytes(b"damaged")
+    entries.clear()
+    valuebench.evolve("leduc", generations=2, out="broken", **SMALL)
+    assert entries[:3] == searched[1:]
+    for name in ("result.json", "best.safetensors"):
+        assert Path("broken", name).read_bytes() == Path("whole", name).read_bytes()
+
+
+def test_a_run_that_diverges_is_refused_with_its_cause(monkeypatch):
+    monkeypatch.setattr("valuebench.learn.trainee.Trainee.descend", lambda *_: float("nan"))
+    with pytest.raises(valuebench.ValuebenchError, match="Every run has diverged"):
+        valuebench.evolve("leduc", generations=1, **SMALL)
+
+
+def test_critics_are_compared_at_equal_cost_beside_the_exact_ceiling():
+    sizes = {"clone_games": 0, "round_games": 4096, "test_games": 200, "seeds": 2}
+    found = valuebench.compare_critics("leduc", opponents="rules", **sizes, **QUIET)
+    free, shared, standalone = found.arms
+    assert free.games > shared.games > standalone.games
+    exact = leduc_exact.exact_values(leduc_exact.expert)
+    assert_close(standalone.predicted_variance, 1 - exact["ceiling"])
+    assert_close(shared.predicted_variance, 1 - exact["player_ceiling"])
+    assert standalone.gradient_variance.value < standalone.baseline_variance.value < 1
+    assert standalone.lead.value == pytest.approx(standalone.strength.value - free.strength.value)
+    assert "training_seconds" not in json.loads((found.out / "result.json").read_text())
