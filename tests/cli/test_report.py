@@ -55,16 +55,16 @@ def near(value):
 @pytest.mark.parametrize(
     ("ceiling", "chance", "gain", "advised"),
     [
-        (near(0.08), near(0.9), near(0.0), {"critic-free", "search"}),
+        (near(0.08), near(0.9), near(0.0), {"bootstrap", "search"}),
         (near(0.35), near(0.5), near(0.2), {"Train a critic", "search", "Model beliefs"}),
         (near(0.9), near(0.0), near(0.0), {"Train a critic"}),
-        (near(0.15), near(0.8), Bracket.between(0, 0.08), {"critic-free", "search", "undecided"}),
+        (near(0.15), near(0.8), Bracket.between(0, 0.08), {"bootstrap", "search", "undecided"}),
         (Estimate(0.3, 0.05, 0.6), None, None, {"more games"}),
     ],
 )
 def test_the_advice_follows_the_figures(result, ceiling, chance, gain, advised):
     text = findings(replace(result, ceiling=ceiling, chance_share=chance, oracle_gain=gain))[2].text
-    every = {"critic-free", "Train a critic", "search", "Model beliefs", "undecided", "more games"}
+    every = {"bootstrap", "Train a critic", "search", "Model beliefs", "undecided", "more games"}
     assert {word for word in every if word in text} == advised
 
 

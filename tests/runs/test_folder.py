@@ -5,11 +5,12 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import valuebench
 from valuebench import RunError
-from valuebench.runs.folder import open_run
+from valuebench.runs.folder import RunFolder, encode_shard, open_run
 
 RESULT_FILES = ("replays.parquet", "result.json", "decomposition.csv", "report.html")
 
@@ -148,3 +149,21 @@ def test_any_name_will_do_for_a_folder(name):
     result = ceiling(name, games=100, save_snapshots=True)
     assert valuebench.analyze(name).ceiling == result.ceiling
     assert len(valuebench.load_snapshots(name).game) == result.snapshots
+
+
+def test_no_flipped_bit_passes_for_a_whole_shard():
+    folder, arrays = RunFolder(Path()), {"one": np.arange(3), "two": np.ones(2), "three": np.array(7)}
+    folder.write_shard("main", 0, encoded := encode_shard(arrays))
+    refused = 0
+    for bit in range(8 * len(encoded)):
+        flipped = bytearray(encoded)
+        flipped[bit // 8] ^= 1 << bit % 8
+        folder.shard_path("main", 0).write_bytes(flipped)
+        if folder.has_shard("main", 0):
+            for shard in folder.read_shards("main", 1):
+                assert {name: shard[name].tolist() for name in shard} == {
+                    name: each.tolist() for name, each in arrays.items()
+                }
+        else:
+            refused += 1
+    assert refused > 4 * len(encoded)

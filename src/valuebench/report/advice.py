@@ -7,8 +7,8 @@ from valuebench.stats.estimate import Bracket
 from valuebench.stats.regime import is_present
 
 # Rules of thumb, stated in docs/method.md. A perfect critic removes the ceiling's share of the return's
-# variance, so below the first it saves less than a quarter of the samples.
-CRITIC_FREE_BELOW = 0.25
+# variance, so below the first, as a baseline, it saves less than a quarter of the samples.
+WEAK_BASELINE_BELOW = 0.25
 CRITIC_PAYS_FROM = 0.5
 TOO_WIDE = 0.15
 _PHASE_CONTRAST = 1.5
@@ -75,12 +75,12 @@ def _actions(result: Measurement) -> list[str]:
         return ["Measure more games first: the interval is too wide to act on."]
     if ceiling.value >= CRITIC_PAYS_FROM:
         actions = ["Train a critic: most of the return can be learnt."]
-    elif ceiling.value >= CRITIC_FREE_BELOW:
+    elif ceiling.value >= WEAK_BASELINE_BELOW:
         actions = ["Train a critic, on TD(λ) targets: a single outcome is mostly noise."]
     else:
         actions = [
-            "Go critic-free, with a leave-one-out baseline: even a perfect critic would remove only "
-            f"{percent(ceiling.value)} of the variance."
+            "Train a small critic and bootstrap from it, with λ well below 1. As a mere baseline, even a "
+            f"perfect one would remove only {percent(ceiling.value)} of the variance."
         ]
     if is_present(result.chance_share) and ceiling.value < CRITIC_PAYS_FROM:
         actions.append(

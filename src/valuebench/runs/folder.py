@@ -22,6 +22,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 DEFAULT_ROOT = Path("valuebench-runs")
 _LOCK = ".valuebench-lock"
+_MEMBER_COUNT = -12  # Its place, from the end of an archive that has no comment.
 _CLOCK = "clock.json"
 _RECORDED_PACKAGES = ("valuebench", "numba", "numpy", "pandas", "pyarrow", "scipy")
 
@@ -40,8 +41,10 @@ def encode_shard(shard: Shard) -> bytes:
 
 def _is_whole(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None
+        with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+            # Damage to the directory can hide members, and `zipfile` never looks at their stated number.
+            file.seek(_MEMBER_COUNT, io.SEEK_END)
+            return int.from_bytes(file.read(2), "little") == len(archive.infolist()) and not archive.testzip()
     except Exception:  # Damage surfaces as any of a dozen errors, by where it lies.
         return False
 
