@@ -26,3 +26,8 @@ def ptcg():
 @pytest.fixture(scope="session")
 def leduc():
     return engine_for(valuebench.load_game("leduc"))
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, or the other workers would end up waiting for it."""
+    items.sort(key=lambda item: "test_every_interval_covers" not in item.name)

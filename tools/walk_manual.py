@@ -35,7 +35,7 @@ _EXTRAS = {  # The first pattern that an example matches names the extra that it
     "train": r"bench (train|ppo|compare-critics|crossvalidate|ablate|search-ladder)"
     r"|tensorboard|=mine|=sharper",
     "bench": r"valuebench atlas$",
-    "kaggle-environments": r"valuebench parity|their_agent",
+    "kaggle-environments": r"valuebench parity|--engine official",
     "pettingzoo": r"pettingzoo",
     **{name: rf"\b{name}\b" for name in ("openspiel", "pgx", "gymnasium", "riichi")},
 }

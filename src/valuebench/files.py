@@ -9,6 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from platformdirs import user_cache_path
+
+CACHE_VARIABLE = "VALUEBENCH_CACHE"
 PARTIAL_SUFFIX = ".valuebench-partial"
 
 
@@ -41,6 +44,4 @@ def write_text(path: Path, text: str) -> None:
 
 
 def cache_root() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("VALUEBENCH_CACHE") or user_cache_path("valuebench"))
+    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("valuebench"))

@@ -13,7 +13,8 @@ from valuebench.cli.main import app
 
 WALK = runpy.run_path(str(Path(__file__).parents[2] / "tools" / "walk_manual.py"))
 _SLOW = re.compile(
-    r"valuebench (bundle|reanalyze|review|check)|review\(|seconds=|--precision|fast_pig|range\(1000\)"
+    r"valuebench (bundle|reanalyze|review|check)|review\("
+    r"|seconds=|sims=|--episodes|--precision|fast_pig|range\(1000\)"
 )
 QUICK = [each for each in WALK["examples"]() if each.extra == "core" and not _SLOW.search(each.text)]
 

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from valuebench.engine.compiler import CACHE_VARIABLE
+from valuebench.files import CACHE_VARIABLE
 
 
 def test_compiled_rules_can_print_when_fresh_and_when_cached():

@@ -32,6 +32,7 @@ def analyze(
     started = time.monotonic()
     measurement, _ = measure_table(
         path,
+        named=False,
         outcomes=outcomes,
         decimal=decimal,
         perfect_information=perfect_information,

@@ -26,11 +26,11 @@ from valuebench.api.ceiling import ceiling
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine, load_game
 from valuebench.engine.batch import Batch
-from valuebench.engine.compiler import CACHE_VARIABLE
 from valuebench.engine.cuda import driver
 from valuebench.engine.policy import RULES
 from valuebench.engine.random import derive_keys
 from valuebench.errors import ValuebenchError
+from valuebench.files import CACHE_VARIABLE
 from valuebench.games.ptcg.decks.deck import load_decks
 from valuebench.report import terminal
 from valuebench.runs.executor import available_cores

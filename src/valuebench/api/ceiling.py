@@ -150,7 +150,7 @@ def ceiling(
             whole_number("games", plan.games, 2, MAX_GAMES)
         if simulator.holds_the_gil and not cluster:  # Batched engines cannot be timed on a few probe games.
             _warn_if_slow(plan, probed.seconds_per_game, workers, shown)
-        measurement, _ = measure_table(run_protocol(plan, executor))
+        measurement = measure_table(run_protocol(plan, executor), named=False)[0]
         if precision and (reached := measurement.ceiling.half_width) > precision:
             note = f"The pilot underrated the variance: the half-width is {reached:.2g}, not {precision:g}."
             measurement = replace(measurement, notes=(*measurement.notes, note))

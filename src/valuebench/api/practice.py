@@ -99,7 +99,7 @@ class Practice:
         settings = settings | {
             "start": self._start.digest
             if self._start
-            else cloning._asdict()
+            else cloning._asdict() | {"hints": size.hints}
             if self._clones
             else cloning.policy,
             "opponents": setting.opponents,
@@ -116,10 +116,10 @@ class Practice:
             if self._clones:
                 net = clone(
                     school,
-                    lambda: watch_teacher(school, cloning.games, Teaching(), True),
+                    lambda: watch_teacher(school, cloning.games, Teaching(), size.hints),
                     cloning,
                     Teaching(),
-                    True,
+                    size.hints,
                     {},
                 )
             sides, sizes = (

@@ -99,9 +99,9 @@ def search_ladder(
             )
             nets[name], seconds = load_weights(campus.game, trained.weights), seconds + trained.seconds
         for number, (name, net) in enumerate(nets.items()):
-            save_net(
-                path := folder.path / f"net{number}{SUFFIX}", net
-            )  # Its own copy, which no training touches.
+            # Its own copy, which no training touches. Its name owes nothing to the run's, which may change.
+            (path := folder.path / "nets" / f"net{number}{SUFFIX}").parent.mkdir(exist_ok=True)
+            save_net(path, net)
             digest = sha256_of(path)
             for search, share in _rungs(size.sims, () if number else mixes):
                 label = search if share is None else f"{search},mix={share:g}"

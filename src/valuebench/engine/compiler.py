@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib.util
-import os
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -16,7 +15,6 @@ import numpy as np
 from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
-from platformdirs import user_cache_path
 
 from valuebench.engine import defaults, one_thread
 from valuebench.engine.callees import attach_environments
@@ -28,9 +26,8 @@ from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_o
 from valuebench.engine.overloads import JIT_OPTIONS
 from valuebench.engine.runner import Runner
 from valuebench.errors import GameError
-from valuebench.files import atomic_file, slug
+from valuebench.files import atomic_file, cache_root, slug
 
-CACHE_VARIABLE = "VALUEBENCH_CACHE"
 _USUAL_KERNELS = ("start_rows", "reopen_rows", "perturb_rows", "advance_rows", "locate_rows", "observe_rows")
 # The engine's files that hold no compiled code, and yet shape it.
 _SHAPING_FILES = (
@@ -117,8 +114,7 @@ def source_digest(game: Game) -> str:
 
 
 def cache_folder(game: Game) -> Path:
-    root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("valuebench"))
-    return root / f"{slug(game.name)}-{source_digest(game)}"
+    return cache_root() / f"{slug(game.name)}-{source_digest(game)}"
 
 
 def instantiate(template: Path, game: Game, mode: str, /, **given: Any) -> ModuleType:

@@ -72,6 +72,7 @@ class Reinforcing(NamedTuple):
     round_games: int
     test_games: int  # Of each evaluation.
     seeds: int = 1
+    hints: bool = True  # With them a clone is as strong as `rules`, and a short run cannot improve on it.
 
 
 PPO: Final = {
@@ -79,7 +80,7 @@ PPO: Final = {
     "paper": Reinforcing(855_000, 100, 200_000, 20_000),
 }
 COMPARISON: Final = {
-    "quick": Reinforcing(20_000, 1, 12_288, 4000, 4),
+    "quick": Reinforcing(1000, 1, 12_288, 4000, 4, hints=False),
     "paper": Reinforcing(855_000, 10, 200_000, 20_000, 8),
 }
 
@@ -93,9 +94,10 @@ class Evolving(NamedTuple):
     population: int
     generations: int
     tail: int
+    hints: bool = True
 
 
 EVOLUTION: Final = {
-    "quick": Evolving(20_000, 4, 1024, 1000, 3, 8, 3, 2),
+    "quick": Evolving(1000, 4, 2048, 2000, 3, 8, 3, 2, hints=False),
     "paper": Evolving(855_000, 10, 50_000, 20_000, 8, 32, 12, 4),
 }

@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from torch.utils.tensorboard import SummaryWriter
 
 from valuebench.arena.tally import Counting, Tally
 from valuebench.engine.compiled import CompiledSimulator
@@ -17,6 +16,7 @@ from valuebench.engine.layout import Records
 from valuebench.engine.policy import Policy
 from valuebench.engine.random import derive_keys
 from valuebench.learn.course import Course
+from valuebench.learn.curves import Curves, open_curves
 from valuebench.learn.duels import duel
 from valuebench.learn.fitting import Fitted, fit
 from valuebench.learn.threads import Crew, crew_of
@@ -42,7 +42,7 @@ class School:
     workers: int
     device: str  # PyTorch's.
     shown: Progress
-    curves: Any
+    curves: Curves
     crew: Crew
     cluster: Cluster | None
 
@@ -112,7 +112,7 @@ def open_school(
     cluster: Cluster | None,
 ) -> Iterator[School]:
     with (
-        closing(SummaryWriter(str(folder.path / "tensorboard"), flush_secs=10)) as curves,
+        open_curves(folder.path / "tensorboard") as curves,
         crew_of(workers) as crew,
     ):
         yield School(simulator, blanks, seed, folder, workers, device, shown, curves, crew, cluster)

@@ -36,6 +36,7 @@ def measure_table(
     perfect_information: bool = False,
     deterministic: bool = False,
     prediction: str | None = None,
+    named: bool = True,
 ) -> tuple[Measurement, Summary]:
     source = open_replays(path, prediction)
     written = source.metadata.get(METADATA_KEY.encode())
@@ -45,7 +46,7 @@ def measure_table(
         deterministic = True  # Our own engine draws each replay afresh.
         if outcomes == "auto" and "outcome" not in source.columns:
             outcomes = "none"
-    summary = summarize(source, outcomes, decimal)
+    summary = summarize(source, outcomes, decimal, named=named)
     snapshots, notes = summary.snapshots, summary.notes
     if not snapshots.oracle.variance.any() and not deterministic:
         raise TableError(

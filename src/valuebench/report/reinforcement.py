@@ -8,6 +8,9 @@ from valuebench.report.figures import percent, span, with_interval
 from valuebench.report.page import Finding, Page, Table
 from valuebench.report.reinforcement_plots import comparison_plots, evolution_plots, ppo_plots
 
+_UNMOVED = "Its favourite moves gave the same results as at the start. Give more --rounds."
+_ALL_FELL = "Every arm ended below the start, and so only did harm. Give more games, or a lower rate."
+
 
 def _about(setting: Setting) -> list[str]:
     trained = f"From {setting.start}, trained against {' and '.join(setting.opponents)}"
@@ -32,7 +35,7 @@ def ppo_page(run: Reinforced) -> Page:
         headline=f"A {run.measure} of {best.strength.value:.3f}, from {run.rounds[0].strength.value:.3f}",
         about=_about(run),
         findings=[Finding("Weights", kept), Finding("Genes", _options(run.genes))],
-        notes=run.notes,
+        notes=(*run.notes, *[_UNMOVED] * (run.rounds[-1].strength == run.rounds[0].strength)),
         tables=[Table(("Round", "Games", run.measure.capitalize()), rows)],
         plots=partial(ppo_plots, run),
         footer="Each round's policy plays its favourite moves, on the same seeds. Intervals are 95%.",
@@ -42,9 +45,9 @@ def ppo_page(run: Reinforced) -> Page:
 def _leads(found: CriticComparison) -> str:
     leads = {arm.name: arm.lead for arm in found.arms if arm.lead}
     verdicts = {
-        "Stronger than none": [name for name, lead in leads.items() if lead.low > 0],
-        "Weaker than none": [name for name, lead in leads.items() if lead.high < 0],
-        "Too close to none to tell": [name for name, lead in leads.items() if lead.low <= 0 <= lead.high],
+        "Stronger than critic-free": [name for name, lead in leads.items() if lead.low > 0],
+        "Weaker than critic-free": [name for name, lead in leads.items() if lead.high < 0],
+        "Too close to it to tell": [name for name, lead in leads.items() if lead.low <= 0 <= lead.high],
     }
     return " ".join(f"{verdict}: {'; '.join(names)}." for verdict, names in verdicts.items() if names)
 
@@ -73,13 +76,13 @@ def comparison_page(found: CriticComparison) -> Page:
     )
     return Page(
         title=f"PPO's critics at {found.game}",
-        headline=f"Highest {found.measure}: {best.name}, with {best.strength.value:.3f}",
+        headline=f"{best.name} is highest, with {best.strength.value:.3f}",
         about=[
             *_about(found),
-            f"{found.seeds} seeds, at equal cost. The start has {with_interval(found.first_strength)}.",
+            f"{found.seeds} seeds, at equal cost. The start has {with_interval(found.first_strength)}",
         ],
         findings=[Finding("Strength", _leads(found)), Finding("The ceiling", bound)],
-        notes=(),
+        notes=[_ALL_FELL] * (best.strength.value < found.first_strength.value),
         tables=[
             Table(("Critic", "Games", "Strength", "Lead over none"), strengths),
             Table(
@@ -89,7 +92,7 @@ def comparison_page(found: CriticComparison) -> Page:
             ),
         ],
         plots=partial(comparison_plots, found),
-        footer="Intervals are 95%, over the seeds. "
+        footer=f"Strength is the {found.measure}. Intervals are 95%, over the seeds. "
         "Pretrained is standalone with the start's own critic, whose fitting is not counted as a cost.",
     )
 

@@ -11,6 +11,7 @@ from valuebench.stats.snapshots import Flags, Floats, Ints, Snapshots
 
 MIN_DEEP_GAMES = 30
 _HALVINGS = 16
+_HALVED_AT_ONCE = 2**18  # Snapshots.
 _HALVING_BUDGET = 250_000  # Over many snapshots, one halving each is as steady as sixteen over few.
 
 
@@ -57,6 +58,11 @@ def held_out_share(counts: Ints) -> Floats:
     """
     generator = np.random.default_rng(0)
     halvings = int(np.clip(_HALVING_BUDGET // len(counts), 1, _HALVINGS))
+    parts = np.split(counts, range(_HALVED_AT_ONCE, len(counts), _HALVED_AT_ONCE))
+    return np.concatenate([_halved(part, halvings, generator) for part in parts])
+
+
+def _halved(counts: Ints, halvings: int, generator: np.random.Generator) -> Floats:
     repeated = np.tile(counts, (halvings, 1))
     half = np.zeros_like(repeated)
     left = repeated.sum(axis=1)

@@ -17,7 +17,7 @@ class Numbering:
         numbers = self.numbers
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64).take(codes)
 
-    def keys(self, numbers: Ints) -> NDArray[np.object_]:
+    def keys(self, numbers: NDArray[Any]) -> NDArray[np.object_]:
         return np.array(list(self.numbers), object)[numbers]
 
     def __len__(self) -> int:

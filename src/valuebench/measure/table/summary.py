@@ -37,7 +37,10 @@ class Summary:
     source_return: Floats | None
 
 
-def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str | None = None) -> Summary:
+def summarize(
+    source: Source, outcome_rule: OutcomeRule = "auto", decimal: str | None = None, *, named: bool = True
+) -> Summary:
+    """Unless it is `named`, it has no names, which for millions of games take much memory."""
     tally, mark = Tally(outcome_rule), DecimalMark(decimal, source.separator)
     for chunk in source.chunks:
         if len(cells := Cells(chunk, source, mark)):
@@ -45,18 +48,22 @@ def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str |
     if len(tally) == 0:
         raise TableError("The table has a header but no rows.")
 
-    game_number, name_number = tally.ids()
-    game, name = _ranks(tally.games.numbers)[game_number], _ranks(tally.snapshot_names.numbers)[name_number]
-    order = np.lexsort((name, game))
-    kept, notes = _usable(tally, order)
-    weight = tally.fact("weight", 1.0, kept)
+    game_number, name_number = tally.hand_over_ids()
+    game_rank, name_rank = _ranks(tally.games.numbers), _ranks(tally.snapshot_names.numbers)
+    kept = np.lexsort((name_rank[name_number], game_rank[game_number]))
+    kept, weight, notes = _usable(tally, kept)
+    game_number, name_number = game_number[kept], name_number[kept]
+    game = np.append(0, np.diff(game_number) != 0).cumsum()
     phase, phases = _phases(
-        list(tally.phases.numbers), tally.fact("phase", 0, kept).astype(np.int64), name[kept], weight
+        list(tally.phases.numbers),
+        tally.fact("phase", 0, kept).astype(np.int64),
+        name_rank[name_number],
+        weight,
     )
     outcomes = list(tally.outcomes.numbers)
     classes = np.argsort(_ranks(outcomes))
     snapshots = Snapshots(
-        game=np.unique(game[kept], return_inverse=True)[1],
+        game=game,
         weight=weight,
         phase=phase,
         deep=tally.fact("deep", 0, kept) == 1,
@@ -75,8 +82,8 @@ def summarize(source: Source, outcome_rule: OutcomeRule = "auto", decimal: str |
     return Summary(
         snapshots,
         notes,
-        game_names=tally.games.keys(game_number[kept]),
-        snapshot_names=tally.snapshot_names.keys(name_number[kept]),
+        game_names=tally.games.keys(game_number if named else game_number[:0]),
+        snapshot_names=tally.snapshot_names.keys(name_number if named else name_number[:0]),
         prediction=prediction,
         predicted_outcome=None if calls is None else tally.calls.keys(calls.astype(np.int64)),
         source_return=tally.fact_if_given("source_return", kept),
@@ -91,19 +98,20 @@ def _ranks(names: Collection[str]) -> Ints:
     return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64))
 
 
-def _usable(tally: Tally, order: Ints) -> tuple[Ints, list[str]]:
+def _usable(tally: Tally, order: Ints) -> tuple[Ints, Floats, list[str]]:
+    """With their weights."""
     if ORACLE not in tally.kinds_seen:
         raise TableError("The table has no replays of the kind `oracle`, and the ceiling comes from those.")
-    usable = tally.sums[ORACLE].counts(order) >= 2
+    usable, weight = tally.sums[ORACLE].counts(order) >= 2, tally.fact("weight", 1.0, order)
     if usable.all():
-        return order, []
+        return order, weight, []
     fact = f"{(~usable).sum():,} of {len(order):,} snapshots have a single oracle replay or none"
-    if np.average(~usable, weights=tally.fact("weight", 1.0, order)) > MAX_UNUSABLE_SHARE:
+    if np.average(~usable, weights=weight) > MAX_UNUSABLE_SHARE:
         raise TableError(
             f"{fact}. Noise cannot be told from signal without at least 2 replays per snapshot. "
             "Rows with the same `game` and `snapshot` must be replays of one position."
         )
-    return order[usable], [f"{fact}, and were left out."]
+    return order[usable], weight[usable], [f"{fact}, and were left out."]
 
 
 def _check_measurable(snapshots: Snapshots) -> None:
@@ -124,7 +132,8 @@ def _phases(names: list[str], phase: Ints, progress: Ints, weight: Floats) -> tu
     """Numbers the phases in the order of play. `progress` is the rank of each snapshot's name."""
     if not names:
         return phase, ()
-    used, phase = np.unique(phase, return_inverse=True)
+    used = np.flatnonzero(np.bincount(phase))
+    phase = np.searchsorted(used, phase)
     names = [names[index] for index in used]
     numbers = np.asarray(
         pd.to_numeric([name.replace(",", ".") for name in names], errors="coerce"), np.float64

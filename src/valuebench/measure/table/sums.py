@@ -20,7 +20,7 @@ def with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
 class Sums:
     def __init__(self) -> None:
         self._count: Ints = np.zeros(0, np.int64)
-        self._outcomes: Ints = np.zeros((0, 0), np.int64)
+        self._outcomes: NDArray[Any] = np.zeros((0, 0), np.int32)
         # Sums are taken about one of the snapshot's own returns, so that they lose no precision to a large
         # mean, and equal returns have a variance of exactly 0.
         self._moments = {name: np.zeros(0) for name in ("origin", "sum", "squares")}
@@ -39,7 +39,7 @@ class Sums:
         if outcome is not None:
             self._outcomes = with_room(self._outcomes, rows)
             self._widen(int(outcome.max()) + 1)
-            np.add.at(self._outcomes.reshape(-1), snapshot * self._outcomes.shape[1] + outcome, 1)
+            np.add.at(self._outcomes.reshape(-1), snapshot * self._outcomes.shape[1] + outcome, np.int32(1))
 
     def _widen(self, classes: int) -> None:
         if classes > self._outcomes.shape[1]:
@@ -52,11 +52,16 @@ class Sums:
         """It gives up each array as it goes, so that the table is never held twice."""
         count, self._count = self.counts(snapshots), np.zeros(0, np.int64)
         self._widen(len(classes))
-        by_class, self._outcomes = self._outcomes[:, classes], np.zeros((0, 0), np.int64)
-        outcomes = _at(by_class, snapshots)
-        del by_class
+        by_class, self._outcomes = self._outcomes[:, classes], np.zeros((0, 0), np.int32)
         if not count.any():
-            return Replays(count, np.zeros(len(count)), np.zeros(len(count)), outcomes)
+            return Replays(
+                count,
+                np.zeros(len(count)),
+                np.zeros(len(count)),
+                np.zeros((len(count), len(classes)), np.int64),
+            )
+        outcomes = _at(by_class, snapshots).astype(np.int64)  # The estimators multiply them.
+        del by_class
         shift = _at(self._moments.pop("sum"), snapshots) / np.maximum(count, 1)
         squares = _at(self._moments.pop("squares"), snapshots) - count * shift**2
         variance = np.maximum(squares, 0) / np.maximum(count - 1, 1)

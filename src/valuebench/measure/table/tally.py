@@ -113,15 +113,15 @@ class Tally:
         """Phases or outcomes, in the letter case that the table gave them."""
         return tuple(self._spellings.get(name, name) for name in names)
 
-    def ids(self) -> tuple[Ints, Ints]:
-        """Each snapshot's numbers in `games` and in `snapshot_names`."""
-        game, name = np.divmod(self._snapshots.ids(), 1 << _ID_BITS)
-        return game, name
+    def hand_over_ids(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Each snapshot's numbers in `games` and in `snapshot_names`. No row can be added after this."""
+        ids, self._snapshots = self._snapshots.ids(), IdNumbering()
+        return (ids >> _ID_BITS).astype(np.int32), ids.astype(np.int32)
 
     def fact(self, name: str, default: float, snapshots: Ints) -> Floats:
-        return (
-            self._facts[name][snapshots] if name in self._facts else np.full(len(snapshots), float(default))
-        )
+        """It is given up, like the next, so that the table is never held twice."""
+        found = self.fact_if_given(name, snapshots)
+        return np.full(len(snapshots), float(default)) if found is None else found
 
     def fact_if_given(self, name: str, snapshots: Ints) -> Floats | None:
-        return self._facts[name][snapshots] if name in self._facts else None
+        return self._facts.pop(name)[snapshots] if name in self._facts else None
