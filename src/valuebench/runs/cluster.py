@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from pickle import PicklingError
 from typing import Any, Final
 from unittest.mock import patch
 
@@ -89,7 +90,7 @@ class Cluster:
         """A worker is replaced after `lifetime` shards."""
         try:
             luggage = Luggage.pack(job, self.carried)
-        except (TypeError, AttributeError, ValueError) as error:
+        except (PicklingError, TypeError, AttributeError, ValueError) as error:
             raise unsendable(error) from error
         with self._joined() as ray:
             if not self.uses_cores and not ray.cluster_resources().get("GPU"):

@@ -18,7 +18,7 @@ class Numbering:
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64).take(codes)
 
     def keys(self, numbers: NDArray[Any]) -> NDArray[np.object_]:
-        return np.array(list(self.numbers), object)[numbers]
+        return np.array(list(self.numbers), object).take(numbers)
 
     def __len__(self) -> int:
         return len(self.numbers)
