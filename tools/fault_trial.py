@@ -18,6 +18,7 @@ _ROOT = Path(__file__).resolve().parents[1]
 _PPO = "--clone-games 0 --round-games 1024 --test-games 200"
 COMMANDS = {
     "ceiling": "mahjong --games 100 --save-snapshots",
+    "ceiling ptcg": f"--episodes {_ROOT}/tests/episodes/recorded --snapshots 8 --replays 4",
     "atlas": "leduc leduc@random --games 8000",
     "match": "mahjong rules random --games 60000",
     "gauntlet": "mahjong rules random argmax --games 1600",
@@ -106,7 +107,7 @@ def main(out: str, kills: str = "50", *names: str) -> None:
     names, total = names or (*COMMANDS,), Counter[str]()
     for number, name in enumerate(names):
         shutil.rmtree(folder := Path(out, f"fault-trial-{name}"), ignore_errors=True)
-        command = [sys.executable, "-c", _START, name, *COMMANDS[name].split()]
+        command = [sys.executable, "-c", _START, *f"{name} {COMMANDS[name]}".split()]
         total += (
             counts := trial(command, folder, len(range(number, int(kills), len(names))), random.Random())
         )

@@ -62,7 +62,6 @@ _SMALL_BESIDE = {  # These options exclude some of the above.
     "--replay ": "",
     "audit RUN": "",
     "--prediction": "",
-    "--start": "--round-games 4 --sims 2 --test-games 16",
     "train ptcg --episodes": "--test-games 16",
 }
 _USERS_CODE = {
@@ -96,7 +95,11 @@ class Example(NamedTuple):
         if words[0] == "tensorboard":
             return [*words, "--inspect"]
         beside = (more for option, more in _SMALL_BESIDE.items() if option in self.text)
-        return [*words, *next(beside, _SMALL.get(words[1], "")).split()]
+        small = next(beside, _SMALL.get(words[1], ""))
+        return [
+            *words,
+            *(re.sub(r"--(clone-)?games \d+", "", small) if "--start" in words else small).split(),
+        ]
 
 
 def examples() -> Iterator[Example]:

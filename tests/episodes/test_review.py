@@ -108,6 +108,40 @@ def test_ceiling_weighs_each_decision_of_the_episodes_alike():
     assert "Not tested" in " ".join(str(audited).split())  # Other players' results can show no leak.
 
 
+@pytest.mark.parametrize("out", ["run", None])
+def test_episodes_are_read_once_unless_they_change(monkeypatch, out):
+    names, read = [], corpus._read
+
+    def counted(path):
+        names.append(path.name)
+        if len(names) == 2:
+            raise InterruptedError
+        return read(path)
+
+    for name, source in (("a.json", TIMEOUT), ("b.json", VERSION_1)):
+        save(load(source), name)
+    monkeypatch.setattr(corpus, "_read", counted)
+    options = {"episodes": ".", "snapshots": 2, "out": out, **SMALL}  # The run's own files lie among them.
+    with pytest.raises(InterruptedError):
+        ceiling("ptcg", **options)
+    first, again = ceiling("ptcg", **options), ceiling("ptcg", **options)
+    assert names == ["a.json", "b.json", "b.json"]
+    assert (again.ceiling, again.notes) == (first.ceiling, first.notes)
+    save({"name": "connectx", "steps": []}, "a.json")
+    with pytest.raises(valuebench.EpisodeError, match="connectx"):
+        ceiling("ptcg", **options)
+
+
+def test_another_runs_folder_is_refused_before_any_episode_is_read():
+    ceiling("leduc", games=20, out="leduc")
+    Path("mine").mkdir()
+    Path("mine/notes.txt").touch()
+    for out, message in (("leduc", "another run"), ("mine", "other files")):
+        with pytest.raises(valuebench.RunError, match=message):
+            ceiling("ptcg", episodes=RECORDED, out=out)
+        assert not Path(out, ".episodes").exists()
+
+
 def test_ceiling_says_what_it_leaves_out(monkeypatch):
     shutil.copytree(RECORDED, "episodes")
     save(load(TIMEOUT), "episodes/copy.json")

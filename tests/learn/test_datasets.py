@@ -21,7 +21,7 @@ from valuebench.learn.selfplay import SelfPlay, packed_states
 from valuebench.learn.watching import Watching
 from valuebench.nets.layers import Shape
 from valuebench.nets.net import Design
-from valuebench.runs.folder import encode_shard
+from valuebench.runs.folder import RunFolder, encode_shard
 from valuebench.runs.progress import Progress
 
 
@@ -115,7 +115,7 @@ def test_self_play_labels_each_move_with_its_own_lead_and_reanalyzes(monkeypatch
 def test_episodes_give_their_players_choices_and_only_true_outcomes(ptcg):
     episodes = [played_on_ours(("lucario", "dragapult"), rules_agent(ptcg), seed) for seed in range(3)]
     paths = [save(each, f"{number}.json") for number, each in enumerate(episodes)]
-    corpus = load_corpus([*paths, TIMEOUT], 1, Progress(shown=False))
+    corpus = load_corpus([*paths, TIMEOUT], RunFolder(Path()), 1, Progress(shown=False))
     shard = Recorded(ptcg, corpus, list(range(len(corpus.games)))).play_shard(0)
     are_rules = np.repeat(shard["choice_game"] < 3, shard["moves"])
     assert shard["chosen"].sum() == len(shard["moves"]) > 200

@@ -27,6 +27,7 @@ from valuebench.learn.ppo.rollouts import Rollout
 from valuebench.learn.ppo.towers import first_towers
 from valuebench.learn.ppo.variance import gradient_variances
 from valuebench.learn.presets import Pace
+from valuebench.learn.threads import crew_of
 from valuebench.learn.trainee import Trainee
 from valuebench.nets.layers import Shape
 from valuebench.nets.stored import load_net, save_net
@@ -150,6 +151,23 @@ def test_any_start_explores_as_much_as_is_asked(leduc, exploring):
     firsts = played.counts.cumsum() - played.counts
     strays = played.logits[firsts + played.picks] < np.maximum.reduceat(played.logits, firsts)
     assert strays.mean() == pytest.approx(exploring, rel=0.4)
+
+
+def test_unless_it_is_set_the_rate_keeps_updates_small(leduc):
+    def trained(**given):
+        genes, blanks = Genes(exploring=0.02, **given), leduc.game.blank_states()
+        towers = first_towers(load_simulator("leduc"), blanks, random_net(leduc.game), Shape(), genes, 0)
+        pupil, drifts = learner.Learner(genes, *towers, "cpu"), []
+        with crew_of(1) as crew:
+            for key in range(6):
+                played = rollout(leduc, 256, key=key, policy=pupil.policy.tower())
+                drifts.append(pupil.update(played, key, crew)["kl"])
+        return np.mean(drifts), pupil.rate
+
+    # Small batches give an update as many steps as a long game's has.
+    free, fixed = trained(batch=16), trained(batch=16, rate=0.001)
+    assert 0.003 < free[0] < 0.015 < fixed[0]
+    assert free[1] < fixed[1] == trained()[1] == 0.001
 
 
 def files(folder):

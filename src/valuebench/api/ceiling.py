@@ -81,7 +81,9 @@ def ceiling(
         Progress(shown=progress),
     )
 
-    corpus = None if episodes is None else corpus_for(game, Path(episodes), decks, precision, cores, shown)
+    corpus = (
+        None if episodes is None else corpus_for(game, Path(episodes), decks, precision, out, cores, shown)
+    )
     declared = declarations(perfect_information, future_chance)
     simulator = load_simulator(game, policy, declared, shown, decks)
     traits = simulator.traits

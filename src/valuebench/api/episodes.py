@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine, load_game
 from valuebench.errors import ValuebenchError
+from valuebench.runs.folder import open_groundwork
 from valuebench.runs.progress import Progress
 
 if TYPE_CHECKING:
@@ -13,7 +14,13 @@ if TYPE_CHECKING:
 
 
 def corpus_for(
-    game: Any, source: Path, decks: Any, precision: float | None, workers: int, progress: Progress
+    game: Any,
+    source: Path,
+    decks: Any,
+    precision: float | None,
+    out: str | Path | None,
+    workers: int,
+    progress: Progress,
 ) -> "Corpus":
     if str(getattr(game, "name", game)).lower() != "ptcg":
         raise ValuebenchError("--episodes is for ptcg only.")
@@ -22,5 +29,6 @@ def corpus_for(
     from valuebench.episodes.corpus import episode_files, load_corpus
 
     paths = episode_files(source)
-    load_engine(load_game("ptcg"), progress)
-    return load_corpus(paths, workers, progress)
+    with open_groundwork(Path(out) if out else None, "episodes", source) as folder:
+        load_engine(load_game("ptcg"), progress)
+        return load_corpus(paths, folder, workers, progress)

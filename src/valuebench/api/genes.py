@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from valuebench.api.options import one_of
 from valuebench.errors import ValuebenchError
-from valuebench.learn.ppo.genes import CRITIC_MODES, SPANS, Genes, is_read
+from valuebench.learn.ppo.genes import CRITIC_MODES, SPANS, is_read
 
 _FLAGS: Final = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
@@ -23,7 +23,7 @@ def _value(name: str, given: Any) -> Any:
         return _word(given)
     if name not in SPANS:
         raise ValuebenchError(f"There is no gene {name!r}. Write NAME=VALUE, with one of {', '.join(SPANS)}.")
-    kind, (least, most, _) = type(getattr(Genes(), name)), SPANS[name]
+    kind, (least, most, _) = type(SPANS[name].evolved[0]), SPANS[name]
     try:
         number = float(_FLAGS.get(_word(given), given) if kind is bool else given)
     except (TypeError, ValueError):

@@ -88,7 +88,9 @@ def train(
     if first and not (first.policy and first.critic):
         raise WeightsError(f"To start from, {start} needs both a policy and a critic.")
     corpus = (
-        None if episodes is None else corpus_for(game, Path(episodes), (), None, campus.workers, campus.shown)
+        None
+        if episodes is None
+        else corpus_for(game, Path(episodes), (), None, out, campus.workers, campus.shown)
     )
     teaching, hints = Teaching(target), hints and played.defines("expert")
     source = (

@@ -4,11 +4,10 @@ import hashlib
 import json
 import zlib
 from base64 import b64decode, b64encode
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
@@ -20,8 +19,9 @@ from valuebench.episodes.reading import SUFFIXES, read_episode
 from valuebench.errors import EpisodeError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.state import Ptcg
+from valuebench.runs.executor import Executor
+from valuebench.runs.folder import RunFolder, Shard
 from valuebench.runs.progress import Progress
-from valuebench.runs.workers import on_processes, on_threads
 
 MAX_EPISODES: Final = 50_000
 _WORTH_PROCESSES: Final = 32  # Episodes. Each process must first load the engine.
@@ -53,7 +53,8 @@ def episode_files(source: Path) -> list[Path]:
         raise EpisodeError(f"There is no folder of episodes {source}.")
     if not source.is_dir():
         return [source]
-    paths = sorted(path for path in source.rglob("[!.]*") if path.name.lower().endswith(SUFFIXES))
+    found = (path for path in source.rglob("[!.]*") if path.name.lower().endswith(SUFFIXES))
+    paths = sorted(path for path in found if not RunFolder(path.parent).has_begun)
     if not paths:
         raise EpisodeError(f"{source} holds no episode: no file ends in {' or '.join(SUFFIXES)}.")
     if len(paths) > MAX_EPISODES:
@@ -61,15 +62,21 @@ def episode_files(source: Path) -> list[Path]:
     return paths
 
 
-def load_corpus(paths: list[Path], workers: int, progress: Progress) -> Corpus:
-    """Leaves out what it cannot use, and says so."""
-    spread = on_processes if workers > 1 and len(paths) >= _WORTH_PROCESSES else on_threads
-    made, found = spread(partial(_read, paths), list(range(len(paths))), workers), {}
-    with closing(made), progress.track(f"Reading {len(paths):,} episodes", 0, len(paths)) as advance:
-        for index, encoded in made:
-            found[index] = json.loads(encoded)
-            advance()
-    rows = [found[index] for index in range(len(paths))]
+def _stamp(paths: list[Path]) -> str:
+    """It changes with any of the files, and with the rules that they are followed by."""
+    digest = hashlib.sha256(repr((GAME.version, dtype_of(Ptcg))).encode())
+    for path in filter(Path.exists, paths):
+        status = path.stat()
+        digest.update(repr((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode())
+    digest.update(repr(paths).encode())
+    return digest.hexdigest()[:16]
+
+
+def load_corpus(paths: list[Path], folder: RunFolder, workers: int, progress: Progress) -> Corpus:
+    """Leaves out what it cannot use, and says so. What it has read is kept in the folder."""
+    executor, stage = Executor(folder, workers, progress, len(paths) >= _WORTH_PROCESSES), _stamp(paths)
+    executor.complete(stage, f"Reading {len(paths):,} episodes", len(paths), partial(_shard, paths))
+    rows = [json.loads(shard["row"].item()) for shard in folder.read_shards(stage, len(paths))]
     refusals = [row["refusal"] for row in rows if "refusal" in row]
     usable = [row for row in rows if "games" in row]
     distinct = list({tuple(row["games"]): row for row in usable}.values())
@@ -103,21 +110,22 @@ def _some(heading: str, items: list[str]) -> str:
     return f"{heading}: {len(items):,}. {' '.join(items[:_MOST_NAMED])}{more}" if items else ""
 
 
-def _read(paths: list[Path], index: int) -> tuple[int, bytes]:
+def _shard(paths: list[Path], index: int) -> Shard:
+    return {"row": np.array(json.dumps(_read(paths[index])).encode())}
+
+
+def _read(path: Path) -> dict[str, Any]:
     try:
-        games = follow(engine_for(GAME), read_episode(paths[index]))
+        games = follow(engine_for(GAME), read_episode(path))
     except EpisodeError as error:
-        return index, json.dumps({"refusal": " ".join(str(error).split())}).encode()
+        return {"refusal": " ".join(str(error).split())}
     prompts = [take(game.states, np.flatnonzero(game.states["seat"] != GAME_OVER)) for game in games]
-    row = {
+    return {
         "games": [b64encode(zlib.compress(states.tobytes())).decode() for states in prompts if len(states)],
         "plays": [
             (game.choices, int(game.states["result"][-1]))
             for game, states in zip(games, prompts, strict=True)
             if len(states)
         ],
-        "departures": [
-            f"{paths[index].name} at step {game.departure.step}." for game in games if game.departure
-        ],
+        "departures": [f"{path.name} at step {game.departure.step}." for game in games if game.departure],
     }
-    return index, json.dumps(row).encode()

@@ -6,7 +6,7 @@ import json
 import platform
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,10 @@ def _is_whole(path: Path) -> bool:
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+
+    @property
+    def has_begun(self) -> bool:
+        return (self.path / MANIFEST).exists() and (self.path / "shards").is_dir()
 
     def shard_path(self, stage: str, index: int) -> Path:
         return self.path / "shards" / f"{stage}-{index:06}.npz"
@@ -100,9 +104,7 @@ def open_run(
     settings = json.loads(json.dumps(settings))
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]
     path = out or root / f"{command}-{label}-{digest}"
-    if path.exists() and not path.is_dir():
-        raise RunError(f"{path} is a file. Give --out a folder.")
-    path.mkdir(parents=True, exist_ok=True)
+    _make_folder(path)
     _check_owner(path, command, settings)
     try:
         held = FileLock(path / _LOCK).acquire(blocking=False)
@@ -115,18 +117,42 @@ def open_run(
             }
             manifest = {"format": FORMAT, "command": command, "settings": settings, "versions": versions}
             write_text(path / MANIFEST, json.dumps(manifest, indent=2) + "\n")
+        (path / "shards").mkdir(exist_ok=True)
         for folder in (path, path / "shards"):  # Any other folder inside is another run's.
             for partial in folder.glob(f"*{PARTIAL_SUFFIX}"):
                 partial.unlink()
         yield RunFolder(path)
 
 
+def open_groundwork(out: Path | None, setting: str, source: Path) -> AbstractContextManager[RunFolder]:
+    """For the work that finds one of a run's settings, and so comes before its folder can be opened."""
+    if out:
+        _make_folder(out)
+        if _holds_a_run(out) and not _read_manifest(out, " Give another --out.").get(setting):
+            raise RunError(f"{out} holds another run, with no {setting}. Give another --out.")
+    return open_run(
+        out and out / f".{setting}", setting, "read", {} if out else {"of": str(source.resolve())}
+    )
+
+
+def _make_folder(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise RunError(f"{path} is a file. Give --out a folder.")
+    path.mkdir(parents=True, exist_ok=True)
+
+
+def _holds_a_run(path: Path) -> bool:
+    if (path / MANIFEST).exists():
+        return True
+    # Hidden files are the lock, groundwork, a half-written manifest, or a file manager's.
+    if any(not entry.name.startswith(".") for entry in path.iterdir()):
+        raise RunError(f"{path} holds other files and is no run folder. Give a new or empty --out.")
+    return False
+
+
 def _check_owner(path: Path, command: str, settings: dict[str, Any]) -> bool:
     """Whether the folder holds this very run. Refuses it if it holds anything else."""
-    if not (path / MANIFEST).exists():
-        # Hidden files are the lock, a half-written manifest, or a file manager's.
-        if any(not entry.name.startswith(".") for entry in path.iterdir()):
-            raise RunError(f"{path} holds other files and is no run folder. Give a new or empty --out.")
+    if not _holds_a_run(path):
         return False
     stored = _read_manifest(path, " Give another --out.")
     wanted = {"command": command, **settings}

@@ -11,7 +11,7 @@ _PREDICTION_COST: Final = 0.25
 
 class Genes(NamedTuple):
     critic_mode: str = STANDALONE
-    rate: float = 1e-3
+    rate: float | None = None  # Unless it is set, it follows how far each update moves the policy.
     clip: float = 0.2
     entropy: float = 0.03  # Its weight in the loss.
     epochs: int = 1
@@ -74,5 +74,9 @@ def is_read(gene: str, mode: str) -> bool:
 
 
 def spelt(genes: Genes) -> dict[str, Any]:
-    """Those that its mode reads."""
-    return {name: value for name, value in genes._asdict().items() if is_read(name, genes.critic_mode)}
+    """Those that are set, and that its mode reads."""
+    return {
+        name: value
+        for name, value in genes._asdict().items()
+        if value is not None and is_read(name, genes.critic_mode)
+    }

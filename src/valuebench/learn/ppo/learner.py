@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import isfinite
+from math import isfinite, sqrt
 from typing import Any, Final
 
 import numpy as np
@@ -26,15 +26,23 @@ _NEW_CRITIC_RATE, _FITTED_CRITIC_RATE = 2e-3, 1.5e-4
 _CRITIC_POSITIONS: Final = 16  # Of a game, in an epoch. They share one outcome, so more add little.
 _CRITIC_BATCH: Final = 256
 _WARM_UP_STEPS: Final = 32
+_FIRST_RATE, _HIGHEST_RATE = 1e-4, 1e-3
+_DRIFT: Final = 0.01  # The KL divergence that an update should have, on average over its steps.
 _AVERAGING: Final = 4  # Update n has so many times the weight that a plain mean would give it.
 
 Figures = dict[str, float]
 
 
+def next_rate(rate: float, drift: float) -> float:
+    """No one rate suits all: a long game's update has more steps, and a sharpened policy moves further."""
+    return min(_HIGHEST_RATE, rate * sqrt(_DRIFT / min(max(drift, _DRIFT / 4), _DRIFT * 4)))
+
+
 class Learner:
     def __init__(self, genes: Genes, policy: Tower, critic: Tower | None, device: str) -> None:
         self.genes, self.updates, self._steps = genes, 0, 0
-        self.policy = Trainee(policy, Pace(rate=genes.rate, weight_decay=0, table_boost=_TABLE_BOOST), device)
+        self.policy = Trainee(policy, Pace(rate=1, weight_decay=0, table_boost=_TABLE_BOOST), device)
+        self.rate = genes.rate or _FIRST_RATE  # Each of the policy's steps takes this share of 1.
         self.critic, self.sight = None, critic.design.sight if critic else BLIND
         if critic:
             rate = _FITTED_CRITIC_RATE if critic.weights["value.out.weight"].any() else _NEW_CRITIC_RATE
@@ -80,6 +88,8 @@ class Learner:
         figures = self._learn(played, key, crew) if len(played) else {}
         if not all(map(isfinite, figures.values())):
             raise Diverged("Training has diverged: its loss is no longer a number. Lower the gene rate.")
+        if figures and self.genes.rate is None:
+            self.rate = next_rate(self.rate, figures["kl"])
         self.updates += 1
         share, latest = _AVERAGING / (self.updates + _AVERAGING - 1), self.policy.tower().weights
         self.average = replace(
@@ -102,7 +112,8 @@ class Learner:
                 crew.check()
                 loss, figures = self._policy_loss(played, rows, scaled, targets)
                 self._steps += 1
-                noted.append([self.policy.descend(loss, min(1, self._steps / _WARM_UP_STEPS)), *figures])
+                warmth = min(1, self._steps / _WARM_UP_STEPS)
+                noted.append([self.policy.descend(loss, self.rate * warmth), *figures])
             return dict(zip(("loss", "entropy", "kl"), np.mean(noted, 0).tolist(), strict=True))
 
         def train_critic() -> Figures:
@@ -122,6 +133,7 @@ class Learner:
         return {
             **of_policy,
             **of_critic,
+            "rate": self.rate,
             "explained": float(explained),
             "return": float(played.own(played.returns[played.games]).mean()),
         }
@@ -133,12 +145,13 @@ class Learner:
         parts = {name: each.state() for name, each in self._trainees().items()} | {
             "average": self.average.weights
         }
-        return {"counts": np.array([self.updates, self._steps])} | {
+        return {"counts": np.array([self.updates, self._steps]), "rate": np.array(self.rate)} | {
             f"{name}/{part}": array for name, arrays in parts.items() for part, array in arrays.items()
         }
 
     def restore(self, state: Arrays) -> None:
         self.updates, self._steps = state["counts"].tolist()
+        self.rate = float(state["rate"])
         for name, trainee in self._trainees().items():
             trainee.restore(under(name, state))
         self.average = replace(self.average, weights=under("average", state))
