@@ -10,9 +10,10 @@ import valuebench
 from support import leduc_exact
 from support.running import assert_close
 from support.towers import QUIET
-from valuebench.learn.ppo import evolution, field
+from valuebench.learn.ppo import evolution, field, keeping
 from valuebench.learn.ppo.field import Outcome
 from valuebench.learn.ppo.genes import Genes
+from valuebench.learn.ppo.learner import Learner
 from valuebench.learn.presets import EVOLUTION
 
 SMALL = {
@@ -57,9 +58,9 @@ def test_breeding_finds_a_planted_best_and_shuns_an_edge_that_collapses():
 def test_the_winner_is_scored_on_fresh_seeds_and_a_search_carries_on(monkeypatch):
     entries, run = [], field._run
 
-    def noted(task, some, device, index):
+    def noted(task, some, home, index):
         entries.append(some[index])
-        return run(task, some, device, index)
+        return run(task, some, home, index)
 
     monkeypatch.setattr(field, "_run", noted)
     found = valuebench.evolve("leduc", generations=2, out="whole", **SMALL)
@@ -81,6 +82,28 @@ def test_the_winner_is_scored_on_fresh_seeds_and_a_search_carries_on(monkeypatch
     assert entries[:3] == searched[1:]
     for name in ("result.json", "best.safetensors"):
         assert Path("broken", name).read_bytes() == Path("whole", name).read_bytes()
+
+
+def test_a_run_that_was_under_way_goes_on_from_its_checkpoint(monkeypatch):
+    calls, update = [], Learner.update
+
+    def counted(*arguments):
+        calls.append(1)
+        if len(calls) == stop:
+            raise InterruptedError
+        return update(*arguments)
+
+    monkeypatch.setattr(Learner, "update", counted)
+    monkeypatch.setattr(keeping, "_CHECKPOINT_SECONDS", 0)
+    stop = None
+    valuebench.evolve("leduc", generations=1, out="whole", **SMALL)
+    unbroken, stop = len(calls), 2 * len(calls)  # The very last update.
+    with pytest.raises(InterruptedError):
+        valuebench.evolve("leduc", generations=1, out="broken", **SMALL)
+    valuebench.evolve("leduc", generations=1, out="broken", **SMALL)
+    assert len(calls) == 2 * unbroken + 1
+    assert Path("broken/result.json").read_bytes() == Path("whole/result.json").read_bytes()
+    assert not [*Path("broken/shards").glob("under-way*")]
 
 
 def test_a_run_that_diverges_is_refused_with_its_cause(monkeypatch):

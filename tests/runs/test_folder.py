@@ -167,3 +167,10 @@ def test_no_flipped_bit_passes_for_a_whole_shard():
         else:
             refused += 1
     assert refused > 4 * len(encoded)
+
+
+def test_a_run_that_has_let_go_of_its_folder_cannot_write_there():
+    with open_run(Path("run"), "test", "test", {}) as folder:
+        folder.write_shard("early", 0, b"")
+    with pytest.raises(RunError, match="has stopped"):
+        folder.write_shard("late", 0, b"")

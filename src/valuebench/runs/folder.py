@@ -51,7 +51,7 @@ def _is_whole(path: Path) -> bool:
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.is_given_up = path, False
 
     @property
     def has_begun(self) -> bool:
@@ -69,10 +69,16 @@ class RunFolder:
         return [*filter(_is_whole, sorted((self.path / "shards").glob(f"{stages}-*.npz")))]
 
     def write_shard(self, stage: str, index: int, encoded: bytes) -> None:
+        if self.is_given_up:  # A thread that was dropped must not write into the folder's next run.
+            raise RunError(f"The run in {self.path} has stopped.")
         path = self.shard_path(stage, index)
         path.parent.mkdir(exist_ok=True)
         with atomic_file(path) as file:
             file.write(encoded)
+
+    def discard(self, stages: str) -> None:
+        for path in (self.path / "shards").glob(f"{stages}-*.npz"):
+            path.unlink()
 
     def read_shards(self, stage: str, count: int, first: int = 0) -> Iterator[Shard]:
         """Each shard is open until the next is asked for, and reads an array only when it is used."""
@@ -121,7 +127,11 @@ def open_run(
         for folder in (path, path / "shards"):  # Any other folder inside is another run's.
             for partial in folder.glob(f"*{PARTIAL_SUFFIX}"):
                 partial.unlink()
-        yield RunFolder(path)
+        run = RunFolder(path)
+        try:
+            yield run
+        finally:
+            run.is_given_up = True
 
 
 def open_groundwork(out: Path | None, setting: str, source: Path) -> AbstractContextManager[RunFolder]:

@@ -1,6 +1,5 @@
 """Many runs of PPO at equal cost, a shard each."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 
 from valuebench.learn.ppo.genes import Genes
+from valuebench.learn.ppo.keeping import Checkpoints
 from valuebench.learn.ppo.learner import Diverged, under
 from valuebench.learn.ppo.trial import Task, Trial
 from valuebench.learn.ppo.variance import variance_left
@@ -18,7 +18,7 @@ from valuebench.learn.threads import crew_of
 from valuebench.nets.net import Net, put_together
 from valuebench.runs.cluster import has_lent_gpu
 from valuebench.runs.executor import Executor
-from valuebench.runs.folder import Shard
+from valuebench.runs.folder import RunFolder, Shard
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.score import mean_estimate
 
@@ -44,19 +44,25 @@ class Outcome:
     net: Net | None
 
 
-def _run(task: Task, entries: Sequence[Entry], device: str | None, index: int) -> Shard:
-    """Without a `device`, it is on a cluster, and takes any GPU that it is lent."""
-    entry, seconds, has_diverged = entries[index], 0.0, False
+class _Home(NamedTuple):
+    folder: RunFolder
+    stage: str  # Of the checkpoints, before each run's number.
+    device: str
+
+
+def _run(task: Task, entries: Sequence[Entry], home: _Home | None, index: int) -> Shard:
+    """Without a `home`, it is on a cluster: it has no checkpoints, and takes any GPU that it is lent."""
+    entry, has_diverged = entries[index], False
     if not entry.inherits_critic:
         task = replace(task, start=replace(task.start, critic=None))
-    device = device or ("cuda" if has_lent_gpu() and torch.cuda.is_available() else "cpu")
+    device = home.device if home else "cuda" if has_lent_gpu() and torch.cuda.is_available() else "cpu"
     with crew_of(1) as crew:
         trial = Trial(task.at_equal_cost(entry.genes), entry.genes, entry.key, entry.test_key, device, crew)
+        checkpoints = home and Checkpoints(home.folder, f"{home.stage}{index}", trial)
         try:
-            before = time.monotonic()
-            for event in trial.run():
-                seconds += (time.monotonic() - before) * isinstance(event, dict)
-                before = time.monotonic()
+            for _ in trial.run():
+                if checkpoints and checkpoints.are_due:
+                    checkpoints.write()
         except Diverged:
             has_diverged = True
         variances = None
@@ -67,7 +73,7 @@ def _run(task: Task, entries: Sequence[Entry], device: str | None, index: int) -
         "strengths": np.array([look.strength.value for look in trial.looks]),
         "has_diverged": np.array(has_diverged),
         "games": np.array(trial.learner.updates * trial.update_games),
-        "seconds": np.array(seconds),
+        "seconds": np.array(trial.seconds),
         "variances": np.array(variances or ()),
     }
     if entry.keeps_weights:
@@ -80,9 +86,11 @@ def _run(task: Task, entries: Sequence[Entry], device: str | None, index: int) -
 
 def run_field(school: School, task: Task, stage: str, title: str, entries: Sequence[Entry]) -> list[Outcome]:
     executor = Executor(school.folder, school.workers, school.shown, True, cluster=school.cluster)
+    home = _Home(school.folder, f"under-way-{stage}-", school.device)
     executor.complete(
-        stage, title, len(entries), partial(_run, task, entries, None if school.cluster else school.device)
+        stage, title, len(entries), partial(_run, task, entries, None if school.cluster else home)
     )
+    school.folder.discard(f"{home.stage}*")
     return [
         Outcome(
             tuple(shard["strengths"].tolist()),

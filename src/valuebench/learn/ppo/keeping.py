@@ -18,24 +18,40 @@ _SLOTS: Final = 2  # They take turns, so that damage to the latest checkpoint co
 _CHECKPOINT_SECONDS: Final = 20
 
 
-def _carry_on(folder: RunFolder, trial: Trial) -> int:
-    """Returns the slot to write next."""
-    progress = {}
-    for slot in filter(lambda slot: folder.has_shard(_STAGE, slot), range(_SLOTS)):
-        with np.load(folder.shard_path(_STAGE, slot), allow_pickle=False) as state:
-            progress[slot] = int(state["progress"])
-    if not progress:
-        return 0
-    latest = max(progress, key=progress.__getitem__)
-    with np.load(folder.shard_path(_STAGE, latest), allow_pickle=False) as state:
-        trial.restore(state)
-    if (begun := -(-trial.learner.updates // trial.round_updates)) > trial.task.rounds:
-        raise RunError(f"{folder.path} has come to round {begun}. Give --rounds {begun} or more.")
-    return (latest + 1) % _SLOTS
+class Checkpoints:
+    """Making one takes the trial to the latest that the stage holds."""
+
+    def __init__(self, folder: RunFolder, stage: str, trial: Trial) -> None:
+        self._folder, self._stage, self._trial = folder, stage, trial
+        self._slot, self._saved, progress = 0, time.monotonic(), {}
+        for slot in filter(lambda slot: folder.has_shard(stage, slot), range(_SLOTS)):
+            with np.load(folder.shard_path(stage, slot), allow_pickle=False) as state:
+                progress[slot] = int(state["progress"])
+        if progress:
+            latest = max(progress, key=progress.__getitem__)
+            with np.load(folder.shard_path(stage, latest), allow_pickle=False) as state:
+                trial.restore(state)
+            self._slot = (latest + 1) % _SLOTS
+
+    @property
+    def are_due(self) -> bool:
+        return time.monotonic() > self._saved + _CHECKPOINT_SECONDS
+
+    def write(self) -> float:
+        """Returns the seconds since the last."""
+        trial, before = self._trial, self._saved
+        progress = np.array(trial.learner.updates + len(trial.looks))
+        self._folder.write_shard(
+            self._stage, self._slot, encode_shard({**trial.state(), "progress": progress})
+        )
+        self._slot, self._saved = (self._slot + 1) % _SLOTS, time.monotonic()
+        return self._saved - before
 
 
 def run_kept(school: School, trial: Trial, recipe: dict[str, Any]) -> None:
-    folder, rounds, slot = school.folder, trial.task.rounds, _carry_on(school.folder, trial)
+    folder, rounds, checkpoints = school.folder, trial.task.rounds, Checkpoints(school.folder, _STAGE, trial)
+    if (begun := -(-trial.learner.updates // trial.round_updates)) > rounds:
+        raise RunError(f"{folder.path} has come to round {begun}. Give --rounds {begun} or more.")
     done, total = trial.learner.updates, rounds * trial.round_updates
     if 0 < done < total:
         school.shown.say(f"Carrying on in {folder.path}: {done:,} of {total:,} updates are done.")
@@ -44,7 +60,6 @@ def run_kept(school: School, trial: Trial, recipe: dict[str, Any]) -> None:
         figures = {"round": trial.best_round, "games": trial.looks[trial.best_round].games}
         save_net(folder.path / BEST_FILE, replace(trial.champion, recipe=recipe | {"ppo": figures}))
 
-    saved = time.monotonic()
     with school.shown.track(f"PPO, for {total * trial.update_games:,} games", done, total) as advance:
         for event in trial.run():
             if isinstance(event, Look):
@@ -59,9 +74,6 @@ def run_kept(school: School, trial: Trial, recipe: dict[str, Any]) -> None:
                 {"strength": event.strength.value} if isinstance(event, Look) else event
             ).items():
                 school.curves.add_scalar(f"ppo/{name}", value, trial.learner.updates * trial.update_games)
-            if isinstance(event, Look) or time.monotonic() > saved + _CHECKPOINT_SECONDS:
-                progress = np.array(trial.learner.updates + len(trial.looks))
-                folder.write_shard(_STAGE, slot, encode_shard({**trial.state(), "progress": progress}))
-                folder.seconds += time.monotonic() - saved
-                slot, saved = (slot + 1) % _SLOTS, time.monotonic()
+            if isinstance(event, Look) or checkpoints.are_due:
+                folder.seconds += checkpoints.write()
     save_champion()

@@ -1,6 +1,7 @@
 """One run of PPO: rounds of updates, each followed by an evaluation."""
 
 import json
+import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Final
@@ -57,6 +58,7 @@ class Trial:
         self.update_games = max(1, round(task.round_games / self.round_updates / genes.copies)) * genes.copies
         self.looks: list[Look] = []
         self.champion, self.best_round, self.capped = self.net(), 0, 0
+        self.seconds = 0.0  # Of training alone.
 
     def _key_of(self, *path: int) -> int:
         return int(derive_keys(self._key, *path)[0])
@@ -120,19 +122,23 @@ class Trial:
                 self._evaluate()
                 yield self.looks[-1]
             else:
-                played = self.play(self.update_games, learner.updates)
+                began, played = time.monotonic(), self.play(self.update_games, learner.updates)
                 self.capped += int(played.capped.sum())
-                yield learner.update(played, self._key_of(Stream.FITTING, learner.updates), self._crew)
+                figures = learner.update(played, self._key_of(Stream.FITTING, learner.updates), self._crew)
+                self.seconds += time.monotonic() - began
+                yield figures
 
     def state(self) -> Arrays:
         description, arrays = self.champion.taken_apart()
-        notes = json.dumps([description, self.best_round, self.capped, [*map(asdict, self.looks)]])
+        notes = json.dumps(
+            [description, self.best_round, self.capped, self.seconds, [*map(asdict, self.looks)]]
+        )
         return {**self.learner.state(), "notes": np.array(notes)} | {
             f"champion/{name}": each for name, each in arrays.items()
         }
 
     def restore(self, state: Arrays) -> None:
         self.learner.restore(state)
-        description, self.best_round, self.capped, looks = json.loads(str(state["notes"]))
+        description, self.best_round, self.capped, self.seconds, looks = json.loads(str(state["notes"]))
         self.champion = put_together(self._game, "of this run", description, under("champion", state))
         self.looks = [Look(**each | {"strength": Estimate(**each["strength"])}) for each in looks]
