@@ -153,21 +153,29 @@ def test_any_start_explores_as_much_as_is_asked(leduc, exploring):
     assert strays.mean() == pytest.approx(exploring, rel=0.4)
 
 
-def test_unless_it_is_set_the_rate_keeps_updates_small(leduc):
-    def trained(**given):
-        genes, blanks = Genes(exploring=0.02, **given), leduc.game.blank_states()
-        towers = first_towers(load_simulator("leduc"), blanks, random_net(leduc.game), Shape(), genes, 0)
-        pupil, drifts = learner.Learner(genes, *towers, "cpu"), []
-        with crew_of(1) as crew:
-            for key in range(6):
-                played = rollout(leduc, 256, key=key, policy=pupil.policy.tower())
-                drifts.append(pupil.update(played, key, crew)["kl"])
-        return np.mean(drifts), pupil.rate
+def trained(leduc, **given):
+    """The learner after six updates, and their mean KL divergence."""
+    genes, blanks = Genes(exploring=0.02, **given), leduc.game.blank_states()
+    towers = first_towers(load_simulator("leduc"), blanks, random_net(leduc.game), Shape(), genes, 0)
+    pupil, drifts = learner.Learner(genes, *towers, "cpu"), []
+    with crew_of(1) as crew:
+        for key in range(6):
+            played = rollout(leduc, 256, key=key, policy=pupil.policy.tower())
+            drifts.append(pupil.update(played, key, crew)["kl"])
+    return pupil, np.mean(drifts)
 
+
+def test_unless_it_is_set_the_rate_keeps_updates_small(leduc):
     # Small batches give an update as many steps as a long game's has.
-    free, fixed = trained(batch=16), trained(batch=16, rate=0.001)
-    assert 0.003 < free[0] < 0.015 < fixed[0]
-    assert free[1] < fixed[1] == trained()[1] == 0.001
+    (free, drift), (fixed, fixed_drift) = trained(leduc, batch=16), trained(leduc, batch=16, rate=0.001)
+    assert 0.003 < drift < 0.015 < fixed_drift
+    assert free.rate < fixed.rate == trained(leduc)[0].rate == 0.001
+
+
+def test_a_reward_predictor_learns_however_slowly_the_policy_does(leduc):
+    pupil, drift = trained(leduc, critic_mode="reward_predictor", rate=1e-7)
+    assert drift < 1e-6
+    assert np.abs(pupil.policy.tower().weights["value.out.weight"]).max() > 1e-3
 
 
 def files(folder):

@@ -22,20 +22,21 @@ _MOMENTS: Final = ("exp_avg", "exp_avg_sq", "step")
 
 
 class Trainee:
-    def __init__(self, tower: Tower, pace: Pace, device: str) -> None:
+    def __init__(self, tower: Tower, pace: Pace, device: str, head_rate: float | None = None) -> None:
+        """With a `head_rate`, the value head always learns at that, whatever the pace and its share."""
         self.by, self._first, self._rate = Tensors(device), tower, pace.rate
         self._weights = {name: self.by.array(array.copy()) for name, array in tower.weights.items()}
         self.trained = {
             name: each.requires_grad_() for name, each in self._weights.items() if not name.endswith(".scale")
         }
-        groups = [
-            {
-                "params": [
-                    each for name, each in self.trained.items() if name.endswith(".table") == is_table
-                ],
-                "boost": boost,
-            }
-            for is_table, boost in ((False, 1.0), (True, pace.table_boost))
+        plain, tables, head = list[Any](), list[Any](), list[Any]()
+        for name, each in self.trained.items():
+            is_head = head_rate and name.startswith("value.out.")
+            (head if is_head else tables if name.endswith(".table") else plain).append(each)
+        groups: list[dict[str, Any]] = [
+            {"params": plain, "boost": 1.0},
+            {"params": tables, "boost": pace.table_boost},
+            {"params": head, "lr": head_rate or 0.0},
         ]
         self._optimizer = torch.optim.AdamW(
             groups, betas=(0.9, 0.99), weight_decay=pace.weight_decay, fused=True
@@ -73,7 +74,7 @@ class Trainee:
 
     def descend(self, loss: Any, share: float) -> float:
         """One step, at that share of the rate."""
-        for group in self._optimizer.param_groups:
+        for group in self._optimizer.param_groups[:-1]:
             group["lr"] = self._rate * share * group["boost"]
         self._optimizer.zero_grad()
         loss.backward()

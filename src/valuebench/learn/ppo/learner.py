@@ -41,8 +41,9 @@ def next_rate(rate: float, drift: float) -> float:
 class Learner:
     def __init__(self, genes: Genes, policy: Tower, critic: Tower | None, device: str) -> None:
         self.genes, self.updates, self._steps = genes, 0, 0
-        self.policy = Trainee(policy, Pace(rate=1, weight_decay=0, table_boost=_TABLE_BOOST), device)
-        self.rate = genes.rate or _FIRST_RATE  # Each of the policy's steps takes this share of 1.
+        self.rate = genes.rate or _FIRST_RATE
+        pace = Pace(rate=1, weight_decay=0, table_boost=_TABLE_BOOST)  # Each step takes `rate` as its share.
+        self.policy = Trainee(policy, pace, device, head_rate=_NEW_CRITIC_RATE)
         self.critic, self.sight = None, critic.design.sight if critic else BLIND
         if critic:
             rate = _FITTED_CRITIC_RATE if critic.weights["value.out.weight"].any() else _NEW_CRITIC_RATE
