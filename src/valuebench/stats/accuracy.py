@@ -29,7 +29,7 @@ def flip_rate(counts: Ints) -> Floats:
     counts: [snapshots, outcomes]. Returns [snapshots].
     """
     replays = counts.sum(axis=1)
-    rate: Floats = 1 - (counts * (counts - 1)).sum(axis=1) / (replays * (replays - 1))
+    rate: Floats = 1 - (np.einsum("so,so->s", counts, counts) - replays) / (replays * (replays - 1))
     return rate
 
 
@@ -40,7 +40,7 @@ def shares(counts: Ints) -> Floats:
 
 def commonest_share(counts: Ints) -> Floats:
     """In expectation, at least the best accuracy on the snapshot."""
-    share: Floats = shares(counts).max(axis=1)
+    share: Floats = counts.max(axis=1) / np.maximum(counts.sum(axis=1), 1)
     return share
 
 
@@ -105,7 +105,7 @@ def direct_bracket(population: Population, deep: Flags, too_low: Floats, too_hig
 def estimate_accuracy(population: Population, snapshots: Snapshots) -> Accuracy:
     counts = snapshots.oracle.outcomes
     flips = population.interval(population.mean(flip_rate(counts)))
-    by_class = [population.mean(column) for column in shares(counts).T]
+    by_class = [population.mean(column / snapshots.oracle.count) for column in counts.T]
     majority = population.interval(max(by_class, key=lambda draws: draws[0]))
 
     direct = direct_bracket(population, snapshots.deep, held_out_share(counts), commonest_share(counts))

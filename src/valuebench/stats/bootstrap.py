@@ -43,7 +43,7 @@ class Population:
         self._blocks = min(self._games, MAX_BLOCKS)
         self._block_of_game = np.arange(self._games) % self._blocks
         self._chosen = np.ones(len(game), np.bool_) if chosen is None else chosen
-        self._rows = np.flatnonzero(self._chosen)
+        self._rows = slice(None) if chosen is None else np.flatnonzero(chosen)  # A slice copies nothing.
         self._weight = weight[self._rows] / weight[self._rows].mean()
         self._game_weight = self.game_sums(np.ones_like(weight))
         self._total_weight = self._resum(self._game_weight)

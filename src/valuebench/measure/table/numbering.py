@@ -17,8 +17,10 @@ class Numbering:
         numbers = self.numbers
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64).take(codes)
 
-    def keys(self, numbers: NDArray[Any]) -> NDArray[np.object_]:
-        return np.array(list(self.numbers), object).take(numbers)
+    def hand_over(self, numbers: NDArray[Any]) -> NDArray[np.object_]:
+        """The keys of those numbers. It forgets them all, since they may be millions."""
+        keys, self.numbers = np.array(list(self.numbers), object), {}
+        return keys.take(numbers)
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -60,6 +60,9 @@ def summarize(
         name_rank[name_number],
         weight,
     )
+    game_names = tally.games.hand_over(game_number if named else game_number[:0])
+    snapshot_names = tally.snapshot_names.hand_over(name_number if named else name_number[:0])
+    del game_number, name_number, game_rank  # Memory peaks next, while the sums are put in order.
     outcomes = list(tally.outcomes.numbers)
     classes = np.argsort(_ranks(outcomes))
     snapshots = Snapshots(
@@ -82,10 +85,10 @@ def summarize(
     return Summary(
         snapshots,
         notes,
-        game_names=tally.games.keys(game_number if named else game_number[:0]),
-        snapshot_names=tally.snapshot_names.keys(name_number if named else name_number[:0]),
+        game_names=game_names,
+        snapshot_names=snapshot_names,
         prediction=prediction,
-        predicted_outcome=None if calls is None else tally.calls.keys(calls.astype(np.int64)),
+        predicted_outcome=None if calls is None else tally.calls.hand_over(calls.astype(np.int64)),
         source_return=tally.fact_if_given("source_return", kept),
     )
 
