@@ -38,6 +38,8 @@ class Traits:
     phases: tuple[tuple[int, str], ...] = DOUBLING_PHASES  # Each phase's first turn, and its name.
     perfect_information: bool = False
     only_wins_count: bool = False  # Two seats, and returns of 1, 0 or -1. A match goes by its score.
+    # The least and the most that one seat's return can be. A sequential match needs it.
+    return_range: tuple[float, float] | None = None
     # False vouches that no card is dealt ahead, so that it is no fault if a new seed changes nothing.
     future_chance: bool = True
     # Whether `resample` draws from the true posterior when every seat plays uniformly at random.
