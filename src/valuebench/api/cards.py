@@ -27,6 +27,7 @@ class FoundCard:
     name: str
     description: str
     implemented: bool
+    printings: tuple[str, ...]  # A Pokémon's set codes and numbers.
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,10 +39,16 @@ class CardsResult:
 
     def __rich__(self) -> Group:
         rows = [
-            (card.name, str(card.id), card.description, "yes" if card.implemented else "no")
+            (
+                card.name,
+                str(card.id),
+                card.description,
+                ", ".join(card.printings),
+                "yes" if card.implemented else "no",
+            )
             for card in self.cards
         ]
-        return Group(terminal.table(("Card", "ID", "What it is", "Implemented"), [*rows]))
+        return Group(terminal.table(("Card", "ID", "What it is", "Printings", "Implemented"), [*rows]))
 
     def __repr__(self) -> str:
         return terminal.as_text(self)
@@ -71,13 +78,18 @@ class DecksResult:
 
 
 def cards(query: str = "") -> CardsResult:
-    """The cards with that ID, or with that text in their name or in that of an attack or Ability."""
+    """Find cards by ID, by printing, or by a part of the name of the card, an attack or an Ability."""
     found = cards_matching(str(query))
     if not found:
         hint = f" Near it: {', '.join(near)}." if (near := similar_names(str(query), 3)) else ""
         raise ValuebenchError(f"No card fits {query!r}.{hint}")
     return CardsResult(
-        tuple(FoundCard(card.id, card.name, describe(card), not missing_parts(card)) for card in found)
+        tuple(
+            FoundCard(
+                card.id, card.name, describe(card), not missing_parts(card), tuple(map(str, card.printings))
+            )
+            for card in found
+        )
     )
 
 

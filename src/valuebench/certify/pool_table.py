@@ -1,15 +1,19 @@
 """Writes the card pool's tables from the official engine: names and numbers, and no rules text.
 
-Run it as `python -m valuebench.certify.pool_table`.
+Run it as `python -m valuebench.certify.pool_table [PRINTINGS.csv]...`. The engine knows no set codes, so a
+card keeps its printings, and gains those in the files, whose columns are `set`, `number` and `id`.
 """
 
 import csv
 import io
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from valuebench.files import write_text
-from valuebench.games.ptcg.cards.pool import ATTACKS_FILE, CARDS_FILE, ENERGY_LETTERS
+from valuebench.games.ptcg.cards.pool import ATTACKS_FILE, CARDS_FILE, ENERGY_LETTERS, Printing, pool
 from valuebench.official.library import all_attacks, all_cards
 
 _MARKS = {"ex": "ex", "megaEx": "mega", "tera": "tera", "aceSpec": "ace"}
@@ -19,7 +23,15 @@ def _letter(energy: int | None) -> str:
     return "" if energy is None else ENERGY_LETTERS[energy]
 
 
-def _card_row(card: dict[str, Any]) -> dict[str, Any]:
+def _printings(files: Iterable[Path]) -> dict[int, set[Printing]]:
+    printings = defaultdict(set, {card.id: set(card.printings) for card in pool().values()})
+    for path in files:
+        for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
+            printings[int(row["id"])].add(Printing(row["set"], row["number"]))
+    return printings
+
+
+def _card_row(card: dict[str, Any], printings: set[Printing]) -> dict[str, Any]:
     return {
         "id": card["cardId"],
         "name": card["name"],
@@ -34,6 +46,9 @@ def _card_row(card: dict[str, Any]) -> dict[str, Any]:
         "marks": " ".join(mark for field, mark in _MARKS.items() if card[field]),
         "skills": "|".join(skill["name"].strip() for skill in card["skills"]),
         "attacks": " ".join(map(str, card["attacks"])),
+        "printings": "|".join(
+            map(str, sorted(printings, key=lambda each: (each.set_code, len(each.number), each.number)))
+        ),
     }
 
 
@@ -54,13 +69,14 @@ def _as_csv(rows: list[dict[str, Any]]) -> str:
     return text.getvalue()
 
 
-def pool_tables() -> dict[Path, str]:
+def pool_tables(printing_files: Iterable[Path] = ()) -> dict[Path, str]:
+    printings = _printings(printing_files)
     return {
-        CARDS_FILE: _as_csv([_card_row(card) for card in all_cards()]),
+        CARDS_FILE: _as_csv([_card_row(card, printings[card["cardId"]]) for card in all_cards()]),
         ATTACKS_FILE: _as_csv([_attack_row(attack) for attack in all_attacks()]),
     }
 
 
 if __name__ == "__main__":
-    for path, table in pool_tables().items():
+    for path, table in pool_tables(map(Path, sys.argv[1:])).items():
         write_text(path, table)

@@ -1,16 +1,29 @@
-"""The official pool's names and numbers. `python -m valuebench.certify.pool_table` writes the tables."""
+"""The official pool's names and numbers. `python -m valuebench.certify.pool_table` writes the tables.
+
+The set codes and collector numbers are from TCGdex's card database (MIT licence), as of August 2026.
+"""
 
 import csv
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from valuebench.games.ptcg.terms import NONE
 
 CARDS_FILE: Final = Path(__file__).with_name("cards.csv")
 ATTACKS_FILE: Final = Path(__file__).with_name("attacks.csv")
 ENERGY_LETTERS: Final = "CGRWLPFDMN*T"
+
+
+class Printing(NamedTuple):
+    """A card's place in an English set, such as MEG 35."""
+
+    set_code: str
+    number: str
+
+    def __str__(self) -> str:
+        return f"{self.set_code} {self.number}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,7 @@ class Printed:
     marks: frozenset[str]  # Of "ex", "mega", "tera" and "ace".
     skills: tuple[str, ...]  # The names of a Pokémon's Abilities; for other cards, of their texts.
     attacks: tuple[PrintedAttack, ...]
+    printings: tuple[Printing, ...]  # A Pokémon's. Other cards are the same in every printing.
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
@@ -59,6 +73,7 @@ def pool() -> dict[int, Printed]:
             marks=frozenset(row["marks"].split()),
             skills=tuple(filter(None, row["skills"].split("|"))),
             attacks=tuple(attacks[number] for number in row["attacks"].split()),
+            printings=tuple(Printing(*each.split()) for each in row["printings"].split("|") if each),
             **{field: int(row[field]) for field in ("id", "type", "stage", "hp", "retreat")},
             **{
                 field: ENERGY_LETTERS.index(row[field]) if row[field] else NONE

@@ -1,5 +1,7 @@
 """Decks by name, file or folder, and the blank states that hold them."""
 
+import json
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,15 +12,17 @@ from typing import Final
 
 from valuebench.engine.layout import Records, zeros
 from valuebench.errors import DeckError
+from valuebench.games.ptcg.decks.json_lists import lines_of
 from valuebench.games.ptcg.decks.legality import faults_of
 from valuebench.games.ptcg.decks.names import folded
-from valuebench.games.ptcg.decks.reading import read_list
+from valuebench.games.ptcg.decks.reading import Reading, read_list
 from valuebench.games.ptcg.state import Ptcg
 
 SHIPPED_FOLDER: Final = Path(__file__).with_name("lists")
 MAX_BYTES: Final = 32_768
 MAX_DECKS: Final = 200
 _MOST_FAULTS: Final = 80
+_SUFFIXES: Final = (".csv", ".json", ".txt")
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,7 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED_FOLDER.glob("*.txt"))
 
 
-def _checked(name: str, where: str, text: str) -> Deck:
-    reading = read_list(text)
+def _checked(name: str, where: str, reading: Reading) -> Deck:
     if not reading.cards and not reading.doubtful:
         raise DeckError(
             f'{where} holds no deck list. Give a card ID a line, or lines such as "4 Ultra Ball".'
@@ -46,7 +49,11 @@ def _checked(name: str, where: str, text: str) -> Deck:
     return Deck(name, tuple(card.id for card in reading.cards))
 
 
-def _read(path: Path) -> Deck:
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def _reading_of(path: Path) -> Reading:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
@@ -55,15 +62,24 @@ def _read(path: Path) -> Deck:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise DeckError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
+    if not _is_json(path):
+        return read_list(text)
+    try:
+        return read_list("\n".join(lines_of(json.loads(text))), unit="Entry")
+    except (ValueError, RecursionError) as error:
+        raise DeckError(f"{path} cannot be read as JSON: {error}.") from None
+
+
+def _read(path: Path) -> Deck:
     name = path.resolve().parent.name if path.stem.lower() == "deck" else path.stem
-    return _checked(name, str(path), text)
+    return _checked(name, str(path), _reading_of(path))
 
 
 def load_deck(source: DeckSource) -> Deck:
     """A legal, playable deck from a file, the name of one that we ship, or 60 card IDs."""
     if not isinstance(source, str | Path):
         name, cards = (source.name, source.cards) if isinstance(source, Deck) else ("deck", source)
-        return _checked(name, "The deck", "\n".join(str(index(card)) for card in cards))
+        return _checked(name, "The deck", read_list("\n".join(str(index(card)) for card in cards)))
     if Path(source).exists() and not Path(source).is_dir():
         return _read(Path(source))
     for name in shipped_names():
@@ -74,12 +90,30 @@ def load_deck(source: DeckSource) -> Deck:
     raise DeckError(f"There is no deck file {source}. These decks go by name: {', '.join(shipped_names())}.")
 
 
+def _is_other_data(path: Path) -> bool:
+    """Return whether the file is JSON of some other kind, such as an agent's settings beside its deck."""
+    if not _is_json(path):
+        return False
+    if path.stat().st_size > MAX_BYTES:
+        return True
+    try:
+        reading = _reading_of(path)
+    except DeckError:
+        return False  # It is reported with the faults of the other lists.
+    return not reading.cards and not any(reading.doubtful)
+
+
 def _files_in(source: DeckSource) -> Sequence[DeckSource]:
     if not isinstance(source, str | Path) or not Path(source).is_dir():
         return [source]
-    files = sorted(path for path in Path(source).glob("[!.]*") if path.suffix.lower() in (".csv", ".txt"))
+    files = []
+    for path in sorted(path for path in Path(source).glob("[!.]*") if path.suffix.lower() in _SUFFIXES):
+        if _is_other_data(path):
+            logging.getLogger(__name__).warning("%s holds no deck list, and is left out.", path)
+        else:
+            files.append(path)
     if not files:
-        raise DeckError(f"{source} holds no .csv or .txt file.")
+        raise DeckError(f"{source} holds no deck list in a .csv, .json or .txt file.")
     return files
 
 

@@ -1,11 +1,14 @@
 """The rules of deck building, and whether every card has a script."""
 
 from collections import Counter
+from typing import Final
 
 from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.pool import plain_name
 from valuebench.games.ptcg.decks.reading import Reading
 from valuebench.games.ptcg.terms import DECK_SIZE, MOST_COPIES, CardType
+
+_MOST_HEADINGS: Final = 10
 
 
 def faults_of(reading: Reading) -> list[str]:
@@ -14,6 +17,9 @@ def faults_of(reading: Reading) -> list[str]:
     size = len(cards) + len(reading.doubtful)
     if size != DECK_SIZE:
         faults.append(f"It has {size} cards, not {DECK_SIZE}.")
+    if size < DECK_SIZE and reading.headings:
+        places = ", ".join(f"{reading.unit.lower()} {number}" for number in reading.headings[:_MOST_HEADINGS])
+        faults.append(f"No count or ID starts {places}, so no card was read there.")
     named = cards + [candidates[0] for candidates in reading.doubtful if candidates]
     copies = Counter(plain_name(card.name) for card in named if card.type != CardType.BASIC_ENERGY)
     faults += [

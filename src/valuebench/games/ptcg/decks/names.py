@@ -59,7 +59,7 @@ def similar_names(name: str, most: int = 1) -> list[str]:
 
 
 def cards_matching(text: str) -> list[Printed]:
-    """By ID, or by a part of the name of the card, of its Ability or of an attack."""
+    """Find cards by ID, by printing, or by a part of the name of the card, of its Ability or of an attack."""
     if re.fullmatch(r"#?\d{1,9}", text.strip()):
         number = int(text.strip().lstrip("#"))
         return [pool()[number]] if number in pool() else []
@@ -67,11 +67,16 @@ def cards_matching(text: str) -> list[Printed]:
     return [
         card
         for card in pool().values()
-        if any(
+        if any(text.upper().split() == list(each) for each in card.printings)
+        or any(
             wanted in folded(name)
             for name in (card.name, *card.skills, *(each.name for each in card.attacks))
         )
     ]
+
+
+def printings_of(card: Printed) -> str:
+    return f"({', '.join(map(str, card.printings))})" if card.printings else ""
 
 
 def describe(card: Printed) -> str:
