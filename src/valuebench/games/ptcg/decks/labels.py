@@ -18,7 +18,7 @@ _PRINTING = re.compile(
     rf"(?:(?P<set>{_SET_CODE})(?:[ -]|$))?(?:(?P<number>[a-z]{{0,4}}\d{{1,4}}[a-z]?)(?:/\w+)?)?(?: ph)?",
     re.IGNORECASE,
 )
-_ANY_PRINTING = re.compile(rf"(?: \W?{_SET_CODE}\W?)?[ -][a-z]{{0,4}}\d\S{0, 8}(?: ph)?$", re.IGNORECASE)
+_ANY_PRINTING = re.compile(rf"(?: \W?{_SET_CODE}\W?)?[ -][a-z]{{0,4}}\d\S{{0,8}}(?: ph)?$", re.IGNORECASE)
 # PTCG Live has codes of its own for the promotional sets.
 _SET_ALIASES: Final = {"PR-SV": "SVP", "PR-ME": "MEP"}
 
