@@ -3,7 +3,69 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from valuebench.engine import callees, overloads
+from valuebench.engine.internals import Internal
 from valuebench.files import CACHE_VARIABLE
+
+# Numba still works after each, but our overrides would not.
+RENAMED_METHOD = """
+from numba.core import codegen
+library = codegen.CPUCodeLibrary
+library._finish = library._finalize_final_module
+code = library.finalize.__code__
+names = tuple(name.replace("_finalize_final_module", "_finish") for name in code.co_names)
+library.finalize.__code__ = code.replace(co_names=names)
+"""
+NEW_PARAMETER = """
+from numba.core.typing import templates
+make = templates.make_overload_template
+def changed(func, overload_func, options, is_strict, *rest, **kwargs):
+    return make(func, overload_func, options, is_strict, *rest, **kwargs)
+templates.make_overload_template = changed
+"""
+COMPARE_WITH_PYTHON = """
+import numpy as np, valuebench
+from valuebench.engine import lane
+from valuebench.engine.compiler import Engine
+from valuebench.engine.playouts import Playouts, play_out
+from valuebench.engine.policy import RANDOM, RULES
+game, rows = valuebench.load_game("leduc"), np.arange(200)
+games = Playouts(game.blank_states(), 0 * rows, lane.START, rows, rows + 200)
+ours, plain = (play_out(Engine(game, interpreted=each), games, [RANDOM, RULES]) for each in (False, True))
+assert ours.tobytes() == plain.tobytes() and ours["total"].any()
+"""
+
+
+def python(code):
+    environment = os.environ | {CACHE_VARIABLE: "cache"}
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=environment)
+
+
+def test_the_installed_numba_takes_our_overrides():
+    assert [each for each in (*callees._INTERNALS, *overloads._INTERNALS) if not each.is_as_assumed()] == []
+
+
+@pytest.mark.parametrize(
+    ("internal", "is_as_assumed"),
+    [
+        (Internal("json:JSONDecoder.decode", "self s _w", uses="raw_decode"), True),
+        (Internal("json:JSONDecoder.decode", "self s"), False),
+        (Internal("json:JSONDecoder.decode", uses="raw_decode absent"), False),
+        (Internal("json:JSONDecoder.absent"), False),
+        (Internal("json.absent:decode"), False),
+    ],
+)
+def test_a_changed_internal_is_noticed(internal, is_as_assumed):
+    assert internal.is_as_assumed() == is_as_assumed
+
+
+def test_where_numbas_internals_differ_its_stock_pipeline_plays_the_same():
+    done = python(RENAMED_METHOD + NEW_PARAMETER + COMPARE_WITH_PYTHON)
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert "JITCodeLibrary.finalize differs" in done.stderr
+    assert "make_overload_template differs" in done.stderr
 
 
 def test_compiled_rules_can_print_when_fresh_and_when_cached():
@@ -38,7 +100,5 @@ batch.step(np.arange(1), batch.observe(np.arange(1))[1].argmax(axis=1))
 print("action", batch.lanes["action"][0])
 """
     for _ in ("fresh", "cached"):
-        env = os.environ | {CACHE_VARIABLE: "cache"}
-        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=env)
-        inside, outside = done.stdout.splitlines()
+        inside, outside = python(code).stdout.splitlines()
         assert inside == outside

@@ -2,11 +2,14 @@
 
 from types import SimpleNamespace
 
+from valuebench.engine.cuda import driver
+
 CAPABILITY = (9, 0)
 
 
 def pretend(patch):
     """`patch` is `setattr`, or pytest's."""
+    driver.cuda()
     from numba.cuda import codegen, dispatcher
 
     device = SimpleNamespace(compute_capability=CAPABILITY)

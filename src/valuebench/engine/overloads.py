@@ -1,37 +1,48 @@
 """Tells Numba about a plain function. A game's modules reach Numba only through this one."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 
 from numba import types
 from numba.core import cgutils
-from numba.core.targetconfig import ConfigStack
-from numba.core.typing.templates import infer, infer_global, make_overload_template
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
-from valuebench.engine.callees import CalleeCompiler
+from valuebench.engine.callees import callee_options
+from valuebench.engine.internals import Internal, can_override
 
 # Rules never allocate or raise, so reference counts and checks for division by zero are only a cost.
 JIT_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_TEMPLATES: Final = "numba.core.typing.templates"
+_INTERNALS: Final = (
+    Internal(
+        f"{_TEMPLATES}:make_overload_template",
+        "func overload_func jit_options strict inline prefer_literal kwargs",
+    ),
+    Internal(f"{_TEMPLATES}:_OverloadFunctionTemplate.generic", "self args kws"),
+    Internal(f"{_TEMPLATES}:infer", "item"),
+    Internal(f"{_TEMPLATES}:infer_global", "val typ kwargs"),
+    Internal("numba.core.targetconfig:ConfigStack.top_or_none", ""),
+    Internal("numba.core.targetconfig:ConfigStack.enter", "self flags"),
+    Internal("numba.core.compiler:Flags.copy", "self"),
+)
 
 
 def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
 
 
-def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline: bool = False) -> None:
-    """Where compiled code calls `function`, on any device, it runs `body`.
+def _overload_widened(
+    function: Callable[..., Any], choose: Callable[..., Any], options: dict[str, Any]
+) -> None:
+    """This is Numba's `overload`, but for one thing: signed integers arrive as 64 bits.
 
-    This is Numba's `overload`, but for one thing: signed integers arrive as 64 bits. Otherwise the
-    function and all its callees would be compiled again for each width that it is called with.
+    Otherwise the function and all its callees would be compiled again for each width that it is called with.
     """
-    options = JIT_OPTIONS | {
-        "no_cpython_wrapper": True,
-        "forceinline": inline,
-        "pipeline_class": CalleeCompiler,
-    }
+    from numba.core.targetconfig import ConfigStack
+    from numba.core.typing.templates import infer, infer_global, make_overload_template
+
     template = make_overload_template(
-        function, lambda *_, **__: body, options, strict=False, inline="never", target="generic"
+        function, choose, options, strict=False, inline="never", target="generic"
     )
     resolve = template.generic
 
@@ -47,6 +58,21 @@ def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline
     template.generic = generic
     infer(template)
     infer_global(function, types.Function(template))
+
+
+def _overload_stock(
+    function: Callable[..., Any], choose: Callable[..., Any], options: dict[str, Any]
+) -> None:
+    overload(function, jit_options=options, strict=False, target="generic")(choose)
+
+
+_overload = _overload_widened if can_override(*_INTERNALS) else _overload_stock
+
+
+def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline: bool = False) -> None:
+    """Where compiled code calls `function`, on any device, it runs `body`."""
+    options = JIT_OPTIONS | {"no_cpython_wrapper": True, "forceinline": inline} | callee_options()
+    _overload(function, lambda *_, **__: body, options)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -5,6 +5,9 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
+from unittest.mock import patch
+
+import numpy as np
 
 from valuebench.errors import DeviceError, install_command
 
@@ -19,7 +22,12 @@ class Gpu:
 def cuda() -> Any:
     if find_spec("numba_cuda") is None:  # Numba's own CUDA target is no longer kept up.
         raise DeviceError(f"CUDA needs numba-cuda. Run: {install_command('cuda')}")
-    return import_module("numba.cuda")
+    module = import_module("numba.cuda")
+    if not (module.config.ENABLE_CUDASIM or "row_stack" in vars(np)):
+        # numba-cuda 0.30 overloads this function, which NumPy 2.5 removed, when it first compiles.
+        with patch.object(np, "row_stack", lambda arrays: np.vstack(arrays), create=True):
+            import_module("numba.cuda.np.arrayobj")
+    return module
 
 
 @cache

@@ -1,19 +1,27 @@
 """Two changes to how numba-cuda hands a kernel's callees to NVVM, without which a large game never compiles.
 
-Both lean on its internals, and hold only while one of our kernels compiles.
+Both lean on its internals, and hold only while one of our kernels compiles. Where those internals differ,
+neither is made.
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from importlib import import_module
 from typing import Any, Final
 from unittest.mock import patch
 
+from valuebench.engine.internals import Internal, can_override
+
 # In instructions before optimisation, with those of the callees that are inlined.
 _MOST_TO_COPY: Final = 1000  # Into each of several callers.
 _MOST_TO_INLINE: Final = 10_000
+_LIBRARY: Final = "numba.cuda.codegen:CUDACodeLibrary"
+_INTERNALS: Final = (
+    Internal(f"{_LIBRARY}.__init__", uses="_module _linking_libraries _llvm_strs"),
+    Internal(f"{_LIBRARY}.modules", "self", uses="_module _linking_libraries"),
+    Internal(f"{_LIBRARY}.llvm_strs", "self", uses="_llvm_strs modules"),
+)
 
 
 def _distinct_modules(library: Any) -> list[Any]:
@@ -62,8 +70,13 @@ def _texts(library: Any) -> list[str]:
     return list(library._llvm_strs)
 
 
-@contextmanager
-def sparing_links() -> Iterator[None]:
+@cache
+def _can_spare_links() -> bool:
+    return can_override(*_INTERNALS)
+
+
+def sparing_links() -> AbstractContextManager[Any]:
+    if not _can_spare_links():
+        return nullcontext()
     library = import_module("numba.cuda.codegen").CUDACodeLibrary
-    with patch.multiple(library, modules=property(_distinct_modules), llvm_strs=property(_texts)):
-        yield
+    return patch.multiple(library, modules=property(_distinct_modules), llvm_strs=property(_texts))
