@@ -45,6 +45,7 @@ def python(*arguments, **variables):
 def test_kernels_compile_to_machine_code_for_an_h100(game, kernels):
     done = python("-c", COMPILE, game, *kernels)
     assert done.returncode == 0, done.stderr[-2000:]
+    assert "stock pipeline" not in done.stderr
     for name in kernels:
         assert Path(f"{name}.cubin").read_bytes().startswith(b"\x7fELF")
         assert ".target sm_90" in Path(f"{name}.ptx").read_text()
@@ -79,10 +80,18 @@ def test_with_no_gpu_cuda_fails_and_leaves_nothing(command, variables, message):
     assert "Traceback" not in done.stderr
 
 
-def test_the_suite_does_not_pass_without_a_gpu():
-    done = python(TESTS.parent / "tools/gpu_suite.py", "results", CUDA_VISIBLE_DEVICES="")
-    assert (done.returncode, list(Path().iterdir())) == (1, [])
-    assert "finds no NVIDIA GPU" in done.stderr
+def test_kernels_compile_where_numpy_and_numba_cuda_have_changed():
+    changes = """
+import numpy, numba.cuda.codegen
+vars(numpy).pop("row_stack", None)  # As in NumPy 2.5.
+numpy.__all__ = [name for name in numpy.__all__ if name != "row_stack"]
+library = numba.cuda.codegen.CUDACodeLibrary
+library.llvm_strs = property(lambda self, texts=library.llvm_strs.fget: texts(self))
+"""
+    done = python("-c", changes + COMPILE, "leduc", "give_rows", VALUEBENCH_CACHE="cache")
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert "CUDACodeLibrary.llvm_strs differs" in done.stderr
+    assert Path("give_rows.cubin").read_bytes().startswith(b"\x7fELF")
 
 
 def test_a_pool_joins_what_waits_and_a_failure_strands_nobody():
