@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import valuebench
+from support.kaggle_agents import play_one_game
 from support.positions import keys
 from support.ptcg_play import needs_official
 from support.towers import random_net
@@ -91,6 +92,12 @@ def test_it_plays_a_best_of_three_on_kaggles_runner_without_numba(unpacked):
     assert result["games"] >= 2
     assert result["search_failures"] == 0
     assert result["off_track"] < result["decisions"] / 2  # No seed, so a rare miss must pass.
+
+
+def test_it_plays_as_a_hosted_agent_too(unpacked):
+    shard = play_one_game(unpacked)
+    assert shard["forfeit"].tolist() == [""]
+    assert b"search failed" not in shard["agent_records"][0]
 
 
 def test_when_its_search_dies_it_still_moves_counts_that_and_recovers(unpacked, capsys):

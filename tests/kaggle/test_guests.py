@@ -47,7 +47,7 @@ def test_the_sdks_search_works_alike_on_both_engines(engine):
         ("import ctypes; ctypes.string_at(0)", "A crashed"),
         ("1 / 0", "A raised ZeroDivisionError: division by zero (main.py, line 11)"),
         ("return [99]", "A gave an illegal answer"),
-        ("return 'pass'", "A gave an illegal answer"),
+        ("return 'pass'", "A answered with str in place of list"),
         ("time.sleep(1000)", "A ran out of time"),
     ],
 )

@@ -3,7 +3,10 @@
 from pathlib import Path
 from textwrap import dedent
 
+from valuebench.api.names import load_simulator
+from valuebench.arena.hosted import HostedMatch
 from valuebench.games.ptcg.decks.deck import load_deck
+from valuebench.kaggle.folder import AgentFolder
 
 _MAIN = """
 import os, random, time
@@ -48,9 +51,23 @@ if obs.select.context == SelectContext.MAIN:
 """
 
 
+def write_files(folder, files):
+    for name, content in files.items():
+        (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(folder)
+
+
+def play_one_game(folder, is_official=False, bank=600):
+    """Returns the shard of one game against `random`. An agent that names no deck forfeits it."""
+    rival, deck = load_simulator("ptcg", "random"), load_deck("lucario").cards
+    match = HostedMatch(1, 0, AgentFolder.find(folder), rival, [[(deck, deck)]] * 2, is_official, bank)
+    return match.play_shard(0)
+
+
 def agent_folder(name, body="", deck="lucario"):
     folder = Path(name)
-    folder.mkdir()
+    folder.mkdir(parents=True)
     (folder / "deck.csv").write_text("".join(f"{id}\n" for id in load_deck(deck).cards))
     (folder / "main.py").write_text(
         _MAIN.format(body="".join(f"    {line}\n" for line in dedent(body).splitlines()))

@@ -1,6 +1,6 @@
 """A ptcg match a game at a time: with a Kaggle agent's folder as a player, or on the official engine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -24,10 +24,15 @@ from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.decks.deck import load_decks
 from valuebench.games.ptcg.decks.guessing import DeckGuesser
 from valuebench.games.ptcg.terms import DRAWN_GAME, NONE, SEATS
-from valuebench.kaggle.folder import AgentFolder, Forfeit, Guest
+from valuebench.kaggle.folder import AgentFolder
+from valuebench.kaggle.loader import Forfeit
+from valuebench.kaggle.logs import log_entry, output_limit
 from valuebench.kaggle.main import plain_answer
 from valuebench.kaggle.player import TrackedPlayer, picks_of
+from valuebench.kaggle.process import AgentProcess
+from valuebench.kaggle.records import RECORDS, GameRecord, encode_records
 from valuebench.kaggle.sdk_search import search_input
+from valuebench.kaggle.uses import uses_in
 from valuebench.official.library import OfficialBattle
 from valuebench.runs.folder import Shard
 
@@ -49,6 +54,7 @@ class _Table:
     def __init__(self, players: Sequence[Player], policy_key: int) -> None:
         self.players, self.engine, self.policy_key = players, engine_for(GAME), policy_key
         self.off_track = 0
+        self.processes: dict[int, AgentProcess] = {}  # Of the seats that have a Kaggle agent.
 
 
 class _OnOurEngine(_Table):
@@ -132,14 +138,14 @@ class HostedMatch(Schedule):
     def _play(
         self, table: _OnOurEngine | _OnTheOfficialEngine, brought: Sequence[Cards], key: int
     ) -> _Ending:
-        seat, decision, decks, guests = 0, 0, list(brought), {}
+        seat, decision, decks, processes = 0, 0, list(brought), table.processes
         with ExitStack() as stack:
             try:
                 for seat, player in enumerate(table.players):
                     if isinstance(player, AgentFolder):
-                        guests[seat] = Guest(player.path, table.policy_key ^ seat, self.bank)
-                        stack.callback(guests[seat].close)
-                        decks[seat] = guests[seat].deck()
+                        seed, limit = table.policy_key ^ seat, output_limit(self.games)
+                        processes[seat] = AgentProcess(player.path, seed, self.bank, self.is_official, limit)
+                        decks[seat] = stack.enter_context(processes[seat]).deck()
                 table.open(decks, key, stack)
                 for decision in range(GAME.max_steps):
                     observation = table.observation()
@@ -147,16 +153,22 @@ class HostedMatch(Schedule):
                         return _Ending(observation["current"]["result"], decision)
                     seat = observation["current"]["yourIndex"]
                     if isinstance(player := table.players[seat], AgentFolder):
-                        table.select(
-                            guests[seat].answer(
-                                observation | {"search_begin_input": table.search_input(decision)}
-                            )
-                        )
+                        shown = observation | {"search_begin_input": table.search_input(decision)}
+                        table.select(processes[seat].answer(shown, decision))
                     else:
                         table.select(table.answer(seat, player, observation))
             except Forfeit as forfeit:
                 return _Ending(1 - seat, decision, str(forfeit))
         return _Ending(NONE, GAME.max_steps)
+
+    def _records(self, table: _Table, game: int, ending: _Ending) -> Iterator[GameRecord]:
+        for seat, process in table.processes.items():
+            folder, rival = table.players[seat], table.players[1 - seat]
+            assert isinstance(folder, AgentFolder)
+            name = rival.path.name if isinstance(rival, AgentFolder) else rival.policy_name
+            forfeit = "" if ending.result == seat else ending.forfeit
+            log = log_entry(f"Game {game}, in seat {seat}, against {name}", process.output, forfeit)
+            yield GameRecord(folder.origin, log, sorted(set(uses_in(process, folder.origin))))
 
     def play_shard(self, index: int) -> Shard:
         rows = []
@@ -168,9 +180,18 @@ class HostedMatch(Schedule):
             for number, pairing in zip(rounds.tolist(), self.pairings(rounds, len(pairings)), strict=True):
                 chance_key, policy_key = derive_keys(self.seed, np.arange(2), number).tolist()
                 table = (_OnTheOfficialEngine if self.is_official else _OnOurEngine)(players, policy_key)
-                result, decisions, forfeit = self._play(table, pairings[pairing], chance_key)
+                result, decisions, forfeit = ending = self._play(table, pairings[pairing], chance_key)
+                records = encode_records(self._records(table, number * SEATS + seat, ending))
                 gain = 0.0 if result in (NONE, DRAWN_GAME) else 1.0 if result == seat else -1.0
                 blame = forfeit and f"{'B' if gain > 0 else 'A'} {forfeit}"
-                rows.append((number, gain, result == NONE, decisions, blame, table.off_track))
-        names = ("round", "return", "capped", "decisions", "forfeit", *["off_track"] * self.is_official)
+                rows.append((number, gain, result == NONE, decisions, blame, records, table.off_track))
+        names = (
+            "round",
+            "return",
+            "capped",
+            "decisions",
+            "forfeit",
+            RECORDS,
+            *["off_track"] * self.is_official,
+        )
         return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))

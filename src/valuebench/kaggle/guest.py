@@ -1,66 +1,73 @@
-"""The process in which someone's Kaggle agent plays one game. It loads `main.py` as Kaggle does."""
+"""The process in which someone's Kaggle agent plays one game. `process.py` is the host's side."""
 
-import operator
+import faulthandler
 import random
 import sys
 import traceback
-from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from valuebench.kaggle import sdk
+from valuebench.kaggle import loader
+from valuebench.kaggle.cg_package import CgImporter
+from valuebench.kaggle.loader import Forfeit, LoadedAgent, deck_in, picks_in
+from valuebench.kaggle.notes import Notes
 from valuebench.kaggle.pipe import serve
 
 
-class Struct(dict[str, Any]):
-    """Kaggle hands out dictionaries whose keys are attributes too."""
-
-    def __init__(self, fields: dict[str, Any]) -> None:
-        super().__init__({key: _structured(value) for key, value in fields.items()})
-        vars(self).update(self)
-
-
-def _structured(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_structured, value))
-    return Struct(value) if isinstance(value, dict) else value
+def _report(error: BaseException) -> str:
+    """Prints the agent's part of the traceback, and returns the forfeit's cause."""
+    trace = traceback.TracebackException.from_exception(error)
+    trace.stack[:] = [frame for frame in trace.stack if frame.filename not in (__file__, loader.__file__)]
+    trace.print()
+    place = f" ({Path(trace.stack[-1].filename).name}, line {trace.stack[-1].lineno})" if trace.stack else ""
+    return f"raised {type(error).__name__}: {error!s:.200}{place}"
 
 
-def _load(main: Path, seed: int) -> Callable[..., Any]:
-    """Our `cg.api` goes before one that the folder brings, whose library could not read our positions."""
-    package = sys.modules["cg"] = ModuleType("cg")
-    package.__path__, vars(package)["api"], sys.modules["cg.api"] = [str(main.parent / "cg")], sdk, sdk
-    sys.path.append(str(main.parent))
-    random.seed(seed)
-    names: dict[str, Any] = {}
-    exec(compile(main.read_bytes(), str(main), "exec", dont_inherit=True), names)
-    if "numpy" in sys.modules:
-        sys.modules["numpy"].random.seed(seed % 2**32)
-    agent: Callable[..., Any] = [value for value in names.values() if callable(value)][-1]
-    return agent
+class _Guest:
+    def start(self, main: str, seed: int, is_official: bool, notes_descriptor: int) -> None:
+        self._agent, self._seed, self._folder = LoadedAgent(Path(main)), seed, Path(main).parent
+        notes = Notes(notes_descriptor)
+        importer = CgImporter(self._folder, is_official, notes.refuse)
+        sys.argv = [main]
+        sys.meta_path.insert(0, importer)
+        notes.watch_files()
+        sys.addaudithook(importer.audit)
+        faulthandler.enable()
+
+    def _load(self) -> None:
+        random.seed(self._seed)
+        self._agent.load()
+        if "numpy" in sys.modules:
+            sys.modules["numpy"].random.seed(self._seed % 2**32)
+
+    def _act(self, observation: dict[str, Any], configuration: dict[str, Any]) -> list[int]:
+        with self._agent.capturing():
+            if observation["select"] is not None:
+                return picks_in(self._agent(observation, configuration))
+            self._load()
+            return deck_in(self._agent(observation, configuration))
+
+    def answer(self, question: dict[str, Any]) -> dict[str, Any]:
+        if "main" in question:
+            self.start(**question)
+            return {}
+        try:
+            return {"action": self._act(**question)}
+        except Forfeit as forfeit:
+            return {"forfeit": str(forfeit)}
+        except BaseException as error:
+            cause = _report(error)
+            if isinstance(error, ModuleNotFoundError) and self._holds(error.name):
+                print(
+                    "As on Kaggle, the folder is on the import path only while main.py loads. "
+                    f"Import {error.name} at the top of main.py.",
+                    file=sys.stderr,
+                )
+            return {"forfeit": cause}
+
+    def _holds(self, module: str | None) -> bool:
+        return module == "cg" or any((self._folder / f"{module}{end}").exists() for end in ("", ".py"))
 
 
 def run() -> None:
-    main, seed, agents = Path(sys.argv[2]), int(sys.argv[3]), list[Any]()
-    sys.argv = [str(main)]
-
-    def answer(question: dict[str, Any]) -> dict[str, Any]:
-        try:
-            if not agents:
-                agents.append(_load(main, seed))
-            arguments = Struct(question["observation"]), Struct(question["configuration"])
-            code = getattr(agents[0], "__code__", None)
-            action = agents[0](*arguments[: code.co_argcount if code else 2])
-        except BaseException as error:
-            frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename != __file__]
-            place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-            return {"error": f"{type(error).__name__}: {error!s:.200}{place}"}
-        try:
-            return {
-                "action": list(map(operator.index, action["action"] if isinstance(action, dict) else action))
-            }
-        except (TypeError, KeyError):
-            return {"action": None}
-
-    serve(answer)
+    serve(_Guest().answer)

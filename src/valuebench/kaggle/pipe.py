@@ -16,14 +16,20 @@ _LONGEST_ANSWER = 2**20
 
 class Pipe:
     def __init__(
-        self, arguments: Sequence[str], variables: Mapping[str, str], folder: str | None = None
+        self,
+        arguments: Sequence[str],
+        variables: Mapping[str, str],
+        folder: str | None = None,
+        output: int = subprocess.DEVNULL,
+        descriptors: Sequence[int] = (),
     ) -> None:
-        """`arguments` are Python's."""
+        """Starts Python with `arguments`. It prints to `output`, and inherits `descriptors`."""
         self._process = subprocess.Popen(
             [sys.executable, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=output,
+            pass_fds=descriptors,
             cwd=folder,
             env={**os.environ, **variables},
             start_new_session=True,

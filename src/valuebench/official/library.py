@@ -5,6 +5,7 @@ import importlib
 import importlib.util
 import sys
 from collections.abc import Sequence
+from ctypes import c_char_p, c_int, c_int64, c_void_p
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -18,6 +19,17 @@ from valuebench.errors import ValuebenchError
 ENGINE_VERSION: Final = 2
 INSTALL: Final = "pip install --no-deps kaggle-environments==1.33.3"
 _PACKAGE: Final = "kaggle_environments.envs.cabt.cg"
+_INTS: Final = ctypes.POINTER(c_int)
+# Each function's result, and then its arguments.
+_SIGNATURES: Final[dict[str, tuple[Any, ...]]] = {
+    "AllCard": (c_char_p,),
+    "AllAttack": (c_char_p,),
+    "AgentStart": (c_void_p,),
+    "SearchBegin": (c_char_p, c_void_p, c_char_p, c_int, *[_INTS] * 6, c_int),
+    "SearchStep": (c_char_p, c_void_p, c_int64, _INTS, c_int),
+    "SearchRelease": (None, c_void_p, c_int64),
+    "SearchEnd": (None, c_void_p),
+}
 
 
 def is_installed() -> bool:
@@ -48,12 +60,24 @@ def wheel_module(name: str) -> ModuleType:
     return importlib.import_module(f"{_PACKAGE}.{name}")
 
 
+@cache
 def library() -> Any:
-    return wheel_module("sim").get_lib(ENGINE_VERSION)
+    """Returns the engine's library, with the types that the wheel leaves undeclared."""
+    loaded = wheel_module("sim").get_lib(ENGINE_VERSION)
+    for name, (returned, *arguments) in _SIGNATURES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = returned, arguments
+    return loaded
+
+
+@cache
+def agent_pointer() -> int:
+    """Returns this process's handle for searches. The library has no function that frees one."""
+    pointer: int = library().AgentStart()
+    return pointer
 
 
 def _table(function: Any) -> list[dict[str, Any]]:
-    function.restype = ctypes.c_char_p
     rows: list[dict[str, Any]] = orjson.loads(function())
     return rows
 
@@ -67,7 +91,7 @@ def all_attacks() -> list[dict[str, Any]]:
 
 
 def int_array(values: Sequence[int]) -> Any:
-    return (ctypes.c_int * len(values))(*values)
+    return (c_int * len(values))(*values)
 
 
 class OfficialBattle:

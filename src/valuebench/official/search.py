@@ -1,20 +1,16 @@
 """The official engine's own search, for agents that play on it."""
 
-import ctypes
 from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
-from valuebench.official.library import int_array, library
+from valuebench.official.library import agent_pointer, int_array, library
 
 
 class Search:
     def __init__(self) -> None:
-        self._library = library()
-        self._library.AgentStart.restype = ctypes.c_void_p
-        self._library.SearchBegin.restype = self._library.SearchStep.restype = ctypes.c_char_p
-        self._agent = ctypes.c_void_p(self._library.AgentStart())
+        self._library, self._agent = library(), agent_pointer()
 
     @staticmethod
     def _state(reply: bytes) -> Any:
@@ -30,12 +26,10 @@ class Search:
         )
 
     def step(self, number: int, picks: Sequence[int]) -> Any:
-        return self._state(
-            self._library.SearchStep(self._agent, ctypes.c_int64(number), int_array(picks), len(picks))
-        )
+        return self._state(self._library.SearchStep(self._agent, number, int_array(picks), len(picks)))
 
     def release(self, number: int) -> None:
-        self._library.SearchRelease(self._agent, ctypes.c_int64(number))
+        self._library.SearchRelease(self._agent, number)
 
     def end(self) -> None:
         self._library.SearchEnd(self._agent)
