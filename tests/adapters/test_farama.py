@@ -13,7 +13,7 @@ def own(name):
     return f"gymnasium:{environments.__file__}:{name}"
 
 
-@pytest.mark.parametrize("name", ["Rolls", "CopiesAsNew", "OwnGenerator"])
+@pytest.mark.parametrize("name", ["Rolls", "CopiesAsNew", "OwnGenerator", "GlobalGenerator"])
 def test_each_way_of_keeping_chance_gives_the_right_number(name):
     result = ceiling(own(name), games=150, replays=6, discount=0.5, workers=1)
     factors = [0.5 ** np.arange(left) for left in (3, 2, 1)]
@@ -25,7 +25,6 @@ def test_each_way_of_keeping_chance_gives_the_right_number(name):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("GlobalGenerator", "cannot be restored"),
         ("RollsAhead", "dealt in advance"),
         ("IgnoresItsSeed", "same seed gave different"),
     ],

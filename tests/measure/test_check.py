@@ -34,6 +34,21 @@ def keep_a_generator(self, rng):
     self.rng = rng
 
 
+def step_with_a_coin(self, action, rng):
+    HighCard.step(self, action, rng)
+    self.drawn = self.drawn and self.drawn + rng.randrange(2)
+
+
+def start_in_order(self, rng):
+    HighCard.__init__(self, random.Random(0))
+
+
+def step_with_a_shuffle(self, action, rng):
+    HighCard.step(self, action, rng)
+    if len(self.bets) == 2:
+        rng.shuffle(self.deck)
+
+
 def swap_hands(self, seat, rng):
     self.hands.reverse()
 
@@ -48,7 +63,16 @@ FAULTS = {
         variant(__init__=keep_a_generator),
         r"generator \(self.rng\).*copied with the state",
     ),
-    "deck dealt in advance": (variant(without=["redraw"]), "deck is dealt in advance"),
+    "deck dealt in advance": (variant(without=["redraw"]), "dealt in advance"),
+    "deck dealt in advance, beside other chance": (
+        variant(without=["redraw"], step=step_with_a_coin),
+        r"set up \(Variant.deck, Variant.hands\), and has no `redraw`",
+    ),
+    "deck shuffled in play": (
+        variant(without=["redraw", "resample"], __init__=start_in_order, step=step_with_a_shuffle),
+        r"at step 2 \(Variant.deck\)",
+    ),
+    "idle redraw": (variant(redraw=lambda self, rng: None), "`redraw` does not reshuffle it"),
     "generator in the class": (variant(draw=lambda self: SHARED.choice(self.deck)), "workers would repeat"),
     "redraw changes hands": (variant(redraw=lambda self, rng: self.hands.reverse()), "changed the present"),
     "idle resampler": (variant(resample=lambda self, seat, rng: None), "returns the true world"),

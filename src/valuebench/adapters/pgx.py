@@ -15,7 +15,7 @@ from valuebench.engine.layout import Records, copy, take, zeros
 from valuebench.engine.policy import BatchedPolicy
 from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.simulator import SIGN_OUTCOMES, Flags, Games, Ints, Simulator, Standing, States, Traits
-from valuebench.errors import PlayError, ValuebenchError
+from valuebench.errors import GameError, PlayError, ValuebenchError
 
 _BATCH_SIZES = (32, 512)  # JAX compiles once for each.
 _HIDDEN = ("kuhn_poker", "leduc_holdem", "sparrow_mahjong", "bridge_bidding", "minatar")
@@ -174,6 +174,14 @@ class PgxSimulator(Simulator):
         )
         self.can_resample = self._deck is not None
         self.exact_posterior = self.can_resample and policy is UNIFORM
+
+    def vet(self, *, thorough: bool) -> int:
+        if self.traits.name == "pgx:sparrow_mahjong":
+            raise GameError(
+                "pgx:sparrow_mahjong shuffles its wall at the start, and we cannot redraw it. With a deck "
+                "that is dealt in advance, every replay would get the same tiles."
+            )
+        return 0
 
     def _games(
         self, states: Records, chance_keys: Ints, policy_keys: Ints, seat: int, discount: float = 1.0

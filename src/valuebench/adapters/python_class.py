@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuebench.adapters.generators import generators_in
+from valuebench.adapters.contents import attribute_names
+from valuebench.adapters.generators import generators_in, is_idle
+from valuebench.adapters.settled import ChanceCheck
 from valuebench.adapters.stepwise import StepwiseGame, pick
+from valuebench.engine.random import derive
 from valuebench.engine.simulator import Traits
 from valuebench.errors import GameError, PlayError, ValuebenchError
 
 _NEEDED = ("seats", "actions", "to_move", "legal", "step", "returns", "observe")
 _DECLARED = {field.name for field in fields(Traits)} - {"name", "version", "decision_kinds", "phases"}
 _VETTED_STEPS = 50
+_VETTED_STARTS = 8
 
 
 @dataclass(slots=True)
@@ -38,7 +42,8 @@ class ClassGame(StepwiseGame):
         self.traits = Traits(
             name=rules.__name__, **{name: getattr(rules, name) for name in _DECLARED if hasattr(rules, name)}
         )
-        self.can_resample = hasattr(rules, "resample")
+        self.can_resample, self.has_redraw = hasattr(rules, "resample"), hasattr(rules, "redraw")
+        self.oracle_sees_all = self.traits.seats > 1 or hasattr(rules, "reveal")
         self._copy = getattr(rules, "copy", copy.deepcopy)
 
     def start(self, key: int) -> _State:
@@ -52,7 +57,7 @@ class ClassGame(StepwiseGame):
 
     def redraw(self, state: _State, key: int) -> None:
         state.rng.seed(key)
-        if hasattr(state.game, "redraw"):
+        if self.has_redraw:
             state.game.redraw(state.rng)
 
     def resample(self, state: _State, seat: int, key: int) -> None:
@@ -87,19 +92,25 @@ class ClassGame(StepwiseGame):
             return np.array(state.game.reveal(), np.float32).ravel()
         return super().reveal(state)
 
-    def vet(self) -> int:
+    def check_chance(self) -> int:
+        """Also refuse a generator that the state keeps, since it would be copied with it."""
         state = self.start(0)
         for step in range(_VETTED_STEPS):
-            for path, _ in generators_in(state.game):
-                raise GameError(
-                    f"The state keeps a random generator (self{path}). It would be copied with the state, "
-                    "so that every replay is the same. Draw from the `rng` that each method is given, and "
-                    "do not store it."
-                )
-            try:
-                if not self.movers(state):
-                    break
-                self.step(state, [pick(self.legal(state, 0), (step * 0x9E37_79B9_7F4A_7C15) % 2**63)])
-            except Exception:  # The next check meets it again, and says at which step.
+            for name in attribute_names(state.game):
+                if not all(map(is_idle, generators_in(getattr(state.game, name), (state.game,)))):
+                    raise GameError(
+                        f"The state keeps a random generator (self.{name}). It would be copied with the "
+                        "state, so that every replay is the same. Draw from the `rng` that each method is "
+                        "given, and do not store it."
+                    )
+            if not self.movers(state):
                 break
-        return 1
+            self.step(state, [pick(self.legal(state, 0), derive(0, step))])
+        if self.has_redraw or not self.traits.future_chance:
+            return 1
+        check = ChanceCheck(self, lambda state: [state.game])
+        if any(
+            self.start(key).rng.getstate() != random.Random(key).getstate() for key in range(_VETTED_STARTS)
+        ):
+            raise check.refusal_at_setup()
+        return check.check_play()

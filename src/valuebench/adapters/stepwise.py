@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Final
@@ -42,7 +43,8 @@ class StepwiseGame(ABC):
     """A state is any object. It carries its own chance, which only `start`, `redraw` and `resample` seed."""
 
     traits: Traits
-    can_resample = False
+    can_resample = has_time_limit = hides_the_clock = False
+    has_redraw = oracle_sees_all = True
     decisions_per_second = 2**16
 
     @abstractmethod
@@ -88,6 +90,18 @@ class StepwiseGame(ABC):
         returns = self.returns(state, seat)
         return 1 + (returns > 0) - (returns < 0)
 
+    def discard(self, state: Any) -> None:  # noqa: B027
+        """Take back a state that is no longer needed, where making one is costly."""
+
+    def is_truncated(self, state: Any) -> bool:
+        return False
+
+    def run_past_time_limits(self, horizon: int) -> None:  # noqa: B027
+        """As `Simulator` has it, like the next two."""
+
+    def check_chance(self) -> int:
+        return 0
+
     def vet(self) -> int:
         return 0
 
@@ -119,6 +133,7 @@ class _Lane:
         "state",
         "steps",
         "total",
+        "truncated",
     )
 
     def __init__(self, keys: list[int]) -> None:
@@ -127,6 +142,7 @@ class _Lane:
         self.movers: Sequence[int] = ()
         self.steps = self.prompts = self.made = self.outcome = 0
         self.total, self.settled, self.factor = 0.0, 0.0, 1.0
+        self.truncated = False
 
 
 @dataclass(frozen=True)
@@ -190,6 +206,7 @@ class StepwiseGames(Games):
             total,
             outcome.astype(np.int64),
             prompts.astype(np.int64),
+            np.array([lane.truncated for lane in self.lanes], np.bool_) if self.game.has_time_limit else None,
         )
 
     def _legal(self, lane: _Lane, seat: int) -> Sequence[int]:
@@ -205,6 +222,7 @@ class StepwiseGames(Games):
             )
         lane.total += lane.factor * (returns - lane.settled)
         lane.settled, lane.factor = returns, lane.factor * self.discount
+        lane.truncated = self.game.is_truncated(lane.state)
         if not lane.movers and self.game.traits.outcomes:
             lane.outcome = self.game.outcome(lane.state, self.seat)
 
@@ -323,10 +341,28 @@ class StepwiseSimulator(Simulator):
 
     def __init__(self, game: StepwiseGame, policy: StepwisePolicy, *, exact_posterior: bool = False) -> None:
         self.game, self.policy = game, policy
-        self.traits, self.policy_name, self.can_resample = game.traits, policy.name, game.can_resample
+        self.policy_name, self.can_resample = policy.name, game.can_resample
+        self.has_redraw, self.oracle_sees_all = game.has_redraw, game.oracle_sees_all
+        self._ends_at_the_limit = True
         self.exact_posterior = exact_posterior or (game.traits.exact_under_random_play and policy is RANDOM)
         policy_rate = 2**15 if isinstance(policy, BatchedPolicy) else policy.decisions_per_second
         self.decisions_per_second = min(game.decisions_per_second, policy_rate)
+
+    @property
+    def traits(self) -> Traits:
+        return self.game.traits
+
+    @traits.setter
+    def traits(self, traits: Traits) -> None:
+        self.game.traits = traits
+
+    def run_past_time_limits(self, horizon: int) -> None:
+        self._ends_at_the_limit = False
+        self.game.run_past_time_limits(horizon)
+
+    @property
+    def hides_the_clock(self) -> bool:
+        return self._ends_at_the_limit and self.game.hides_the_clock
 
     def _games(self, policy_keys: Ints, seat: int, discount: float = 1.0) -> StepwiseGames:
         return StepwiseGames(
@@ -362,12 +398,20 @@ class StepwiseSimulator(Simulator):
 
         return self._games(policy_keys, seat, discount).open(fork)
 
+    def check_chance(self) -> int:
+        with _blaming_the_game():
+            return self.game.check_chance()
+
     def vet(self, *, thorough: bool) -> int:
-        try:
+        with _blaming_the_game():
             return self.game.vet() + (self.policy.vet() if isinstance(self.policy, StatePolicy) else 0)
-        except ValuebenchError:
-            raise
-        except Exception as error:
-            raise GameError(
-                f"In the first probe game, the game or policy raised {describe(error)}."
-            ) from error
+
+
+@contextmanager
+def _blaming_the_game() -> Iterator[None]:
+    try:
+        yield
+    except ValuebenchError:
+        raise
+    except Exception as error:
+        raise GameError(f"In a probe game, the game or policy raised {describe(error)}.") from error

@@ -113,11 +113,8 @@ def audit(
         perfect_information=perfect_information,
         prediction=None if saved else prediction,
     )
-    sees_all = (
-        view == "oracle"
-        or perfect_information
-        or bool(measured.origin and measured.origin.perfect_information)
-    )
+    origin = measured.origin
+    sees_all = measured.perfect_information or (view == "oracle" and (not origin or origin.oracle_sees_all))
     if saved and is_ours:
         if measured.origin is None or measured.origin.discount != 1:
             raise ValuebenchError("Our critics are for compiled games, with no --discount.")

@@ -18,9 +18,10 @@ from valuebench.measure.check import probe
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.pilot import plan_for_precision
-from valuebench.measure.plan import PROTOCOL, Plan, Subject, snapshots_for_recorded, usual_plan
+from valuebench.measure.plan import PROTOCOL, Plan, Subject, horizon_for, snapshots_for_recorded, usual_plan
 from valuebench.measure.positions import ALL, Positions
 from valuebench.measure.protocol import run_protocol
+from valuebench.provenance.inputs import Inputs
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import open_run
 from valuebench.runs.progress import Progress
@@ -50,6 +51,7 @@ def ceiling(
     positions: str = ALL,
     turns: str | None = None,
     discount: float = 1.0,
+    truncation: str = "auto",
     gain: str = "auto",
     metropolis_steps: int = DEFAULT_METROPOLIS_STEPS,
     perfect_information: bool = False,
@@ -85,7 +87,9 @@ def ceiling(
         None if episodes is None else corpus_for(game, Path(episodes), decks, precision, out, cores, shown)
     )
     declared = declarations(perfect_information, future_chance)
-    simulator = load_simulator(game, policy, declared, shown, decks)
+    one_of("truncation", truncation, ("auto", "end"))
+    horizon = horizon_for(discount) if discount < 1 and truncation == "auto" else None
+    simulator = load_simulator(game, policy, declared, shown, decks, horizon)
     traits = simulator.traits
     chosen, seat = Positions.parse(traits, positions, turns), whole_number("seat", seat, 0, traits.seats - 1)
     if traits.perfect_information or not simulator.can_resample:
@@ -112,6 +116,7 @@ def ceiling(
         gain == "bracket",
         int(metropolis_steps),
         corpus.states if corpus else None,
+        "continue" if horizon else "end",
     )
     plan = usual_plan(subject, games, snapshots, replays, player_replays)
     if plan.games * plan.snapshots > MAX_SNAPSHOTS_IN_ALL:
@@ -131,6 +136,7 @@ def ceiling(
         "seat": seat,
         "positions": chosen.description,
         "discount": subject.discount,
+        **({"truncation": truncation} if discount < 1 and not horizon else {}),
         **(
             {"player_replays": player_replays}
             if precision
@@ -141,7 +147,10 @@ def ceiling(
         "metropolis_steps": subject.metropolis_steps,
         "seed": seed,
     }
-    with open_run(Path(out) if out else None, "ceiling", slug(traits.name), settings) as folder:
+    inputs = Inputs([simulator.source])
+    with open_run(
+        Path(out) if out else None, "ceiling", slug(traits.name), settings, inputs=inputs
+    ) as folder:
         executor = Executor(folder, workers, shown, simulator.holds_the_gil, cluster=cluster)
         if precision:
             plan = plan_for_precision(subject, precision, player_replays, executor)

@@ -19,6 +19,7 @@ from valuebench.engine.compiled import CompiledSimulator
 from valuebench.errors import ValuebenchError
 from valuebench.measure.check import fingerprint_of
 from valuebench.official.library import wheel_version
+from valuebench.provenance.inputs import Inputs, Source
 from valuebench.runs.cluster import Cluster
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder
@@ -62,6 +63,7 @@ class Venue:
         if self._is_official and not self._is_ptcg:
             raise ValuebenchError("--engine official is for ptcg only.")
         self._engine_name = f"official {wheel_version()}" if self._is_official else engine
+        self._sources: list[Source] = []
         self.traits = self._simulator(None).traits
         self._cluster = cluster
         self._contestants: list[Contestant] = []
@@ -73,6 +75,7 @@ class Venue:
             raise ValuebenchError(
                 "A match takes a compiled game with two or more seats, such as ptcg, mahjong or leduc."
             )
+        self._sources.append(simulator.source)
         return simulator
 
     def _folder(self, given: Any) -> "AgentFolder | None":
@@ -120,6 +123,10 @@ class Venue:
             "bank": self._bank if has_folder else None,
             "play_fingerprints": [each.fingerprint for each in self._contestants],
         }
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self._sources)
 
     def executor(self, folder: RunFolder) -> Executor:
         usual = self._usual_workers

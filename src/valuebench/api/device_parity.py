@@ -12,10 +12,11 @@ import numpy as np
 import valuebench
 from valuebench.api.result import Reported
 from valuebench.certify.devices import SHARD_GAMES, Comparison, full_check
-from valuebench.engine.compiler import Engine, source_digest
+from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda.building import cuda_digest
 from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.engine.layout import Records
+from valuebench.engine.sources import source_digest
 from valuebench.files import slug
 from valuebench.report.data import FORMAT
 from valuebench.report.devices import device_page

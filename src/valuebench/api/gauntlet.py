@@ -140,7 +140,9 @@ def gauntlet(
     robin = RoundRobin(names, pairs, matches)
     settings = venue.settings | {"entrants": names, "games": games, "seed": seed, "protocol": PROTOCOL}
     settings["deck_lists"] = [each.table and each.table.digest for each in entrants]
-    with open_run(Path(out) if out else None, "gauntlet", slug(venue.traits.name), settings) as folder:
+    with open_run(
+        Path(out) if out else None, "gauntlet", slug(venue.traits.name), settings, inputs=venue.inputs
+    ) as folder:
         title = f"Playing {length * len(matches):,} games"
         venue.executor(folder).complete("games", title, robin.shards, robin.play_shard)
         results, notes = robin.results(folder.read_shards("games", robin.shards))

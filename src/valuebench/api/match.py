@@ -95,7 +95,9 @@ def match(
     settings |= {"games": games, "sequential": sequential, "replays": replays, "seed": seed}
     counting = Counting(by_score=venue.traits.only_wins_count, sequential=sequential)
 
-    with open_run(Path(out) if out else None, "match", slug(venue.traits.name), settings) as folder:
+    with open_run(
+        Path(out) if out else None, "match", slug(venue.traits.name), settings, inputs=venue.inputs
+    ) as folder:
         title = f"Playing {'up to ' * sequential}{games:,} games"
         venue.executor(folder).read_until(
             "games", title, planned.shards, planned.play_shard, counting.has_enough_with

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from valuebench.adapters import stepwise
 from valuebench.adapters.python_class import ClassGame
 from valuebench.adapters.stepwise import StepwiseSimulator
-from valuebench.agents.settings import OPTIONS
+from valuebench.agents.settings import OPTIONS, Agent
 from valuebench.api.decks import seat_decks
 from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
 from valuebench.api.searches import as_search, build_search, with_files_read
@@ -20,7 +20,9 @@ from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
 from valuebench.engine.policy import PLAIN, RANDOM, RULES, BatchedPolicy
 from valuebench.engine.simulator import Simulator
+from valuebench.engine.sources import check_is_unchanged, is_built_in
 from valuebench.errors import ValuebenchError, describe, lacking
+from valuebench.provenance.inputs import Source, depend_on
 from valuebench.runs.progress import Progress
 
 GAMES = ("mahjong", "ptcg", "leduc")
@@ -42,13 +44,17 @@ def load_game(game: str | Game) -> Game:
 
 
 def load_engine(game: Game, progress: Progress) -> Engine:
-    if is_cached(game):
-        return engine_for(game)
-    progress.say(
-        f"Compiling {game.name} to machine code. It takes up to {game.compile_seconds} seconds, this once."
-    )
-    with progress.waiting("Compiling"):
-        return engine_for(game)
+    check_is_unchanged(game)
+    if not is_cached(game):
+        seconds = game.compile_seconds
+        progress.say(f"Compiling {game.name} to machine code. It takes up to {seconds} seconds, this once.")
+        with progress.waiting("Compiling"):
+            return engine_for(game)
+    was_loaded = engine_for.cache_info().misses
+    engine = engine_for(game)
+    if engine_for.cache_info().misses == was_loaded and not is_built_in(game):
+        engine.refill_tables()  # What they are read from may have changed since the last call.
+    return engine
 
 
 def load_simulator(
@@ -57,10 +63,23 @@ def load_simulator(
     declared: dict[str, Any] | None = None,
     progress: Progress | None = None,
     decks: Any = (),
+    horizon: int | None = None,
 ) -> Simulator:
-    """`declared` overrides the game's traits. The default policy is `rules`, or else `random`."""
-    seating = seat_decks(game, decks)
-    simulator = _build(game, policy, progress or Progress(shown=False))
+    """Return the game with its policy, which by default is `rules`, or else `random`.
+
+    `declared` overrides the game's traits. With a `horizon`, play runs so many decisions past a time limit.
+    """
+    seating, source = seat_decks(game, decks), Source()
+    with source.loading():
+        for given in (game, policy):
+            if not (
+                given is None
+                or isinstance(given, str | Agent)
+                or (isinstance(given, Game) and is_built_in(given))
+            ):
+                depend_on(given)
+        simulator = _build(game, policy, progress or Progress(shown=False))
+    simulator.source = source
     if seating and isinstance(simulator, CompiledSimulator):
         simulator.blanks, simulator.decks = seating.blanks(), seating.description
     changes = dict(declared or {})
@@ -68,9 +87,14 @@ def load_simulator(
         changes["version"] = file_digest(game)
     if changes:
         simulator.traits = replace(simulator.traits, **changes)
+    if horizon:
+        simulator.run_past_time_limits(horizon)
     if (search := as_search(policy)) and isinstance(simulator, CompiledSimulator):
+        simulator.check_chance()  # A search would read a deck that is not redrawn.
         policy = with_files_read(search, simulator.engine.game)
-    simulator.recipe = partial(load_simulator, game, policy, declared, decks=seating.decks if seating else ())
+    simulator.recipe = partial(
+        load_simulator, game, policy, declared, decks=seating.decks if seating else (), horizon=horizon
+    )
     return simulator
 
 

@@ -27,9 +27,9 @@ from valuebench.certify.gate import (
     shard_count,
 )
 from valuebench.certify.trace import SUFFIXES
-from valuebench.engine.compiler import source_digest
 from valuebench.engine.layout import Records
 from valuebench.engine.random import KEY_LIMIT
+from valuebench.engine.sources import source_digest
 from valuebench.errors import ValuebenchError
 from valuebench.files import sha256_of
 from valuebench.games.ptcg import GAME

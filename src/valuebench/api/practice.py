@@ -63,6 +63,7 @@ class Practice:
         def load(agent: Any) -> CompiledSimulator:
             simulator = load_simulator(game, agent, progress=campus.shown)
             assert isinstance(simulator, CompiledSimulator)
+            campus.sources.append(simulator.source)
             return simulator
 
         self._campus, self._size, self._cloning = (

@@ -82,7 +82,9 @@ def reanalyze(
     )
     settings |= {"weights": net.digest, "old": earlier and Net(name, critic=earlier).digest}
     source = Reanalyzing(simulator, states, games, net, earlier, size.sims, key)
-    with open_run(Path(out) if out else None, "reanalyze", slug(name), settings) as folder:
+    with open_run(
+        Path(out) if out else None, "reanalyze", slug(name), settings, inputs=campus.inputs
+    ) as folder:
         title = f"Searching {len(games):,} positions, each in several ways"
         Executor(folder, campus.workers, campus.shown, True).complete(
             "targets", title, source.shards, source.play_shard

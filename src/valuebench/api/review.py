@@ -9,8 +9,8 @@ from valuebench.api.devices import check_cpu_only
 from valuebench.api.names import load_engine
 from valuebench.api.options import whole_number, worker_count
 from valuebench.api.result import Reported
-from valuebench.engine.compiler import source_digest
 from valuebench.engine.random import KEY_LIMIT
+from valuebench.engine.sources import source_digest
 from valuebench.episodes.following import follow
 from valuebench.episodes.playouts import Playouts
 from valuebench.episodes.reading import read_episode

@@ -18,6 +18,7 @@ from valuebench.engine.simulator import Simulator
 from valuebench.errors import DeviceError, ValuebenchError, need_extra
 from valuebench.files import slug
 from valuebench.measure.check import fingerprint_of
+from valuebench.provenance.inputs import Inputs
 from valuebench.runs.cluster import Cluster, has_lent_gpu
 from valuebench.runs.folder import open_run
 from valuebench.runs.progress import Progress
@@ -91,6 +92,7 @@ class Campus:
             raise ValuebenchError("Our networks take a compiled game, such as ptcg, mahjong or leduc.")
         simulator.vet(thorough=False)
         self.simulator, self.game = simulator, simulator.engine.game
+        self.sources = [simulator.source]  # Whoever loads another agent adds its own.
         self.blanks = self.game.blank_states() if simulator.blanks is None else simulator.blanks
 
     def vary_decks(self, variety: float | None) -> float | None:
@@ -122,6 +124,10 @@ class Campus:
             "seed": self.seed,
         }
 
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self.sources)
+
     def _torch_device(self) -> str:
         import torch
 
@@ -141,7 +147,11 @@ class Campus:
             self.simulator.player = engine_on(self._device, self.simulator.engine, self.shown)
         with (
             open_run(
-                Path(out) if out else None, command, slug(self.game.name), self.settings | settings
+                Path(out) if out else None,
+                command,
+                slug(self.game.name),
+                self.settings | settings,
+                inputs=self.inputs,
             ) as folder,
             open_school(
                 self.simulator, self.blanks, self.seed, folder, self.workers, device, self.shown, self.cluster

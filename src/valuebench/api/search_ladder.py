@@ -88,7 +88,9 @@ def search_ladder(
         campus.settings | size._asdict() | {"weights": {name: net.digest for name, net in nets.items()}}
     )
 
-    with open_run(Path(out) if out else None, "search-ladder", slug(campus.game.name), settings) as folder:
+    with open_run(
+        Path(out) if out else None, "search-ladder", slug(campus.game.name), settings, inputs=campus.inputs
+    ) as folder:
         seconds, rungs = 0.0, []
         for name, count in (
             () if given else (("clone", size.clone_games), ("weaker clone", size.clone_games // _WEAKER))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from valuebench.agents.evaluators import Network
 from valuebench.agents.search import Search
-from valuebench.agents.settings import Agent, agent, names_a_search
+from valuebench.agents.settings import SHIPPED, Agent, agent, names_a_search
 from valuebench.api.decks import as_sources, seat_decks
 from valuebench.api.files import is_file_name, load_from_file, short_name
 from valuebench.api.weights import load_weights, names_weights, weights_name
@@ -13,6 +13,7 @@ from valuebench.engine.contract import Game
 from valuebench.engine.runner import Runner
 from valuebench.errors import ValuebenchError
 from valuebench.nets.net import Net
+from valuebench.provenance.inputs import depend_on
 
 if TYPE_CHECKING:
     from valuebench.games.ptcg.decks.deck import Deck
@@ -51,11 +52,13 @@ def name_of(search: Agent) -> str:
 
 
 def _evaluator(game: Game, source: Any) -> Net | Network:
-    if isinstance(source, Net):
-        return source
-    if names_weights(source):
-        return load_weights(game, source)
+    if isinstance(source, Net) or names_weights(source):
+        net = source if isinstance(source, Net) else load_weights(game, source)
+        if isinstance(source, Net) or source not in (SHIPPED, game.weights):
+            depend_on(net.digest)
+        return net
     function = load_from_file(source) if isinstance(source, str) and is_file_name(source) else source
+    depend_on(function)
     if not callable(function):
         raise ValuebenchError(
             f"There is no evaluator {source!r}. "
@@ -91,6 +94,8 @@ def build_search(search: Agent, engine: Runner) -> Search:
         return search.build(name_of(search), engine, partial(_evaluator, engine.game), None)
     from valuebench.games.ptcg.decks.guessing import DeckGuesser
 
+    if added := _added_lists(search):
+        depend_on([deck.cards for deck in added])
     return search.build(
         name_of(search), engine, partial(_evaluator, engine.game), DeckGuesser(known_lists(search))
     )

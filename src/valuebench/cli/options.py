@@ -43,6 +43,13 @@ Positions = Annotated[
 ]
 Turns = Annotated[str | None, Option(metavar="RANGE", help="Only in these turns, such as 4-8 or 9-.")]
 Discount = Annotated[float | None, Option(help="Applied at each of the seat's decisions. Default: 1.")]
+Truncation = Annotated[
+    Literal["auto", "end"] | None,
+    Option(
+        help="What an environment's time limit means. By default, replays run past it if there is a "
+        "discount. end makes it the end of the game."
+    ),
+]
 Gain = Annotated[
     Literal["auto", "bracket"] | None, Option(help="auto finds the oracle gain exactly where it can.")
 ]
@@ -53,7 +60,11 @@ PerfectInformation = Annotated[
     bool, Option("--perfect-information", help="Vouch that the game hides nothing.")
 ]
 NoFutureChance = Annotated[
-    bool, Option("--no-future-chance", help="Vouch that no card is dealt ahead of its draw.")
+    bool,
+    Option(
+        "--no-future-chance",
+        help="Vouch that nothing waits to be drawn, as a deck that was shuffled at the start does.",
+    ),
 ]
 Outcomes = Annotated[
     Literal["auto", "sign", "none"],

@@ -13,6 +13,7 @@ from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.playouts import Playouts, play_out
 from valuebench.engine.policy import RANDOM, BatchedPolicy, Policy, WavePolicy
 from valuebench.engine.random import derive_keys
+from valuebench.engine.settled import check_compiled
 from valuebench.engine.simulator import Flags, Games, Ints, Simulator, Standing, States
 from valuebench.errors import GameError, describe
 
@@ -55,6 +56,7 @@ class CompiledSimulator(Simulator):
         self.decisions_per_second = engine.game.decisions_per_second
         self.traits, self.policy_name = engine.game, policy.name
         self.can_resample = engine.game.defines("resample")
+        self.has_redraw = engine.game.defines("redraw")
         self.exact_posterior = engine.game.exact_under_random_play and policy is RANDOM
         if isinstance(policy, WavePolicy):
             self.decisions_per_second = max(1, self.decisions_per_second // policy.cost)
@@ -101,6 +103,12 @@ class CompiledSimulator(Simulator):
         )
         lineup = [self.policy] * self.traits.seats
         return lane.standing(play_out(self.player, games, lineup, seat=seat, discount=discount))
+
+    def check_chance(self) -> int:
+        if self.has_redraw:
+            return 1
+        at_random = CompiledSimulator(self.engine, RANDOM, self.blanks)
+        return check_compiled(at_random) if self.traits.future_chance else 0
 
     def vet(self, *, thorough: bool) -> int:
         """Compiled code checks no bounds, so some games are first played as plain Python, which does."""

@@ -1,6 +1,5 @@
 """Builds a game's kernels and tables, and keeps both in a cache keyed by the sources."""
 
-import hashlib
 import importlib.util
 import sys
 from collections.abc import Callable
@@ -12,37 +11,24 @@ from typing import Any
 
 import numba
 import numpy as np
-from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
 
 from valuebench.engine import defaults, one_thread
+from valuebench.engine.cache import COMPLETE_FILE, checked, writable
 from valuebench.engine.callees import attach_environments
 from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
-from valuebench.engine.jit import COMPILED_FILES
 from valuebench.engine.lane import Choice, Episode, Lane, Orders
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
 from valuebench.engine.overloads import JIT_OPTIONS
 from valuebench.engine.runner import Runner
+from valuebench.engine.sources import is_built_in, source_digest
 from valuebench.errors import GameError
 from valuebench.files import atomic_file, cache_root, slug
 
 _USUAL_KERNELS = ("start_rows", "reopen_rows", "perturb_rows", "advance_rows", "locate_rows", "observe_rows")
-# The engine's files that hold no compiled code, and yet shape it.
-_SHAPING_FILES = (
-    "callees",
-    "compiler",
-    "contract",
-    "copying",
-    "jit",
-    "kernels",
-    "lane",
-    "layout",
-    "overloads",
-)
 _TABLES_FILE = "tables.npy"
-_COMPLETE_FILE = "complete"
 
 
 class _Nothing(Record):
@@ -62,12 +48,16 @@ class Engine(Runner):
             self.tables = _fill_tables(game)
             return
         folder = cache_folder(game)
-        folder.mkdir(parents=True, exist_ok=True)
         for name in _USUAL_KERNELS:
             self.kernel(name)
-        with FileLock(folder / "lock"):
-            self.tables = _cached_tables(game, folder) if game.cache_tables else _fill_tables(game)
-            (folder / _COMPLETE_FILE).touch()
+        with checked(folder):
+            # A user's tables are filled each time, since filling them may read any file.
+            is_kept = game.cache_tables and is_built_in(game)
+            self.tables = _cached_tables(game, folder) if is_kept else _fill_tables(game)
+            (folder / COMPLETE_FILE).touch()
+
+    def refill_tables(self) -> None:
+        self.tables = _fill_tables(self.game)
 
     def kernel(self, name: str) -> Any:
         """Compiled, or loaded from the cache, on first use."""
@@ -75,7 +65,7 @@ class Engine(Runner):
             return getattr(self._template, name)
         if name not in self._kernels:
             folder = cache_folder(self.game)
-            with FileLock(folder / "lock"):
+            with checked(folder):
                 function, signature = getattr(self._template, name), signatures(self.game, numba.int64)[name]
                 self._kernels[name] = _compile(function, signature, folder)
         return self._kernels[name]
@@ -92,29 +82,11 @@ def engine_for(game: Game) -> Engine:
 
 
 def is_cached(game: Game) -> bool:
-    return (cache_folder(game) / _COMPLETE_FILE).exists()
-
-
-@cache
-def source_digest(game: Game) -> str:
-    """Covers the engine, the game's folder and its subfolders with compiled code.
-
-    Numba alone would miss a change to a callee.
-    """
-    build = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
-    digest = hashlib.sha256(str(build).encode())
-    rules_file = Path(game.rules.step.__code__.co_filename)
-    digest.update(f"{__file__} {rules_file} {game.rules.step.__module__}".encode())
-    packages = {path.parent for path in COMPILED_FILES if path.is_relative_to(rules_file.parent)}
-    sources = {source for folder in {rules_file.parent, *packages} for source in folder.glob("*.py")}
-    sources |= {path for path in COMPILED_FILES if path.parent == Path(__file__).parent}
-    for source in sorted(sources | {Path(__file__).with_stem(name) for name in _SHAPING_FILES}):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+    return (cache_folder(game) / COMPLETE_FILE).exists()
 
 
 def cache_folder(game: Game) -> Path:
-    return cache_root() / f"{slug(game.name)}-{source_digest(game)}"
+    return writable(cache_root() / f"{slug(game.name)}-{source_digest(game)}")
 
 
 def instantiate(template: Path, game: Game, mode: str, /, **given: Any) -> ModuleType:

@@ -1,4 +1,4 @@
-"""What a compiled game provides. docs/games.md explains it; `games/leduc` is the model."""
+"""What a compiled game provides. docs/architecture.md explains it; `games/leduc` is the model."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -131,7 +131,7 @@ class Game(Traits):
     independent_proposals: bool = False
     tables: type[Record] | None = None
     fill_tables: Callable[[Any], None] | None = None
-    cache_tables: bool = True  # False where they come from files outside the rules' own folder.
+    cache_tables: bool = True  # Only a game of ours is cached, and only if they are slow to fill.
     # States, one of which each game starts from: they hold what players bring, such as decks.
     blanks: Callable[[], Records] | None = None
     decisions_per_second: int = 2**20  # Roughly, under its usual policy. It sizes shards and default runs.

@@ -7,9 +7,9 @@ import io
 from typing import Any, Final
 
 import numpy as np
-from filelock import FileLock
 from llvmlite import binding as llvm
 
+from valuebench.engine.cache import checked
 from valuebench.engine.compiler import Engine, cache_folder
 from valuebench.files import atomic_file
 
@@ -108,7 +108,7 @@ def _link(code: bytes) -> dict[str, Any]:
 
 def export(engine: Engine) -> bytes:
     path = cache_folder(engine.game) / _FILE
-    with FileLock(path.with_suffix(".lock")):
+    with checked(path.parent):
         if not path.exists():
             with atomic_file(path) as file:
                 file.write(_object_code(engine))

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
+from uuid import uuid4
 
 import numpy as np
 
@@ -14,20 +15,32 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group", bound=type[IntEnum])
 
 COMPILED_FILES: set[Path] = set()
+COMPILED_FUNCTIONS: set[Any] = set()
 
 
 def compiled(function: Function) -> Function:
     """The function stays ordinary Python, and is compiled into every kernel that calls it."""
-    compile_as(function, function)
-    COMPILED_FILES.add(Path(function.__code__.co_filename))
+    _register(function, inline=False)
     return function
 
 
 def inlined(function: Function) -> Function:
     """As `compiled`, for a hot function with few callers: LLVM copies it into each."""
-    compile_as(function, function, inline=True)
-    COMPILED_FILES.add(Path(function.__code__.co_filename))
+    _register(function, inline=True)
     return function
+
+
+def _register(function: Any, *, inline: bool) -> None:
+    body = function
+    if not function.__module__.startswith("valuebench."):
+        # Symbols are named after it. Two versions of one file, both cached, would share the first's code.
+        body = FunctionType(
+            function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+        )
+        body.__qualname__ = f"{function.__name__}_{uuid4().hex[:8]}"
+    compile_as(function, body, inline=inline)
+    COMPILED_FILES.add(Path(function.__code__.co_filename))
+    COMPILED_FUNCTIONS.add(function)
 
 
 def constants(group: Group) -> Group:

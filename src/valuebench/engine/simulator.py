@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.layout import take
+
+if TYPE_CHECKING:
+    from valuebench.provenance.inputs import Source
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -40,7 +43,7 @@ class Traits:
     only_wins_count: bool = False  # Two seats, and returns of 1, 0 or -1. A match goes by its score.
     # The least and the most that one seat's return can be. A sequential match needs it.
     return_range: tuple[float, float] | None = None
-    # False vouches that no card is dealt ahead, so that it is no fault if a new seed changes nothing.
+    # False declares that nothing waits to be drawn: all that the game samples at its start is present state.
     future_chance: bool = True
     # Whether `resample` draws from the true posterior when every seat plays uniformly at random.
     exact_under_random_play: bool = False
@@ -55,6 +58,7 @@ class Standing(NamedTuple):
     total: NDArray[np.float64]  # Its discounted reward since the batch began.
     outcome: NDArray[Any]
     prompts: NDArray[Any]  # Of all seats.
+    truncated: Flags | None = None  # It has reached its time limit. None for a game that can have none.
 
 
 class Games(ABC):
@@ -101,10 +105,13 @@ class Simulator(ABC):
     decks: str | None = None  # In words, for a game that has them.
     exact_posterior: bool = False  # Whether `reopen` resamples from the true posterior.
     enumerated: bool = False  # Then the resampler is ours, and may rightly return the true world.
+    has_redraw: bool = True  # False for a user's game that relies on reseeding alone.
+    oracle_sees_all: bool = True  # Whether the oracle's observation holds the whole present state.
     holds_the_gil: bool = False  # Then workers are processes.
     # About a second's work. It sizes shards and default runs, and is a constant so that seeds carry over.
     decisions_per_second: int
     batch_size: int = 4096
+    source: "Source"  # What it takes from the user's code.
     recipe: Callable[[], "Simulator"]  # Builds it again in a worker process.
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -144,6 +151,18 @@ class Simulator(ABC):
         )
         games.play()
         return games.standing()
+
+    def run_past_time_limits(self, horizon: int) -> None:  # noqa: B027
+        """Let games run `horizon` decisions past any time limit, and end replays after as many."""
+
+    @property
+    def hides_the_clock(self) -> bool:
+        """Whether a time limit ends the return, while the seat is known not to see the time."""
+        return False
+
+    def check_chance(self) -> int:
+        """Raise if chance is settled ahead and would not be redrawn. Return how many states were tested."""
+        return 0
 
     def vet(self, *, thorough: bool) -> int:
         """Raises for a fault that only this kind of game can have. Returns how many items it checked."""

@@ -110,6 +110,11 @@ class _Prober:
             return items
         raise _NotApplicableError
 
+    def no_chance_is_frozen(self) -> int:
+        if items := self.simulator.check_chance():
+            return items
+        raise _NotApplicableError
+
     def copies_faithfully(self) -> int:
         games, pauses = self.start(), 0
         while games.standing().running.any():
@@ -200,13 +205,15 @@ class _Prober:
     def new_seed_gives_a_new_future(self) -> int:
         if any(_trace(self.reopen(stop, 1)) != _trace(self.reopen(stop, 2)) for stop in self.stops):
             return self.positions
-        if not self.simulator.traits.future_chance or _trace(self.start(chance=1)) == self.trace:
+        # Without a `redraw`, the check for settled chance has already shown that none waits to be drawn.
+        could_be_frozen = self.simulator.traits.future_chance and self.simulator.has_redraw
+        if not could_be_frozen or _trace(self.start(chance=1)) == self.trace:
             raise _NotApplicableError("The game has no future chance.")
         raise GameError(
             "A new seed changes nothing after a snapshot, although the game has chance. Either a deck is "
-            "dealt in advance and not reshuffled, or a random generator is copied with the state; every "
-            "replay would be the same. If nothing is left to draw once play begins, as in Kuhn poker, "
-            "pass --no-future-chance."
+            "dealt in advance and `redraw` does not reshuffle it, or a random generator is copied with the "
+            "state; every replay would be the same. A game in which nothing waits to be drawn needs no "
+            "`redraw`."
         )
 
     def resampler_keeps_the_view(self) -> int:
@@ -293,6 +300,7 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         "The policy has no hidden memory": prober.policy_has_no_memory,
         "A seed fixes the games": prober.seed_fixes_the_games,
         "A copy plays like its original": prober.copies_play_alike,
+        "No chance is settled ahead, or it is redrawn": prober.no_chance_is_frozen,
         "A redraw keeps the present": prober.redraw_keeps_the_present,
         "A new seed gives a new future": prober.new_seed_gives_a_new_future,
         "Resampling keeps the seat's view": prober.resampler_keeps_the_view,

@@ -26,6 +26,7 @@ class Collected:
     source_return: Floats  # What the seat went on to earn in the game itself; NaN if others played it.
     decisions: int
     capped_games: int
+    truncated_games: int | None = None  # None for a game that can have no time limit.
 
 
 def collect(plan: Plan, games: Ints) -> Collected:
@@ -53,6 +54,8 @@ def _collect(plan: Plan, games: Ints) -> Collected:
         counts = positions.counts(kinds)
         counted[prompted] += counts
         fits = counts & positions.ordinals.holds(counted[prompted]) & positions.turns.holds(turns)
+        if standing.truncated is not None:  # Past its limit, a game goes on only to finish the returns.
+            fits &= ~standing.truncated[prompted]
         rows, turns = prompted[fits], turns[fits]
         eligible[rows] += 1
 
@@ -86,6 +89,7 @@ def _collect(plan: Plan, games: Ints) -> Collected:
         source_return=reward.ravel()[kept],
         decisions=int(standing.prompts.sum()),
         capped_games=int(standing.capped.sum()),
+        truncated_games=None if standing.truncated is None else int(standing.truncated.sum()),
     )
 
 

@@ -22,6 +22,7 @@ class Measurement(Analysis):
     snapshots: int
     replays: int
     replays_by_kind: dict[str, int]
+    perfect_information: bool  # Whether the seat is known to see the whole state.
 
     @property
     def decisions(self) -> int | None:
@@ -42,7 +43,7 @@ def measure_table(
     written = source.metadata.get(METADATA_KEY.encode())
     origin = Origin.parse(written) if written else None
     if origin:
-        perfect_information |= origin.perfect_information
+        perfect_information = (perfect_information or origin.perfect_information) and not origin.hidden_clock
         deterministic = True  # Our own engine draws each replay afresh.
         if outcomes == "auto" and "outcome" not in source.columns:
             outcomes = "none"
@@ -61,6 +62,8 @@ def measure_table(
             f"{origin.capped_games:,} games and {origin.capped_replays:,} replays hit the length cap, "
             "and were left out."
         )
+    if origin and origin.truncated_share:
+        notes.append(_truncation_note(origin))
 
     analysis = analyze_snapshots(snapshots, perfect_information=perfect_information)
     by_kind = {
@@ -76,5 +79,14 @@ def measure_table(
         snapshots=len(snapshots.game),
         replays=sum(by_kind.values()),
         replays_by_kind=by_kind,
+        perfect_information=perfect_information,
     )
     return measurement, summary
+
+
+def _truncation_note(origin: Origin) -> str:
+    share = f"{origin.truncated_share:.1%} of the episodes reached a time limit."
+    if origin.truncation == "continue":
+        return f"{share} Returns run past it, as they do for a learner that bootstraps there."
+    unseen = " The ceiling counts the clock as state, but the seat does not see it." * origin.hidden_clock
+    return f"{share} Returns end there.{unseen}"

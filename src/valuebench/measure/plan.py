@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from math import ceil
+from math import ceil, floor, log
 
 from numpy.typing import ArrayLike
 
@@ -17,6 +17,7 @@ DEEP_REPLAYS = 200
 CHANCE_REPLAYS = 2
 _DEEP_SNAPSHOTS = 1500
 _MAX_DEEP_SHARE = 0.1
+_NEGLIGIBLE_WEIGHT = 0.001
 _USUAL_SECONDS = 120
 _USUAL_SNAPSHOTS = 3
 _FEWEST_USUAL_GAMES, _MOST_USUAL_GAMES = 200, 4000
@@ -49,6 +50,7 @@ class Subject:
     metropolis_steps: int = 0
     # Where others played the games: from a game's number to its state at each prompt, of any seat.
     recorded: Callable[[int], States] | None = None
+    truncation: str = "end"  # Or "continue", where replays run past a time limit.
 
     @property
     def traits(self) -> Traits:
@@ -71,6 +73,11 @@ class Subject:
             "perturb"
         )
         return possible and self.metropolis_steps > 0 and not (self.exact_posterior or self.recorded)
+
+
+def horizon_for(discount: float) -> int:
+    """Return the number of decisions after which under 0.1% of the return's weight is left."""
+    return floor(log(_NEGLIGIBLE_WEIGHT) / log(discount)) + 1
 
 
 def player_replays_for(replays: int, given: int | None) -> int:

@@ -28,7 +28,10 @@ def run_protocol(plan: Plan, executor: Executor) -> Path:
 def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
     subject, game = plan.subject, plan.subject.traits
     decisions = replays = capped_games = capped_replays = 0
+    truncated: list[tuple[int, int]] = []
     for shard in shards:
+        if "truncated_games" in shard:
+            truncated.append((int(shard["truncated_games"]), int(shard["truncated_replays"])))
         capped = shard["capped"]
         decisions += int(shard["game_decisions"] + shard["replay_decisions"])
         replays += len(capped)
@@ -57,4 +60,8 @@ def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
         capped_replays=capped_replays,
         perfect_information=game.perfect_information,
         decks=subject.simulator.decks,
+        truncated_share=sum(games for games, _ in truncated) / plan.games if truncated else None,
+        truncation=subject.truncation if truncated else None,
+        hidden_clock=subject.simulator.hides_the_clock and any(map(any, truncated)),
+        oracle_sees_all=subject.simulator.oracle_sees_all,
     )

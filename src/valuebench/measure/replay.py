@@ -69,6 +69,7 @@ def _play(plan: Plan, found: Collected, counts: Ints, worlds: dict[int, Worlds])
     owner, kind, number = spell_out(counts)
     returns, outcomes = np.zeros(len(owner)), np.zeros(len(owner), np.int8)
     capped, decisions = np.zeros(len(owner), np.bool_), 0
+    truncated = 0
     batch_size = plan.subject.simulator.batch_size
     for code in KINDS:
         of_kind = np.flatnonzero(kind == code)
@@ -78,23 +79,27 @@ def _play(plan: Plan, found: Collected, counts: Ints, worlds: dict[int, Worlds])
                 ended = _replay(plan, found, code, owner[rows], number[rows], worlds.get(code))
             returns[rows], outcomes[rows], capped[rows] = ended.total, ended.outcome, ended.capped
             decisions += int(ended.prompts.sum())
+            truncated += 0 if ended.truncated is None else int(ended.truncated.sum())
             if ended.capped.sum() > max(_HOPELESS_COUNT, len(rows) / 10):
                 raise GameError(
                     f"The game seems never to end: {ended.capped.sum():,} of {len(rows):,} replays were "
                     f"still going after {plan.subject.traits.max_steps:,} actions."
                 )
-    return {
-        name: getattr(found, name) for name in ("game", "snapshot", "turn", "weight", "source_return")
-    } | {
-        "deep": _is_deep(plan, found),
-        "counts": counts,
-        "return": returns,
-        "outcome": outcomes,
-        "capped": capped,
-        "game_decisions": np.array(found.decisions),
-        "replay_decisions": np.array(decisions),
-        "capped_games": np.array(found.capped_games),
-    }
+    truncations = {"truncated_games": found.truncated_games, "truncated_replays": truncated}
+    return (
+        {name: getattr(found, name) for name in ("game", "snapshot", "turn", "weight", "source_return")}
+        | {
+            "deep": _is_deep(plan, found),
+            "counts": counts,
+            "return": returns,
+            "outcome": outcomes,
+            "capped": capped,
+            "game_decisions": np.array(found.decisions),
+            "replay_decisions": np.array(decisions),
+            "capped_games": np.array(found.capped_games),
+        }
+        | {name: np.array(count) for name, count in truncations.items() if found.truncated_games is not None}
+    )
 
 
 def _replay_name(found: Collected, owner: Ints, row: int) -> str:

@@ -23,8 +23,9 @@ def findings(result: Measurement) -> list[Finding]:
 
 
 def _reach(result: Measurement) -> list[str]:
+    critic = "A perfect critic" if result.perfect_information else "A perfect critic that saw the whole state"
     sentences = [
-        f"A perfect critic would explain {percent(result.ceiling.value)} of the variance of the return "
+        f"{critic} would explain {percent(result.ceiling.value)} of the variance of the return "
         f"({span(result.ceiling)}). Its RMSE would be {amount(result.rmse_floor.value)}, against "
         f"{amount(result.total_variance.value**0.5)} for always guessing the mean."
     ]
@@ -59,7 +60,10 @@ def _future(result: Measurement) -> str:
 def _hidden_cards(result: Measurement) -> str:
     gain, player = result.oracle_gain, result.player_ceiling
     if gain is None or player is None:
-        return "Without player replays, the cost of hidden information is not measured."
+        return (
+            "What the seat cannot see is not measured, so a critic with the seat's view can reach at most "
+            f"{percent(result.ceiling.high)}, and perhaps far less."
+        )
     if is_present(gain) is False:
         return "Hidden information costs a critic next to nothing."
     cost = f"at most {percent(gain.high)}" if isinstance(gain, Bracket) and gain.low == 0 else span(gain)
@@ -73,14 +77,22 @@ def _actions(result: Measurement) -> list[str]:
     ceiling = result.ceiling
     if ceiling.half_width > TOO_WIDE:
         return ["Measure more games first: the interval is too wide to act on."]
-    if ceiling.value >= CRITIC_PAYS_FROM:
+    # What the seat's critic is known to reach. Of a bracket, that is the lower end.
+    player = result.player_ceiling
+    reached = 0.0 if player is None else player.low if isinstance(player, Bracket) else player.value
+    if reached >= CRITIC_PAYS_FROM:
         actions = ["Train a critic: most of the return can be learnt."]
+    elif ceiling.value >= CRITIC_PAYS_FROM:
+        actions = [
+            "Most of the return can be learnt from the whole state. Check how much of that state your "
+            "critic's input holds, before you count on it."
+        ]
     elif ceiling.value >= WEAK_BASELINE_BELOW:
         actions = ["Train a critic, on TD(λ) targets: a single outcome is mostly noise."]
     else:
         actions = [
             "Train a small critic and bootstrap from it, with λ well below 1. As a mere baseline, even a "
-            f"perfect one would remove only {percent(ceiling.value)} of the variance."
+            f"perfect one would remove at most {percent(ceiling.value)} of the variance."
         ]
     if is_present(result.chance_share) and ceiling.value < CRITIC_PAYS_FROM:
         actions.append(

@@ -69,7 +69,7 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
         about=[figures.subject(measured), figures.sample(measured), f"The critic has the {view}'s view"],
         findings=[
             Finding("What it reaches", _reach(audit, measured)),
-            Finding("Can more training pay?", _verdict(audit)),
+            Finding("Can more training pay?", _verdict(audit, measured)),
             Finding("Does it leak?", _leak(audit)),
         ],
         notes=measured.notes,
@@ -88,10 +88,21 @@ def _reach(audit: Audit, measured: Measurement) -> str:
     return text
 
 
-def _verdict(audit: Audit) -> str:
+def _verdict(audit: Audit, measured: Measurement) -> str:
     if audit.leaks:
         return "Mend the leak first: scores on its own games overrate this critic."
     left = span(audit.left_to_gain)
+    is_unmeasured = isinstance(audit.left_to_gain, Bracket) and measured.player_ceiling is None
+    if is_unmeasured and audit.training_can_pay is not False:
+        most = f"It can gain at most {percent(audit.left_to_gain.high)} of the variance"
+        if audit.r2.value < 0:  # The bracket's top would then be mostly its own error.
+            most = f"A critic with this view can reach at most {percent(measured.ceiling.high)}"
+        start = (
+            "Yes, since it does worse than always guessing the mean."
+            if audit.training_can_pay
+            else "Undecided."
+        )
+        return f"{start} {most}, and perhaps far less: what this view hides is not measured."
     if audit.training_can_pay:
         where = f", most of it in {audit.gaps_by_phase[0].name}" if len(audit.gaps_by_phase) > 1 else ""
         return f"Yes. A perfect critic with the same view would explain {left} more of the variance{where}."

@@ -20,6 +20,8 @@ _ORIGIN_FIELDS = (
     "seed",
     "capped_games",
     "capped_replays",
+    "truncated_share",
+    "truncation",
 )
 
 

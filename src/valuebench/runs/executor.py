@@ -66,7 +66,7 @@ class Executor:
             return
         done = count - len(missing)
         if done:
-            self.progress.say(f"Carrying on in {self.folder.path}: {done:,} of {count:,} shards are done.")
+            self.progress.say(f"Carrying on: {done:,} of {count:,} shards are done.")
         noted = self.folder.seconds
         origin = time.monotonic() - noted
 

@@ -4,10 +4,14 @@ import hashlib
 import io
 import json
 import platform
+import shutil
+import sys
+import threading
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from importlib.metadata import version
+from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +21,8 @@ from numpy.typing import NDArray
 
 from valuebench.errors import RunError
 from valuebench.files import PARTIAL_SUFFIX, atomic_file, write_text
+from valuebench.provenance.inputs import Inputs
+from valuebench.provenance.reads import changed_file
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -24,6 +30,9 @@ DEFAULT_ROOT = Path("valuebench-runs")
 _LOCK = ".valuebench-lock"
 _MEMBER_COUNT = -12  # Its place, from the end of an archive that has no comment.
 _CLOCK = "clock.json"
+_INPUTS, _INPUTS_FORMAT = "inputs.json", 1
+_EARLIER = "earlier-"
+_NO_INPUTS = Inputs()
 _RECORDED_PACKAGES = ("valuebench", "numba", "numpy", "pandas", "pyarrow", "scipy")
 
 Shard = Mapping[str, NDArray[Any]]
@@ -50,8 +59,37 @@ def _is_whole(path: Path) -> bool:
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, inputs: Inputs = _NO_INPUTS) -> None:
         self.path, self.is_given_up = path, False
+        self._inputs = inputs
+        self._recorded: dict[str, str] | None = None  # The files in inputs.json.
+        self._lock = threading.Lock()
+
+    def why_stale(self) -> str | None:
+        """Say why the work in the folder cannot be trusted for these inputs. None if it can."""
+        try:
+            stored = json.loads((self.path / _INPUTS).read_bytes())
+            digest, files = stored["digest"], dict(stored["files"])
+        except FileNotFoundError:
+            digest, files = "", {}
+        except (ValueError, KeyError, TypeError):
+            return f"its {_INPUTS} is damaged"
+        if not (reason := self._inputs.difference_from(digest, files)) and digest:
+            self._recorded = files
+        return reason
+
+    def record_inputs(self) -> None:
+        """Add the files that the user's code has read since, before any work that rests on them is kept."""
+        if changed := self._inputs.changed:
+            raise changed_file(changed)
+        with self._lock:
+            files = self._inputs.files() | (self._recorded or {})
+            if self._inputs.digest and files != self._recorded:
+                # Work that cannot be compared must not match a later run that can.
+                digest = "unknown" if self._inputs.doubt else self._inputs.digest
+                record = {"format": _INPUTS_FORMAT, "digest": digest, "files": files}
+                write_text(self.path / _INPUTS, json.dumps(record, indent=2, sort_keys=True) + "\n")
+                self._recorded = files
 
     @property
     def has_begun(self) -> bool:
@@ -71,6 +109,7 @@ class RunFolder:
     def write_shard(self, stage: str, index: int, encoded: bytes) -> None:
         if self.is_given_up:  # A thread that was dropped must not write into the folder's next run.
             raise RunError(f"The run in {self.path} has stopped.")
+        self.record_inputs()
         path = self.shard_path(stage, index)
         path.parent.mkdir(exist_ok=True)
         with atomic_file(path) as file:
@@ -101,14 +140,20 @@ class RunFolder:
 
 @contextmanager
 def open_run(
-    out: Path | None, command: str, label: str, settings: dict[str, Any], root: Path = DEFAULT_ROOT
+    out: Path | None,
+    command: str,
+    label: str,
+    settings: dict[str, Any],
+    root: Path = DEFAULT_ROOT,
+    inputs: Inputs = _NO_INPUTS,
 ) -> Iterator[RunFolder]:
-    """Starts a run or carries it on. `settings` holds all that decides the result, and nothing else.
+    """Start a run or resume it. `settings` and `inputs` hold all that decides the result, and nothing else.
 
-    Without `out`, the folder is named after the settings, so that the same command finds it again.
+    Without `out`, the folder is named after both, so that the same command finds it again. Work whose
+    inputs are not provably the same is moved into a subfolder, and the run starts anew.
     """
     settings = json.loads(json.dumps(settings))
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:10]
+    digest = hashlib.sha256((json.dumps(settings, sort_keys=True) + inputs.digest).encode()).hexdigest()[:10]
     path = out or root / f"{command}-{label}-{digest}"
     _make_folder(path)
     _check_owner(path, command, settings)
@@ -117,9 +162,11 @@ def open_run(
     except Timeout:
         raise RunError(f"Another process is working in {path}. Wait for it, or give another --out.") from None
     with held:
+        run = RunFolder(path, inputs)
+        _reuse_or_set_aside(run)
         if not _check_owner(path, command, settings):
             versions = {"python": platform.python_version()} | {
-                name: version(name) for name in _RECORDED_PACKAGES
+                name: import_module(name).__version__ for name in _RECORDED_PACKAGES
             }
             manifest = {"format": FORMAT, "command": command, "settings": settings, "versions": versions}
             write_text(path / MANIFEST, json.dumps(manifest, indent=2) + "\n")
@@ -127,11 +174,31 @@ def open_run(
         for folder in (path, path / "shards"):  # Any other folder inside is another run's.
             for partial in folder.glob(f"*{PARTIAL_SUFFIX}"):
                 partial.unlink()
-        run = RunFolder(path)
+        run.record_inputs()
         try:
             yield run
+            run.record_inputs()
         finally:
             run.is_given_up = True
+
+
+def _reuse_or_set_aside(run: RunFolder) -> None:
+    """Tell the user either way, even where progress is not shown."""
+    if not _holds_a_run(run.path):
+        return
+    if not (reason := run.why_stale()):
+        if any(run.path.glob("shards/*.npz")):
+            print(f"Reusing the finished work in {run.path}, whose inputs are the same.", file=sys.stderr)
+        return
+    kept = (MANIFEST, _INPUTS, _EARLIER, ".")
+    # The record goes last, so that work which a crash leaves behind is still known to be stale.
+    stale = [entry for entry in run.path.iterdir() if not entry.name.startswith(kept)]
+    earlier = next(path for number in count(1) if not (path := run.path / f"{_EARLIER}{number}").exists())
+    earlier.mkdir()
+    shutil.copyfile(run.path / MANIFEST, earlier / MANIFEST)
+    for entry in filter(Path.exists, (*stale, run.path / _INPUTS)):
+        entry.rename(earlier / entry.name)
+    print(f"Starting anew, since {reason}. The earlier work is now in {earlier}.", file=sys.stderr)
 
 
 def open_groundwork(out: Path | None, setting: str, source: Path) -> AbstractContextManager[RunFolder]:

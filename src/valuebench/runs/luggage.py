@@ -4,9 +4,7 @@ import hashlib
 import io
 import os
 import pickle
-import site
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,9 +17,11 @@ import cloudpickle
 
 from valuebench.errors import RunError
 from valuebench.files import cache_root
+from valuebench.provenance.modules import helpers
+from valuebench.provenance.places import PACKAGE, users_source
+from valuebench.provenance.reads import note_read
 
 MOST_BYTES: Final = 2**30
-_PACKAGE: Final = Path(__file__).resolve().parents[1]
 
 # Each Python file that the user has named, as it was spelt, and where it is. On a node, that is its copy.
 _named: dict[str, Path] = {}
@@ -39,9 +39,9 @@ def users_file(spelt: str) -> Path:
 @cache
 def package_digest() -> str:
     """Of all that we ship, since two checkouts may have one version number."""
-    found = _files_in([_PACKAGE])
+    found = _files_in([PACKAGE])
     parts = sorted(
-        (path.relative_to(_PACKAGE).as_posix(), hashlib.sha256(path.read_bytes()).digest()) for path in found
+        (path.relative_to(PACKAGE).as_posix(), hashlib.sha256(path.read_bytes()).digest()) for path in found
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
@@ -60,20 +60,9 @@ def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def _users_modules() -> Iterator[Path]:
-    """Those that are imported, and not installed."""
-    places = [
-        *site.getsitepackages(),
-        site.getusersitepackages(),
-        *map(sysconfig.get_path, ("stdlib", "scripts")),
-    ]
-    installed = [_PACKAGE, *(Path(place).resolve() for place in places)]
-    for module in list(sys.modules.values()):
-        file = getattr(module, "__dict__", {}).get("__file__")
-        if (
-            isinstance(file, str)
-            and file.endswith(".py")
-            and not any(map(Path(file).resolve().is_relative_to, installed))
-        ):
+    """Yield the files of the modules that are imported, and not installed."""
+    for module in (*sys.modules.values(), *helpers()):
+        if file := users_source(module):
             yield Path(file).resolve()
 
 
@@ -107,6 +96,8 @@ class Luggage:
         paths = sorted({*_files_in([*carried, *packer.paths, *_users_modules()])})
         if (size := sum(path.stat().st_size for path in paths)) > MOST_BYTES:
             raise RunError(f"The files to carry come to {size:,} bytes, and {MOST_BYTES:,} is the most.")
+        for path in _files_in(carried):  # What a node reads is not reported back.
+            note_read(path)
         return cls(
             pickled.getvalue(),
             {str(path): path.read_bytes() for path in paths},

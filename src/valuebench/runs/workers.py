@@ -12,6 +12,7 @@ from typing import Any
 import cloudpickle
 
 from valuebench.errors import RunError, describe
+from valuebench.provenance.reads import Reads, changed_file, note_reads
 
 Job = Callable[[int], tuple[int, bytes]]
 
@@ -41,7 +42,9 @@ def on_processes(job: Job, indices: list[int], workers: int) -> Generator[tuple[
     )
     try:
         for future in as_completed(pool.submit(_work, index) for index in indices):
-            yield future.result()
+            made, digests, written = future.result()
+            note_reads(digests, written)
+            yield made
     except BrokenProcessPool:
         raise RunError(
             "A worker process died, perhaps inside the game's library. Finished shards are kept."
@@ -68,7 +71,7 @@ def _start_worker(pickled: bytes, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What a user's code prints must not spoil the JSON.
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    _worker["pickled"] = pickled
+    _worker["pickled"], _worker["reads"] = pickled, Reads()
 
 
 def _exit_with(parent: int) -> None:
@@ -77,11 +80,15 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _work(index: int) -> tuple[int, bytes]:
+def _work(index: int) -> tuple[tuple[int, bytes], dict[str, str], frozenset[str]]:
+    """Return the shard, with the files that the user's code has read and written in this worker."""
     if "job" not in _worker:  # Here, and not at the start, so that a fault in loading comes back as itself.
         try:
             _worker["job"] = cloudpickle.loads(_worker["pickled"])
         except Exception as error:
             raise unsendable(error) from error
     job: Job = _worker["job"]
-    return job(index)
+    made, reads = job(index), _worker["reads"]
+    if reads.changed:
+        raise changed_file(reads.changed)
+    return made, reads.digests, frozenset(reads.written)

@@ -96,10 +96,12 @@ class SpielGame(StepwiseGame):
 
     def _has_resampler(self) -> bool:
         node = self.start(0)
+        if not self.movers(node):
+            return False
         try:
             with _without_stderr():
                 self.resample(node, self.movers(node)[0], 0)
-        except Exception:
+        except (pyspiel.SpielError, NotImplementedError):
             return False
         return True
 

@@ -1,5 +1,6 @@
 """An OpenSpiel game with its policy. Random replays, the bulk of most runs, skip the general loop."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,14 +42,23 @@ class SpielSimulator(StepwiseSimulator):
         resample: bool,
         discount: float,
     ) -> Standing:
-        if self.policy is RANDOM and self.game.sequential and discount == 1:
-            try:
-                return self._replay_at_random(snapshots[owners], chance_keys, policy_keys, seat, resample)
-            except Exception:  # The general loop plays the same games, meets the same fault, and says where.
-                pass
-        return super().replay(
-            snapshots, owners, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
+        in_general = partial(
+            super().replay,
+            snapshots,
+            owners,
+            chance_keys,
+            policy_keys,
+            seat=seat,
+            resample=resample,
+            discount=discount,
         )
+        if not (self.policy is RANDOM and self.game.sequential and discount == 1):
+            return in_general()
+        try:
+            return self._replay_at_random(snapshots[owners], chance_keys, policy_keys, seat, resample)
+        except Exception:
+            in_general()  # If the fault is the game's, this meets it too, and says in which game and step.
+            raise
 
     def _replay_at_random(
         self, snapshots: States, chance_keys: Ints, policy_keys: Ints, seat: int, resample: bool

@@ -15,6 +15,7 @@ GAME = Game(
     outcomes=("loss", "draw", "win"),
     decision_kinds=("bet",),
     phases=((1, "round 1"), (2, "round 2")),
+    future_chance=False,  # The public card is rolled only when it is shown.
     exact_under_random_play=True,
     independent_proposals=True,
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from valuebench.errors import TableError
 
-FORMAT = 1
+FORMAT = 2
 METADATA_KEY = "valuebench"
 
 
@@ -23,6 +23,11 @@ class Origin:
     capped_replays: int
     perfect_information: bool
     decks: str | None = None
+    # Version 2 adds these four. The first two are None for a game that can have no time limit.
+    truncated_share: float | None = None  # Of the games.
+    truncation: str | None = None  # "continue" or "end".
+    hidden_clock: bool = False  # A time limit ended some returns, and the seat does not see the time.
+    oracle_sees_all: bool = True  # Whether the oracle's observation holds the whole present state.
     format: int = FORMAT
 
     @classmethod

@@ -1,0 +1,82 @@
+"""What a game's machine code is made from, as a digest that names its cache."""
+
+import hashlib
+import sys
+import uuid
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Final
+
+import numba
+import numpy as np
+
+from valuebench.engine.contract import Game, Rules
+from valuebench.engine.jit import COMPILED_FILES, COMPILED_FUNCTIONS
+from valuebench.engine.layout import dtype_of
+from valuebench.errors import GameError
+from valuebench.provenance.identity import Identity
+from valuebench.provenance.places import PACKAGE, is_ours
+
+_ENGINE: Final = PACKAGE / "engine"
+# The engine's files that hold no compiled code, and yet shape it.
+_SHAPING_FILES: Final = [
+    "callees",
+    "compiler",
+    "contract",
+    "copying",
+    "jit",
+    "kernels",
+    "lane",
+    "layout",
+    "overloads",
+]
+
+_first_digests: dict[FunctionType, str] = {}
+
+
+def _rules(game: Game) -> dict[str, FunctionType]:
+    names = (name for name in vars(Rules) if not name.startswith("_"))
+    return {name: getattr(game.rules, name) for name in names if game.defines(name)}
+
+
+def is_built_in(game: Game) -> bool:
+    """Whether all of the game's code is ours, its tables and starting states included."""
+    functions = [*_rules(game).values(), *filter(None, (game.fill_tables, game.blanks))]
+    return all(hasattr(each, "__code__") and is_ours(each.__code__.co_filename) for each in functions)
+
+
+@cache
+def source_digest(game: Game) -> str:
+    """Digest the engine's files, those of our games, and the user's rules by value with all that they use.
+
+    Numba's own cache would miss a change to a callee or a constant in another file.
+    """
+    layouts = [dtype_of(each).descr for each in (game.state, game.view, game.option, game.summary)]
+    rules = Identity(_rules(game), layouts, game.tables and dtype_of(game.tables).descr)
+    build = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, __file__)
+    digest = hashlib.sha256(repr((build, uuid.uuid4() if rules.doubt else rules.digest)).encode())
+    compiled_files = {path.resolve() for path in COMPILED_FILES}
+    games = {
+        folder
+        for path in rules.our_files
+        for folder in path.resolve().parents
+        if folder.parent == PACKAGE / "games"
+    }
+    folders = games | {path.parent for path in compiled_files if any(map(path.is_relative_to, games))}
+    sources = {source for folder in folders for source in folder.glob("*.py")}
+    sources |= {path for path in compiled_files if path.parent == _ENGINE}
+    for source in sorted(sources | {Path(_ENGINE, f"{name}.py") for name in _SHAPING_FILES}):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def check_is_unchanged(game: Game) -> None:
+    """Refuse rules whose constants have changed in this process, since Numba compiles a function once."""
+    for function in COMPILED_FUNCTIONS.intersection(Identity(_rules(game)).functions):
+        digest = Identity(function).digest
+        if _first_digests.setdefault(function, digest) != digest:
+            raise GameError(
+                f"Something that `{function.__name__}` uses has changed since it was compiled, and compiled "
+                "code keeps the old value. Define the game's functions and its Game again."
+            )
