@@ -122,7 +122,7 @@ def test_values_are_those_of_enumeration_given_what_the_seat_may_see(leduc, sees
 
 def test_argmax_of_rules_is_rules():
     result = valuebench.match("mahjong", "argmax", "rules", games=40, workers=1)
-    assert result.mean_return.low == result.mean_return.high == 0
+    assert result.t_interval.low == result.t_interval.high == 0
 
 
 def test_search_beats_the_policy_that_it_rolls_out():

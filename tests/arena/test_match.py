@@ -30,7 +30,7 @@ def test_the_command_gives_the_fixed_fields_on_any_number_of_workers():
 def test_paired_seeds_cancel_all_luck_between_equals(game):
     result = valuebench.match(game, "rules", "rules", games=200)
     assert result.wins > 0
-    assert result.mean_return.value == result.mean_return.high == 0
+    assert result.mean_return.value == result.t_interval.high == 0
 
 
 def test_the_first_deck_goes_with_the_first_agent_in_both_seats(ptcg):
@@ -90,4 +90,4 @@ def test_replays_find_the_same_edge_as_play_does_with_less_noise():
     found = valuebench.match("leduc", nearly_rules, "rules", games=4000, replays=32)
     assert abs(found.gain.value - truth.value) < 1.5 * found.gain.half_width < abs(truth.value)
     assert found.mean_return == valuebench.match("leduc", nearly_rules, "rules", games=4000).mean_return
-    assert found.gain.half_width < found.mean_return.half_width
+    assert found.gain.half_width < found.t_interval.half_width

@@ -14,7 +14,7 @@ import valuebench
 from valuebench.cli.main import app
 from valuebench.stats import ratings
 from valuebench.stats.nash import nash_weights
-from valuebench.stats.ratings import ELO, Pairs, bradley_terry
+from valuebench.stats.ratings import ELO, Pairs, Rows, bradley_terry
 
 CYCLE = (
     "a,b,score\n"
@@ -76,7 +76,9 @@ def test_intervals_are_as_wide_as_theory_says(monkeypatch):
     strengths, (first, second) = np.array([0.5, 0.1, -0.6]), np.repeat([[0, 0, 1], [1, 2, 2]], 2000, axis=1)
     odds = expit(np.subtract.outer(strengths, strengths))
     wins = np.tile(np.arange(2000), 3) < 2000 * odds[first, second]
-    found = ratings.rate(Pairs.of(3, first, second, wins * 1.0, np.arange(6000)))
+    found = ratings.rate(
+        Pairs.of(3, Rows(first, second, wins * 1.0, np.arange(6000), np.ones(6000), np.zeros(6000)))
+    )
     weights = 2000 * odds * (1 - odds)
     errors = np.diag(np.linalg.pinv(np.diag(weights.sum(1)) - weights)) ** 0.5
     assert [each.value for each in found.elo] == pytest.approx(ELO * strengths, abs=0.5)
@@ -159,7 +161,7 @@ def test_a_gauntlet_carries_on_and_its_table_gives_the_same_ratings():
 
 @pytest.mark.parametrize("game", ["leduc", "mahjong"])
 def test_a_gauntlet_goes_by_returns_where_they_differ_in_size(game):
-    result = valuebench.gauntlet(game, ["random", "rules", "rules"], games=800)
+    result = valuebench.gauntlet(game, ["random", "rules", "rules"], games=4000)
     assert result.weights == pytest.approx({"rules": 0.5, "rules #2": 0.5, "random": 0})
     assert result.nash["random"].high < 0.5
     assert pd.read_csv(result.out / "results.csv").score.nunique() > 3

@@ -8,7 +8,7 @@ import valuebench
 from support import nim
 from valuebench.arena.tally import Counting
 from valuebench.stats.score import games_to_show
-from valuebench.stats.sequential import ReturnTest, ScoreTest, anytime_mean, anytime_score
+from valuebench.stats.sequential import BettingTest, anytime_lower_bound
 
 RUNS, ROUNDS = 400, 1500
 
@@ -18,18 +18,18 @@ def scores(rng, edge=0.0):
 
 
 def returns(rng, edge=0.0):
-    """Most rounds cancel, and a few are large."""
-    return edge + rng.standard_t(4, ROUNDS) * (rng.random(ROUNDS) < 0.4)
+    """Most rounds cancel, and a few are large. They are scaled from a range of -10 to 30."""
+    return 0.25 + edge + rng.standard_t(4, ROUNDS).clip(-9, 9) * (rng.random(ROUNDS) < 0.4) / 40
 
 
-@pytest.mark.parametrize(("make", "draw"), [(ScoreTest, scores), (ReturnTest, returns)])
-def test_between_equals_it_seldom_stops_where_looking_at_a_plain_interval_often_would(make, draw):
+@pytest.mark.parametrize(("draw", "even"), [(scores, 0.5), (returns, 0.25)])
+def test_between_equals_it_seldom_stops_where_looking_at_a_plain_interval_often_would(draw, even):
     rng, stops, naive = np.random.default_rng(0), 0, 0
     for _ in range(RUNS):
-        results, test = draw(rng), make()
-        test.add(results)
+        results, test = draw(rng), BettingTest(even)
+        test.add(results, results)
         stops += test.has_stopped
-        centred = results - (make is ScoreTest) / 2
+        centred = results - even
         naive += (np.abs(centred.cumsum()) > 1.96 * centred.std() * np.arange(1, ROUNDS + 1) ** 0.5)[
             20:
         ].any()
@@ -37,22 +37,18 @@ def test_between_equals_it_seldom_stops_where_looking_at_a_plain_interval_often_
     assert naive / RUNS > 0.3
 
 
-@pytest.mark.parametrize(
-    ("make", "draw", "estimate", "even", "edge"),
-    [(ScoreTest, scores, anytime_score, 0.5, -0.06), (ReturnTest, returns, anytime_mean, 0, 0.15)],
-)
-def test_it_finds_an_edge_and_its_interval_covers_where_it_stops(make, draw, estimate, even, edge):
+@pytest.mark.parametrize(("draw", "even", "edge"), [(scores, 0.5, -0.06), (returns, 0.25, 0.15 / 40)])
+def test_it_finds_an_edge_and_its_interval_covers_where_it_stops(draw, even, edge):
     rng, covered, lengths = np.random.default_rng(1), 0, []
     for _ in range(200):
-        results, whole, by_parts = draw(rng, edge), make(), make()
-        lengths.append(whole.add(results))
-        assert (
-            sum(by_parts.add(part) for part in np.split(results, 3) if not by_parts.has_stopped)
-            == lengths[-1]
-        )
-        found = estimate(results[: lengths[-1]])
-        assert whole.has_stopped == (not found.low < even < found.high)
-        covered += found.low <= even + edge <= found.high
+        results, whole, by_parts = draw(rng, edge), BettingTest(even), BettingTest(even)
+        lengths.append(whole.add(results, results))
+        parts = np.split(results, 3)
+        assert sum(by_parts.add(part, part) for part in parts if not by_parts.has_stopped) == lengths[-1]
+        taken = results[: lengths[-1]]
+        low, high = anytime_lower_bound(taken), 1 - anytime_lower_bound(1 - taken)
+        assert whole.has_stopped == (not low < even < high)
+        covered += low <= even + edge <= high
     assert covered >= 190
     assert np.mean(lengths) < ROUNDS / 3
 

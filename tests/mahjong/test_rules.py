@@ -138,6 +138,12 @@ def test_the_dealer_may_win_on_the_deal(mahjong):
     assert table.payoffs == [78, -26, -26, -26]
 
 
+def test_the_best_hand_reaches_both_ends_of_the_declared_range(mahjong):
+    hands = ["1234567f 111222333z", *["123456789m 1234567p"] * 3]
+    table = Table.staged(mahjong, hands, draws="6z", replacements="444555z 6z").act(WIN)
+    assert (min(table.payoffs), max(table.payoffs)) == mahjong.game.return_range
+
+
 def test_a_claimed_kong_draws_a_replacement_but_a_pung_may_only_discard(mahjong):
     def offered():
         hands = [IDLE[0], "999m 2222p 369p 369s 123z", "258m 588p 258s 1234567z", "336m 369p 369s 1234567z"]

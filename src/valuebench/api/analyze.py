@@ -23,7 +23,7 @@ def analyze(
     deterministic: bool = False,
     out: str | Path | None = None,
 ) -> CeilingResult:
-    """Measures the ceiling from a CSV, TSV or Parquet table, or from the folder of a `ceiling` run.
+    """Measures the ceiling from a CSV, TSV, gzipped or Parquet table, or from the folder of a `ceiling` run.
 
     The table has a row a replay, and the columns `game`, `snapshot` and `return`. docs/tables.md has the
     optional columns and these options. The report goes to the folder `out`.

@@ -17,6 +17,7 @@ from valuebench.api.result import Reported
 from valuebench.arena.gauntlet import RoundRobin
 from valuebench.arena.match import PROTOCOL
 from valuebench.arena.results import Standings, read_results, standings
+from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.random import KEY_LIMIT, derive_keys
 from valuebench.errors import ValuebenchError
@@ -25,6 +26,7 @@ from valuebench.report.page import Page
 from valuebench.report.standings import standings_page
 from valuebench.runs.folder import open_run
 from valuebench.runs.progress import Progress
+from valuebench.tables.schema import note_on_unused
 
 MAX_ENTRANTS: Final = 64
 MAX_GAMES: Final = 10_000_000  # In all.
@@ -43,14 +45,18 @@ class RatingsResult(Reported, Standings):
 
 
 def nash(results: str | Path, *, decimal: str | None = None, out: str | Path | None = None) -> RatingsResult:
-    """Rates the agents of a table with a row a game, and the columns `a`, `b` and `score`, which is a's."""
+    """Rates the agents of a table with the columns `a`, `b` and `score`, which is a's.
+
+    A row is one game or, with a column `games`, the mean of so many.
+    """
     path, started = Path(results), time.monotonic()
-    rated = standings(read_results(path, decimal_mark(decimal)))
+    table = read_results(path, decimal_mark(decimal))
+    rated, notes = standings(table), note_on_unused(table.unused_columns)
     settings = {"table_sha256": sha256_of(path), "decimal": decimal}
     with open_run(Path(out) if out else None, "nash", slug(path.stem), settings) as folder:
         seconds = time.monotonic() - started
         return RatingsResult(
-            **vars(rated), title="Ratings", notes=[], seconds=seconds, out=folder.path
+            **vars(rated), title="Ratings", notes=notes, seconds=seconds, out=folder.path
         ).write_files()
 
 
@@ -130,7 +136,9 @@ def gauntlet(
     names, pairs = _distinct(each.name for each in entrants), list(combinations(range(len(entrants)), 2))
     if games * len(pairs) > MAX_GAMES:
         raise ValuebenchError(f"That is {games * len(pairs):,} games in all, and {MAX_GAMES:,} is the most.")
-    legs = 1 if seats == 2 else 2
+    legs, limits = 1 if seats == 2 else 2, declared_range(venue.traits)
+    if legs == 1 and not sums_to_zero(entrants[0].contestant.player):
+        raise ValuebenchError(NOT_ZERO_SUM)
     length, matches = max(1, round(games / legs / seats)) * seats, []
     for pair in pairs:
         key = int(derive_keys(seed, *(crc32(names[each].encode()) for each in pair))[0])
@@ -145,10 +153,12 @@ def gauntlet(
     ) as folder:
         title = f"Playing {length * len(matches):,} games"
         venue.executor(folder).complete("games", title, robin.shards, robin.play_shard)
-        results, notes = robin.results(folder.read_shards("games", robin.shards))
+        results, notes = robin.results(folder.read_shards("games", robin.shards), limits)
         write_text(folder.path / RESULTS_FILE, results.as_csv())
-        rated = vars(replace(standings(results), games=length * len(matches)))
+        rated = replace(standings(results), games=length * len(matches))
+        if limits is None:
+            rated, notes = replace(rated, beaten=None), [*notes, f"There is no verdict. {NO_RANGE}"]
         title = f"A gauntlet at {venue.traits.name}"
         return RatingsResult(
-            **rated, title=title, notes=notes, seconds=folder.seconds, out=folder.path
+            **vars(rated), title=title, notes=notes, seconds=folder.seconds, out=folder.path
         ).write_files()

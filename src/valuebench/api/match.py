@@ -9,6 +9,7 @@ from valuebench.api.decks import seat_decks
 from valuebench.api.options import whole_number
 from valuebench.api.result import Reported
 from valuebench.arena.match import PROTOCOL, Match
+from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
 from valuebench.arena.tally import Counting, Tally
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.policy import CompiledPolicy
@@ -69,6 +70,10 @@ def match(
     if edge is not None and edge > 0.5 and venue.traits.only_wins_count:
         raise ValuebenchError("--edge is how far a score is above a half, so at most 0.5.")
     sides, seats = [venue.admit(a), venue.admit(b)], venue.traits.seats
+    limits = declared_range(venue.traits)
+    lacking = NOT_ZERO_SUM if not sums_to_zero(sides[0].player) else None if limits else NO_RANGE
+    if sequential and lacking:
+        raise ValuebenchError(f"--sequential can give no verdict. {lacking}")
     games = max(seats, games - games % seats) if sequential else games
     brings_its_own = [not isinstance(each.player, CompiledSimulator) for each in sides]
     planned = venue.schedule(
@@ -93,7 +98,7 @@ def match(
     }
     settings = about | venue.settings | {"deck_lists": table and table.digest, "protocol": PROTOCOL}
     settings |= {"games": games, "sequential": sequential, "replays": replays, "seed": seed}
-    counting = Counting(by_score=venue.traits.only_wins_count, sequential=sequential)
+    counting = Counting(by_score=venue.traits.only_wins_count, sequential=sequential, return_range=limits)
 
     with open_run(
         Path(out) if out else None, "match", slug(venue.traits.name), settings, inputs=venue.inputs
@@ -103,5 +108,5 @@ def match(
             "games", title, planned.shards, planned.play_shard, counting.has_enough_with
         )
         return MatchResult(
-            **vars(counting.tally(edge)), **about, seconds=folder.seconds, out=folder.path
+            **vars(counting.tally(edge, lacking)), **about, seconds=folder.seconds, out=folder.path
         ).write_files()

@@ -4,12 +4,16 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
+from math import log
 
 import numpy as np
 
 from valuebench.arena.match import Schedule
 from valuebench.arena.results import Results
+from valuebench.arena.returns import WINS, Range, range_seen
+from valuebench.arena.tally import none_ended
 from valuebench.runs.folder import Shard
+from valuebench.stats.ratings import Rows
 
 
 class RoundRobin:
@@ -29,30 +33,41 @@ class RoundRobin:
         number = bisect(self._firsts, index) - 1
         return self._matches[number].play_shard(index - self._firsts[number])
 
-    def results(self, shards: Iterator[Shard]) -> tuple[Results, list[str]]:
-        """With notes on games that did not end as they should."""
+    def results(self, shards: Iterator[Shard], declared: Range | None) -> tuple[Results, list[str]]:
+        """Return the games as a table, and notes on how they are scored and on those that were forfeited."""
         played, rows, forfeits = [], [], Counter[str]()
         for each in self._matches:
             parts = [dict(shard) for shard in islice(shards, each.shards)]
             played.append({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
-        legs = len(played) // len(self._pairs)
+        if not len(ended := np.concatenate([each["return"][~each["capped"]] for each in played])):
+            raise none_ended(sum(each.games for each in self._matches))
+        limits, legs = declared or range_seen(ended), len(played) // len(self._pairs)
+        limits.check(ended)
         for index, pair in enumerate(self._pairs):
             home, away = played[legs * index], played[legs * index + legs - 1]
             gains = home["return"] if legs == 1 else (home["return"] - away["return"]) / 2
-            kept = np.flatnonzero(~home["capped"] & ~away["capped"])
-            kept = kept[np.argsort(home["round"][kept], kind="stable")]
-            rows.append((*(np.full(len(kept), each) for each in pair), gains[kept], home["round"][kept]))
+            order = np.argsort(home["round"], kind="stable")
+            columns = gains, home["round"], home["capped"] | away["capped"]
+            rows.append((*(np.full(len(order), each) for each in pair), *(each[order] for each in columns)))
             causes = filter(None, home["forfeit"].tolist() if "forfeit" in home else ())
             forfeits.update(self._names[pair[cause[0] == "B"]] + cause[1:] for cause in causes)
         notes = [
             f"In {count:,} games, {cause}, and so forfeited." for cause, count in forfeits.most_common(12)
         ]
-        if capped := sum(int(each["capped"].sum()) for each in played):
-            notes.append(f"{capped:,} games hit the length cap, and are not scored.")
-        first, second, gains, rounds = map(np.concatenate, zip(*rows, strict=True))
+        first, second, gains, rounds, capped = map(np.concatenate, zip(*rows, strict=True))
         # A score in proportion to the return ranks agents by what they earn, not by how often they earn it.
-        if (largest := float(np.abs(gains).max(initial=1))) > 1:
+        width = 2 * max(-limits.low, limits.high) if legs == 1 else limits.width
+        if limits != WINS:
+            notes.append(f"A score is a half, plus the return over {width:g}, so that it lies from 0 to 1.")
+        if declared and declared != WINS:
+            hidden = (
+                log(40) * width / 2 / (rounds.max() + 1)
+            )  # What `lower_bound` leaves open when none vary.
             notes.append(
-                f"A score is a half, plus the return over {2 * largest:g}: twice the largest of any game."
+                f"The intervals allow for returns too rare to have come up, which could undo a lead of about "
+                f"{hidden:.2g} a game. Ten times the --games leave a tenth of that."
             )
-        return Results(self._names, first, second, 0.5 + gains / (2 * largest), rounds), notes
+        scores = np.where(capped, 0.5, 0.5 + gains / width)
+        return Results(
+            self._names, Rows(first, second, scores, rounds, np.ones(len(first)), capped * 1.0)
+        ), notes

@@ -1,20 +1,23 @@
 """Reads live ratings, and says what they can and cannot tell."""
 
+import re
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Final
 
 import numpy as np
+import pandas as pd
 
 from valuebench.engine.simulator import Ints
 from valuebench.errors import TableError
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.ladder import Correlation, Labels, correlate, unsettled_because
-from valuebench.stats.snapshots import Floats
+from valuebench.stats.snapshots import Flags, Floats
 from valuebench.tables.cells import Cells, read_whole
+from valuebench.tables.hazards import COUNTS, Hazard
 from valuebench.tables.names import Names
-from valuebench.tables.schema import Schema, squeeze
+from valuebench.tables.schema import Schema, listed, squeeze
 from valuebench.tables.source import open_table
 from valuebench.tables.times import ordering
 
@@ -23,12 +26,22 @@ _MAX_HISTORY: Final = 2_000_000
 _RATING: Final = "live_rating ladder_rating"
 _RATINGS: Final = Schema.of(
     {"agent": "agent_name", "rating": _RATING},
-    {"submission": "submission_id", "date": "", "games": "episodes"},
-    keeps_others=True,
+    {
+        "submission": "submission_id",
+        "date": "",
+        "games": "episodes matches games_played n_games num_games n_episodes num_episodes",
+    },
+    keeps=".*",
+    hazards=[
+        Hazard(COUNTS, "If a row is the mean of several submissions, give each its own row.", harmless="1")
+    ],
 )
 _HISTORY: Final = Schema.of(
     {"submission": "submission_id", "rating": _RATING},
     {"agent": "agent_name", "step": "game episode episode_id games_played", "time": "date timestamp"},
+)
+_IDENTITY: Final = (
+    "(agent|code|git|model)?(version|commit|hash|sha|checkpoint|model|weights|deck|variant)(id|name)?"
 )
 _TOTALS: Final = ("total", "totals", "grandtotal", "sum", "average", "mean")
 _MISSING: Final = dict.fromkeys(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"), np.nan)
@@ -68,8 +81,37 @@ def _metric(cells: Cells, column: str, agents: Ints) -> Floats | None:
     )
 
 
+def _repeats(*columns: Ints | Floats) -> Flags:
+    """Say of each row whether an earlier one has the same values."""
+    return pd.MultiIndex.from_arrays(columns).duplicated()
+
+
+def _check_resubmissions(cells: Cells, agents: Ints) -> None:
+    """Refuse rows that another column shows not to be separate, rated submissions of an unchanged agent."""
+    if "submission" in cells:
+        labels = cells.labels("submission", may_be_empty=True)
+        cells.refuse(
+            _repeats(agents, Names().codes(labels)) & labels.where(bool),
+            "submission",
+            "so is an earlier row of this agent. If they are one submission, keep its last rating, and give "
+            "the others with --history. If not, give each its own name.",
+        )
+    if "games" in cells:
+        is_unrated = cells.labels("games", may_be_empty=True).where(lambda text: text == "0")
+        cells.refuse(is_unrated, "games", "a rating from no games says nothing. Delete the row.")
+    for column in cells.others:
+        if re.fullmatch(_IDENTITY, squeeze(column)):
+            cells.refuse(
+                _repeats(agents) & ~_repeats(agents, Names().codes(cells.labels(column, may_be_empty=True))),
+                column,
+                "an earlier row of this agent has another. If the agent changed, give it a new name. "
+                "If not, delete the column.",
+            )
+
+
 def _unsettled(path: Path, decimal: str | None, noise: float) -> dict[str, str]:
-    cells, names = read_whole(open_table(path, _HISTORY), decimal, _MAX_HISTORY), Names()
+    source, names = open_table(path, _HISTORY), Names()
+    cells = read_whole(source, decimal, _MAX_HISTORY)
     labels, ratings = cells.labels("submission"), cells.numbers("rating")
     if "agent" in cells:  # Each agent may number its submissions from 1.
         both = zip(cells.texts("agent"), cells.texts("submission"), strict=True)
@@ -79,7 +121,15 @@ def _unsettled(path: Path, decimal: str | None, noise: float) -> dict[str, str]:
     column = next((name for name in ("step", "time") if name in cells), None)
     if column is None:
         raise TableError(f"{path} needs a column `step` or `time`, to put each history in order.")
-    order = np.lexsort((ordering(cells, column), owners))
+    moments = ordering(cells, column)
+    if column == "step" and source.unused:
+        cells.refuse(
+            _repeats(owners, moments) & ~_repeats(owners, moments, ratings),
+            "step",
+            "this submission has another rating at that step. If one of these columns tells histories apart, "
+            f"make it part of `submission`: {listed(source.unused)}.",
+        )
+    order = np.lexsort((moments, owners))
     histories = np.split(ratings[order], np.flatnonzero(np.diff(owners[order])) + 1)
     reasons = {
         name: unsettled_because(each, noise) for name, each in zip(names.spelt, histories, strict=True)
@@ -95,6 +145,7 @@ def read_ladder(path: Path, history: Path | None, decimal: str | None) -> Ladder
     agents, ratings, spelt = names.codes(cells.labels("agent")), cells.numbers("rating"), names.spelt
     is_a_total = cells.labels("agent").where(lambda name: squeeze(name) in _TOTALS)
     cells.refuse(is_a_total, "agent", "that looks like a row of totals. Delete it, or rename the agent.")
+    _check_resubmissions(cells, agents)
     if not 2 <= len(spelt) < len(cells):
         raise TableError(
             "It takes two agents, and one of them submitted twice unchanged: two rows with the same `agent`."

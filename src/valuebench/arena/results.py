@@ -1,65 +1,145 @@
-"""A table of results, a row a game, and what it says of its agents."""
+"""A table of results, a row for each game or each total, and what it says of its agents."""
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 import numpy as np
+import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
-from valuebench.engine.simulator import Ints
 from valuebench.errors import TableError
 from valuebench.stats.estimate import Estimate
-from valuebench.stats.ratings import Pairs, rate
-from valuebench.stats.snapshots import Floats
-from valuebench.tables.cells import read_whole
+from valuebench.stats.ratings import Pairs, Rows, rate
+from valuebench.stats.snapshots import Flags, Floats
+from valuebench.tables.cells import Cells, read_whole
+from valuebench.tables.hazards import COUNTS, UNFINISHED, WEIGHTS, Hazard
 from valuebench.tables.names import Names
-from valuebench.tables.schema import Schema
+from valuebench.tables.schema import Schema, listed, squeeze
 from valuebench.tables.source import open_table
 
 MAX_AGENTS: Final = 200
 _MAX_ROWS: Final = 20_000_000
+_MAX_GAMES: Final = 10**12  # Of a row.
+_RECORD: Final = "[abn]?(wins|won|losses|lost|draws|drawn|ties)[ab]?"
+_SHARED_LUCK: Final = "(game)?(seed|deal|pair|pairing|round)(id|no|number)?"
 _SCHEMA: Final = Schema.of(
-    {"a": "agent_a player_a", "b": "agent_b player_b", "score": "score_a a_score"}, {"paired_round": ""}
+    {"a": "agent_a player_a", "b": "agent_b player_b", "score": "score_a a_score"},
+    {
+        "paired_round": "",
+        "games": "n_games num_games number_of_games games_played total_games game_count",
+        "capped": "capped_games truncated",
+        "score_b": "b_score",
+    },
+    hazards=[
+        Hazard(f"{COUNTS}|{WEIGHTS}", "If it counts a row's games, rename it `games`.", harmless="1"),
+        Hazard(UNFINISHED, "If it marks games that did not end, rename it `capped`."),
+    ],
+    keeps=f"{_RECORD}|{_SHARED_LUCK}",
 )
+_ROUNDING: Final = 1e-6  # Of the Nash mixture's solver.
 _WORDS: Final = {"win": 1.0, "draw": 0.5, "tie": 0.5, "1/2": 0.5, "½": 0.5, "loss": 0.0}
+_FLAGS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": 0.0}
 
 
 @dataclass(frozen=True)
 class Results:
     agents: Sequence[str]
-    a: Ints
-    b: Ints
-    scores: Floats
-    rounds: Ints
+    rows: Rows
+    unused_columns: Sequence[str] = ()
 
     def as_csv(self) -> str:
-        """A name that a spreadsheet would take for a formula gets a space before it, which `nash` drops."""
-        text, names = io.StringIO(), [f" {name}" if name[0] in "=+-@" else name for name in self.agents]
+        """Return a table with a row a game, which `read_results` reads back.
+
+        A name that a spreadsheet would take for a formula gets a space before it, which the reader drops.
+        """
+        text, rows = io.StringIO(), self.rows
+        names = np.array([f" {name}" if name[0] in "=+-@" else name for name in self.agents], object)
+        columns = {"a": names[rows.a], "b": names[rows.b], "score": rows.scores, "paired_round": rows.rounds}
+        if rows.capped.any():
+            columns["capped"] = rows.capped.astype(np.int64)
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(["a", "b", "score", "paired_round"])
-        rows = zip(self.a.tolist(), self.b.tolist(), self.scores.tolist(), self.rounds.tolist(), strict=True)
-        writer.writerows((names[a], names[b], score, number) for a, b, score, number in rows)
+        writer.writerow(columns)
+        writer.writerows(zip(*(each.tolist() for each in columns.values()), strict=True))
         return text.getvalue()
 
 
-def read_results(path: Path, decimal: str | None) -> Results:
-    cells, names = read_whole(open_table(path, _SCHEMA), decimal, _MAX_ROWS), Names()
-    a, b, scores = (
-        names.codes(cells.labels("a")),
-        names.codes(cells.labels("b")),
-        cells.numbers("score", _WORDS),
+def _counts(cells: Cells) -> tuple[Floats, Floats]:
+    """Return each row's games, and how many of them were capped."""
+    games, capped = np.ones(len(cells)), np.zeros(len(cells))
+    if "games" in cells:
+        games = cells.numbers("games")
+        is_wrong = (games < 0) | (games > _MAX_GAMES) | (games % 1 != 0)
+        cells.refuse(is_wrong, "games", f"it must be a whole number, from 0 to {_MAX_GAMES:,}.")
+    if "capped" in cells:
+        capped = cells.numbers("capped", _FLAGS)
+        is_wrong = (capped < 0) | (capped > games) | (capped % 1 != 0)
+        cells.refuse(is_wrong, "capped", "it must be how many of the row's games did not end.")
+    return games, capped
+
+
+def _scores(cells: Cells, has_ended: Flags) -> Floats:
+    """Return a's scores. A row in which no game ended needs none."""
+    scores = cells.numbers("score", _WORDS | {"": np.nan})
+    cells.refuse(
+        np.isnan(scores) & has_ended, "score", "that is not a number, and every score must be numeric."
     )
-    cells.refuse((scores < 0) | (scores > 1), "score", "it must be a's score, from 0 to 1.")
+    meaning = "a's mean score a game" if "games" in cells else "a's score"
+    cells.refuse((scores < 0) | (scores > 1), "score", f"it must be {meaning}, from 0 to 1.")
+    if "score_b" in cells:
+        total = scores + cells.numbers("score_b", _WORDS | {"": np.nan})
+        cells.refuse(has_ended & (np.abs(total - 1) > 0.011), "score_b", "the two scores must add up to 1.")
+    return np.where(has_ended, scores, 0.5)
+
+
+def _check_unused(cells: Cells, unused: Sequence[str], rows: Rows) -> None:
+    """Refuse a column that shows the rows to be other than the single, independent games that they seem."""
+    pairs = np.minimum(rows.a, rows.b) * MAX_AGENTS + np.maximum(rows.a, rows.b)
+    if unused and "games" not in cells:
+        named = [name for name in unused if re.fullmatch(_RECORD, squeeze(name))]
+        counted = [
+            name
+            for name in named
+            if any(text.isdigit() and text not in ("0", "1") for text in cells.texts(name))
+        ]
+        has_a_row_a_pair = not pd.Index(rows.a * MAX_AGENTS + rows.b).has_duplicates
+        if counted or (has_a_row_a_pair and (2 * rows.scores % 1).any()):
+            raise TableError(
+                "The rows look like totals of many games, but no column is named `games`. Add one, or rename "
+                f"one of these, which would not be used: {listed(counted or unused)}."
+            )
+    for name in () if "paired_round" in cells or (rows.games > 1).any() else unused:
+        if re.fullmatch(_SHARED_LUCK, squeeze(name)):
+            cells.refuse(
+                pd.MultiIndex.from_arrays([pairs, cells.texts(name)]).duplicated(),
+                name,
+                "so is an earlier game of this pair. If such games shared their luck, rename the column "
+                "`paired_round`. If not, delete it.",
+            )
+
+
+def read_results(path: Path, decimal: str | None) -> Results:
+    source, names = open_table(path, _SCHEMA), Names()
+    cells = read_whole(source, decimal, _MAX_ROWS)
+    a, b = (names.codes(cells.labels(each)) for each in "ab")
+    games, capped = _counts(cells)
+    scores, rounds = _scores(cells, games > capped), np.arange(len(cells))
     if len(names.spelt) > MAX_AGENTS:
         raise TableError(f"The table has {len(names.spelt):,} agents, and {MAX_AGENTS} is the most.")
-    rounds = Names().codes(cells.labels("paired_round")) if "paired_round" in cells else np.arange(len(cells))
+    if "paired_round" in cells:
+        cells.refuse(
+            games > 1, "games", "with `paired_round`, a row is one game. Delete one of the two columns."
+        )
+        rounds = Names().codes(cells.labels("paired_round"))
     order = sorted(range(len(names.spelt)), key=lambda code: names.spelt[code].casefold())
     ranks = np.argsort(order)
-    return Results([names.spelt[code] for code in order], ranks[a], ranks[b], scores, rounds)
+    rows = Rows(ranks[a], ranks[b], scores, rounds, games, capped)
+    _check_unused(cells, source.unused, rows)
+    return Results([names.spelt[code] for code in order], rows, source.unused)
 
 
 @dataclass(frozen=True)
@@ -67,6 +147,8 @@ class Standings:
     """Agents go by name, the highest Nash rating first."""
 
     games: int
+    capped: int  # Of those. Every rating counts them against the leader of their pair.
+    beaten: list[str] | None  # Those that surely lose to the mixture. None where no verdict can be given.
     weights: dict[str, float]
     weight_intervals: dict[str, Estimate]
     nash: dict[str, Estimate]
@@ -76,20 +158,21 @@ class Standings:
 
 
 def standings(results: Results) -> Standings:
-    """A game of an agent against itself says nothing, and is left out."""
-    names, kept = results.agents, results.a != results.b
+    """Rate the agents. A game of an agent against itself says nothing, and is left out."""
+    names, kept = results.agents, (results.rows.a != results.rows.b) & (results.rows.games > 0)
     if not kept.any():
-        raise TableError("No row has two different agents.")
-    pairs = Pairs.of(
-        len(names), *(each[kept] for each in (results.a, results.b, results.scores, results.rounds))
-    )
+        raise TableError("No row has a game between two different agents.")
+    rows = Rows._make(each[kept] for each in results.rows)
+    pairs = Pairs.of(len(names), rows)
     if (groups := connected_components(pairs.games > 0)[1]).any():
         apart = names[int(np.flatnonzero(groups)[0])]
         raise TableError(f"No chain of games links {names[0]!r} and {apart!r}, so they cannot be compared.")
     rated = rate(pairs)
     order = sorted(range(len(names)), key=lambda i: (-round(rated.nash[i].value, 6), -rated.elo[i].value))
     return Standings(
-        int(kept.sum()),
+        int(rows.games.sum()),
+        int(rows.capped.sum()),
+        [names[i] for i in order if rated.nash[i].high < 0.5 - _ROUNDING],
         {names[i]: rated.weights[i].value for i in order},
         {names[i]: rated.weights[i] for i in order},
         {names[i]: rated.nash[i] for i in order},

@@ -1,36 +1,47 @@
-"""Counts a match's games, and says when a sequential one may stop."""
+"""Counts a match's games, gives its verdict, and says when a sequential one may stop."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Final
+from functools import partial
+from typing import Final, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from valuebench.arena.returns import SCORES, WINS, Range, range_seen
 from valuebench.errors import GameError
 from valuebench.runs.folder import Shard
+from valuebench.stats.bounded import lower_bound, results_to_show
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.score import games_to_show, grouped_mean, mean_estimate, score_estimate
-from valuebench.stats.sequential import ReturnTest, ScoreTest, anytime_mean, anytime_score
+from valuebench.stats.sequential import BettingTest, anytime_lower_bound
 from valuebench.stats.snapshots import Floats
 
 _USUAL_EDGES: Final = (0.01, 0.02, 0.05)
 _USUAL_RETURN_EDGES: Final = (0.05, 0.1, 0.25)
 
+Verdict = Literal["ahead", "behind", "undecided"]
+_Found = TypeVar("_Found", Estimate, Estimate | None)
+
 
 @dataclass(frozen=True)
 class Tally:
-    """From the first agent's side. A win is a return above zero."""
+    """A match's figures, from the first agent's side. A win is a return above zero."""
 
     games: int
     wins: int
     draws: int
     losses: int
-    capped: int  # Stopped at the length cap, and not scored.
+    capped: int  # Stopped at the length cap. Every estimate counts them against whoever leads.
     score: Estimate  # A draw counts half.
-    mean_return: Estimate | None
+    mean_return: Estimate | None  # It holds for any returns in the game's range. With none, it is the next.
+    t_interval: Estimate | None  # Of the mean return. It holds unless some returns are both rare and large.
     gain: Estimate | None  # In return, over the rival in the same seat, by replays. See `gain.py`.
     decisions: int
-    judged_by: str  # "score" where only wins count, and else "mean_return". The next three are about it.
+    judged_by: str  # "score" where only wins count, and else "mean_return". The next six are about it.
+    verdict: Verdict | None
+    no_verdict_because: str | None  # What the game lacks, where `verdict` is None.
+    games_for_verdict: int | None  # Where the t interval shows a lead that rare returns could still undo.
     stopped_early: bool | None  # None unless the match was sequential.
     variance_removed: float | None  # By pairing, as a share of that of independent games.
     games_needed: dict[str, int] | None  # For each edge.
@@ -42,12 +53,8 @@ class Tally:
         return self.score if self.judged_by == "score" else self.mean_return
 
     @property
-    def even(self) -> float:
-        return 0.5 if self.judged_by == "score" else 0
-
-    @property
     def is_ahead(self) -> bool:
-        return self.judged is not None and self.judged.low > self.even
+        return self.verdict == "ahead"
 
 
 def scores_of(returns: Floats) -> Floats:
@@ -55,13 +62,57 @@ def scores_of(returns: Floats) -> Floats:
     return scores
 
 
-class Counting:
-    """Takes shards in order. A sequential count ends with the round that decides."""
+def none_ended(games: int) -> GameError:
+    return GameError(f"None of the {games:,} games ended. Does a policy loop?")
 
-    def __init__(self, *, by_score: bool, sequential: bool = False) -> None:
+
+def _verdict(estimate: Estimate | None, even: float) -> Verdict:
+    if estimate is None or estimate.low <= even <= estimate.high:
+        return "undecided"
+    return "ahead" if estimate.low > even else "behind"
+
+
+class _Rounds(NamedTuple):
+    """Sums by round. From `scores` on, they are over the games that ended."""
+
+    games: Floats
+    capped: Floats
+    scores: Floats
+    returns: Floats
+    squares: Floats  # Of what is judged.
+    gains: Floats
+
+    def estimate(
+        self, method: Callable[[Floats, Floats], _Found], sums: Floats, limits: Range, even: float
+    ) -> _Found:
+        """Return an estimate whose interval holds however the capped games might have ended.
+
+        Its value is the nearest to `even` that they allow, so that nobody gets a lead by stalling.
+        """
+        least = method(sums + self.capped * limits.low, self.games)
+        if least is None or not self.capped.any():
+            return least
+        most = method(sums + self.capped * limits.high, self.games)
+        assert most
+        return Estimate(float(np.clip(even, least.value, most.value)), least.low, most.high)
+
+
+class Counting:
+    """Takes a match's shards in order. A sequential count ends with the round that decides.
+
+    No test of a mean return may stop early without `return_range`. Such a count takes every game, and goes
+    by the t interval.
+    """
+
+    def __init__(
+        self, *, by_score: bool, sequential: bool = False, return_range: Range | None = None
+    ) -> None:
         self._by_score, self._has_gains = by_score, False
-        self._test = (ScoreTest() if self._by_score else ReturnTest()) if sequential else None
-        self._rounds: list[Floats] = []  # Games, scores, returns, the squares of what is judged, and gains.
+        self._range, self._seen = WINS if by_score else return_range, WINS
+        self._test: BettingTest | None = None
+        if sequential and self._range:
+            self._test = BettingTest(even=-self._range.low / self._range.width)
+        self._rounds: list[Floats] = []
         self._signs, self._totals, self._forfeits = np.zeros(3, np.int64), Counter[str](), Counter[str]()
 
     @property
@@ -69,22 +120,21 @@ class Counting:
         return self._test is not None and self._test.has_stopped
 
     def add(self, shard: Shard) -> None:
-        group, returns, scored = shard["round"] - shard["round"].min(), shard["return"], ~shard["capped"]
+        group, returns, ended = shard["round"] - shard["round"].min(), shard["return"], ~shard["capped"]
+        if self._range:
+            self._range.check(returns[ended])
+        else:
+            self._seen = max(self._seen, range_seen(returns[ended]), key=lambda each: each.width)
         judged = scores_of(returns) if self._by_score else returns
-        sums = np.array(
-            [
-                np.bincount(group, scored * each)
-                for each in (1.0, scores_of(returns), returns, judged**2, shard.get("gain", 0))
-            ],
-            np.float64,
-        )
-        counted, kept = np.flatnonzero(sums[0]), np.ones(len(group), np.bool_)
-        if self._test:
-            counted = counted[: self._test.add(sums[1 if self._by_score else 2, counted] / sums[0, counted])]
-            kept = group <= counted[-1] if self.is_decided else kept
-        self._has_gains = "gain" in shard
-        self._rounds.append(sums[:, counted])
-        self._signs += np.bincount(np.sign(returns[kept & scored]).astype(np.int64) + 1, minlength=3)
+        summed = (ended * each for each in (scores_of(returns), returns, judged**2, shard.get("gain", 0)))
+        sums = np.array([np.bincount(group, each) for each in (None, ~ended, *summed)], np.float64)
+        rounds, taken = _Rounds(*sums), sums.shape[1]
+        if self._test and self._range:
+            ends = ((rounds.returns + rounds.capped * each) / rounds.games for each in self._range)
+            taken = self._test.add(*map(self._range.scaled, ends))
+        kept, self._has_gains = group < taken, "gain" in shard
+        self._rounds.append(sums[:, :taken])
+        self._signs += np.bincount(np.sign(returns[kept & ended]).astype(np.int64) + 1, minlength=3)
         self._totals.update(
             {
                 name: int(shard[name][kept].sum())
@@ -98,25 +148,51 @@ class Counting:
         self.add(shard)
         return self.is_decided
 
-    def tally(self, edge: float | None = None) -> Tally:
+    def _variances(self, rounds: _Rounds) -> tuple[float, float] | None:
+        """Return the variance a game of what is judged: as it was played, and if games were independent."""
+        counts = rounds.games - rounds.capped
+        if (some := counts > 0).sum() < 2:
+            return None
+        mean, variance = grouped_mean(
+            (rounds.scores if self._by_score else rounds.returns)[some], counts[some]
+        )
+        games = float(counts.sum())
+        return variance * games, float(rounds.squares.sum() - games * mean**2) / (games - 1)
+
+    def _games_to_show(self, lead: float, variance: float, rounds: _Rounds) -> int:
+        """Return the games that a fixed match takes to find a lead, or a deficit, four times in five."""
+        if self._by_score or self._range is None:
+            return games_to_show(lead, variance)
+        seats, reach = int(rounds.games[0]), abs(lead - (self._range.low if lead > 0 else self._range.high))
+        return seats * results_to_show(abs(lead), variance / seats, reach)
+
+    def tally(self, edge: float | None = None, no_verdict_because: str | None = None) -> Tally:
         if not self._signs.any():
-            raise GameError(f"None of the {self._totals['capped']:,} games ended. Does a policy loop?")
-        counts, scores, returns, squares, gains = np.hstack(self._rounds)
+            raise none_ended(self._totals["capped"])
+        rounds, limits = _Rounds(*np.hstack(self._rounds)), self._range or self._seen
         losses, draws, wins = self._signs.tolist()
-        score, mean_return = score_estimate(scores, counts), mean_estimate(returns, counts)
-        if self._test:  # Wherever it stopped, only intervals that allow for that are honest.
-            score, mean_return = anytime_score(scores / counts), anytime_mean(returns / counts)
-        removed = needed = None
-        if len(counts) > 1:
-            mean, variance = grouped_mean(scores if self._by_score else returns, counts)
-            games = float(counts.sum())
-            paired, unpaired = variance * games, (squares.sum() - games * mean**2) / (games - 1)
-            removed = float(1 - paired / unpaired) if unpaired > 1e-12 else None
+        # Wherever a sequential match stopped, only intervals that allow for that are honest.
+        bound = anytime_lower_bound if self._test else lower_bound
+        for_score = partial(SCORES.estimate, bound) if self._test else score_estimate
+        score = rounds.estimate(for_score, rounds.scores, SCORES, 0.5)
+        mean_return = t_interval = rounds.estimate(mean_estimate, rounds.returns, limits, 0)
+        if self._range:
+            mean_return = rounds.estimate(partial(limits.estimate, bound), rounds.returns, limits, 0)
+        verdict = _verdict(score, 0.5) if self._by_score else _verdict(mean_return, 0)
+        removed = needed = for_verdict = None
+        paired, unpaired = self._variances(rounds) or (0, 0)
+        if unpaired > 1e-12:
+            removed = 1 - paired / unpaired
             # A small edge comes with a score near a half, where games vary more than in a lopsided match.
-            even = (wins + losses) / games / 4 if self._by_score else unpaired
+            variance = (
+                (wins + losses) / (wins + draws + losses) / 4 * (1 - removed) if self._by_score else paired
+            )
             edges = (edge,) if edge else _USUAL_EDGES if self._by_score else _USUAL_RETURN_EDGES
-            if removed is not None and paired > 0:
-                needed = {f"{each:g}": games_to_show(each, even * (1 - removed)) for each in edges}
+            if paired > 0:
+                needed = {f"{each:g}": self._games_to_show(each, variance, rounds) for each in edges}
+        if t_interval and not self._by_score and verdict == "undecided" != _verdict(t_interval, 0):
+            for_verdict = self._games_to_show(t_interval.value, paired, rounds)
+        gains = Range(-limits.width, limits.width)
         return Tally(
             games=wins + draws + losses + self._totals["capped"],
             wins=wins,
@@ -125,9 +201,13 @@ class Counting:
             capped=self._totals["capped"],
             score=score,
             mean_return=mean_return,
-            gain=mean_estimate(gains, counts) if self._has_gains else None,
+            t_interval=None if self._test else t_interval,
+            gain=rounds.estimate(mean_estimate, rounds.gains, gains, 0) if self._has_gains else None,
             decisions=self._totals["decisions"],
             judged_by="score" if self._by_score else "mean_return",
+            verdict=None if no_verdict_because else verdict,
+            no_verdict_because=no_verdict_because,
+            games_for_verdict=None if no_verdict_because or self._test else for_verdict,
             stopped_early=self.is_decided if self._test else None,
             variance_removed=removed,
             games_needed=needed,

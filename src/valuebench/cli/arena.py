@@ -69,7 +69,8 @@ def gauntlet(
 
 def nash(
     results: Annotated[
-        Path, Argument(metavar="RESULTS", help="A row a game: a, b, and a's score from 0 to 1.")
+        Path,
+        Argument(metavar="RESULTS", help="A table of a, b, a's score from 0 to 1 and, for totals, games."),
     ],
     decimal: o.Decimal = None,
     unused_seed: o.UnusedSeed = None,

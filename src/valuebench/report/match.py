@@ -12,13 +12,22 @@ def _row(name: str, estimate: Estimate | None) -> tuple[str, ...]:
 
 
 def _verdict(tally: Tally, agent: str) -> str:
-    judged, even = tally.judged, tally.even
-    if judged is None or judged.low <= even <= judged.high:
-        return "These games do not tell the two apart."
+    if tally.no_verdict_because:
+        return f"There is none. {tally.no_verdict_because}"
+    if tally.verdict == "undecided":
+        return f"These games do not tell the two apart.{_why_undecided(tally, agent)}"
     ending = " The match stopped as soon as that was sure." if tally.stopped_early else ""
-    return (
-        f"{agent} comes out {'ahead' if judged.value > even else 'behind'}, by its {_judged(tally)}.{ending}"
-    )
+    return f"{agent} comes out {tally.verdict}, by its {_judged(tally)}.{ending}"
+
+
+def _why_undecided(tally: Tally, agent: str) -> str:
+    if tally.games_for_verdict and tally.t_interval:
+        return (
+            f" {agent} {'leads' if tally.t_interval.value > 0 else 'trails'} so far, but the game allows "
+            "returns so large that a rare one could undo that. "
+            f"It takes about {tally.games_for_verdict:,} games to tell."
+        )
+    return f" {tally.capped:,} of them did not end, and might have gone either way." * bool(tally.capped)
 
 
 def _judged(tally: Tally) -> str:
@@ -35,7 +44,7 @@ def _findings(tally: Tally, agent: str) -> list[Finding]:
             if tally.gain.low > 0
             else "a loss"
         )
-        findings.append(Finding("By replays", f"Its moves, held against the rival's own, show {sure}."))
+        findings.append(Finding("By replays", f"Its moves, held against the rival's own, suggest {sure}."))
     if removed is not None:
         change = f"removed {removed:.0%} of" if removed >= 0 else f"added {-removed:.0%} to"
         findings.append(
@@ -59,7 +68,7 @@ def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | Non
         for cause, count in forfeits
     ]
     if tally.capped:
-        notes.append(f"{tally.capped:,} games hit the length cap, and are not scored.")
+        notes.append(f"{tally.capped:,} games hit the length cap, and count against whoever leads.")
     if tally.off_track:
         notes.append(f"Our agents were off track at {tally.off_track:,} decisions.")
     holds = (
@@ -68,6 +77,7 @@ def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | Non
         else "allow for the pairing of seeds"
     )
     by_return = tally.judged_by != "score" and tally.mean_return
+    has_t_row = by_return and tally.t_interval not in (None, tally.mean_return)
     return Page(
         title=f"{agent} against {rival} at {game}"
         + (", on the official engine" if engine == "official" else ""),
@@ -81,6 +91,7 @@ def match_page(tally: Tally, game: str, agent: str, rival: str, decks: str | Non
                 [
                     _row("Score", tally.score),
                     _row("Mean return", tally.mean_return),
+                    *([_row("Mean return, barring rare extremes", tally.t_interval)] if has_t_row else []),
                     *([_row("Gain, by replays", tally.gain)] if tally.gain else []),
                 ],
             )

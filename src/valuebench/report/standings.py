@@ -18,18 +18,25 @@ def _plots(standings: Standings) -> list[Plot]:
 def standings_page(standings: Standings, title: str, notes: Sequence[str]) -> Page:
     mixture = sorted(standings.weights.items(), key=lambda each: -each[1])
     used = [f"{name} ({weight:.0%})" for name, weight in mixture if weight > _USED]
-    beaten = [name for name, rating in standings.nash.items() if rating.high < 0.5 - _USED]
     findings = [
         Finding(
             "The hardest mixture",
-            f"No entrant beats {', '.join(used[:12])}{' and others' * (len(used) > 12)}.",
-        ),
-        Finding(
-            "How sure",
-            f"{len(beaten)} of {len(standings.nash)} entrants lose to it by more than their intervals. "
-            "With more games, any other might get a share of it.",
+            f"In these games, no entrant beats {', '.join(used[:12])}{' and others' * (len(used) > 12)}.",
         ),
     ]
+    if standings.beaten is not None:
+        findings.append(
+            Finding(
+                "How sure",
+                f"{len(standings.beaten)} of {len(standings.nash)} entrants lose to it by more than their "
+                "intervals. With more games, any other might get a share of it.",
+            )
+        )
+    if standings.capped:
+        notes = [
+            *notes,
+            f"{standings.capped:,} games hit the length cap, and count against their pair's leader.",
+        ]
     if standings.unplayed_pairs:
         notes = [
             *notes,

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from math import log
-from typing import Final
+from typing import Any, Final, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 from scipy.stats import norm
 
+from valuebench.stats.bounded import lower_bound
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.nash import nash_weights
-from valuebench.stats.score import games_worth
+from valuebench.stats.score import games_worth, score_estimate
 from valuebench.stats.snapshots import Floats, Ints
 
 ELO: Final = 400 / log(10)
@@ -18,27 +20,61 @@ _DRAWS: Final = 400
 _NEWTON_STEPS: Final = 100
 
 
+class Rows(NamedTuple):
+    """Results, with a row for each game or for each total of independent games."""
+
+    a: Ints
+    b: Ints
+    scores: Floats  # a's mean, over the games that ended.
+    rounds: Ints  # A pair's games of one round may share their luck.
+    games: Floats
+    capped: Floats  # How many of `games` did not end.
+
+
 @dataclass(frozen=True)
 class Pairs:
-    """Each is [agents, agents]."""
+    """What each pair's games came to. Every array is [agents, agents]."""
 
     scores: Floats  # The row's against the column; a half where they have not met.
     games: Floats
     worth: Floats  # In independent games.
+    least: Floats  # The score, if all that the games leave open goes against the row.
+
+    @property
+    def most(self) -> Floats:
+        return 1 - self.least.T
 
     @classmethod
-    def of(cls, agents: int, first: Ints, second: Ints, scores: Floats, rounds: Ints) -> "Pairs":
-        """A row a game between two different agents. A pair's games of one round may share their luck."""
-        low, high = np.minimum(first, second), np.maximum(first, second)
-        scores, order = np.where(first == low, scores, 1 - scores), np.lexsort((high, low))
-        pairs = cls(np.full((agents, agents), 0.5), *np.zeros((2, agents, agents)))
-        for rows in np.split(order, np.flatnonzero(np.diff((low * agents + high)[order])) + 1):
-            one, other = low[rows[0]], high[rows[0]]
-            groups = np.unique(rounds[rows], return_inverse=True)[1]
-            mean, both = scores[rows].mean(), ([one, other], [other, one])
-            pairs.scores[both], pairs.games[both] = (mean, 1 - mean), len(rows)
-            pairs.worth[both] = games_worth(np.bincount(groups, scores[rows]), np.bincount(groups))
+    def of(cls, agents: int, rows: Rows) -> "Pairs":
+        """Sum up rows that each have two different agents. Capped games count against a pair's leader."""
+        low, high = np.minimum(rows.a, rows.b), np.maximum(rows.a, rows.b)
+        scores, order = np.where(rows.a == low, rows.scores, 1 - rows.scores), np.lexsort((high, low))
+        halves = np.full((agents, agents), 0.5)
+        pairs = cls(halves, np.zeros_like(halves), np.zeros_like(halves), halves.copy())
+        for own in np.split(order, np.flatnonzero(np.diff((low * agents + high)[order])) + 1):
+            one, other = low[own[0]], high[own[0]]
+            both, groups = ([one, other], [other, one]), np.unique(rows.rounds[own], return_inverse=True)[1]
+            games, ended = rows.games[own], rows.games[own] - rows.capped[own]
+            counts = np.bincount(groups, games)
+            sides = [np.bincount(groups, each * ended) for each in (scores[own], 1 - scores[own])]
+            least = np.array([each.sum() for each in sides]) / games.sum()
+            mean = np.clip(0.5, least[0], 1 - least[1])
+            pairs.scores[both], pairs.games[both] = (mean, 1 - mean), games.sum()
+            if (
+                games > 1
+            ).any():  # Totals do not show how their games varied, so they are taken as won or lost.
+                pairs.worth[both] = games.sum()
+            else:
+                pairs.worth[both] = min(games_worth(each, counts) for each in sides)
+                if (2 * scores[own] % 1).any():
+                    least -= [_allowance_for_extremes(each, counts) for each in sides]
+            pairs.least[both] = least.clip(0)
         return pairs
+
+
+def _allowance_for_extremes(sums: NDArray[Any], counts: NDArray[Any]) -> float:
+    """Return how much lower an interval must reach, since scores of 0 may be too rare to have come up."""
+    return max(0, score_estimate(sums, counts).low - lower_bound(sums / counts))
 
 
 @dataclass(frozen=True)
@@ -72,7 +108,18 @@ def _elo(pairs: Pairs, strengths: Floats, expected: Floats) -> list[Estimate]:
     variance = pairs.games**2 * spread / np.maximum(pairs.worth, 1)
     bread = np.linalg.inv(np.diag(curvature.sum(1)) - curvature + 1) - 1 / len(strengths) ** 2
     margins = norm.ppf(0.975) * np.sqrt(np.diag(bread @ (np.diag(variance.sum(1)) - variance) @ bread))
-    return _estimates(ELO * strengths, ELO * (strengths - margins), ELO * (strengths + margins))
+    low, high = (_strengths_with(pairs, each, strengths) for each in (pairs.least, pairs.most))
+    return _estimates(ELO * strengths, ELO * (low - margins), ELO * (high + margins))
+
+
+def _strengths_with(pairs: Pairs, others: Floats, strengths: Floats) -> Floats:
+    """Return each agent's strength when its own scores are replaced by its row of `others`."""
+    found = strengths.copy()
+    for agent in np.flatnonzero(~np.isclose(others, pairs.scores).all(1)):
+        scores = pairs.scores.copy()
+        scores[agent], scores[:, agent] = others[agent], 1 - others[agent]
+        found[agent] = bradley_terry(scores, pairs.games)[agent]
+    return found
 
 
 def _estimates(best: Floats, low: Floats, high: Floats) -> list[Estimate]:
@@ -84,19 +131,33 @@ def rate(pairs: Pairs) -> Ratings:
     """The agents must be connected by their games. A pair that has not met gets Bradley-Terry's forecast.
 
     Nash's intervals draw each pair's score from its posterior, in which a forecast counts as one game.
+    Where the games leave a score open, they draw from both of its ends.
     """
     strengths, rng = bradley_terry(pairs.scores, pairs.games), np.random.default_rng(0)
     expected = expit(np.subtract.outer(strengths, strengths))
-    scores, worth = np.where(pairs.games > 0, pairs.scores, expected), np.maximum(pairs.worth, 1)
+    worth, has_met = np.maximum(pairs.worth, 1), pairs.games > 0
+    scores, least, most = (
+        np.where(has_met, each, expected) for each in (pairs.scores, pairs.least, pairs.most)
+    )
+    is_open = ~np.isclose(least, most)
 
-    def averaged(scores: Floats) -> tuple[Floats, Floats]:
-        weights = nash_weights(scores)
-        return weights, scores @ weights
-
-    def draw() -> tuple[Floats, Floats]:
-        upper = np.triu(rng.beta(scores * worth + 0.5, (1 - scores) * worth + 0.5) - 0.5, 1)
-        return averaged(0.5 + upper - upper.T)
+    def draw() -> tuple[Floats, Floats, Floats]:
+        """Return a mixture, and the least and the most that each agent may score against it."""
+        low, high = (rng.beta(each * worth + 0.5, (1 - each) * worth + 0.5) for each in (least, most))
+        high = np.where(is_open, high, low)
+        either = np.where(rng.random(low.shape) < 0.5, low, high)
+        weights = nash_weights(_mirrored(either, either))
+        return weights, _mirrored(low, high) @ weights, _mirrored(high, low) @ weights
 
     low, high = np.quantile([draw() for _ in range(_DRAWS)], [0.025, 0.975], axis=0)
-    weights, nash = map(_estimates, averaged(scores), low, high)
-    return Ratings(weights, nash, _elo(pairs, strengths, expected))
+    weights = nash_weights(scores)
+    return Ratings(
+        _estimates(weights, low[0], high[0]),
+        _estimates(scores @ weights, low[1], np.minimum(high[2], 0.5)),
+        _elo(pairs, strengths, expected),
+    )
+
+
+def _mirrored(above: Floats, below: Floats) -> Floats:
+    """Return a table of scores from the upper triangles of two: `below` is seen from the other side."""
+    return 0.5 + np.triu(above - 0.5, 1) - np.triu(below - 0.5, 1).T

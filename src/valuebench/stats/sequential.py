@@ -1,92 +1,58 @@
-"""Tests that may be looked at after every round, and intervals that hold wherever they stop."""
+"""A test that may be looked at after every round, and a bound that holds wherever it stops.
 
-from abc import ABC, abstractmethod
+Both bet against a mean (Waudby-Smith and Ramdas 2024), and hold for any results from 0 to 1, however skewed.
+By Ville's inequality, fair bets ever multiply a fortune by 40 with a chance of at most 1 in 40.
+"""
+
 from math import log
 from typing import Final
 
 import numpy as np
 from scipy.optimize import brentq
 
-from valuebench.stats.estimate import Estimate
-from valuebench.stats.snapshots import Flags, Floats
+from valuebench.stats.snapshots import Floats
 
-_ERROR: Final = 0.05
-_STAKES: Final = 0.9 * 0.6 ** np.arange(12)  # Shares of a gambler's wealth, for edges large and small.
-_RICH: Final = log(2 / _ERROR * len(_STAKES))
-_LEAST_ROUNDS: Final = 100
-_BEST_AT: Final = 50  # The normal mixture is tightest at about ten times so many rounds.
-
-
-class SequentialTest(ABC):
-    """Whether two agents differ. Between equals it ever says so at most one time in twenty."""
-
-    has_stopped = False
-
-    def add(self, results: Floats) -> int:
-        """Takes the rounds in order, up to the one that decides. Returns how many it took."""
-        if len(results) and (decisive := self._decisive(results)).any():
-            self.has_stopped = True
-            return int(decisive.argmax()) + 1
-        return len(results)
-
-    @abstractmethod
-    def _decisive(self, results: Floats) -> Flags: ...
+_RICH: Final = log(40)
+# The fortune is split among gamblers, who each risk a fixed share of theirs on every round. The bold ones get
+# most of it: where results are far inside their range, only they can win soon.
+_STAKES: Final = 0.98 * 0.6 ** np.arange(20)
+_LOG_SHARES: Final = np.log(_STAKES**0.4 / (_STAKES**0.4).sum())
+_NEAR_ZERO: Final = 1e-12
 
 
-class ScoreTest(SequentialTest):
-    """For results from 0 to 1, against a mean of a half. It bets on each side (Waudby-Smith and Ramdas 2024).
+def _log_growth(results: Floats, mean: float) -> Floats:
+    """Return [results, stakes]: what each result does to a gambler who bets that the mean is higher."""
+    return np.log1p(np.outer(results / mean - 1, _STAKES))
 
-    Fair bets multiply a fortune by 40 with a chance of at most 1 in 40, by Ville's inequality.
+
+class BettingTest:
+    """Tests whether the mean of results from 0 to 1 is above or below `even`.
+
+    Where the mean is `even`, it ever says otherwise at most one time in twenty.
     """
 
-    def __init__(self) -> None:
-        self._wealth = np.zeros((2, len(_STAKES)))
+    def __init__(self, even: float) -> None:
+        self.has_stopped, self._even = False, even
+        self._log_wealth = np.stack([_LOG_SHARES, _LOG_SHARES])
 
-    def _decisive(self, results: Floats) -> Flags:
-        gains = np.stack([2 * results - 1, 1 - 2 * results], 1)
-        wealth = self._wealth + np.log1p(gains[..., None] * _STAKES).cumsum(0)
-        self._wealth = wealth[-1]
-        decisive: Flags = np.logaddexp.reduce(wealth, axis=2).max(1) >= _RICH
-        return decisive
+    def add(self, least: Floats, most: Floats) -> int:
+        """Take the rounds in order, up to the one that decides, and return how many that is.
+
+        A round's result is known to lie from `least` to `most`. Each side's bet is settled at its worst.
+        """
+        growth = np.stack([_log_growth(least, self._even), _log_growth(1 - most, 1 - self._even)], 1)
+        log_wealth = self._log_wealth + growth.cumsum(0)
+        self._log_wealth = log_wealth[-1]
+        decisive = np.logaddexp.reduce(log_wealth, axis=2).max(1) >= _RICH
+        self.has_stopped = bool(decisive.any())
+        return int(decisive.argmax()) + 1 if self.has_stopped else len(least)
 
 
-def anytime_score(results: Floats) -> Estimate:
-    """Every mean that betting against has not paid."""
+def anytime_lower_bound(results: Floats) -> float:
+    """Return the least mean that betting against has not paid. It is a 97.5% bound at any stopping time."""
     distinct, counts = np.unique(results, return_counts=True)
 
-    def lowest(values: Floats) -> float:
-        def surplus(mean: float) -> float:
-            return float(np.logaddexp.reduce(counts @ np.log1p(np.outer(values / mean - 1, _STAKES)))) - _RICH
+    def surplus(mean: float) -> float:
+        return float(np.logaddexp.reduce(_LOG_SHARES + counts @ _log_growth(distinct, mean))) - _RICH
 
-        return float(brentq(surplus, 1e-9, 1)) if surplus(1e-9) > 0 else 0.0
-
-    return Estimate(float(results.mean()), lowest(distinct), 1 - lowest(1 - distinct))
-
-
-def _margin(rounds: Floats, variance: Floats) -> Floats:
-    width = rounds + _BEST_AT
-    return np.sqrt(np.maximum(variance, 0) * width * np.log(width / _BEST_AT / _ERROR**2)) / rounds
-
-
-class ReturnTest(SequentialTest):
-    """For unbounded results, against a mean of zero: Robbins's normal mixture, at the variance so far.
-
-    It leans on the central limit theorem, and so waits for a hundred rounds.
-    """
-
-    def __init__(self) -> None:
-        self._sums = np.zeros(3)
-
-    def _decisive(self, results: Floats) -> Flags:
-        sums = self._sums + (results[:, None] ** np.arange(3)).cumsum(0)
-        self._sums, rounds = sums[-1], sums[:, 0]
-        mean, square = sums[:, 1:].T / rounds
-        decisive: Flags = (rounds >= _LEAST_ROUNDS) & (np.abs(mean) > _margin(rounds, square - mean**2))
-        return decisive
-
-
-def anytime_mean(results: Floats) -> Estimate | None:
-    if len(results) < _LEAST_ROUNDS:
-        return None
-    mean, margin = float(results.mean()), float(_margin(np.array(len(results)), np.array(results.var())))
-    return Estimate(mean, mean - margin, mean + margin)
+    return float(brentq(surplus, _NEAR_ZERO, 1)) if surplus(_NEAR_ZERO) > 0 else 0.0

@@ -92,6 +92,13 @@ class Cells:
             skipped |= repeated & self._read(last).where(lambda name: known(name) == last)
         if skipped.any():
             self._chunk, self._cache = chunk[~skipped], {}
+        self.others = [column for column in chunk.columns if source.schema.is_kept(column)]
+        for column in chunk.columns:
+            if hazard := source.schema.hazard(column):
+                problem = f"the column is not one that is read, but may change the answer. {hazard.advice}"
+                self.refuse(
+                    self._read(column).where(hazard.is_harmful), column, f"{problem} If not, delete it."
+                )
 
     def __len__(self) -> int:
         return len(self._chunk)
@@ -114,9 +121,10 @@ class Cells:
                 f"In {self._row_word} {self._chunk.index[row]:,}, `{column}` is {shown}: {problem}"
             )
 
-    def labels(self, column: str) -> Labels:
+    def labels(self, column: str, *, may_be_empty: bool = False) -> Labels:
         labels = self._read(column)
-        self.refuse(labels.where(lambda name: not name), column, "every row needs one.")
+        if not may_be_empty:
+            self.refuse(labels.where(lambda name: not name), column, "every row needs one.")
         return labels
 
     def choices(self, column: str, meanings: Mapping[str, int], allowed: str) -> Ints:

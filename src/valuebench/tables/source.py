@@ -1,10 +1,13 @@
-"""Opens a CSV, TSV or Parquet file as a stream of chunks, so that memory does not grow with its rows."""
+"""Opens a CSV, TSV, gzipped or Parquet table as chunks, so that memory does not grow with its rows."""
 
 import csv
-from collections.abc import Iterator, Mapping
+import gzip
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 import pyarrow as pa
@@ -18,6 +21,9 @@ _SEPARATORS = ",\t;|"
 _ENCODING = "utf-8-sig"
 _MAX_TITLE_LINES = 100
 _MAX_HEADER_LENGTH = 100_000
+_PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
+# A gzipped table may unpack to so many times its size, or to so many bytes if that is more.
+_MAX_EXPANSION, _ALWAYS_UNPACKED = 100, 2**26
 
 
 @dataclass(frozen=True)
@@ -46,11 +52,36 @@ def open_table(path: Path, schema: Schema) -> Source:
     if not path.is_file():
         raise TableError(f"There is no file {path}.")
     with path.open("rb") as file:
-        is_parquet = file.read(4) == b"PAR1"
+        start = file.read(len(_PARQUET))
     try:
-        return (_open_parquet if is_parquet else _open_text)(path, schema)
-    except (UnicodeDecodeError, csv.Error, pa.ArrowException) as error:
+        if start == _PARQUET:
+            return _open_parquet(path, schema)
+        if start.startswith(_GZIP):
+            _check_gzip(path)
+            return _open_text(path, lambda: gzip.open(path, "rt", encoding=_ENCODING), schema)
+        return _open_text(path, lambda: path.open(encoding=_ENCODING), schema)
+    except (
+        UnicodeDecodeError,
+        csv.Error,
+        pa.ArrowException,
+        gzip.BadGzipFile,
+        zlib.error,
+        EOFError,
+    ) as error:
         raise _unreadable(path, error) from error
+
+
+def _check_gzip(path: Path) -> None:
+    """Unpack it once and keep nothing, so that damage or a decompression bomb shows before any parsing."""
+    most = max(_ALWAYS_UNPACKED, _MAX_EXPANSION * path.stat().st_size)
+    with gzip.open(path) as file:
+        if file.read(len(_PARQUET)) == _PARQUET:
+            raise TableError(f"{path} is a gzipped Parquet file. Parquet is compressed already: unpack it.")
+        if file.seek(most + 1) > most:
+            raise TableError(
+                f"{path} unpacks to over {_MAX_EXPANSION} times its size and over "
+                f"{_ALWAYS_UNPACKED >> 20} MiB, which is the most. If you trust it, unpack it yourself."
+            )
 
 
 def _unreadable(path: Path, error: Exception) -> TableError:
@@ -89,9 +120,9 @@ def _open_parquet(path: Path, schema: Schema) -> Source:
     return Source(chunks(), headings, schema, metadata=metadata)
 
 
-def _find_header(path: Path, schema: Schema) -> tuple[int, str, list[str]]:
+def _find_header(path: Path, opened: Callable[[], TextIO], schema: Schema) -> tuple[int, str, list[str]]:
     """The line and the separator that give the most required headings. Lines above it are a title."""
-    with path.open(encoding=_ENCODING) as file:
+    with opened() as file:
         lines = list(islice(iter(lambda: file.readline(_MAX_HEADER_LENGTH), ""), _MAX_TITLE_LINES))
     if not any(line.strip() for line in lines):
         raise TableError(f"{path} is empty.")
@@ -109,14 +140,14 @@ def _find_header(path: Path, schema: Schema) -> tuple[int, str, list[str]]:
     )
 
 
-def _open_text(path: Path, schema: Schema) -> Source:
-    header_line, separator, headings = _find_header(path, schema)
+def _open_text(path: Path, opened: Callable[[], TextIO], schema: Schema) -> Source:
+    header_line, separator, headings = _find_header(path, opened, schema)
     names = {position: name for name, position in schema.match(headings).items()}
     surplus = len(headings)  # One column more than the header has shows the rows that spill over.
 
     def chunks() -> Iterator[pd.DataFrame]:
         try:
-            with path.open(encoding=_ENCODING) as file:
+            with opened() as file:
                 for _ in range(header_line):
                     file.readline()
                 for chunk in pd.read_csv(

@@ -12,6 +12,7 @@ GAME = Game(
     seats=2,
     actions=3,
     max_steps=8,
+    return_range=(-13, 13),  # The ante, two raises of 2 and two of 4.
     outcomes=("loss", "draw", "win"),
     decision_kinds=("bet",),
     phases=((1, "round 1"), (2, "round 2")),

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
+from valuebench.tables.hazards import COUNTS, UNFINISHED, WEIGHTS, Hazard
 from valuebench.tables.schema import Schema, squeeze
 from valuebench.tables.source import Source, open_table
 
@@ -11,6 +12,14 @@ REPLAYS: Final = Schema.of(
     {"game": "game_id", "snapshot": "snapshot_id", "return": ""},
     {"kind": "replay_kind kind_of_replay replay_type", "phase": "game_phase"}
     | dict.fromkeys(("weight", "outcome", "deep", "source_return", "predicted_outcome"), ""),
+    # Where one of these differs among a snapshot's rows, they are not replays of one position.
+    keeps="(seat|player|side|policy|agent|opponent|deck|run|experiment|env|environment|variant|discount|gamma"
+    "|type|mode|view)(id|name)?",
+    hazards=[
+        Hazard(COUNTS, "If a row stands for several replays, give each its own row.", harmless="1"),
+        Hazard(WEIGHTS, "If it is the snapshot's weight, rename it `weight`.", harmless="1"),
+        Hazard(UNFINISHED, "If it marks replays whose return does not count, delete their rows."),
+    ],
 )
 
 KIND_NAMES: Final = ("oracle", "player", "chance", "twin", "posterior")

@@ -13,6 +13,7 @@ from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, POSTERIOR, 
 from valuebench.measure.table.tally import OutcomeRule, Tally
 from valuebench.stats.snapshots import Floats, Ints, Snapshots
 from valuebench.tables.cells import Cells, DecimalMark
+from valuebench.tables.schema import note_on_unused
 from valuebench.tables.source import Source
 
 # Snapshots with too few replays may be special ones, so only this share of the weight may be left out.
@@ -80,8 +81,7 @@ def summarize(
     )
     _check_measurable(snapshots)
     prediction, calls = (tally.fact_if_given(name, kept) for name in ("prediction", "predicted_outcome"))
-    if source.unused and prediction is None:
-        notes.append(f"These columns were not used: {', '.join(source.unused[:12])}.")
+    notes += note_on_unused(source.unused)
     return Summary(
         snapshots,
         notes,

@@ -22,6 +22,10 @@ _KIND_SPELLINGS = {name: code for code, name in enumerate(KIND_NAMES)} | {"chanc
 _FLAG_SPELLINGS = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0, "": 0}
 _SIGNS = ["negative", "zero", "positive"]
 _ID_BITS = 32
+_IF_MIXED = (
+    " If they are not replays of one position under one policy, split the table or give them different IDs. "
+    "If they are, delete the column."
+)
 
 
 class Tally:
@@ -29,7 +33,7 @@ class Tally:
         self._outcome_rule = outcome_rule
         self.games, self.snapshot_names = Numbering(), Numbering()
         self.phases, self.outcomes, self.calls = Numbering(), Numbering(), Numbering()
-        self._snapshots = IdNumbering()
+        self._snapshots, self._others = IdNumbering(), Numbering()
         self._spellings: dict[str, str] = {}
         self.kinds_seen: set[int] = set()
         self._facts: dict[str, Floats] = {}  # By snapshot, of the columns that the table has.
@@ -97,12 +101,16 @@ class Tally:
                 facts["predicted_outcome"] = self._ignoring_case(
                     self.calls, cells.labels("predicted_outcome")
                 )
+        for name in cells.others:
+            labels = cells.labels(name, may_be_empty=True)
+            facts[name] = self._others.of(map(str.casefold, labels.names), labels.codes)
         for name, values in facts.items():
             known = self._facts[name] = with_room(self._facts.get(name, np.zeros(0)), len(self))
             unseen = np.flatnonzero(snapshot >= before)[::-1]  # Backwards, so that the first row stands.
             known[snapshot[unseen]] = values[unseen]
             differs = ~np.isclose(known[snapshot], values, rtol=1e-6, atol=0)
-            cells.refuse(differs, name, f"an earlier row of the same game and snapshot has another {name}.")
+            problem = f"an earlier row of the same game and snapshot has another {name}."
+            cells.refuse(differs, name, problem + _IF_MIXED * (name in cells.others))
 
     def _ignoring_case(self, numbering: Numbering, labels: Labels) -> Ints:
         for name in labels.names:
