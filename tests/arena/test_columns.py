@@ -63,7 +63,7 @@ def test_totals_give_the_ratings_of_the_games_that_they_count():
 
 
 def test_a_pairs_totals_are_weighted_by_their_games_from_either_side():
-    found = read(valuebench.nash, 'A,B,Score,Games played\nx,y,1,100\ny,x,0.5,"1,900.0"\nx,y,,0\nx,x,0.5,7\n')
+    found = read(valuebench.nash, 'A,B,Score,Games played\nx,y,1,100\ny,x,0.5,"1,900"\nx,y,,0\nx,x,0.5,7\n')
     assert (found.games, found.scores["x"]["y"]) == (2000, pytest.approx(0.525))
 
 
@@ -126,7 +126,7 @@ def test_a_column_that_would_change_the_answer_is_refused_by_name(table, column)
         (GAMES, "turn_count,8,30,2,2", "elo"),
         (GAMES, "seed,1,2,3,4", "elo"),
         (GAMES, "won,1,0,0,1", "elo"),
-        (TOTALS, "wins,300,90,40", "elo"),
+        (TOTALS, "W,300,90,40", "elo"),
         (REPLAYS, "seat,0,0,1,1", "ceiling"),
         (REPLAYS, "truncated,0,,False,no", "ceiling"),
         (PREDICTED, "replay,1,2,1,2", "r2"),
@@ -136,6 +136,13 @@ def test_one_that_would_not_is_named_in_a_note(table, column, figure):
     plain, wider = (read(READERS[table], each) for each in (table, with_column(table, column)))
     assert getattr(wider, figure) == getattr(plain, figure)
     assert f"not used: {column.partition(',')[0]}." in " ".join(repr(wider).split())
+
+
+def test_a_parquet_column_of_lists_is_left_alone_whatever_its_heading():
+    table = pd.DataFrame(
+        {"game": [1, 1, 2, 2], "snapshot": 1, "return": [0, 1, 5, 7], "policy": [[0.5, 0.5]] * 4}
+    )
+    assert read(valuebench.analyze, table.to_parquet()).ceiling == read(valuebench.analyze, REPLAYS).ceiling
 
 
 @pytest.mark.parametrize("table", READERS)

@@ -15,7 +15,7 @@ from valuebench.stats.estimate import Estimate
 from valuebench.stats.ladder import Correlation, Labels, correlate, unsettled_because
 from valuebench.stats.snapshots import Flags, Floats
 from valuebench.tables.cells import Cells, read_whole
-from valuebench.tables.hazards import COUNTS, Hazard
+from valuebench.tables.hazards import Hazard
 from valuebench.tables.names import Names
 from valuebench.tables.schema import Schema, listed, squeeze
 from valuebench.tables.source import open_table
@@ -24,16 +24,17 @@ from valuebench.tables.times import ordering
 MAX_SUBMISSIONS: Final = 2000
 _MAX_HISTORY: Final = 2_000_000
 _RATING: Final = "live_rating ladder_rating"
+_COUNTS: Final = "n|count|(n|num|numberof|total)submissions|submissions?count"
 _RATINGS: Final = Schema.of(
     {"agent": "agent_name", "rating": _RATING},
     {
         "submission": "submission_id",
         "date": "",
-        "games": "episodes matches games_played n_games num_games n_episodes num_episodes",
+        "games": "episodes",
     },
     keeps=".*",
     hazards=[
-        Hazard(COUNTS, "If a row is the mean of several submissions, give each its own row.", harmless="1")
+        Hazard(_COUNTS, "If a row is the mean of several submissions, give each its own row.", harmless="1")
     ],
 )
 _HISTORY: Final = Schema.of(
@@ -152,7 +153,7 @@ def read_ladder(path: Path, history: Path | None, decimal: str | None) -> Ladder
         )
     labels, columns = (
         Labels.of(agents, ratings),
-        {name: _metric(cells, name, agents) for name in sorted(source.unused)},
+        {name: _metric(cells, name, agents) for name in sorted(cells.others)},
     )
     measured = {name: values for name, values in columns.items() if values is not None}
     order = sorted(range(len(spelt)), key=lambda agent: (-labels.means[agent], spelt[agent]))
@@ -178,6 +179,6 @@ def read_ladder(path: Path, history: Path | None, decimal: str | None) -> Ladder
         metric_values={
             name: {spelt[each]: float(measured[name][each]) for each in some} for name, some in ranked.items()
         },
-        ignored_columns=[name for name in columns if name not in measured],
+        ignored_columns=[name for name in sorted(source.unused) if name not in measured],
         unsettled=_unsettled(history, decimal, labels.noise.value) if history else None,
     )

@@ -25,7 +25,7 @@ from valuebench.tables.source import open_table
 MAX_AGENTS: Final = 200
 _MAX_ROWS: Final = 20_000_000
 _MAX_GAMES: Final = 10**12  # Of a row.
-_RECORD: Final = "[abn]?(wins|won|losses|lost|draws|drawn|ties)[ab]?"
+_RECORD: Final = "[wdl]|[abn]?(wins|won|losses|lost|draws|drawn|ties)[ab]?"
 _SHARED_LUCK: Final = "(game)?(seed|deal|pair|pairing|round)(id|no|number)?"
 _SCHEMA: Final = Schema.of(
     {"a": "agent_a player_a", "b": "agent_b player_b", "score": "score_a a_score"},
@@ -42,7 +42,7 @@ _SCHEMA: Final = Schema.of(
     keeps=f"{_RECORD}|{_SHARED_LUCK}",
 )
 _ROUNDING: Final = 1e-6  # Of the Nash mixture's solver.
-_WORDS: Final = {"win": 1.0, "draw": 0.5, "tie": 0.5, "1/2": 0.5, "½": 0.5, "loss": 0.0}
+_WORDS: Final = {"win": 1.0, "draw": 0.5, "tie": 0.5, "1/2": 0.5, "½": 0.5, "loss": 0.0, "": np.nan}
 _FLAGS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": 0.0}
 
 
@@ -82,18 +82,14 @@ def _counts(cells: Cells) -> tuple[Floats, Floats]:
     return games, capped
 
 
-def _scores(cells: Cells, has_ended: Flags) -> Floats:
-    """Return a's scores. A row in which no game ended needs none."""
-    scores = cells.numbers("score", _WORDS | {"": np.nan})
-    cells.refuse(
-        np.isnan(scores) & has_ended, "score", "that is not a number, and every score must be numeric."
-    )
+def _check_scores(cells: Cells, scores: Floats, has_ended: Flags) -> None:
+    """Refuse what is no score of a's. A row in which no game ended needs none."""
+    cells.refuse(np.isnan(scores) & has_ended, "score", "that is not a number, and every game needs a score.")
     meaning = "a's mean score a game" if "games" in cells else "a's score"
     cells.refuse((scores < 0) | (scores > 1), "score", f"it must be {meaning}, from 0 to 1.")
     if "score_b" in cells:
-        total = scores + cells.numbers("score_b", _WORDS | {"": np.nan})
+        total = scores + cells.numbers("score_b", _WORDS)
         cells.refuse(has_ended & (np.abs(total - 1) > 0.011), "score_b", "the two scores must add up to 1.")
-    return np.where(has_ended, scores, 0.5)
 
 
 def _check_unused(cells: Cells, unused: Sequence[str], rows: Rows) -> None:
@@ -126,8 +122,10 @@ def read_results(path: Path, decimal: str | None) -> Results:
     source, names = open_table(path, _SCHEMA), Names()
     cells = read_whole(source, decimal, _MAX_ROWS)
     a, b = (names.codes(cells.labels(each)) for each in "ab")
+    scores = cells.numbers("score", _WORDS)  # First, since they settle the decimal mark for the counts.
     games, capped = _counts(cells)
-    scores, rounds = _scores(cells, games > capped), np.arange(len(cells))
+    _check_scores(cells, scores, games > capped)
+    scores, rounds = np.where(games > capped, scores, 0.5), np.arange(len(cells))
     if len(names.spelt) > MAX_AGENTS:
         raise TableError(f"The table has {len(names.spelt):,} agents, and {MAX_AGENTS} is the most.")
     if "paired_round" in cells:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Final
 
 # Each is a pattern for a whole heading, in lower case and without spaces or punctuation.
-_THINGS: Final = "(game|match|matche|episode|replay|rollout|sample|trial|row|submission)s"
+_THINGS: Final = "(game|match|matche|episode|replay|rollout|sample|trial|row)s"
 COUNTS: Final = (
     f"n|num|counts?|freq|frequency|times|played|repeats|repetitions|multiplicity|{_THINGS}(played)?"
     f"|(n|no|nb|num|number|total)(of)?{_THINGS}|{_THINGS}?count"
 )
-WEIGHTS: Final = "w|wt|.*w(ei|ie)g(ht|th)s?|prob|probability|importance"
+WEIGHTS: Final = "wt|.*w(ei|ie)g(ht|th)s?|prob|probability|importance"
 UNFINISHED: Final = "(is|was)?(capped|truncated|timeout|timedout|unfinished|aborted|invalid|excluded)"
 
 

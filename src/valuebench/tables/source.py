@@ -98,11 +98,12 @@ def _open_parquet(path: Path, schema: Schema) -> Source:
         headings = file.schema_arrow.names
         metadata = file.metadata.metadata or {}
         names = {headings[position]: name for name, position in schema.match(headings).items()}
-        for heading in names:
-            if pa.types.is_nested(file.schema_arrow.field(heading).type):
+        for heading in [each for each in names if pa.types.is_nested(file.schema_arrow.field(each).type)]:
+            if schema.known_name(heading):
                 raise TableError(
                     f"The column {heading!r} holds lists or structures. Give each item its own row."
                 )
+            del names[heading]
 
     def chunks() -> Iterator[pd.DataFrame]:
         first = 1

@@ -17,7 +17,7 @@ REPLAYS: Final = Schema.of(
     "|type|mode|view)(id|name)?",
     hazards=[
         Hazard(COUNTS, "If a row stands for several replays, give each its own row.", harmless="1"),
-        Hazard(WEIGHTS, "If it is the snapshot's weight, rename it `weight`.", harmless="1"),
+        Hazard(f"w|{WEIGHTS}", "If it is the snapshot's weight, rename it `weight`.", harmless="1"),
         Hazard(UNFINISHED, "If it marks replays whose return does not count, delete their rows."),
     ],
 )
