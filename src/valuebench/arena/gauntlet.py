@@ -60,12 +60,11 @@ class RoundRobin:
         if limits != WINS:
             notes.append(f"A score is a half, plus the return over {width:g}, so that it lies from 0 to 1.")
         if declared and declared != WINS:
-            hidden = (
-                log(40) * width / 2 / (rounds.max() + 1)
-            )  # What `lower_bound` leaves open when none vary.
+            # This is what `lower_bound` leaves open even where no round differs from another.
+            hidden = log(40) * width / 2 / (rounds.max() + 1)
             notes.append(
-                f"The intervals allow for returns too rare to have come up, which could undo a lead of about "
-                f"{hidden:.2g} a game. Ten times the --games leave a tenth of that."
+                "The intervals allow for returns too rare to have come up, which could undo a mean return "
+                f"of about {hidden:.2g}. Ten times the --games leave a tenth of that."
             )
         scores = np.where(capped, 0.5, 0.5 + gains / width)
         return Results(

@@ -7,6 +7,7 @@ from valuebench.report.figures import with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
 
 _USED = 0.0005
+_CLOSE_ELO = 10  # A wide range of returns puts every score near a half, and takes a digit more.
 
 
 def _plots(standings: Standings) -> list[Plot]:
@@ -42,12 +43,13 @@ def standings_page(standings: Standings, title: str, notes: Sequence[str]) -> Pa
             *notes,
             f"{standings.unplayed_pairs:,} pairs have not met. Their scores are Bradley-Terry forecasts.",
         ]
+    finer = max(abs(each.value) for each in standings.elo.values()) < _CLOSE_ELO
     rows = [
         (
             name,
-            with_interval(rating, ".3f"),
+            with_interval(rating, ".4f" if finer else ".3f"),
             with_interval(standings.weight_intervals[name], ".0%"),
-            with_interval(standings.elo[name], "+.0f"),
+            with_interval(standings.elo[name], "+.1f" if finer else "+.0f"),
         )
         for name, rating in standings.nash.items()
     ]
