@@ -35,6 +35,14 @@ game, rows = valuebench.load_game("leduc"), np.arange(200)
 games = Playouts(game.blank_states(), 0 * rows, lane.START, rows, rows + 200)
 ours, plain = (play_out(Engine(game, interpreted=each), games, [RANDOM, RULES]) for each in (False, True))
 assert ours.tobytes() == plain.tobytes() and ours["total"].any()
+
+import numba
+from valuebench.contract import compiled
+@compiled
+def is_among(value, one, other=7):
+    return value in (one, other)  # This compiles only if both have one width.
+calls = numba.njit(lambda byte: (is_among(3, byte), is_among(4, byte), is_among(3, other=byte, one=5)))
+assert calls(np.int8(3)) == (True, False, True)
 """
 
 

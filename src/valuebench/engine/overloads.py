@@ -1,5 +1,6 @@
 """Tells Numba about a plain function. A game's modules reach Numba only through this one."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, Final
 
@@ -32,7 +33,7 @@ def _widened(kind: Any) -> Any:
 
 
 def _overload_widened(
-    function: Callable[..., Any], choose: Callable[..., Any], options: dict[str, Any]
+    function: Callable[..., Any], body: Callable[..., Any], options: dict[str, Any]
 ) -> None:
     """This is Numba's `overload`, but for one thing: signed integers arrive as 64 bits.
 
@@ -42,7 +43,7 @@ def _overload_widened(
     from numba.core.typing.templates import infer, infer_global, make_overload_template
 
     template = make_overload_template(
-        function, choose, options, strict=False, inline="never", target="generic"
+        function, lambda *_, **__: body, options, strict=False, inline="never", target="generic"
     )
     resolve = template.generic
 
@@ -60,9 +61,23 @@ def _overload_widened(
     infer_global(function, types.Function(template))
 
 
-def _overload_stock(
-    function: Callable[..., Any], choose: Callable[..., Any], options: dict[str, Any]
-) -> None:
+@intrinsic  # type: ignore[untyped-decorator]
+def _widen(typing_context: Any, kind: Any) -> Any:
+    """Return the value itself. Numba casts it to the signature's type."""
+    return _widened(kind)(_widened(kind)), lambda context, builder, signature, values: values[0]
+
+
+def _overload_stock(function: Callable[..., Any], body: Callable[..., Any], options: dict[str, Any]) -> None:
+    """Do the same with Numba's public interface: a call with a narrow integer goes through a wrapper."""
+    # Numba takes no `**kwargs`, so the wrapper must name each parameter.
+    names = inspect.signature(body).parameters
+    source = f"lambda {', '.join(names)}: _callee({', '.join(f'_widen({name})' for name in names)})"
+    wrapper = eval(source, {"__name__": __name__, "_callee": function, "_widen": _widen})
+    wrapper.__defaults__ = body.__defaults__
+
+    def choose(*args: Any, **kws: Any) -> Any:
+        return body if all(kind == _widened(kind) for kind in (*args, *kws.values())) else wrapper
+
     overload(function, jit_options=options, strict=False, target="generic")(choose)
 
 
@@ -72,7 +87,7 @@ _overload = _overload_widened if can_override(*_INTERNALS) else _overload_stock
 def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline: bool = False) -> None:
     """Where compiled code calls `function`, on any device, it runs `body`."""
     options = JIT_OPTIONS | {"no_cpython_wrapper": True, "forceinline": inline} | callee_options()
-    _overload(function, lambda *_, **__: body, options)
+    _overload(function, body, options)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
