@@ -78,7 +78,8 @@ def test_every_edit_gives_another_digest():
 
 def test_the_digest_is_the_same_in_every_process():
     script = (
-        "from valuebench.api.files import load_from_file; from valuebench.provenance.identity import Identity;"
+        "from valuebench.api.files import load_from_file;"
+        "from valuebench.provenance.identity import Identity;"
         "print(Identity(load_from_file('net.py:net')).digest)"
     )
     here = identity_of(SOURCE).digest

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from valuebench.engine import lane
 from valuebench.engine.layout import Records, copy, take, zeros
-from valuebench.engine.policy import BatchedPolicy
+from valuebench.engine.policy import UNIFORM, BatchedPolicy
 from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.simulator import SIGN_OUTCOMES, Flags, Games, Ints, Simulator, Standing, States, Traits
 from valuebench.errors import GameError, PlayError, ValuebenchError
@@ -21,8 +21,6 @@ _BATCH_SIZES = (32, 512)  # JAX compiles once for each.
 _HIDDEN = ("kuhn_poker", "leduc_holdem", "sparrow_mahjong", "bridge_bidding", "minatar")
 # The poker games keep their cards in `_cards`: one for each seat, and in Leduc the public card to come.
 _DECKS = {"kuhn_poker": np.array([1, 1, 1]), "leduc_holdem": np.array([2, 2, 2])}
-
-UNIFORM = BatchedPolicy("random", lambda observations, masks: masks)
 
 
 class _Functions:

@@ -18,7 +18,7 @@ from valuebench.api.searches import as_search, build_search, with_files_read
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
-from valuebench.engine.policy import PLAIN, RANDOM, RULES, BatchedPolicy
+from valuebench.engine.policy import PLAIN, RANDOM, RULES, UNIFORM, BatchedPolicy
 from valuebench.engine.simulator import Simulator
 from valuebench.engine.sources import check_is_unchanged, is_built_in
 from valuebench.errors import ValuebenchError, describe, lacking
@@ -182,7 +182,7 @@ def _openspiel(name: Any, policy: Any) -> Simulator:
 def _pgx(name: str, policy: Any) -> Simulator:
     from valuebench.adapters import pgx
 
-    return pgx.PgxSimulator(name, _policy(policy, {"random": pgx.UNIFORM}))
+    return pgx.PgxSimulator(name, _policy(policy, {"random": UNIFORM}))
 
 
 def _riichi(rest: str, policy: Any) -> Simulator:
@@ -212,6 +212,8 @@ def _environment(family: str, text: str, policy: Any) -> Simulator:
     make = farama.gymnasium_game if family == "gymnasium" else farama.pettingzoo_game
     name = f"{family}:{short_name(target)}{bracket}{arguments}"
     game = make(name, load_from_file(target) if is_file_name(target) else target, options)
+    if table := game.table():
+        return farama.TabularSimulator(game.traits, table, _policy(policy, {"random": UNIFORM}))
     return StepwiseSimulator(game, _policy(policy, {"random": stepwise.RANDOM}))
 
 

@@ -116,6 +116,7 @@ def play_lineup(batch: Batch, lineup: Sequence[Policy]) -> None:
                 batch.step(rows, policy.choose(batch, rows))
 
 
+UNIFORM = BatchedPolicy("random", lambda observations, masks: masks)  # For games that are not compiled.
 RANDOM = CompiledPolicy("random", lane.RANDOM)
 PLAIN = CompiledPolicy("plain", lane.PLAIN)
 RULES = CompiledPolicy("rules", lane.EXPERT)

@@ -35,7 +35,7 @@ class Traits:
     seats: int
     actions: int
     version: int | str = 1  # It must change when the rules do.
-    max_steps: int = 10_000  # A game that takes more actions is stopped, counted and left unscored.
+    max_steps: int = 10_000  # A game that takes more actions is stopped, and counted as capped.
     outcomes: tuple[str, ...] = ()  # Empty where results do not fall into classes.
     decision_kinds: tuple[str, ...] = ("move",)
     phases: tuple[tuple[int, str], ...] = DOUBLING_PHASES  # Each phase's first turn, and its name.

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from valuebench.adapters.farama.game import EnvironmentGame
+from valuebench.adapters.farama.tabular import TabularSimulator
+
+__all__ = ["TabularSimulator", "gymnasium_game", "pettingzoo_game"]
 
 
 def gymnasium_game(name: str, target: str | Callable[..., Any], options: dict[str, Any]) -> EnvironmentGame:

@@ -15,6 +15,7 @@ from valuebench.adapters.farama import libraries
 from valuebench.adapters.farama.chance import reseed_own, shared_generators
 from valuebench.adapters.farama.drivers import Moment, Single, driver_for
 from valuebench.adapters.farama.libraries import layers_of
+from valuebench.adapters.farama.tabular import Table
 from valuebench.adapters.generators import reseed, seed_for
 from valuebench.adapters.settled import ChanceCheck
 from valuebench.adapters.stepwise import StepwiseGame, next_key, pick
@@ -61,12 +62,11 @@ class EnvironmentGame(StepwiseGame):
         )
         is_classic = type(env.unwrapped).__module__.startswith("pettingzoo.classic")
         declared = (layer.future_chance for layer in self._layers if "future_chance" in dir(layer))
-        limits = (each._max_episode_steps for each in self._layers if isinstance(each, wrappers.TimeLimit))
         self.traits = Traits(
             name=name,
             seats=seats,
             actions=max(int(space.n) for space in self._driver.action_spaces),
-            max_steps=max([Traits.max_steps, *(limit + 1 for limit in limits)]),
+            max_steps=max(Traits.max_steps, (libraries.time_limit(self._layers) or 0) + 1),
             outcomes=SIGN_OUTCOMES if is_classic and seats == 2 else (),
             perfect_information=libraries.hides_nothing(self._layers),
             future_chance=next(declared, not libraries.settles_nothing(self._layers)),
@@ -75,6 +75,10 @@ class EnvironmentGame(StepwiseGame):
         # The trials settle these four.
         self._is_tried = self._by_copy = self._seeds_everything = False
         self._shared: list[Any] = []
+
+    def table(self) -> Table | None:
+        """Return the transition table, where that tells all about the environment."""
+        return Table.of(self._idle[0], self._make)
 
     def run_past_time_limits(self, horizon: int) -> None:
         self._horizon = horizon

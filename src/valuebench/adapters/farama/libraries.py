@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from gymnasium import Env
+from gymnasium import Env, wrappers
 
 # Environments go by the start of their module's name, so that a user's subclass is not taken for one.
 _FULLY_OBSERVED: Final = (
@@ -77,6 +77,18 @@ def hides_nothing(layers: list[Any]) -> bool:
     is_known = _is_stock(core, _FULLY_OBSERVED) and core_settles_nothing(layers)
     return (is_known or vars(type(core)).get("perfect_information") is True) and all(
         _is_stock(layer, _LIBRARIES) and type(layer).__name__ in _TRANSPARENT for layer in layers[:-1]
+    )
+
+
+def is_plain_grid_world(layers: list[Any]) -> bool:
+    """Whether its transition table tells all about it, with no wrapper but those that `make` adds."""
+    usual = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
+    return bool(transition_tables(layers)) and hides_nothing(layers) and {*map(type, layers[:-1])} <= {*usual}
+
+
+def time_limit(layers: list[Any]) -> int | None:
+    return min(
+        (each._max_episode_steps for each in layers if isinstance(each, wrappers.TimeLimit)), default=None
     )
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Final
 
 import numba
-from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 
+from valuebench.engine.cache import checked
 from valuebench.engine.compiler import array_of, cache_folder, compile_into, instantiate, signatures
 from valuebench.engine.contract import Game
 from valuebench.engine.cuda.driver import cuda
@@ -68,9 +68,8 @@ def cuda_digest() -> str:
 
 @cache
 def kernel_for(game: Game, name: str) -> Any:
-    folder = cache_folder(game) / f"cuda-{cuda_digest()}"
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = cache_folder(game) / f"cuda-{cuda_digest()}-{name}"
     # Link-time optimisation would compile the whole game a second time.
     decorate = partial(cuda().jit(cache=True, lto=False), kernel_functions(game)[name])
-    with FileLock(folder / f"{name}.lock"), global_compiler_lock, sparing_links():
+    with checked(folder), global_compiler_lock, sparing_links():
         return compile_into(folder, decorate, _signatures(game)[name])
