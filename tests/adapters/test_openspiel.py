@@ -69,6 +69,27 @@ def test_a_bot_with_memory_is_refused():
         ceiling("openspiel:kuhn_poker", policy=pyspiel.make_uniform_random_bot(0, 1))
 
 
+def test_a_random_bot_with_memory_is_refused():
+    class Tilts(UniformRandomBot):
+        has_played = False
+
+        def step(self, state):
+            action = state.legal_actions()[-1] if self.has_played else super().step(state)
+            self.has_played = True
+            return action
+
+    with pytest.raises(ValuebenchError, match="hidden memory"):
+        ceiling(
+            "openspiel:tic_tac_toe", policy=lambda game, seat, seed: Tilts(seat, np.random.default_rng(seed))
+        )
+
+
+def test_a_fault_in_the_fast_loop_is_not_hidden(monkeypatch):
+    monkeypatch.setattr("valuebench.adapters.openspiel.simulator.KEY_MASK", None)
+    with pytest.raises(TypeError):
+        ceiling("openspiel:kuhn_poker", games=20, workers=1)
+
+
 def test_simultaneous_moves_are_both_still_to_come_at_a_snapshot():
     result = ceiling("openspiel:matrix_rps", games=400, seat=1, workers=1)
     assert_close(result.ceiling, 0)

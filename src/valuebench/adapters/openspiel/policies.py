@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pyspiel
 
+from valuebench.adapters.generators import generators_in, reseed, seed_for
 from valuebench.adapters.openspiel.game import Node, SpielGame
 from valuebench.adapters.stepwise import StatePolicy, next_key, pick_weighted
+from valuebench.engine.random import derive_keys
 from valuebench.errors import GameError, PlayError, ValuebenchError, describe
 
 _VETTED_GAMES = 4
@@ -57,6 +60,13 @@ def action_chances(policy: Any, state: Any, seat: int) -> list[tuple[int, float]
     return sorted((int(action), float(chance)) for action, chance in chances.items())
 
 
+def _step_seeded(bot: Any, node: Node, key: int) -> int:
+    """Reseed the bot and ask it, so that only its memory can set it apart from a new one."""
+    for number, generator in enumerate(generators_in(bot)):
+        reseed(generator, seed_for(key, number))
+    return int(bot.step(node.spiel.clone()))
+
+
 def _from_bots(game: SpielGame, name: str, make: Callable[[Any, int, int], Any]) -> StatePolicy:
     """A new bot for each decision: a snapshot cannot hold a bot's memory, or its place in a random stream."""
 
@@ -71,17 +81,19 @@ def _from_bots(game: SpielGame, name: str, make: Callable[[Any, int, int], Any])
             for _ in range(_VETTED_STEPS):
                 if not (movers := game.movers(node)):
                     break
-                actions = [int(bots[seat].step(node.spiel.clone())) for seat in movers]
+                actions = [_step_seeded(bots[seat], node, key) for seat in movers]
                 for seat, action in zip(movers, actions, strict=True):
                     fresh: set[int | None] = {None}
                     with suppress(pyspiel.SpielError):
-                        fresh = {choose(node, seat, (), key := next_key(key)) for _ in range(3)}
+                        seeds = derive_keys(key, np.arange(3)) >> 32
+                        fresh = {_step_seeded(make(game.spiel, seat, int(each)), node, key) for each in seeds}
                     if len(fresh) > 1:
-                        return checked + 1  # The bot is random, and nothing more can be told.
+                        return checked + 1  # Its generator is out of reach, and nothing more can be told.
                     checked, mismatches = checked + 1, mismatches + (fresh != {action})
                     for bot in (*bots[:seat], *bots[seat + 1 :]) if game.sequential else ():
                         bot.inform_action(node.spiel, seat, action)
                 game.step(node, actions)
+                key = next_key(key)
         if mismatches:
             raise GameError(
                 f"The bot {name} has hidden memory: at {mismatches} of {checked} decisions, a new one chose "
