@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,16 @@ library.llvm_strs = property(lambda self, texts=library.llvm_strs.fget: texts(se
     assert done.returncode == 0, done.stderr[-2000:]
     assert "CUDACodeLibrary.llvm_strs differs" in done.stderr
     assert Path("give_rows.cubin").read_bytes().startswith(b"\x7fELF")
+
+
+def test_a_damaged_kernel_is_compiled_again():
+    compile_once = partial(python, "-c", COMPILE, "leduc", "gather", VALUEBENCH_CACHE="cache")
+    compile_once()
+    (stored,) = Path("cache").rglob("*.nbc")
+    stored.write_bytes(stored.read_bytes()[:100])
+    done = compile_once()
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert stored.stat().st_size > 100
 
 
 def test_a_pool_joins_what_waits_and_a_failure_strands_nobody():
