@@ -27,7 +27,7 @@ WORK: Final = Path("valuebench-runs/gpu")
 ARCHIVE: Final = "gpu-suite.tar.gz"
 GAMES: Final = ("ptcg", "mahjong", "leduc")
 WITHOUT_GPU: Final = "sm_90"  # The one part that needs none, and runs only when it is named.
-_UNUSED_PACKAGES: Final = {"loky"}  # It is imported only for work on processes.
+_UNUSED_PACKAGES: Final = {"loky", "orjson", "platformdirs"}  # Each is imported on first use.
 _PACKING_SECONDS: Final = 5.0
 _POLLING_SECONDS: Final = 0.1
 
@@ -91,7 +91,7 @@ def _environment() -> dict[str, str]:
     # The commands run in another folder, where a relative path would lead nowhere.
     inherited = [Path(each).resolve() for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
     variables = {"PYTHONPATH": os.pathsep.join(map(str, [ROOT / "src", ROOT / "tests", *inherited]))}
-    if cache := os.environ.get("VALUEBENCH_CACHE"):
+    if cache := os.environ.get("VALUEBENCH_CACHE") or (None if find_spec("platformdirs") else WORK / "cache"):
         variables["VALUEBENCH_CACHE"] = str(Path(cache).resolve())
     return os.environ | variables | {"PYTHONUNBUFFERED": "1"}
 

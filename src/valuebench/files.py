@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from platformdirs import user_cache_path
+from valuebench.deferred import platformdirs
 
 CACHE_VARIABLE = "VALUEBENCH_CACHE"
 PARTIAL_SUFFIX = ".valuebench-partial"
@@ -44,4 +44,4 @@ def write_text(path: Path, text: str) -> None:
 
 
 def cache_root() -> Path:
-    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("valuebench"))
+    return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("valuebench"))

@@ -57,6 +57,16 @@ def test_it_compiles_for_an_h100_with_no_package_metadata():
     assert files["sm_90-leduc-play.txt"].startswith("play: ")
 
 
+def test_its_commands_import_no_package_that_it_does_not_ask_for():
+    code = """
+import runpy, sys, valuebench, valuebench.cli.main
+valuebench.parity, valuebench.bench, valuebench.ceiling, valuebench.match, valuebench.vector_env
+print(*runpy.run_path(sys.argv[1])["_UNUSED_PACKAGES"] & sys.modules.keys())
+"""
+    done = run(sys.executable, "-c", code, SUITE)
+    assert (done.returncode, done.stdout.split()) == (0, []), done.stderr
+
+
 def test_make_gpu_installs_nothing_and_does_not_pass_without_a_gpu():
     Path("tools").symlink_to(SUITE.parent)
     done = run("make", "-f", ROOT / "Makefile", "gpu", f"PYTHON={sys.executable}")

@@ -7,11 +7,11 @@ from functools import cache
 from typing import Final, NamedTuple
 
 import numpy as np
-import orjson
 
 from valuebench.agents.search import Search
 from valuebench.agents.simulations import Guess, deal
 from valuebench.arena.match import Schedule
+from valuebench.deferred import orjson
 from valuebench.engine.batch import Batch
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import engine_for

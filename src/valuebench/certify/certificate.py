@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from valuebench.certify.coverage import Coverage, card_name, coverage_of, no_marks
+from valuebench.deferred import orjson
 from valuebench.engine.jit import names_in
 from valuebench.files import write_text
 from valuebench.games.ptcg.cards.assembler import program

@@ -1,5 +1,6 @@
 """Holds a GPU to the CPU: the same games on both, with every byte of every state compared."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,6 @@ from itertools import count, product
 from typing import Any, Final
 
 import numpy as np
-import orjson
 
 from valuebench.engine import lane
 from valuebench.engine.batch import Batch
@@ -35,13 +35,13 @@ class Comparison:
     divergences: list[str] = field(default_factory=list)  # The first of each game that had one.
 
     def as_shard(self) -> Shard:
-        return {"comparison": np.frombuffer(orjson.dumps(self), np.uint8)}
+        return {"comparison": np.frombuffer(json.dumps(vars(self)).encode(), np.uint8)}
 
     @classmethod
     def total(cls, shards: Iterable[Shard]) -> "Comparison":
         sums = vars(cls())
         for shard in shards:
-            for name, value in orjson.loads(shard["comparison"].tobytes()).items():
+            for name, value in json.loads(shard["comparison"].tobytes()).items():
                 sums[name] += value
         return cls(**sums)
 

@@ -9,7 +9,6 @@ from random import Random
 from typing import Final
 
 import numpy as np
-import orjson
 
 from valuebench.certify.coverage import Marks, no_marks
 from valuebench.certify.drivers import DRIVERS
@@ -17,6 +16,7 @@ from valuebench.certify.lockstep import lockstep
 from valuebench.certify.recording import record
 from valuebench.certify.steering import promising_pairings
 from valuebench.certify.trace import Trace, load_trace
+from valuebench.deferred import orjson
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg import GAME

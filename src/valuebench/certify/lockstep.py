@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, islice, zip_longest
 from typing import Any
 
-import orjson
-
 from valuebench.certify.coverage import Marks
 from valuebench.certify.features import feature_differences
 from valuebench.certify.trace import Trace, digest
+from valuebench.deferred import orjson
 from valuebench.engine.compiler import Engine
 from valuebench.errors import ValuebenchError
 from valuebench.games.ptcg.cabt.battle import Battle

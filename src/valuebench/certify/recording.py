@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-import orjson
-
 from valuebench.certify.drivers import Driver
+from valuebench.deferred import orjson
 from valuebench.official.library import OfficialBattle
 
 MAX_DECISIONS = 3000

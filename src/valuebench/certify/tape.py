@@ -5,8 +5,7 @@ from functools import cache
 from itertools import groupby, pairwise
 from typing import Any
 
-import orjson
-
+from valuebench.deferred import orjson
 from valuebench.games.ptcg.cabt.battle import Draw
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.cabt.naming import AREAS, FIRST_SERIAL

@@ -6,11 +6,11 @@ from operator import index
 from pathlib import Path
 from typing import Final
 
-import orjson
 import pyarrow as pa
 
 from valuebench.certify.recording import Recording
 from valuebench.certify.tape import LazyFrame, tape_of
+from valuebench.deferred import orjson
 from valuebench.engine.jit import names_in
 from valuebench.errors import DeckError, ValuebenchError
 from valuebench.files import atomic_file

@@ -5,11 +5,11 @@ from itertools import chain, islice, takewhile
 from typing import Any, Final
 
 import numpy as np
-import orjson
 
 from valuebench.certify.lockstep import differences
 from valuebench.certify.tape import tape_of
 from valuebench.certify.trace import is_sound
+from valuebench.deferred import orjson
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records, dtype_of
 from valuebench.episodes.reading import MALFORMED, Episode, RecordedGame, damaged

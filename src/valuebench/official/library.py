@@ -12,8 +12,7 @@ from pathlib import Path
 from types import ModuleType, TracebackType
 from typing import Any, Final, Self
 
-import orjson
-
+from valuebench.deferred import orjson
 from valuebench.errors import ValuebenchError
 
 ENGINE_VERSION: Final = 2

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import orjson
-
+from valuebench.deferred import orjson
 from valuebench.official.library import agent_pointer, int_array, library
 
 

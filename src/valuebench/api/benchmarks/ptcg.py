@@ -8,13 +8,13 @@ from statistics import harmonic_mean
 from typing import Any
 
 import numpy as np
-import orjson
 
 from valuebench.api.benchmarks.streams import CPU_LANES, playout_rate, step_rate
 from valuebench.api.benchmarks.timing import ROUNDS, Figure, median_round
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine
 from valuebench.certify.drivers import at_random
+from valuebench.deferred import orjson
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records
 from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy

@@ -5,8 +5,8 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
+from valuebench.deferred import orjson
 from valuebench.engine.features import Features, Memory, featurize
 from valuebench.engine.jit import names_in
 from valuebench.engine.runner import Runner
