@@ -32,8 +32,7 @@ def edit_keeping_size_and_time(path):
 @pytest.mark.parametrize(
     "name", ["weights.npy", ".cache/weights", "book.jsonl", "linked.bin", "model/shards/0.npz", "large.bin"]
 )
-def test_any_edit_changes_it(name, monkeypatch):
-    monkeypatch.setattr(contents, "_SETTLED", 0)  # So that digests are remembered at once.
+def test_any_edit_changes_it(name):
     write_files(".", {"agent/main.py": "", "agent/model/manifest.json": "{}", "elsewhere.bin": ""})
     Path("agent/linked.bin").symlink_to("../elsewhere.bin")
     path = write_files("agent", {name: "weights"}) / name

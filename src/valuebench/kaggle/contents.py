@@ -3,38 +3,16 @@
 import hashlib
 import json
 import os
-import time
 from collections import deque
-from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
 from valuebench.errors import ValuebenchError
-from valuebench.files import sha256_of
+from valuebench.provenance.reads import file_digest
 from valuebench.runs.folder import DEFAULT_ROOT, MANIFEST
 
-ABSENT: Final = "absent"
 MOST_FILES: Final = 100_000
 _BY_PRODUCTS: Final = ("__pycache__", ".git", DEFAULT_ROOT.name)
-_SETTLED: Final = 2.0  # Seconds. Until then, a second edit may leave a file's times as they are.
-
-
-@lru_cache(maxsize=MOST_FILES)
-def _remembered_digest(path: Path, *_status: int) -> str:
-    return sha256_of(path)
-
-
-def file_digest(path: Path) -> str:
-    """Returns the hash of a file's contents, or `ABSENT` if there is no plain file to read."""
-    try:
-        if not path.is_file():
-            return ABSENT
-        status = path.stat()
-        if time.time() - status.st_ctime < _SETTLED:
-            return sha256_of(path)
-        return _remembered_digest(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    except OSError:
-        return ABSENT
 
 
 def _is_run_folder(path: Path) -> bool:
@@ -81,7 +59,7 @@ def folder_contents(root: Path) -> dict[str, str]:
         for path in _entries(waiting.popleft()):
             name = path.relative_to(root).as_posix()
             if not is_folder(path):
-                found[name] = file_digest(path)
+                found[name] = file_digest(str(path))
             elif (first := first_names.setdefault(path.resolve(), name)) == name:
                 waiting.append(path)
             else:

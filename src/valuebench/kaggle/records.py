@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,11 +11,12 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from valuebench.errors import RunError
-from valuebench.kaggle.contents import file_digest, folder_contents
+from valuebench.kaggle.contents import folder_contents
 from valuebench.kaggle.folder import AgentFolder
 from valuebench.kaggle.logs import write_logs
 from valuebench.kaggle.notes import MISSED, READ, WROTE
 from valuebench.kaggle.uses import UNKNOWN, Use
+from valuebench.provenance.reads import file_digest
 from valuebench.runs.folder import RunFolder
 from valuebench.runs.progress import Progress
 
@@ -45,16 +47,17 @@ def _records_in(shards: Iterable[Path]) -> Iterator[GameRecord]:
 def _changes_since(shard: Path, agents: Sequence[str]) -> Iterator[str]:
     for record in _records_in([shard]):
         if record.agent not in agents:  # A copy has the same fingerprint, but other files around it.
-            yield f"The folder of {Path(record.agent).name}"
+            yield f"the folder of {Path(record.agent).name}"
         yield from (os.path.normpath(use.path) for use in record.uses if use.is_outdated)
 
 
-def _discard_stale(shards: Iterable[Path], agents: Sequence[str], progress: Progress) -> None:
+def _discard_stale(shards: Iterable[Path], agents: Sequence[str]) -> None:
     stale = {shard: change for shard in shards if (change := next(_changes_since(shard, agents), None))}
     for shard in stale:
         shard.unlink()
-    if stale:
-        progress.say(f"{min(stale.values())} has changed, so the games that used it are played again.")
+    if stale:  # `open_run` has just said that it reuses the work, even where progress is not shown.
+        change = min(stale.values())
+        print(f"But {change} has changed, so the games that used it are played again.", file=sys.stderr)
 
 
 def _foreign_edits(shards: Sequence[Path], expected: set[Use]) -> list[str]:
@@ -80,11 +83,11 @@ def keeping_records(run: RunFolder, folders: Iterable[AgentFolder], progress: Pr
     raises if a file was edited meanwhile.
     """
     agents = list(dict.fromkeys(folder.origin for folder in folders))
-    _discard_stale(run.whole_shards(_STAGE), agents, progress)
+    _discard_stale(run.whole_shards(_STAGE), agents)
     earlier = set(run.whole_shards(_STAGE))
     # The records miss what an agent's compiled code reads, so its whole folder is watched too.
-    files = [Path(agent, name) for agent in agents for name in folder_contents(Path(agent))]
-    expected = {Use(READ, str(path), file_digest(path)) for path in files}
+    files = [str(Path(agent, name)) for agent in agents for name in folder_contents(Path(agent))]
+    expected = {Use(READ, path, file_digest(path)) for path in files}
     try:
         yield
     finally:

@@ -1,17 +1,17 @@
 """The files that an agent used in one game, and whether they are still as it found them."""
 
 import os
-import site
-import sysconfig
+import sys
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from valuebench.files import cache_root
-from valuebench.kaggle.contents import ABSENT, file_digest, is_folder, listing_digest
+from valuebench.kaggle.contents import is_folder, listing_digest
 from valuebench.kaggle.notes import LISTED, MADE, MISSED, READ, WROTE, change_time
 from valuebench.kaggle.process import AgentProcess
+from valuebench.provenance.places import is_users
+from valuebench.provenance.reads import ABSENT, file_digest
 
 UNKNOWN: Final = (
     "unknown"  # In place of a digest, for a file that changed between its use and the game's end.
@@ -32,16 +32,13 @@ class Use(NamedTuple):
 def _found_now(kind: str, path: str) -> str:
     if kind == MISSED:
         return ABSENT if change_time(path) is None else "present"
-    return (listing_digest if kind == LISTED else file_digest)(Path(path))
+    return listing_digest(Path(path)) if kind == LISTED else file_digest(path)
 
 
-@cache
-def _installed() -> tuple[str, ...]:
-    """Returns the folders of the system, of Python and its packages, and of our own code and cache."""
-    packages = [*site.getsitepackages(), site.getusersitepackages()]
-    packages += map(sysconfig.get_path, ("stdlib", "scripts"))
-    places = [*_SYSTEM, *packages, str(Path(__file__).parents[1]), str(cache_root())]
-    return tuple(f"{spelt(place)}/" for place in places for spelt in (os.path.abspath, os.path.realpath))
+def _is_installed(path: str) -> bool:
+    """Whether it belongs to the system, to Python and its packages, or to our own code and cache."""
+    places = (*_SYSTEM, sys.executable, cache_root().absolute())
+    return not is_users(path) or any(map(Path(path).is_relative_to, places))
 
 
 def uses_in(process: AgentProcess, origin: str) -> Iterator[Use]:
@@ -50,7 +47,7 @@ def uses_in(process: AgentProcess, origin: str) -> Iterator[Use]:
     root, made = str(process.folder).removesuffix(origin), set[str]()
     for kind, path, changed in process.notes:
         name, is_brought = path.removeprefix(root), path.startswith(f"{root or process.folder}/")
-        if path in made or (not is_brought and f"{path}/".startswith(_installed())):
+        if path in made or (not is_brought and _is_installed(path)):
             continue
         if kind == MADE:
             made.add(path)
