@@ -1,6 +1,7 @@
 """Who plays in a match, and the match that two of them make."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import product
 from math import isfinite
@@ -93,7 +94,7 @@ class Venue:
         if folder := self._folder(given):
             check_cpu_only(self._device, "A match with a Kaggle agent")
             fingerprint = folder.fingerprint()
-            folder.check(self._bank)
+            folder.check(self._bank, self._is_official)
             self._contestants.append(Contestant(folder.path.name, folder, fingerprint))
             return self._contestants[-1]
         simulator = self._simulator(str(given) if isinstance(given, Path) else given)
@@ -127,6 +128,17 @@ class Venue:
     @property
     def inputs(self) -> Inputs:
         return Inputs(self._sources)
+
+    def keeping_records(self, run: RunFolder) -> AbstractContextManager[None]:
+        """Keeps track of what Kaggle agents print and read while the run's games are played."""
+        folders = [
+            each.player for each in self._contestants if not isinstance(each.player, CompiledSimulator)
+        ]
+        if not folders:
+            return nullcontext()
+        from valuebench.kaggle.records import keeping_records
+
+        return keeping_records(run, folders, self._shown)
 
     def executor(self, folder: RunFolder) -> Executor:
         usual = self._usual_workers

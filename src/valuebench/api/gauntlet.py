@@ -152,7 +152,8 @@ def gauntlet(
         Path(out) if out else None, "gauntlet", slug(venue.traits.name), settings, inputs=venue.inputs
     ) as folder:
         title = f"Playing {length * len(matches):,} games"
-        venue.executor(folder).complete("games", title, robin.shards, robin.play_shard)
+        with venue.keeping_records(folder):
+            venue.executor(folder).complete("games", title, robin.shards, robin.play_shard)
         results, notes = robin.results(folder.read_shards("games", robin.shards), limits)
         write_text(folder.path / RESULTS_FILE, results.as_csv())
         rated = replace(standings(results), games=length * len(matches))

@@ -104,9 +104,10 @@ def match(
         Path(out) if out else None, "match", slug(venue.traits.name), settings, inputs=venue.inputs
     ) as folder:
         title = f"Playing {'up to ' * sequential}{games:,} games"
-        venue.executor(folder).read_until(
-            "games", title, planned.shards, planned.play_shard, counting.has_enough_with
-        )
+        with venue.keeping_records(folder):
+            venue.executor(folder).read_until(
+                "games", title, planned.shards, planned.play_shard, counting.has_enough_with
+            )
         return MatchResult(
             **vars(counting.tally(edge, lacking)), **about, seconds=folder.seconds, out=folder.path
         ).write_files()

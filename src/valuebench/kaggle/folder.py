@@ -36,7 +36,7 @@ class AgentFolder:
         """Returns a hash of the folder's contents. `records.py` covers what the agent reads elsewhere."""
         return f"{_HOSTING_VERSION}-{folder_digest(self.path)[:16]}"
 
-    def check(self, bank: float, is_official: bool = False) -> None:
+    def check(self, bank: float, is_official: bool) -> None:
         """Raises if the agent cannot even name its deck, since it would only forfeit every game."""
         process = AgentProcess(self.path, 0, bank, is_official, _SHOWN_OUTPUT)
         try:
