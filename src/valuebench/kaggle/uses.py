@@ -37,7 +37,7 @@ def _found_now(kind: str, path: str) -> str:
 
 def _is_installed(path: str) -> bool:
     """Whether it belongs to the system, to Python and its packages, or to our own code and cache."""
-    places = (*_SYSTEM, sys.executable, cache_root().absolute())
+    places = (*_SYSTEM, sys.executable, str(cache_root().absolute()))
     return not is_users(path) or any(map(Path(path).is_relative_to, places))
 
 
