@@ -75,11 +75,14 @@ def test_a_mistake_gets_a_short_message_and_a_failing_exit(command, message):
     assert message in done.stderr
 
 
-def test_help_imports_nothing_heavy():
+@pytest.mark.parametrize(
+    ("words", "shown"), [(["--help"], "ceiling"), (["evolve", "--help"], "--gae-lambda")]
+)
+def test_help_imports_nothing_heavy(words, shown):
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "valuebench", "--help"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "valuebench", *words], capture_output=True, text=True
     )
-    assert "ceiling" in done.stdout
+    assert shown in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "numba", "pandas", "matplotlib"}

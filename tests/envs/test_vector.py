@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import valuebench
 from support.dice import dice
 from valuebench import ValuebenchError
-from valuebench.api.benchmarks.streams import playout_rate, step_rate
+from valuebench.benchmarks.streams import playout_rate, step_rate
 from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.features import Memory

@@ -145,7 +145,7 @@ def test_a_bundle_whose_search_cannot_start_is_not_handed_out(monkeypatch):
 
 
 def test_a_bundle_over_the_limit_is_not_handed_out(monkeypatch):
-    monkeypatch.setattr("valuebench.api.bundle.MOST_BYTES", 1000)
+    monkeypatch.setattr("valuebench.kaggle.submission.MOST_BYTES", 1000)
     with pytest.raises(valuebench.ValuebenchError, match="over Kaggle's"):
         valuebench.bundle(out="out", progress=False)
     assert not any(Path("out").iterdir())

@@ -19,8 +19,8 @@ from valuebench.games.ptcg.decks.variety import varied_pairings
 from valuebench.learn.lessons import Teaching, read_positions, td_targets
 from valuebench.learn.selfplay import SelfPlay, packed_states
 from valuebench.learn.watching import Watching
-from valuebench.nets.layers import Shape
 from valuebench.nets.net import Design
+from valuebench.nets.shape import Shape
 from valuebench.runs.folder import RunFolder, encode_shard
 from valuebench.runs.progress import Progress
 

@@ -76,6 +76,6 @@ def test_the_ladder_notices_weights_that_change(monkeypatch, leduc, tmp_path):
         return valuebench.match(game, search, *others, **options)
 
     save_net(tmp_path / "net.safetensors", random_net(leduc.game))
-    monkeypatch.setattr("valuebench.api.search_ladder.match", meddling)
+    monkeypatch.setattr("valuebench.experiments.search_ladder.match", meddling)
     with pytest.raises(valuebench.RunError, match="changed"):
         valuebench.search_ladder("leduc", weights="net.safetensors", games=4, **QUIET)

@@ -21,8 +21,9 @@ from valuebench.engine.layout import dtype_of, take
 from valuebench.learn.presets import CROSS_VALIDATION
 from valuebench.learn.tensors import Tensors
 from valuebench.measure.check_features import summaries_do_not_peek
-from valuebench.nets.layers import Layers, Shape, weight_sizes
+from valuebench.nets.layers import Layers, weight_sizes
 from valuebench.nets.reading import Options, reading_of
+from valuebench.nets.shape import Shape
 from valuebench.nets.stored import load_net, save_net, write_arrays
 
 

@@ -15,7 +15,6 @@ import valuebench
 from support import leduc_exact
 from support.towers import QUIET, random_net, random_tower
 from valuebench import RunError, ValuebenchError
-from valuebench.api.genes import given_genes
 from valuebench.api.names import load_simulator
 from valuebench.cli.main import app
 from valuebench.engine.contract import ORACLE
@@ -29,10 +28,10 @@ from valuebench.learn.ppo.variance import gradient_variances
 from valuebench.learn.presets import Pace
 from valuebench.learn.threads import crew_of
 from valuebench.learn.trainee import Trainee
-from valuebench.nets.layers import Shape
+from valuebench.nets.shape import Shape
 from valuebench.nets.stored import load_net, save_net
 
-SMALL = {"clone_games": 0, "round_games": 512, "test_games": 64, "genes": {"update_games": 128}, **QUIET}
+SMALL = {"clone_games": 0, "round_games": 512, "test_games": 64, "rollout_games": 128, **QUIET}
 
 
 def rollout(engine, games=64, copies=1, opponent=None, key=0, policy=None):
@@ -46,9 +45,9 @@ def test_the_best_response_to_uniform_play_is_leducs_known_exploitability():
 
 @pytest.mark.parametrize("mode", CRITIC_MODES)
 def test_each_mode_learns_the_best_response_to_leducs_expert(mode):
-    genes = {"entropy": 0.3 if mode == "none" else 0.2, "update_games": 1024}
+    tuned = {"ent_coef": 0.3 if mode == "none" else 0.2, "rollout_games": 1024}
     sizes = {"clone_games": 0, "rounds": 1, "round_games": 80_000, "test_games": 20_000}
-    run = valuebench.ppo("leduc", critic_mode=mode, genes=genes, opponents="rules", **sizes, **QUIET)
+    run = valuebench.ppo("leduc", critic_mode=mode, opponents="rules", **tuned, **sizes, **QUIET)
     best, found = leduc_exact.best_response_value(leduc_exact.expert), run.rounds[-1].strength
     assert run.rounds[0].strength.high < 0
     assert 0.92 * best < found.value < best + 2 * found.half_width
@@ -213,7 +212,7 @@ def test_stops_damage_workers_and_extending_change_nothing(monkeypatch):
 def test_a_collapse_does_not_replace_the_weights(monkeypatch):
     advantages = learner.Learner.advantages
     monkeypatch.setattr(learner.Learner, "advantages", lambda *arguments: -advantages(*arguments))
-    run = valuebench.ppo("leduc", clone_games=500, rounds=1, round_games=8000, genes={"rate": 0.003}, **QUIET)
+    run = valuebench.ppo("leduc", clone_games=500, rounds=1, round_games=8000, learning_rate=0.003, **QUIET)
     assert run.rounds[1].strength.high < run.rounds[0].strength.value
     assert run.best_round == 0
     assert "clearly weaker" in repr(run)
@@ -222,7 +221,7 @@ def test_a_collapse_does_not_replace_the_weights(monkeypatch):
 def test_at_ptcg_its_weights_play_and_search():
     save_net(Path("start.safetensors"), random_net(valuebench.load_game("ptcg")))
     line = "ppo ptcg --start start.safetensors --critic-mode Reward-Predictor --rounds 1 --round-games 16"
-    line += " --variety 0 --test-games 32 --gene update-games=8 --opponent self --opponent plain"
+    line += " --variety 0 --test-games 32 --rollout-games 8 --opponent self --opponent plain"
     done = CliRunner().invoke(app, [*line.split(), "--out", "run", "--workers", "1", "--json"])
     assert done.exit_code == 0, done.output
     assert json.loads(done.stdout)["opponents"] == ["self", "plain"]
@@ -230,18 +229,17 @@ def test_at_ptcg_its_weights_play_and_search():
 
 
 @pytest.mark.parametrize(
-    ("mode", "genes", "message"),
+    ("options", "message"),
     [
-        ("shared", (), "--critic-mode must be"),
-        (None, ["rte=1"], "no gene 'rte'"),
-        (None, ["rate=nan"], "rate must be a number"),
-        (None, ["rate"], "rate must be a number"),
-        (None, {"epochs": 1.5}, "whole number"),
-        (None, ["oracle=maybe"], "true or false"),
-        (None, ["rate=0.1", "Rate=0.2"], "twice"),
-        ("none", ["trace=0.5"], "does nothing"),
+        ({"critic_mode": "shared"}, "--critic-mode must be"),
+        ({"learning_rate": float("nan")}, "--learning-rate must be a number"),
+        ({"learning_rate": "fast"}, "--learning-rate must be a number"),
+        ({"update_epochs": 1.5}, "whole number"),
+        ({"oracle_critic": "maybe"}, "True or False"),
+        ({"critic_mode": "none", "gae_lambda": 0.5}, "--gae-lambda 0.5 does nothing"),
+        ({"group_size": 2}, "does nothing with --critic-mode standalone"),
     ],
 )
-def test_bad_genes_are_refused(mode, genes, message):
+def test_bad_hyperparameters_are_refused(options, message):
     with pytest.raises(ValuebenchError, match=message):
-        given_genes(mode, genes)
+        valuebench.ppo("leduc", **options)

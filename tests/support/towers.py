@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from valuebench.api.schooling import Campus
+from valuebench.api.config.training import TrainConfig
+from valuebench.api.training_run import TrainingRun
 from valuebench.engine.contract import ORACLE
-from valuebench.nets.layers import Shape, weight_sizes
+from valuebench.nets.layers import weight_sizes
 from valuebench.nets.net import Design, Net, Tower
 from valuebench.nets.reading import reading_of
+from valuebench.nets.shape import Shape
 
 SMALL = Shape(16, 16, 1, 0, 4)
 QUIET = {"workers": 1, "progress": False}
@@ -31,4 +33,4 @@ def random_net(game, seed=0):
 
 
 def school_for(game, teacher=None, out="school"):
-    return Campus(game, teacher, (), 0, 1, "cpu", False).open("test", {}, out)
+    return TrainingRun(TrainConfig(game, device="cpu", out=out, **QUIET), teacher).open({})

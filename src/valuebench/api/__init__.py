@@ -1,1 +1,1 @@
-"""The public functions. `valuebench` itself exports them."""
+"""One public function for each command, its config class, and the registry of game and agent names."""

@@ -1,11 +1,13 @@
-"""Measures a list of games, and draws them on one regime map."""
+"""`atlas` measures a list of games, and draws them on one regime map."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from valuebench.api.ceiling import ceiling
+from valuebench.api.config.base import command
+from valuebench.api.config.measuring import AtlasConfig
+from valuebench.api.config.shared import ComputeOptions
 from valuebench.api.devices import check_device
 from valuebench.api.files import short_name
 from valuebench.api.result import CeilingResult, Reported
@@ -14,8 +16,6 @@ from valuebench.files import slug
 from valuebench.report.atlas import atlas_page
 from valuebench.report.data import FORMAT, as_dict
 from valuebench.report.page import Page
-from valuebench.runs.folder import open_run
-from valuebench.runs.progress import Progress
 
 PUBLISHED = (
     "openspiel:connect_four@random",
@@ -35,6 +35,8 @@ PUBLISHED = (
 
 @dataclass(frozen=True, repr=False)
 class AtlasResult(Reported):
+    """The result of `ceiling` for each entry that could be measured."""
+
     results: tuple[CeilingResult, ...]
     refused: dict[str, str]  # The entries that could not be measured, and why.
     seconds: float
@@ -51,41 +53,20 @@ class AtlasResult(Reported):
         }
 
 
-def atlas(
-    entries: Sequence[str] = (),
-    *,
-    games: int | None = None,
-    replays: int | None = None,
-    seed: int = 0,
-    workers: int | None = None,
-    device: str = "auto",
-    out: str | Path | None = None,
-    progress: bool = True,
-) -> AtlasResult:
-    """Each entry is GAME or GAME@AGENT, with its own folder inside `out`. By default, the published list."""
-    check_device(device)
-    entries = list(dict.fromkeys(entries or PUBLISHED))
-    shown, results, refused = Progress(shown=progress), [], {}
-    settings = {"entries": entries, "games": games, "replays": replays, "seed": seed}
-    with open_run(Path(out) if out else None, "atlas", str(len(entries)), settings) as folder:
+@command(AtlasConfig)
+def atlas(config: AtlasConfig) -> AtlasResult:
+    """Measure the ceiling of each entry, in its own folder inside `out`, and draw them on one map."""
+    check_device(config.device)
+    entries = list(dict.fromkeys(config.entries or PUBLISHED))
+    shown, results, refused = config.shown, [], {}
+    options = config.keywords(ComputeOptions, games=config.games, replays=config.replays)
+    with config.open_run(str(len(entries)), {"entries": entries}) as folder:
         for number, entry in enumerate(entries, 1):
             game, _, policy = entry.partition("@")
             shown.say(f"Game {number} of {len(entries)}: {entry}")
             run = folder.path / f"{number:02}-{slug(short_name(game))}"
             try:
-                results.append(
-                    ceiling(
-                        game,
-                        policy=policy or None,
-                        games=games,
-                        replays=replays,
-                        seed=seed,
-                        workers=workers,
-                        device=device,
-                        out=run,
-                        progress=progress,
-                    )
-                )
+                results.append(ceiling(game, policy=policy or None, out=run, **options))
             except RunError:
                 raise
             except ValuebenchError as error:

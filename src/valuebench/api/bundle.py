@@ -1,36 +1,28 @@
-"""A Kaggle submission."""
+"""`bundle` writes a Kaggle submission."""
 
-import platform
-import sys
-import tarfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Final
+from typing import Any
 
 from valuebench.agents.settings import Agent
+from valuebench.api.config.base import command
+from valuebench.api.config.ptcg import BUNDLE_FILE, BundleConfig
 from valuebench.api.names import load_engine
-from valuebench.api.options import whole_number
 from valuebench.api.searches import as_search, build_search, check_is_blind, known_lists, name_of
 from valuebench.api.weights import load_weights, names_weights
-from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
-from valuebench.files import atomic_file
 from valuebench.games.ptcg import GAME
-from valuebench.games.ptcg.decks.deck import DeckSource, load_deck
-from valuebench.kaggle.archive import MOST_BYTES, write_archive
-from valuebench.kaggle.rehearsal import rehearse
+from valuebench.games.ptcg.decks.deck import load_deck
+from valuebench.kaggle.submission import check_can_write, write_submission
 from valuebench.report import terminal
 from valuebench.report.data import FORMAT
-from valuebench.runs.progress import Progress
-
-USUAL_AGENT: Final = "gumbel:seconds=1"
-FILE_NAME: Final = "submission.tar.gz"
 
 
 @dataclass(frozen=True, repr=False)
 class BundleResult:
+    """A submission that was written, and that then played a trial game."""
+
     path: Path
     bytes: int
     agent: str
@@ -51,32 +43,13 @@ class BundleResult:
         return terminal.plain(repr(self))
 
 
-def _is_ours(path: Path) -> bool:
-    try:
-        with tarfile.open(path) as archive:
-            return [member.name for member, _ in zip(archive, range(3), strict=False)] == [
-                "main.py",
-                "deck.csv",
-                "agent.json",
-            ]
-    except tarfile.TarError:
-        return False
-
-
-def bundle(
-    deck: DeckSource = "lucario",
-    *,
-    agent: Any = USUAL_AGENT,
-    seed: int = 0,
-    out: str | Path = FILE_NAME,
-    progress: bool = True,
-) -> BundleResult:
-    """Writes a submission for cabt, and plays a game with it. `out` is a `.tar.gz` file, or a folder."""
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        raise ValuebenchError(
-            "A bundle holds machine code. Make it on x86-64 Linux, as in a Kaggle notebook."
-        )
-    seed, listed, search = whole_number("seed", seed, 0, KEY_LIMIT - 1), load_deck(deck), as_search(agent)
+@command(BundleConfig)
+def bundle(config: BundleConfig) -> BundleResult:
+    """Write a submission for Kaggle's cabt, and play a trial game with it."""
+    out, agent = config.out, config.agent
+    path = Path(out) if str(out).endswith((".tar.gz", ".tgz")) else Path(out, BUNDLE_FILE)
+    check_can_write(path)
+    deck, search = load_deck(config.deck), as_search(agent)
     options = dict(search.options) if search else {}
     source = options.get("evaluator", GAME.weights if search else "rules")
     if not (search or str(agent).lower() == "rules") or not (
@@ -88,26 +61,15 @@ def bundle(
         )
     net = load_weights(GAME, source) if names_weights(source) else None
     check_is_blind(search)
-    path = Path(out) if str(out).endswith((".tar.gz", ".tgz")) else Path(out, FILE_NAME)
-    if path.exists() and not _is_ours(path):
-        raise ValuebenchError(
-            f"{path} is there already, and valuebench did not write it. Give another --out."
-        )
-    shown, known = Progress(shown=progress), known_lists(search)
+    shown, known = config.shown, known_lists(search)
     engine, started = load_engine(GAME, shown), time.monotonic()
     options.pop("known", None)
     name = build_search(Agent(search.method, options), engine).name if search else "rules"
     if net:  # It finds its weights inside itself, so their name need not be one that can be parsed.
         options.pop("evaluator", None)
     inner = name_of(Agent(search.method, options)) if search else name
-    path.parent.mkdir(parents=True, exist_ok=True)
     shown.say("Packing the engine. The first time, that takes up to a minute.")
-    with shown.waiting("Packing"), atomic_file(path) as file, TemporaryDirectory() as folder:
-        write_archive(file, engine, listed.cards, {"agent": inner, "seed": seed, "known": known}, net)
-        file.flush()
-        if (size := file.tell()) > MOST_BYTES:
-            raise ValuebenchError(f"The bundle has {size:,} bytes, which is over Kaggle's {MOST_BYTES:,}.")
-        with tarfile.open(file.name) as archive:
-            archive.extractall(folder, filter="data")
-        rehearsed = rehearse(engine, Path(folder), listed.cards)
-    return BundleResult(path, size, name, listed.name, rehearsed, time.monotonic() - started)
+    with shown.waiting("Packing"):
+        settings = {"agent": inner, "seed": config.seed, "known": known}
+        rehearsed = write_submission(path, engine, deck.cards, settings, net)
+    return BundleResult(path, path.stat().st_size, name, deck.name, rehearsed, time.monotonic() - started)

@@ -1,4 +1,4 @@
-"""Looking up Pokémon TCG cards and decks, and playing one game by hand."""
+"""`cards` and `decks` look up Pokémon TCG cards and deck lists, and `battle` plays one game step by step."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass
@@ -6,6 +6,8 @@ from typing import Any
 
 from rich.console import Group
 
+from valuebench.api.config.base import command
+from valuebench.api.config.ptcg import CardsConfig, DecksConfig
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine
 from valuebench.api.options import whole_number
@@ -32,6 +34,8 @@ class FoundCard:
 
 @dataclass(frozen=True, repr=False)
 class CardsResult:
+    """The cards that fit a query."""
+
     cards: tuple[FoundCard, ...]
 
     def to_dict(self) -> dict[str, Any]:
@@ -56,13 +60,15 @@ class CardsResult:
 
 @dataclass(frozen=True, repr=False)
 class DecksResult:
+    """Deck lists that were read and found legal."""
+
     decks: tuple[Deck, ...]
 
     def to_dict(self) -> dict[str, Any]:
         return {"decks": [{"name": deck.name, "cards": list(deck.cards)} for deck in self.decks]}
 
     def __rich__(self) -> Group:
-        """Each is written so that it can be read back."""
+        """Show each deck in a form that can be read back as a list."""
         lines = []
         for deck in self.decks:
             lines.append(terminal.plain(f"Deck {deck.name}: legal, and ready to play", "bold"))
@@ -77,11 +83,13 @@ class DecksResult:
         return terminal.as_text(self)
 
 
-def cards(query: str = "") -> CardsResult:
+@command(CardsConfig)
+def cards(config: CardsConfig) -> CardsResult:
     """Find cards by ID, by printing, or by a part of the name of the card, an attack or an Ability."""
-    found = cards_matching(str(query))
+    query = str(config.query)
+    found = cards_matching(query)
     if not found:
-        hint = f" Near it: {', '.join(near)}." if (near := similar_names(str(query), 3)) else ""
+        hint = f" Near it: {', '.join(near)}." if (near := similar_names(query, 3)) else ""
         raise ValuebenchError(f"No card fits {query!r}.{hint}")
     return CardsResult(
         tuple(
@@ -93,13 +101,14 @@ def cards(query: str = "") -> CardsResult:
     )
 
 
-def decks(sources: Any = ()) -> DecksResult:
-    """Reads and checks deck lists: files, folders or names. With none, gives those that we ship."""
-    return DecksResult(tuple(load_decks(as_sources(sources))))
+@command(DecksConfig)
+def decks(config: DecksConfig) -> DecksResult:
+    """Read deck lists, and check that each is legal and can be played."""
+    return DecksResult(tuple(load_decks(as_sources(config.sources))))
 
 
 def battle(first: DeckSource, second: DeckSource, *, seed: int = 0, progress: bool = True) -> Battle:
-    """One game on our engine, with observations and answers in the official engine's format."""
+    """Start one game on our engine, with observations and answers in the official engine's format."""
     ids = load_deck(first).cards + load_deck(second).cards
     key = int(derive_keys(whole_number("seed", seed, 0, KEY_LIMIT - 1), 0)[0])
     return Battle(load_engine(GAME, Progress(shown=progress)), ids, key=key)

@@ -1,21 +1,24 @@
-"""Does a game keep the contract?"""
+"""`check` tests whether a game keeps the contract."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from rich.console import Group
 
+from valuebench.api.config.base import command
+from valuebench.api.config.measuring import CheckConfig
 from valuebench.api.names import load_simulator
-from valuebench.api.options import declarations, whole_number
+from valuebench.api.options import whole_number
 from valuebench.measure.check import Finding, probe
 from valuebench.report import terminal
-from valuebench.runs.progress import Progress
 
 _VERDICTS = {True: "passed", False: "FAILED", None: "n/a"}
 
 
 @dataclass(frozen=True, repr=False)
 class CheckResult:
+    """The outcome of each check, and whether the game passed them all."""
+
     game: str
     policy: str
     passed: bool
@@ -40,19 +43,9 @@ class CheckResult:
         return terminal.as_text(self)
 
 
-def check(
-    game: Any,
-    *,
-    policy: Any = None,
-    decks: Any = (),
-    seat: int = 0,
-    perfect_information: bool = False,
-    future_chance: bool = True,
-    progress: bool = True,
-) -> CheckResult:
-    """Looks for the faults that would give a wrong ceiling. `ceiling` runs a quicker form of this itself."""
-    simulator = load_simulator(
-        game, policy, declarations(perfect_information, future_chance), Progress(shown=progress), decks
-    )
-    found = probe(simulator, whole_number("seat", seat, 0, simulator.traits.seats - 1), thorough=True)
+@command(CheckConfig)
+def check(config: CheckConfig) -> CheckResult:
+    """Look for the faults that would give a wrong ceiling. `ceiling` runs a quicker form of this itself."""
+    simulator = load_simulator(config.game, config.policy, config.declared_traits, config.shown, config.decks)
+    found = probe(simulator, whole_number("seat", config.seat, 0, simulator.traits.seats - 1), thorough=True)
     return CheckResult(simulator.traits.name, simulator.policy_name, found.passed, found.findings)

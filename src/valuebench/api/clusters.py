@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from valuebench.agents.search import Search
+from valuebench.api.config.base import command
+from valuebench.api.config.machines import HEAD_HOST, HEAD_PORT, ClusterConfig
 from valuebench.api.decks import as_sources
 from valuebench.api.devices import GPU_WORKERS, check_cpu_only, place
-from valuebench.api.options import whole_number, worker_count
+from valuebench.api.options import worker_count
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.policy import CompiledPolicy
 from valuebench.engine.simulator import Simulator
@@ -16,8 +18,6 @@ from valuebench.errors import ValuebenchError, need_extra
 from valuebench.runs.cluster import Cluster, has_lent_gpu, reach
 from valuebench.runs.node import serve
 from valuebench.runs.progress import Progress
-
-USUAL_PORT = 6379
 
 
 def cluster_at(address: str | None, carry: Any, device: str) -> Cluster | None:
@@ -52,19 +52,14 @@ def place_on_nodes(simulator: Simulator, device: str) -> int:
     return int(device == "cuda" or (device == "auto" and isinstance(policy, Search)))
 
 
-def cluster(
-    *,
-    join: str | None = None,
-    host: str | None = None,
-    port: int | None = None,
-    workers: int | None = None,
-    gpus: int | None = None,
-) -> None:
-    """Runs a Ray node until Ctrl-C: the head, at `host` and `port`, or one that joins the head's address."""
-    if join is not None and (host, port) != (None, None):
-        raise ValuebenchError("--host and --port are the head's. With --join, leave them out.")
-    port = whole_number("port", USUAL_PORT if port is None else port, 1, 2**16 - 1)
+@command(ClusterConfig)
+def cluster(config: ClusterConfig) -> None:
+    """Run a Ray node until Ctrl-C. It is the head, unless it is given a head's address to `join`."""
     need_extra("ray", "ray")
     serve(
-        join, host or "127.0.0.1", port, worker_count(workers), gpus and whole_number("gpus", gpus, 0, 1024)
+        config.join,
+        config.host or HEAD_HOST,
+        config.port or HEAD_PORT,
+        worker_count(config.workers),
+        config.gpus,
     )

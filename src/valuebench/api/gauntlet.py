@@ -1,4 +1,4 @@
-"""A round robin, and ratings from any table of results."""
+"""`gauntlet` plays a round robin and rates its entrants. `nash` rates them from any table of results."""
 
 import time
 from collections import Counter
@@ -10,31 +10,31 @@ from typing import Any, Final, NamedTuple
 from zlib import crc32
 
 from valuebench.api.clusters import cluster_at
+from valuebench.api.config.arena import MAX_GAUNTLET_GAMES, GauntletConfig, NashConfig
+from valuebench.api.config.base import command
 from valuebench.api.contestants import Contestant, Venue
 from valuebench.api.decks import Seating, as_sources, seat_decks
-from valuebench.api.options import decimal_mark, whole_number
 from valuebench.api.result import Reported
 from valuebench.arena.gauntlet import RoundRobin
 from valuebench.arena.match import PROTOCOL
 from valuebench.arena.results import Standings, read_results, standings
 from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
 from valuebench.engine.compiled import CompiledSimulator
-from valuebench.engine.random import KEY_LIMIT, derive_keys
+from valuebench.engine.random import derive_keys
 from valuebench.errors import ValuebenchError
 from valuebench.files import sha256_of, slug, write_text
 from valuebench.report.page import Page
 from valuebench.report.standings import standings_page
-from valuebench.runs.folder import open_run
-from valuebench.runs.progress import Progress
 from valuebench.tables.schema import note_on_unused
 
 MAX_ENTRANTS: Final = 64
-MAX_GAMES: Final = 10_000_000  # In all.
 RESULTS_FILE: Final = "results.csv"
 
 
 @dataclass(frozen=True, repr=False)
 class RatingsResult(Reported, Standings):
+    """Each agent's ratings, and the results between each pair."""
+
     title: str
     notes: list[str]
     seconds: float
@@ -44,16 +44,13 @@ class RatingsResult(Reported, Standings):
         return standings_page(self, self.title, self.notes)
 
 
-def nash(results: str | Path, *, decimal: str | None = None, out: str | Path | None = None) -> RatingsResult:
-    """Rates the agents of a table with the columns `a`, `b` and `score`, which is a's.
-
-    A row is one game or, with a column `games`, the mean of so many.
-    """
-    path, started = Path(results), time.monotonic()
-    table = read_results(path, decimal_mark(decimal))
+@command(NashConfig)
+def nash(config: NashConfig) -> RatingsResult:
+    """Rate the agents of a table of results, by Nash averaging and Bradley-Terry."""
+    path, started = Path(config.results), time.monotonic()
+    table = read_results(path, config.decimal)
     rated, notes = standings(table), note_on_unused(table.unused_columns)
-    settings = {"table_sha256": sha256_of(path), "decimal": decimal}
-    with open_run(Path(out) if out else None, "nash", slug(path.stem), settings) as folder:
+    with config.open_run(slug(path.stem), {"table_sha256": sha256_of(path)}) as folder:
         seconds = time.monotonic() - started
         return RatingsResult(
             **vars(rated), title="Ratings", notes=notes, seconds=seconds, out=folder.path
@@ -67,7 +64,7 @@ class _Entrant(NamedTuple):
 
 
 def _split(entry: Any) -> tuple[Any, Any]:
-    """The agent, and its deck or None."""
+    """Return an entry's agent, and its deck or None."""
     if isinstance(entry, tuple) and len(entry) == 2:
         return entry
     if isinstance(entry, str) and "@" in entry and not Path(entry).exists():
@@ -103,39 +100,23 @@ def _distinct(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def gauntlet(
-    game: Any,
-    entries: Sequence[Any],
-    *,
-    games: int = 200,
-    decks: Any = (),
-    engine: str = "ours",
-    bank: float = 600,
-    seed: int = 0,
-    workers: int | None = None,
-    device: str = "auto",
-    ray: str | None = None,
-    carry: Any = (),
-    out: str | Path | None = None,
-    progress: bool = True,
-) -> RatingsResult:
-    """Every pair plays so many `games`. An entry is an agent, `"agent@deck"` or `(agent, deck)`.
-
-    An agent that names no deck enters once with each of `decks`. Without those, it takes our decks in turn.
-    """
-    games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, KEY_LIMIT - 1)
-    entries = [entries] if isinstance(entries, str) else list(entries)
+@command(GauntletConfig)
+def gauntlet(config: GauntletConfig) -> RatingsResult:
+    """Play every pair of entries, and rate them. An entry is an agent, `"agent@deck"` or `(agent, deck)`."""
+    game, games, seed = config.game, config.games, config.seed
+    entries = [config.entries] if isinstance(config.entries, str) else list(config.entries)
     if len(entries) > MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entries):,}.")
-    venue = Venue(
-        game, engine, bank, device, workers, Progress(shown=progress), cluster_at(ray, carry, device)
-    )
-    entrants, seats = list(_entrants(game, entries, decks, venue)), venue.traits.seats
+    cluster = cluster_at(config.ray, config.carry, config.device)
+    venue = Venue(game, config.engine, config.bank, config.device, config.workers, config.shown, cluster)
+    entrants, seats = list(_entrants(game, entries, config.decks, venue)), venue.traits.seats
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entrants):,}.")
     names, pairs = _distinct(each.name for each in entrants), list(combinations(range(len(entrants)), 2))
-    if games * len(pairs) > MAX_GAMES:
-        raise ValuebenchError(f"That is {games * len(pairs):,} games in all, and {MAX_GAMES:,} is the most.")
+    if games * len(pairs) > MAX_GAUNTLET_GAMES:
+        raise ValuebenchError(
+            f"That is {games * len(pairs):,} games in all, and {MAX_GAUNTLET_GAMES:,} is the most."
+        )
     legs, limits = 1 if seats == 2 else 2, declared_range(venue.traits)
     if legs == 1 and not sums_to_zero(entrants[0].contestant.player):
         raise ValuebenchError(NOT_ZERO_SUM)
@@ -146,11 +127,9 @@ def gauntlet(
             lists = [one.table.decks, other.table.decks] if one.table and other.table else None
             matches.append(venue.schedule(one.contestant, other.contestant, lists, length, key))
     robin = RoundRobin(names, pairs, matches)
-    settings = venue.settings | {"entrants": names, "games": games, "seed": seed, "protocol": PROTOCOL}
+    settings = venue.settings | {"entrants": names, "protocol": PROTOCOL}
     settings["deck_lists"] = [each.table and each.table.digest for each in entrants]
-    with open_run(
-        Path(out) if out else None, "gauntlet", slug(venue.traits.name), settings, inputs=venue.inputs
-    ) as folder:
+    with config.open_run(slug(venue.traits.name), settings, venue.inputs) as folder:
         title = f"Playing {length * len(matches):,} games"
         with venue.keeping_records(folder):
             venue.executor(folder).complete("games", title, robin.shards, robin.play_shard)

@@ -1,32 +1,29 @@
-"""One agent against another."""
+"""`match` plays one agent against another."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from valuebench.api.config.arena import MatchConfig
+from valuebench.api.config.base import command
 from valuebench.api.contestants import Venue
 from valuebench.api.decks import seat_decks
-from valuebench.api.options import whole_number
 from valuebench.api.result import Reported
 from valuebench.arena.match import PROTOCOL, Match
 from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
 from valuebench.arena.tally import Counting, Tally
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.policy import CompiledPolicy
-from valuebench.engine.random import KEY_LIMIT
 from valuebench.errors import ValuebenchError
 from valuebench.files import slug
 from valuebench.report.match import match_page
 from valuebench.report.page import Page
-from valuebench.runs.folder import open_run
-from valuebench.runs.progress import Progress
-
-MAX_GAMES = 100_000_000
-MAX_REPLAYS = 100_000
 
 
 @dataclass(frozen=True, repr=False)
 class MatchResult(Reported, Tally):
+    """The figures of a match, from the side of the agent `a`."""
+
     game: str
     a: str
     b: str
@@ -39,37 +36,19 @@ class MatchResult(Reported, Tally):
         return match_page(self, self.game, self.a, self.b, self.decks, self.engine)
 
 
-def match(
-    game: Any,
-    a: Any,
-    b: Any,
-    *,
-    games: int | None = None,
-    decks: Any = (),
-    sequential: bool = False,
-    edge: float | None = None,
-    replays: int = 0,
-    engine: str = "ours",
-    bank: float = 600,
-    seed: int = 0,
-    workers: int | None = None,
-    device: str = "auto",
-    out: str | Path | None = None,
-    progress: bool = True,
-) -> MatchResult:
-    """Plays `a` against `b` in every other seat. Each seed is played once for each seat that `a` can take.
+@command(MatchConfig)
+def match(config: MatchConfig) -> MatchResult:
+    """Play `a` against `b` in every other seat. Each seed is played once for each seat that `a` can take.
 
-    Of two `decks`, `a` has the first. With more, every pairing is played, from both sides. A `sequential`
-    match stops as soon as the two can be told apart, and `games` is then the most. docs/match.md has more.
+    Of two `decks`, `a` has the first. With more, every pairing is played, from both sides. docs/match.md
+    describes the result.
     """
-    games = whole_number("games", (20_000 if sequential else 1000) if games is None else games, 1, MAX_GAMES)
-    seed, table = whole_number("seed", seed, 0, KEY_LIMIT - 1), seat_decks(game, decks)
-    if edge is not None and not 1e-6 <= edge <= 1e6:
-        raise ValuebenchError(f"--edge must be above zero, such as 0.02 for a score of 0.52, not {edge!r}.")
-    venue = Venue(game, engine, bank, device, workers, Progress(shown=progress))
+    sequential, edge, replays, seed = config.sequential, config.edge, config.replays, config.seed
+    games, table = config.games or (20_000 if sequential else 1000), seat_decks(config.game, config.decks)
+    venue = Venue(config.game, config.engine, config.bank, config.device, config.workers, config.shown)
     if edge is not None and edge > 0.5 and venue.traits.only_wins_count:
         raise ValuebenchError("--edge is how far a score is above a half, so at most 0.5.")
-    sides, seats = [venue.admit(a), venue.admit(b)], venue.traits.seats
+    sides, seats = [venue.admit(config.a), venue.admit(config.b)], venue.traits.seats
     limits = declared_range(venue.traits)
     lacking = NOT_ZERO_SUM if not sums_to_zero(sides[0].player) else None if limits else NO_RANGE
     if sequential and lacking:
@@ -79,7 +58,7 @@ def match(
     planned = venue.schedule(
         sides[0], sides[1], table.by_side(brings_its_own) if table else None, games, seed
     )
-    if whole_number("replays", replays, 0, MAX_REPLAYS):
+    if replays:
         if (
             sequential
             or not isinstance(planned, Match)
@@ -94,15 +73,13 @@ def match(
         "a": sides[0].name,
         "b": sides[1].name,
         "decks": table and table.described(brings_its_own),
-        "engine": engine,
+        "engine": config.engine,
     }
     settings = about | venue.settings | {"deck_lists": table and table.digest, "protocol": PROTOCOL}
-    settings |= {"games": games, "sequential": sequential, "replays": replays, "seed": seed}
+    settings["games"] = games
     counting = Counting(by_score=venue.traits.only_wins_count, sequential=sequential, return_range=limits)
 
-    with open_run(
-        Path(out) if out else None, "match", slug(venue.traits.name), settings, inputs=venue.inputs
-    ) as folder:
+    with config.open_run(slug(venue.traits.name), settings, venue.inputs) as folder:
         title = f"Playing {'up to ' * sequential}{games:,} games"
         with venue.keeping_records(folder):
             venue.executor(folder).read_until(

@@ -1,11 +1,9 @@
-"""Checks on the options that several commands share."""
+"""Checks of one option's value, with messages that name its flag."""
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
 
 from valuebench.errors import ValuebenchError
-from valuebench.runs.executor import available_cores
 
 MAX_WORKERS = 1024
 
@@ -22,19 +20,9 @@ def one_of(name: str, value: str, allowed: Sequence[str]) -> None:
 
 
 def worker_count(workers: int | None, usual: int | None = None) -> int:
-    return (
-        (usual or available_cores()) if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    """Return the number of workers that was asked for, or else the `usual` one, or else one for each core."""
+    from valuebench.runs.executor import (
+        available_cores,  # It imports NumPy, which `--help` must not wait for.
     )
 
-
-def declarations(perfect_information: bool, future_chance: bool) -> dict[str, Any]:
-    """The traits that the user vouches for, where the game cannot declare them itself."""
-    return ({"perfect_information": True} if perfect_information else {}) | (
-        {} if future_chance else {"future_chance": False}
-    )
-
-
-def decimal_mark(decimal: str | None) -> str | None:
-    if decimal is not None:
-        one_of("decimal", decimal, (".", ","))
-    return decimal
+    return workers or usual or available_cores()

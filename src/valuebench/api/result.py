@@ -1,4 +1,4 @@
-"""How a result shows itself, and the files that it leaves."""
+"""The base of the commands' results, which print themselves and write their report's files."""
 
 import html
 import json
@@ -36,11 +36,11 @@ class Reported(ABC):
         return self.out / "report.html"
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that `--json` prints."""
+        """Return the object that `--json` prints."""
         return self._fields() | {"seconds": self.seconds, "out": str(self.out)}
 
     def write_files(self) -> Self:
-        """They hold no time or path, so that a seed gives the same bytes."""
+        """Write result.json and report.html. They hold no time or path, so a seed fixes their bytes."""
         write_text(self.out / "result.json", json.dumps(self._fields(), indent=2) + "\n")
         write_text(self.report, render_html(self._page()))
         return self
@@ -59,6 +59,8 @@ class Reported(ABC):
 
 
 class WithWeights(Reported):
+    """The result of a run that leaves trained weights in its folder."""
+
     @property
     def weights(self) -> Path:
         return self.out / BEST_FILE
@@ -69,7 +71,7 @@ class WithWeights(Reported):
 
 @dataclass(frozen=True, repr=False)
 class CeilingResult(Reported, Measurement):
-    """The figures as attributes, such as `result.ceiling.value`."""
+    """The measured figures, such as `result.ceiling.value`."""
 
     seconds: float
     out: Path
@@ -82,5 +84,6 @@ class CeilingResult(Reported, Measurement):
 
 
 def publish(measurement: Measurement, seconds: float, out: Path) -> CeilingResult:
+    """Write a measurement's files to the folder `out`, and return it as a result."""
     write_text(out / "decomposition.csv", decomposition_csv(measurement))
     return CeilingResult(**vars(measurement), seconds=seconds, out=out).write_files()

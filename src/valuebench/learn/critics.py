@@ -23,8 +23,9 @@ from valuebench.learn.watching import (
     shard_games_for,
     typical_actions,
 )
-from valuebench.nets.layers import HEAD_SIZE, Shape
+from valuebench.nets.layers import HEAD_SIZE
 from valuebench.nets.net import Design, Net, Tower
+from valuebench.nets.shape import Shape
 from valuebench.nets.stored import SUFFIX, save_net
 
 DATA_RANGE: Final = 48

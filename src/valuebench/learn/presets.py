@@ -2,7 +2,7 @@
 
 from typing import Final, NamedTuple
 
-from valuebench.nets.layers import Shape
+from valuebench.nets.shape import Shape
 
 
 class Pace(NamedTuple):

@@ -6,23 +6,16 @@ the trunk. A policy scores each move from the trunk, the move's features and the
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 import numpy as np
 
 from valuebench.nets.arithmetic import Arithmetic
 from valuebench.nets.reading import Family, Options, Reading, Shorts
+from valuebench.nets.shape import Shape
 
 HEAD_SIZE: Final = 16
 Sizes = tuple[int, ...]
-
-
-class Shape(NamedTuple):
-    width: int = 64  # Of a token: a multiple of HEAD_SIZE.
-    trunk: int = 128
-    blocks: int = 1  # Residual ones, on the trunk.
-    layers: int = 0  # Of a transformer.
-    embedding: int = 16
 
 
 def _dense(name: str, inputs: int, outputs: int) -> Iterator[tuple[str, Sizes]]:

@@ -13,8 +13,9 @@ from valuebench.engine.contract import BLIND, Game
 from valuebench.engine.simulator import Ints
 from valuebench.errors import WeightsError
 from valuebench.nets.arithmetic import Arithmetic
-from valuebench.nets.layers import HEAD_SIZE, Layers, Shape, weight_sizes
+from valuebench.nets.layers import HEAD_SIZE, Layers, weight_sizes
 from valuebench.nets.reading import Options, Reading, Shorts, reading_of
+from valuebench.nets.shape import Shape
 from valuebench.stats.snapshots import Floats
 
 FORMAT: Final = 1

@@ -4,12 +4,15 @@ from functools import partial
 from typing import Any
 
 from valuebench.learn.findings import CriticComparison, Evolved, Reinforced, Setting
+from valuebench.learn.ppo.genes import as_flag
 from valuebench.report.figures import percent, span, with_interval
 from valuebench.report.page import Finding, Page, Table
 from valuebench.report.reinforcement_plots import comparison_plots, evolution_plots, ppo_plots
 
 _UNMOVED = "Its favourite moves gave the same results as at the start. Give more --rounds."
-_ALL_FELL = "Every arm ended below the start, and so only did harm. Give more games, or a lower rate."
+_ALL_FELL = (
+    "Every arm ended below the start, and so only did harm. Give more games, or a lower --learning-rate."
+)
 
 
 def _about(setting: Setting) -> list[str]:
@@ -18,10 +21,7 @@ def _about(setting: Setting) -> list[str]:
 
 
 def _options(genes: dict[str, Any]) -> str:
-    return " ".join(
-        f"--critic-mode {value}" if name == "critic_mode" else f"--gene {name}={str(value).lower()}"
-        for name, value in genes.items()
-    )
+    return " ".join(as_flag(gene, value) for gene, value in genes.items())
 
 
 def ppo_page(run: Reinforced) -> Page:
@@ -34,7 +34,7 @@ def ppo_page(run: Reinforced) -> Page:
         title=f"PPO at {run.game}",
         headline=f"A {run.measure} of {best.strength.value:.3f}, from {run.rounds[0].strength.value:.3f}",
         about=_about(run),
-        findings=[Finding("Weights", kept), Finding("Genes", _options(run.genes))],
+        findings=[Finding("Weights", kept), Finding("Options", _options(run.genes))],
         notes=(*run.notes, *[_UNMOVED] * (run.rounds[-1].strength == run.rounds[0].strength)),
         tables=[Table(("Round", "Games", run.measure.capitalize()), rows)],
         plots=partial(ppo_plots, run),
@@ -102,7 +102,7 @@ def evolution_page(found: Evolved) -> Page:
         return "diverged" if fitness is None else f"{fitness:.3f}"
 
     fresh = (
-        f"On {found.seeds} fresh seeds it has {with_interval(found.fitness)}, and the default genes "
+        f"On {found.seeds} fresh seeds it has {with_interval(found.fitness)}, and the defaults "
         f"{with_interval(found.default_fitness)}: a lead of {with_interval(found.lead, '+.3f')}. "
         f"In the search it had "
         f"{number(found.individuals[found.winner].fitness)}, which is flattered by its having been chosen."
@@ -117,7 +117,7 @@ def evolution_page(found: Evolved) -> Page:
         findings=[Finding("The winner, for ppo", _options(found.genes)), Finding("Its fitness", fresh)],
         notes=(),
         tables=[
-            Table(("Generation", "Fitness", "Genes"), rows, title="Every run of the search", is_folded=True)
+            Table(("Generation", "Fitness", "Options"), rows, title="Every run of the search", is_folded=True)
         ],
         plots=partial(evolution_plots, found),
         footer=f"Fitness is the worst {found.measure} of a run's last {found.tail} evaluations. "

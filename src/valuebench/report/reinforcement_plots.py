@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from valuebench.learn.findings import CriticComparison, Evolved, Reinforced
-from valuebench.learn.ppo.genes import EVOLVED
+from valuebench.learn.ppo.genes import EVOLVED, OPTION_NAMES
 from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, WIDE, label, svg, whiskers
 from valuebench.report.page import Plot
 
@@ -107,7 +107,7 @@ def _genes(whole: Axes, found: Evolved) -> None:
                 )
         axes.set_xticks(range(len(values)), [str(value).replace("_", "\n") for value in values], size=9)
         axes.set_xlim(-0.5, len(values) - 0.5)
-        axes.set_title(name, size=10, weight="bold")
+        axes.set_title(OPTION_NAMES[name].replace("_", "-"), size=10, weight="bold")
     for axes in grid[:, 0]:
         axes.set_ylabel("Fitness")
 
@@ -136,8 +136,8 @@ def _generations(axes: Axes, found: Evolved) -> None:
 
 
 def evolution_plots(found: Evolved) -> list[Plot]:
-    caption = "A dot is a run that reads the gene. Later generations lie further right. The winner is orange."
+    caption = "A dot is a run that uses the option. Later generations lie to the right. The winner is orange."
     return [
-        Plot("Which genes won", caption, svg(_genes, found, (12.0, 7.5))),
+        Plot("Which hyperparameters won", caption, svg(_genes, found, (12.0, 7.5))),
         Plot("By generation", "Runs that diverged are left out.", svg(_generations, found, WIDE), True),
     ]

@@ -41,7 +41,7 @@ def compare(
     outcomes = run_field(school, task, "runs", f"Training {len(entries)} times", entries)
     by_arm = {name: outcomes[number :: len(arms)] for number, name in enumerate(arms)}
     if failed := [name for name, runs in by_arm.items() if any(each.has_diverged for each in runs)]:
-        raise Diverged(f"Training has diverged under {failed[0]}. Lower the gene rate.")
+        raise Diverged(f"Training has diverged under {failed[0]}. Lower --learning-rate.")
 
     def arm(name: str, runs: list[Outcome]) -> CriticArm:
         leads = [

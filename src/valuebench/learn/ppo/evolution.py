@@ -88,7 +88,7 @@ def evolve(school: School, task: Task, size: Evolving, pinned: dict[str, Any]) -
     individuals = breed(size, pinned, school.key(Stream.BREEDING), judge)
     scored = {number: each.fitness for number, each in enumerate(individuals) if each.fitness is not None}
     if not scored:
-        raise Diverged("Every run has diverged. Pin a lower rate.")
+        raise Diverged("Every run has diverged. Give a lower --learning-rate.")
     winner = max(scored, key=scored.__getitem__)
 
     def afresh(stage: str, title: str, genes: Genes) -> list[Outcome]:
@@ -102,7 +102,7 @@ def evolve(school: School, task: Task, size: Evolving, pinned: dict[str, Any]) -
     runs = afresh(f"winner{winner:05}", "The winner", Genes(**individuals[winner].genes))
     ours, usual = (
         [tail_minimum(each, size.tail) for each in some]
-        for some in (runs, afresh("default", "The default genes", Genes(**pinned)))
+        for some in (runs, afresh("default", "The defaults", Genes(**pinned)))
     )
     leads = [
         None if one is None or other is None else one - other for one, other in zip(ours, usual, strict=True)

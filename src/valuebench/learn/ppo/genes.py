@@ -1,4 +1,4 @@
-"""The settings of PPO, which evolution may vary."""
+"""PPO's hyperparameters. Manifests and results call them genes, since `evolve` varies them."""
 
 from typing import Any, Final, NamedTuple
 
@@ -29,7 +29,7 @@ class Genes(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """Of a game, over that of one with no critic and one epoch."""
+        """The cost of a game, relative to one with no critic and one epoch."""
         own = (
             1
             + self.epochs * _EPOCH_COST[self.critic_mode]
@@ -47,26 +47,43 @@ MODES_OF: Final = {
 }
 
 
-class Span(NamedTuple):
-    least: float
-    most: float
-    evolved: tuple[Any, ...]  # The values that evolution tries.
-
-
-SPANS: Final = {
-    "rate": Span(1e-7, 1, (1e-4, 3e-4, 1e-3, 3e-3)),
-    "clip": Span(0.001, 10, (0.1, 0.2, 0.4)),
-    "entropy": Span(0, 10, (0.0, 0.01, 0.03, 0.1)),
-    "epochs": Span(1, 100, (1, 2, 3)),
-    "update_games": Span(2, 65_536, (128, 256, 512, 1024)),
-    "batch": Span(1, 2**20, (128, 256, 512, 1024)),
-    "exploring": Span(0.001, 0.9, (0.05, 0.1, 0.2, 0.4)),
-    "replays": Span(2, 256, (2, 4, 8)),
-    "trace": Span(0, 1, (0.3, 0.7, 0.9, 1.0)),
-    "value_weight": Span(0, 100, (0.1, 0.5, 2.0)),
-    "oracle": Span(0, 1, (False, True)),
+# The values that evolution tries.
+EVOLVED: Final[dict[str, tuple[Any, ...]]] = {
+    "critic_mode": CRITIC_MODES,
+    "rate": (1e-4, 3e-4, 1e-3, 3e-3),
+    "clip": (0.1, 0.2, 0.4),
+    "entropy": (0.0, 0.01, 0.03, 0.1),
+    "epochs": (1, 2, 3),
+    "update_games": (128, 256, 512, 1024),
+    "batch": (128, 256, 512, 1024),
+    "exploring": (0.05, 0.1, 0.2, 0.4),
+    "replays": (2, 4, 8),
+    "trace": (0.3, 0.7, 0.9, 1.0),
+    "value_weight": (0.1, 0.5, 2.0),
+    "oracle": (False, True),
 }
-EVOLVED: Final = {"critic_mode": CRITIC_MODES} | {name: span.evolved for name, span in SPANS.items()}
+
+# The option that sets each gene. The genes keep their own names, which stored runs and results hold.
+OPTION_NAMES: Final = {
+    "critic_mode": "critic_mode",
+    "rate": "learning_rate",
+    "clip": "clip_coef",
+    "entropy": "ent_coef",
+    "epochs": "update_epochs",
+    "update_games": "rollout_games",
+    "batch": "minibatch_size",
+    "exploring": "initial_exploration",
+    "replays": "group_size",
+    "trace": "gae_lambda",
+    "value_weight": "vf_coef",
+    "oracle": "oracle_critic",
+}
+
+
+def as_flag(gene: str, value: Any) -> str:
+    """Return what a user types to give the gene that value."""
+    name = OPTION_NAMES[gene].replace("_", "-")
+    return f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {value}"
 
 
 def is_read(gene: str, mode: str) -> bool:
@@ -74,7 +91,7 @@ def is_read(gene: str, mode: str) -> bool:
 
 
 def spelt(genes: Genes) -> dict[str, Any]:
-    """Those that are set, and that its mode reads."""
+    """Return the genes that are set, and that the critic mode reads."""
     return {
         name: value
         for name, value in genes._asdict().items()

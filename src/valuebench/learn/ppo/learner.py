@@ -88,7 +88,7 @@ class Learner:
     def update(self, played: Experience, key: int, crew: Crew) -> Figures:
         figures = self._learn(played, key, crew) if len(played) else {}
         if not all(map(isfinite, figures.values())):
-            raise Diverged("Training has diverged: its loss is no longer a number. Lower the gene rate.")
+            raise Diverged("Training has diverged: its loss is no longer a number. Lower --learning-rate.")
         if figures and self.genes.rate is None:
             self.rate = next_rate(self.rate, figures["kl"])
         self.updates += 1

@@ -12,9 +12,10 @@ from valuebench.learn.ppo.genes import SHARED, STANDALONE, Genes
 from valuebench.learn.records import SUMMARIES
 from valuebench.learn.tensors import new_tower
 from valuebench.learn.watching import Watching
-from valuebench.nets.layers import Shape, weight_sizes
+from valuebench.nets.layers import weight_sizes
 from valuebench.nets.net import Design, Net, Tower
 from valuebench.nets.reading import Options, reading_of
+from valuebench.nets.shape import Shape
 from valuebench.runs.folder import Shard
 
 _SAMPLE_GAMES: Final = 64

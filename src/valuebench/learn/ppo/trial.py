@@ -22,8 +22,8 @@ from valuebench.learn.ppo.rollouts import Experience, Rollout, joined
 from valuebench.learn.ppo.towers import as_net, first_towers
 from valuebench.learn.threads import Crew
 from valuebench.learn.watching import Stream
-from valuebench.nets.layers import Shape
 from valuebench.nets.net import Arrays, Net, put_together
+from valuebench.nets.shape import Shape
 from valuebench.stats.estimate import Estimate
 
 _LANES: Final = 256  # Of one environment.

@@ -1,4 +1,4 @@
-"""Throughput by kind of stream, since only like compares with like: value playouts and featurized steps."""
+"""Times two kinds of work apart, since only like compares with like: value playouts and featurized steps."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,10 +7,10 @@ from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from valuebench.api.benchmarks.timing import Figure
 from valuebench.api.decks import seat_decks
 from valuebench.api.devices import engine_on
 from valuebench.api.names import load_engine, load_game
+from valuebench.benchmarks.timing import Figure
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda.engine import CudaEngine, tunings
@@ -37,7 +37,7 @@ class Rate(NamedTuple):
 
 
 def playout_rate(engine: Engine, blanks: Records, policy: CompiledPolicy, games: int, seed: int) -> Rate:
-    """Whole games, from the deal to results on the host."""
+    """Time whole games, from the deal to results on the host."""
     rows, started = np.arange(games), time.perf_counter()
     keys = derive_keys(seed, 0, rows), derive_keys(seed, 1, rows)
     lanes = play_out(
@@ -48,7 +48,7 @@ def playout_rate(engine: Engine, blanks: Records, policy: CompiledPolicy, games:
 
 
 def step_rate(engine: Engine, blanks: Records, lanes: int, seed: int) -> Rate:
-    """The seat's view, masks and options at every action. Picking a random option is timed too."""
+    """Time steps that give the seat's view, masks and options. Picking a random option is timed too."""
     memory = Memory(engine, tensors=isinstance(engine, CudaEngine))
     env = VectorEnv(memory, lanes, blanks, is_one_each=False, oracle=False, seed=seed)
     draws = memory.array(
@@ -95,7 +95,7 @@ def _streams(
 
 
 def cpu_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
-    """On one core."""
+    """Time both kinds of work on one core."""
     for name, host, blanks in _hosts(decks, shown):
         yield from _streams(name, host, blanks, "cpu", _CPU_PLAYOUTS, CPU_LANES)
 
@@ -113,7 +113,7 @@ def gpu_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
 
 
 def tuning_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
-    """Random playouts, once under each tuning."""
+    """Time random playouts on the GPU, once under each tuning."""
     for name, gpu, blanks, games in _gpus(decks, shown):
         gpu.kernel("group")
         for tuning in tunings(_BLOCKS):

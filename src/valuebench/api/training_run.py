@@ -1,37 +1,33 @@
-"""The options that the commands which train networks share, and the run that they open."""
+"""The setup that every command which trains or plays our networks shares."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from valuebench.agents.search import Search
+from valuebench.api.clusters import cluster_at
+from valuebench.api.config.shared import ClusterOptions
+from valuebench.api.config.training import USUAL_VARIETY, NetworkOptions
 from valuebench.api.decks import has_decks, seat_decks
 from valuebench.api.devices import check_device, engine_on
 from valuebench.api.names import load_simulator
-from valuebench.api.options import one_of, whole_number, worker_count
+from valuebench.api.options import worker_count
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.contract import Game
-from valuebench.engine.random import KEY_LIMIT
 from valuebench.engine.simulator import Simulator
 from valuebench.errors import DeviceError, ValuebenchError, need_extra
 from valuebench.files import slug
 from valuebench.measure.check import fingerprint_of
 from valuebench.provenance.inputs import Inputs
-from valuebench.runs.cluster import Cluster, has_lent_gpu
-from valuebench.runs.folder import open_run
+from valuebench.runs.cluster import has_lent_gpu
+from valuebench.runs.folder import RunFolder
 from valuebench.runs.progress import Progress
 
 if TYPE_CHECKING:
     from valuebench.learn.school import School
 
 PROTOCOL = 1  # Raise it when the same settings would give other shards or weights.
-MAX_GAMES = 100_000_000
-MAX_ROUNDS = 999
-MAX_SEEDS = 1000
-USUAL_VARIETY = 0.3
-Size = TypeVar("Size")
 
 
 def need_pytorch() -> None:
@@ -47,19 +43,8 @@ def check_can_search(game: Game) -> None:
 
 
 def check_variety(game: Any, variety: float | None) -> None:
-    if variety is not None and not (has_decks(game) and 0 <= variety <= 1):
-        raise ValuebenchError("--variety is for ptcg only, and a share from 0 to 1.")
-
-
-def sized(presets: Mapping[str, Size], preset: str, **given: tuple[int | None, int, int]) -> Size:
-    """The preset, with each size that is given, and lies within its least and its most."""
-    one_of("preset", preset, list(presets))
-    changes = {
-        name: whole_number(name.replace("_", "-"), value, least, most)
-        for name, (value, least, most) in given.items()
-        if value is not None
-    }
-    return presets[preset]._replace(**changes)  # type: ignore[attr-defined, no-any-return]
+    if variety is not None and not has_decks(game):
+        raise ValuebenchError("--variety is for ptcg only.")
 
 
 def _on_any_lent_gpu(recipe: Callable[[], Simulator], device: str) -> Simulator:
@@ -69,25 +54,19 @@ def _on_any_lent_gpu(recipe: Callable[[], Simulator], device: str) -> Simulator:
     return simulator
 
 
-class Campus:
-    """A game, its decks and its teacher, on a device."""
+class TrainingRun:
+    """A compiled game with its decks and its teacher, and the device and folder in which a run trains."""
 
-    def __init__(
-        self,
-        game: Any,
-        teacher: Any,
-        decks: Any,
-        seed: int,
-        workers: int | None,
-        device: str,
-        progress: bool,
-        cluster: Cluster | None = None,
-    ) -> None:
-        check_device(device, cluster)
-        self.cluster = cluster
-        self.seed, self.workers = whole_number("seed", seed, 0, KEY_LIMIT - 1), worker_count(workers)
-        self.shown, self.seating, self._device = Progress(shown=progress), seat_decks(game, decks), device
-        simulator = load_simulator(game, teacher, progress=self.shown, decks=decks)
+    def __init__(self, config: NetworkOptions, teacher: Any = None) -> None:
+        self.cluster = (
+            cluster_at(config.ray, config.carry, config.device)
+            if isinstance(config, ClusterOptions)
+            else None
+        )
+        check_device(config.device, self.cluster)
+        self.config, self.seed, self.shown, self._device = config, config.seed, config.shown, config.device
+        self.workers, self.seating = worker_count(config.workers), seat_decks(config.game, config.decks)
+        simulator = load_simulator(config.game, teacher, progress=self.shown, decks=config.decks)
         if not isinstance(simulator, CompiledSimulator):
             raise ValuebenchError("Our networks take a compiled game, such as ptcg, mahjong or leduc.")
         simulator.vet(thorough=False)
@@ -96,7 +75,7 @@ class Campus:
         self.blanks = self.game.blank_states() if simulator.blanks is None else simulator.blanks
 
     def vary_decks(self, variety: float | None) -> float | None:
-        """Makes up that share of them, or the usual one, which it returns."""
+        """Mix generated decks into the run's, and return their share. A game without decks returns None."""
         if not self.seating:
             return None
         from valuebench.games.ptcg.decks.variety import varied_pairings
@@ -124,9 +103,9 @@ class Campus:
             "seed": self.seed,
         }
 
-    @property
-    def inputs(self) -> Inputs:
-        return Inputs(self.sources)
+    def open_folder(self, settings: dict[str, Any]) -> AbstractContextManager[RunFolder]:
+        """Open only the run's folder, for a command that trains nothing itself and so needs no PyTorch."""
+        return self.config.open_run(slug(self.game.name), self.settings | settings, Inputs(self.sources))
 
     def _torch_device(self) -> str:
         import torch
@@ -136,7 +115,8 @@ class Campus:
         return "cuda" if self._device != "cpu" and torch.cuda.is_available() else "cpu"
 
     @contextmanager
-    def open(self, command: str, settings: dict[str, Any], out: str | Path | None) -> Iterator["School"]:
+    def open(self, settings: dict[str, Any]) -> Iterator["School"]:
+        """Start or resume the run in its folder, with the game's engine on the chosen device."""
         need_pytorch()
         from valuebench.learn.school import open_school
 
@@ -146,13 +126,7 @@ class Campus:
         else:
             self.simulator.player = engine_on(self._device, self.simulator.engine, self.shown)
         with (
-            open_run(
-                Path(out) if out else None,
-                command,
-                slug(self.game.name),
-                self.settings | settings,
-                inputs=self.inputs,
-            ) as folder,
+            self.open_folder(settings) as folder,
             open_school(
                 self.simulator, self.blanks, self.seed, folder, self.workers, device, self.shown, self.cluster
             ) as school,

@@ -1,4 +1,4 @@
-"""Our Pokémon TCG engine beside the official one: one core, random play, every pairing of the same decks."""
+"""Times our Pokémon TCG engine beside the official one, on one core, in random play of the same decks."""
 
 import random
 import time
@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from valuebench.api.benchmarks.streams import CPU_LANES, playout_rate, step_rate
-from valuebench.api.benchmarks.timing import ROUNDS, Figure, median_round
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine
+from valuebench.benchmarks.streams import CPU_LANES, playout_rate, step_rate
+from valuebench.benchmarks.timing import ROUNDS, Figure, median_round
 from valuebench.certify.drivers import at_random
 from valuebench.deferred import orjson
 from valuebench.engine.compiler import Engine
@@ -47,7 +47,7 @@ def _python_rate(pairings: Sequence[Pairing], seed: int) -> float:
 
 
 def _c_rate(pairings: Sequence[Pairing], with_observations: bool, seed: int) -> float:
-    """Counts only the time inside its calls: `Select`, and `GetBattleData` if asked."""
+    """Time the official C API, counting only `Select` and, with observations, `GetBattleData`."""
     rng, decisions, seconds = random.Random(seed), 0, 0.0
     for first, second in rng.choices(pairings, k=_OFFICIAL_GAMES):
         with OfficialBattle(first.cards, second.cards) as battle:

@@ -1,4 +1,4 @@
-"""A machine's speed drifts, so the two sides of a ratio take turns, and the median round is reported."""
+"""A benchmark's figures, and how two rates are compared on a machine whose speed drifts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ class Figure:
 
 
 def median_round(one: Callable[[int], float], other: Callable[[int], float]) -> tuple[float, float]:
+    """Measure the two in turns, and return the pair whose ratio is the median."""
     rounds = sorted(
         ((one(index), other(index)) for index in range(ROUNDS)), key=lambda pair: pair[0] / pair[1]
     )

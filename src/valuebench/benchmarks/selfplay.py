@@ -1,4 +1,4 @@
-"""Net-guided self-play on one core: its speed, where its time goes, and what batching is worth."""
+"""Times net-guided self-play on one core: its speed, where its time goes, and what batching is worth."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 from valuebench.agents.moves import NO_MOVE
 from valuebench.agents.search import Search
 from valuebench.agents.simulations import Roots, Simulations
-from valuebench.api.benchmarks.timing import Figure
-from valuebench.api.schooling import Campus
+from valuebench.api.config.training import TrainConfig
+from valuebench.api.training_run import TrainingRun
 from valuebench.api.weights import load_weights
+from valuebench.benchmarks.timing import Figure
 from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.runner import Runner
 from valuebench.engine.simulator import Ints
@@ -62,7 +63,7 @@ class _TimedTower(Tower):
 
 
 class _OneByOne(Simulations):
-    """The same simulations, each with its own calls of the engine and of the network."""
+    """Runs the same simulations, each with its own calls of the engine and of the network."""
 
     def try_moves(self, roots: Roots, owners: Ints, visits: Ints, actions: Ints) -> Floats:
         values = np.zeros(actions.shape)
@@ -81,7 +82,7 @@ class _Unbatched(SelfPlay):
 
 
 def _rates(plan: SelfPlay) -> tuple[float, float]:
-    """Games and records a second."""
+    """Play the plan, and return its games and its records a second."""
     started = time.perf_counter()
     records = sum(len(plan.play_shard(index).get("moves", ())) for index in range(plan.shards))
     seconds = time.perf_counter() - started
@@ -89,10 +90,10 @@ def _rates(plan: SelfPlay) -> tuple[float, float]:
 
 
 def self_play_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
-    campus = Campus("ptcg", None, decks, 0, 1, "cpu", False)
-    simulator, net, sims = campus.simulator, load_weights(campus.game, None), TRAINING["quick"].sims
-    rate = position_rate(simulator, campus.blanks)
-    batched = SelfPlay(simulator, campus.blanks, 0, SHARD_GAMES, SHARD_GAMES, net, sims, SEARCH_RATE, rate)
+    run = TrainingRun(TrainConfig("ptcg", decks=decks, workers=1, device="cpu", progress=False))
+    simulator, net, sims = run.simulator, load_weights(run.game, None), TRAINING["quick"].sims
+    rate = position_rate(simulator, run.blanks)
+    batched = SelfPlay(simulator, run.blanks, 0, SHARD_GAMES, SHARD_GAMES, net, sims, SEARCH_RATE, rate)
     lone = replace(batched, games=_LONE_GAMES, shard_games=1)
     plans, clock = (batched, lone, _Unbatched(**vars(lone))), _Clock()
     timed = replace(

@@ -1,0 +1,1 @@
+"""`valuebench bench`: timings of this machine, each beside a peer where there is one."""

@@ -1,0 +1,62 @@
+"""`compare_critics` trains by PPO with each kind of critic, beside what the ceiling predicts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from valuebench.api.ceiling import ceiling
+from valuebench.api.config.base import command
+from valuebench.api.config.ppo import CompareCriticsConfig
+from valuebench.api.config.shared import ClusterOptions, ComputeOptions
+from valuebench.api.ppo_run import PpoRun
+from valuebench.api.result import Reported
+from valuebench.api.training_run import need_pytorch
+from valuebench.learn.findings import CriticComparison
+from valuebench.learn.ppo.genes import Genes
+from valuebench.report.page import Page
+from valuebench.report.reinforcement import comparison_page
+
+_CEILING_GAMES = 1000
+
+
+@dataclass(frozen=True, repr=False)
+class ComparisonResult(Reported, CriticComparison):
+    """The strength and the gradient's variance under each kind of critic."""
+
+    training_seconds: dict[str, float]  # Of one run of each arm. They show how equal the costs were.
+    seconds: float
+    out: Path
+
+    def _page(self) -> Page:
+        return comparison_page(self)
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: value for name, value in super()._fields().items() if name != "training_seconds"}
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"training_seconds": self.training_seconds}
+
+
+@command(CompareCriticsConfig)
+def compare_critics(config: CompareCriticsConfig) -> ComparisonResult:
+    """Run `ppo` under each `critic_mode` at equal cost, on several seeds. docs/ppo.md has the details."""
+    size, given = config.size, config.genes(None)
+    need_pytorch()
+    run = PpoRun(config)
+    from valuebench.learn.ppo.comparison import compare
+
+    settings = {"genes": Genes(**given)._asdict(), "rounds": size.rounds}  # More seeds extend it.
+    with run.open_task(settings) as (school, task, _):
+        options = config.keywords(ComputeOptions, ClusterOptions, decks=config.decks)
+        measured = ceiling(config.game, games=_CEILING_GAMES, out=school.folder.path / "ceiling", **options)
+        first, arms, seconds = compare(school, task, given, size.seeds, measured)
+        return ComparisonResult(
+            **vars(run.setting),
+            seeds=size.seeds,
+            first_strength=first,
+            ceiling=measured.ceiling,
+            arms=tuple(arms),
+            training_seconds=seconds,
+            seconds=school.folder.seconds + measured.seconds,
+            out=school.folder.path,
+        ).write_files()

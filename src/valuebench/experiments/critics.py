@@ -1,0 +1,56 @@
+"""`crossvalidate` and `ablate` train critics, and compare them with the ceiling on its own positions."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from valuebench.api.ceiling import ceiling
+from valuebench.api.config.base import command
+from valuebench.api.config.shared import ComputeOptions
+from valuebench.api.config.training import AblateConfig, CriticOptions, CrossvalidateConfig
+from valuebench.api.decks import as_sources
+from valuebench.api.result import Reported
+from valuebench.api.training_run import TrainingRun, need_pytorch
+from valuebench.api.weights import load_critic, weights_name
+from valuebench.learn.findings import Critics
+from valuebench.learn.lessons import Teaching
+from valuebench.report.critics import critics_page
+from valuebench.report.page import Page
+
+
+@dataclass(frozen=True, repr=False)
+class CriticsResult(Reported, Critics):
+    """Each critic's accuracy, beside the ceiling."""
+
+    seconds: float
+    out: Path
+
+    def _page(self) -> Page:
+        return critics_page(self)
+
+
+@command(CrossvalidateConfig)
+def crossvalidate(config: CrossvalidateConfig) -> CriticsResult:
+    """Train an oracle transformer critic and a blind one, and audit them on the ceiling's positions."""
+    return _examine(config)
+
+
+@command(AblateConfig)
+def ablate(config: AblateConfig) -> CriticsResult:
+    """Vary a critic's data, capacity, information and targets, and audit each on the ceiling's positions."""
+    return _examine(config)
+
+
+def _examine(config: CriticOptions) -> CriticsResult:
+    need_pytorch()
+    run, size = TrainingRun(config), config.size
+    from valuebench.learn import critics
+    from valuebench.learn.exam import Exam
+
+    others = {weights_name(each): load_critic(run.game, each) for each in as_sources(config.weights)}
+    with run.open(size._asdict() | Teaching()._asdict()) as school:
+        options = config.keywords(ComputeOptions, decks=config.decks, out=school.folder.path / "ceiling")
+        measured = ceiling(config.game, games=size.exam_games, save_snapshots=True, **options)
+        experiment = critics.ablate if isinstance(config, AblateConfig) else critics.cross_validate
+        found = experiment(school, Exam(school, measured.table), size, others, run.decks)
+        seconds = school.folder.seconds + measured.seconds
+        return CriticsResult(**vars(found), seconds=seconds, out=school.folder.path).write_files()

@@ -1,0 +1,58 @@
+"""`evolve` searches genetically for PPO's best critic and hyperparameters."""
+
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+
+from valuebench.api.config.base import command
+from valuebench.api.config.ppo import EvolveConfig
+from valuebench.api.ppo_run import PpoRun
+from valuebench.api.result import WithWeights
+from valuebench.api.training_run import check_variety
+from valuebench.errors import need_extra
+from valuebench.learn.findings import Evolved
+from valuebench.learn.ppo.genes import EVOLVED, Genes
+from valuebench.nets.stored import BEST_FILE, save_net
+from valuebench.report.page import Page
+from valuebench.report.reinforcement import evolution_page
+
+
+@dataclass(frozen=True, repr=False)
+class EvolveResult(WithWeights, Evolved):
+    """Every run of the search, and the winner's fitness on fresh seeds."""
+
+    seconds: float
+    out: Path
+
+    def _page(self) -> Page:
+        return evolution_page(self)
+
+
+@command(EvolveConfig)
+def evolve(config: EvolveConfig) -> EvolveResult:
+    """Find the hyperparameters whose worst late evaluation is best, and score them on fresh seeds.
+
+    Those that are given stay fixed. The same call resumes an interrupted run, and one with more
+    `generations` extends a finished one. docs/ppo.md describes the method.
+    """
+    size, pinned = config.size, config.genes(config.critic_mode)
+    check_variety(config.game, config.variety)
+    need_extra("evolve", "optuna", "torch", "tensorboard")
+    run = PpoRun(config)
+    settings = {name: getattr(size, name) for name in ("rounds", "seeds", "population", "tail")}
+    settings |= {"pinned": pinned, "defaults": Genes(), "evolved": EVOLVED}
+    settings["variety"] = run.vary_decks(config.variety)
+    settings["optuna"] = version("optuna")  # Another might breed other children from the same parents.
+    from valuebench.learn.ppo import evolution
+
+    with run.open_task(settings) as (school, task, recipe):
+        verdict, net = evolution.evolve(school, task, size, pinned)
+        save_net(school.folder.path / BEST_FILE, replace(net, recipe=recipe | {"genes": verdict.genes}))
+        return EvolveResult(
+            **vars(run.setting),
+            **verdict._asdict(),
+            tail=size.tail,
+            seeds=size.seeds,
+            seconds=school.folder.seconds,
+            out=school.folder.path,
+        ).write_files()
