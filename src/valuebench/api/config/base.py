@@ -1,12 +1,12 @@
 """How an option is declared and validated, and how a config class becomes a function's signature."""
 
 import inspect
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from functools import cache, wraps
 from numbers import Real
+from textwrap import TextWrapper
 from typing import Any, ClassVar, NamedTuple, ParamSpec, TypeVar, cast, get_args
 
 from valuebench.api.options import one_of, whole_number
@@ -128,12 +128,8 @@ def command(
             config.given = set(kwargs)
             return run(config)
 
-        entries = (
-            textwrap.fill(
-                f"{name}: {described.help(name)}", 100, initial_indent=" " * 4, subsequent_indent=" " * 8
-            )
-            for name in declared
-        )
+        wrapper = TextWrapper(100, " " * 4, " " * 8, break_on_hyphens=False)
+        entries = [wrapper.fill(f"{name}: {described.help(name)}") for name in declared]
         public.__doc__ = "\n".join([inspect.getdoc(run) or "", "", "Args:", *entries])
         result = run.__annotations__["return"]
         public.__annotations__ = {name: each.parameter.annotation for name, each in declared.items()}
