@@ -1,6 +1,7 @@
 """`parity` compares our Pokémon TCG engine with Kaggle's official one, or a GPU with the CPU."""
 
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -15,11 +16,13 @@ from valuebench.api.names import load_compiled, load_engine
 from valuebench.api.options import worker_count
 from valuebench.api.result import Reported
 from valuebench.certify.certificate import Certificate, certify
-from valuebench.certify.device_run import DeviceCertificate, certify_device, device_versions
+from valuebench.certify.device_run import DeviceCertificate, certify_device
 from valuebench.certify.gate import STAGE, EveryPairing, FreshGames, Generated, Source, check_all, shard_count
 from valuebench.certify.sources import build_digest, generated_decks, recorded_games
+from valuebench.engine.cuda.building import cuda_digest
 from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.engine.layout import Records
+from valuebench.engine.sources import source_digest
 from valuebench.errors import ValuebenchError
 from valuebench.files import slug
 from valuebench.games.ptcg import GAME
@@ -112,7 +115,12 @@ def _against_the_cpu(config: ParityConfig) -> DeviceParityResult:
     shown.say(f"Compiling {gpu.game.name} for {gpu.gpu.name}. The first time, that takes minutes.")
     with shown.waiting("Compiling"):
         gpu.kernel("play")
-    versions = device_versions(gpu)
+    versions = {
+        "gpu": gpu.gpu.name,
+        "valuebench": valuebench.__version__,
+        "numba-cuda": version("numba-cuda"),
+        "build": f"{source_digest(gpu.game)}-{cuda_digest()}",
+    }
     settings = {"game": simulator.traits.name, "games": games, "seed": seed, "decks": digest} | versions
     with config.open_run(f"{slug(gpu.game.name)}-cuda", settings) as folder:
         found = certify_device(gpu, blanks_of, games, seed, folder, worker_count(config.workers), shown)

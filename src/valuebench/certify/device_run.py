@@ -2,18 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.metadata import version
 from math import ceil
 from typing import Final
 
 import numpy as np
 
-import valuebench
 from valuebench.certify.devices import SHARD_GAMES, Comparison, full_check
-from valuebench.engine.cuda.building import cuda_digest
 from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.engine.layout import Records
-from valuebench.engine.sources import source_digest
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder, Shard
 from valuebench.runs.progress import Progress
@@ -31,16 +27,6 @@ class DeviceCertificate:
     playouts: int
     divergences: int
     differences: list[str]  # The first few.
-
-
-def device_versions(gpu: CudaEngine) -> dict[str, str]:
-    """Return what a certificate is valid for: the GPU, the compiler and the game's source."""
-    return {
-        "gpu": gpu.gpu.name,
-        "valuebench": valuebench.__version__,
-        "numba-cuda": version("numba-cuda"),
-        "build": f"{source_digest(gpu.game)}-{cuda_digest()}",
-    }
 
 
 def certify_device(
