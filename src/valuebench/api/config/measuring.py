@@ -93,7 +93,6 @@ class ReplayOptions(Config):
         Option(
             "Asks for this half-width of the ceiling's 95% interval, such as 0.005. "
             "A pilot then sizes the run.",
-            (0.0002, 0.25),
         ),
     ] = None
     positions: Annotated[
@@ -147,6 +146,8 @@ class ReplayOptions(Config):
             raise ValuebenchError(
                 "--precision chooses --games, --snapshots and --replays itself. Give it or them."
             )
+        if self.precision is not None and not 0.0002 <= self.precision <= 0.25:
+            raise ValuebenchError(f"--precision is a half-width from 0.0002 to 0.25, not {self.precision}.")
         if self.player_replays == 1:
             raise ValuebenchError("--player-replays must be 0 or at least 2: a single replay shows no noise.")
         if not 0 < self.discount <= 1:
