@@ -74,6 +74,9 @@ def test_the_winner_is_scored_on_fresh_seeds_and_a_search_carries_on(monkeypatch
         np.mean([np.load(each)["strengths"][1:].min() for each in shards])
     )
     assert "Which hyperparameters won" in found.report.read_text()
+    assert (
+        f"--clip-coef {found.genes['clip']} --ent-coef {found.genes['entropy']}" in found.report.read_text()
+    )
 
     valuebench.evolve("leduc", generations=1, out="broken", **SMALL)
     Path("broken/shards/generation001-000001.npz").write_bytes(b"damaged")

@@ -47,8 +47,6 @@ class BundleResult:
 def bundle(config: BundleConfig) -> BundleResult:
     """Write a submission for Kaggle's cabt, and play a trial game with it."""
     out, agent = config.out, config.agent
-    path = Path(out) if str(out).endswith((".tar.gz", ".tgz")) else Path(out, BUNDLE_FILE)
-    check_can_write(path)
     deck, search = load_deck(config.deck), as_search(agent)
     options = dict(search.options) if search else {}
     source = options.get("evaluator", GAME.weights if search else "rules")
@@ -61,6 +59,8 @@ def bundle(config: BundleConfig) -> BundleResult:
         )
     net = load_weights(GAME, source) if names_weights(source) else None
     check_is_blind(search)
+    path = Path(out) if str(out).endswith((".tar.gz", ".tgz")) else Path(out, BUNDLE_FILE)
+    check_can_write(path)
     shown, known = config.shown, known_lists(search)
     engine, started = load_engine(GAME, shown), time.monotonic()
     options.pop("known", None)
