@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
@@ -14,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import support
-from support.episodes import BEST_OF_THREE, TIMEOUT, VERSION_1, frames, load, save
+from support.episodes import BEST_OF_THREE, OVERKILL, TIMEOUT, VERSION_1, frames, load, save
 from support.ptcg_play import needs_official
 from valuebench import EpisodeError
 from valuebench.episodes import reading
@@ -41,7 +42,8 @@ def assert_followed_to_the_end(engine, path, version):
 
 
 @pytest.mark.parametrize(
-    ("path", "version", "games"), [(VERSION_1, 1, 1), (BEST_OF_THREE, 2, 3), (TIMEOUT, 2, 2)]
+    ("path", "version", "games"),
+    [(VERSION_1, 1, 1), (OVERKILL, 1, 1), (BEST_OF_THREE, 2, 3), (TIMEOUT, 2, 2)],
 )
 def test_recorded_episodes_are_followed_to_their_end(ptcg, path, version, games):
     assert len(assert_followed_to_the_end(ptcg, path, version).games) == games
@@ -53,6 +55,7 @@ def test_fresh_episodes_from_kaggle_environments(ptcg, tmp_path):
     subprocess.run([sys.executable, script, tmp_path], check=True, capture_output=True)
     for name, version, forfeit in [
         ("version-1", 1, None),
+        ("overkill", 1, None),
         ("best-of-one", 2, None),
         ("best-of-three", 2, None),
         ("illegal", 1, Forfeit(1, "gave an illegal answer")),
@@ -94,6 +97,31 @@ def test_a_planted_fault_is_found_at_its_step(ptcg, fault, cause):
     (game,) = follow(ptcg, read_episode(save(episode)))
     assert (game.departure.step, len(game.states), len(game.choices)) == (40, 39, 38)
     assert cause in game.departure.differences[0]
+
+
+def benched(frame):
+    return [pokemon for player in frame["current"]["players"] for pokemon in player["bench"]]
+
+
+def test_hp_below_zero_counts_as_zero_and_nothing_else(ptcg):
+    episode = load(OVERKILL)
+    index, pokemon = next(
+        (index, each)
+        for index, frame in enumerate(frames(episode))
+        for each in benched(frame)
+        if each["hp"] < 0
+    )
+    (game,) = follow(ptcg, read_episode(OVERKILL))
+    assert [each["hp"] for each in benched(game.frames[index]) if each["serial"] == pokemon["serial"]] == [0]
+    standing = next(each for each in benched(frames(episode)[index]) if each["hp"] > 0)
+    standing["hp"] = -10
+    (game,) = follow(ptcg, read_episode(save(episode)))
+    assert game.departure.step == index + 1
+
+
+def test_version_2_may_not_show_hp_below_zero(ptcg):
+    (game,) = follow(ptcg, replace(read_episode(OVERKILL), version=2))
+    assert ".hp: official -" in game.departure.differences[0]
 
 
 def test_the_games_after_a_departure_are_still_followed(ptcg):

@@ -16,6 +16,7 @@ RECORDED = Path(__file__).parents[1] / "episodes" / "recorded"
 VERSION_1, BEST_OF_THREE, TIMEOUT = (
     RECORDED / f"{name}.json.zst" for name in ("version-1", "best-of-three", "timeout")
 )
+OVERKILL = RECORDED.with_name("overkill.json.zst")  # Of version 1, with HP below zero.
 
 
 def load(path):

@@ -16,7 +16,7 @@ from valuebench.certify.drivers import DRIVERS
 from valuebench.games.ptcg.decks.deck import load_deck
 
 
-def play(decks, *, fault=None, fault_in_round=1, wrapped=False, **configuration):
+def play(decks, *, driver=DRIVERS["eager"], fault=None, fault_in_round=1, wrapped=False, **configuration):
     """`fault` is seat 1's answer to its first prompt after that round's setup."""
     env, rng = make("cabt", configuration=configuration), Random(0)
     env.reset()
@@ -24,11 +24,28 @@ def play(decks, *, fault=None, fault_in_round=1, wrapped=False, **configuration)
     while not env.done:
         seat = [agent.status for agent in env.state].index("ACTIVE")
         seen = env.state[seat].observation
-        answer = DRIVERS["eager"](seen, rng)
+        answer = driver(seen, rng)
         is_due = seat == 1 and seen.current.turn >= 1 and seen.current.get("round", 1) == fault_in_round
         answer = fault if fault and is_due else {"action": answer} if wrapped else answer
         env.step([answer if each == seat else [] for each in range(2)])
     return env
+
+
+def pile_counters(seen, rng):
+    """Places every damage counter on the Benched Pokémon with the least HP left."""
+    if not seen.select.remainDamageCounter:
+        return DRIVERS["eager"](seen, rng)
+    bench = seen.current.players[1 - seen.current.yourIndex].bench
+    left = [bench[option["index"]]["hp"] for option in seen.select.option]
+    return [left.index(min(left))]
+
+
+def overkill():
+    """A version 1 episode that shows HP below zero."""
+    while True:
+        env = play(("dragapult", "dragapult"), driver=pile_counters, version=1)
+        if '"hp": -' in json.dumps(env.steps[1:]):
+            return env
 
 
 def bad_deck():
@@ -45,6 +62,7 @@ def other_game():
 
 EPISODES = {
     "version-1": lambda: play(("lucario", "starmie"), version=1),
+    "overkill": overkill,
     "best-of-three": lambda: play(("dragapult", "garchomp")),
     "best-of-one": lambda: play(("alakazam", "grimmsnarl"), bo=1, wrapped=True),
     "illegal": lambda: play(("lucario", "kangaskhan"), fault=[99], version=1),

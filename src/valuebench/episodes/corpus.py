@@ -14,10 +14,12 @@ import numpy as np
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.layout import Records, dtype_of, take
+from valuebench.engine.sources import source_digest
 from valuebench.episodes.following import follow
 from valuebench.episodes.reading import SUFFIXES, read_episode
 from valuebench.errors import EpisodeError
 from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.cards.assembler import program
 from valuebench.games.ptcg.state import Ptcg
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder, Shard
@@ -26,6 +28,7 @@ from valuebench.runs.progress import Progress
 MAX_EPISODES: Final = 50_000
 _WORTH_PROCESSES: Final = 32  # Episodes. Each process must first load the engine.
 _MOST_NAMED: Final = 3
+_PROTOCOL: Final = 2  # Raise it when the same files and rules would give other positions.
 
 
 class Play(NamedTuple):
@@ -63,8 +66,8 @@ def episode_files(source: Path) -> list[Path]:
 
 
 def _stamp(paths: list[Path]) -> str:
-    """It changes with any of the files, and with the rules that they are followed by."""
-    digest = hashlib.sha256(repr((GAME.version, dtype_of(Ptcg))).encode())
+    """A digest that changes with any of the files, and with the code and cards that they are followed by."""
+    digest = hashlib.sha256(f"{_PROTOCOL} {source_digest(GAME)}".encode() + program().tables.tobytes())
     for path in filter(Path.exists, paths):
         status = path.stat()
         digest.update(repr((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode())

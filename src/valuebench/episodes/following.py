@@ -48,12 +48,12 @@ class FollowedGame:
 
 def follow(engine: Engine, episode: Episode) -> list[FollowedGame]:
     try:
-        return [_follow(engine, game) for game in episode.games]
+        return [_follow(engine, game, episode.version) for game in episode.games]
     except MALFORMED as error:
         raise damaged(episode.name, error) from None
 
 
-def _follow(engine: Engine, game: RecordedGame) -> FollowedGame:
+def _follow(engine: Engine, game: RecordedGame, version: int) -> FollowedGame:
     tape = list(takewhile(is_sound, chain(*tape_of(game.frames, game.choices))))
     states, frames, departure = bytearray(), [], None
     for index in range(len(game.frames)):
@@ -65,9 +65,9 @@ def _follow(engine: Engine, game: RecordedGame) -> FollowedGame:
             else:
                 battle.select(game.choices[index - 1])
             frame = orjson.loads(battle.frame_json())
-            found = _compare(game.frames[index], frame, "frame")
+            found = _compare(game.frames[index], frame, "frame", version)
             if not found and index < len(game.observations):
-                found = _compare(game.observations[index], battle.observation(), "observation")
+                found = _compare(game.observations[index], battle.observation(), "observation", version)
         except ValuebenchError as error:
             found = [f"{error!s:.200}"]
         if found:
@@ -88,6 +88,15 @@ def _position(shown: Json) -> dict[str, Any]:
     return {"select": shown["select"], "current": current}
 
 
-def _compare(recorded: Json, ours: Json, name: str) -> list[str]:
+def _stop_hp_at_zero(position: Json) -> None:
+    """Shows a version 1 position as version 2 would: only version 1 lets HP go below zero."""
+    for player in position["current"]["players"]:
+        for zone in ("active", "bench"):
+            player[zone] = [each and each | {"hp": max(0, each["hp"])} for each in player[zone]]
+
+
+def _compare(recorded: Json, ours: Json, name: str, version: int) -> list[str]:
     theirs, mine = _position(recorded), _position(ours)
+    if version == 1:
+        _stop_hp_at_zero(theirs)
     return [] if theirs == mine else list(islice(differences(theirs, mine, name), _MOST_DIFFERENCES))
