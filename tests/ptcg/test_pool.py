@@ -11,9 +11,11 @@ from typer.testing import CliRunner
 
 import valuebench
 from support.ptcg_play import needs_official
+from valuebench.certify.bare_table import spelt, trials
 from valuebench.certify.trace import load_trace
 from valuebench.cli.main import app
 from valuebench.games.ptcg.cards.assembler import missing_parts
+from valuebench.games.ptcg.cards.bare_attacks import measured_events
 from valuebench.games.ptcg.cards.pool import plain_name, pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
 from valuebench.games.ptcg.decks.deck import load_deck
@@ -47,6 +49,15 @@ def test_the_official_engine_takes_generated_decks():
     for card in scripted_cards()[::10]:
         with OfficialBattle(*whole_pool().pair(rng, [card], rng.sample(scripted_cards(), 5))) as battle:
             assert json.loads(battle.observation())["select"]["option"]
+
+
+@needs_official
+def test_the_table_of_bare_attacks_is_what_the_official_engine_does():
+    """These texts are too short to make it abort, so they can be played in this process."""
+    for name, events in {"Collect": "c", "Rock Tomb": "h", "Body Slam": "hc"}.items():
+        trial = next(each for each in trials() if each.attack.name == name)
+        played = next(logs for logs in map(trial.play, range(100)) if logs is not None)
+        assert spelt(played) == measured_events()[trial.attack.id] == events
 
 
 def test_a_deck_gets_what_its_cards_speak_of():

@@ -9,6 +9,7 @@ from valuebench.games.ptcg.state import (
     STALE_BOARD,
     Mark,
     Phase,
+    Precedence,
     Ptcg,
     bit_of,
     owner_of,
@@ -79,7 +80,7 @@ def _crown(state: Ptcg, tables: Tables, card: int, slot: int, area: int) -> int:
     held, pokemon = state.cards[card], state.slots[slot]
     held.id, held.area, held.holder = tables.facts[held.id].in_play, area, slot
     held.marks &= Mark.WAS_FELLED
-    pokemon.card = card
+    pokemon.card, pokemon.precedence, pokemon.regained_first = card, Precedence.USUAL, 0
     pokemon.own_passives |= tables.facts[held.id].own_passives
     state.players[seat_of(slot)].spent &= ~bit_of(card)
     state.stale |= 1 << slot
@@ -113,6 +114,8 @@ def put_in_play(state: Ptcg, tables: Tables, card: int, area: int, audience: int
     pokemon.attached, pokemon.arrived = NONE, max(1, state.turn)
     pokemon.damage = pokemon.promoted = pokemon.healed = pokemon.hit = pokemon.more_prizes = pokemon.fate = 0
     pokemon.own_passives = pokemon.supply = 0
+    pokemon.entered = state.entries
+    state.entries += 1
     pokemon.max_hp = _crown(state, tables, card, slot, area)
     if area == Area.BENCH:
         player.benched += 1

@@ -9,9 +9,10 @@ from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.games.ptcg.ailments import blocked_ailments
 from valuebench.games.ptcg.board import note_energy, recover
 from valuebench.games.ptcg.energy import with_units
+from valuebench.games.ptcg.muting import mute, restore_first_regained
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.passives import passives_on, passives_on_player
-from valuebench.games.ptcg.state import STALE_BOARD, Ptcg
+from valuebench.games.ptcg.state import STALE_BOARD, Precedence, Ptcg, Regained
 from valuebench.games.ptcg.tables import Tables, facts_of, is_of_kind
 from valuebench.games.ptcg.terms import EVERYONE, LINE, NONE, SEATS, USUAL_BENCH, Area
 from valuebench.games.ptcg.zones import move
@@ -59,6 +60,19 @@ def _gather_wide_passives(state: Ptcg, tables: Tables) -> None:
 
 
 @compiled
+def _max_hp(state: Ptcg, tables: Tables, slot: int) -> int:
+    """Its HP in full. An Ability that was muted adds its type too late to count here."""
+    pokemon = state.slots[slot]
+    held = state.cards[pokemon.card]
+    form, facts = held.id, tables.facts[held.id]
+    if pokemon.precedence != Precedence.USUAL and facts.types != tables.facts[facts.muted].types:
+        held.id = facts.muted
+    extra = passives_on(state, tables, Aspect.MAX_HP, slot, NONE, 0)
+    held.id = form
+    return facts.hp + extra
+
+
+@compiled
 def _derive(state: Ptcg, tables: Tables, slot: int) -> None:
     pokemon = state.slots[slot]
     supply, card, misfit = 0, pokemon.attached, NONE
@@ -79,32 +93,15 @@ def _derive(state: Ptcg, tables: Tables, slot: int) -> None:
     pokemon.tools_muted = (
         pokemon.tools > 0 and passives_on(state, tables, Aspect.TOOLS_MUTED, slot, NONE, 0) > 0
     )
-    printed = facts_of(state, tables, pokemon.card).hp
-    pokemon.max_hp = printed + passives_on(state, tables, Aspect.MAX_HP, slot, NONE, 0)
+    pokemon.max_hp = _max_hp(state, tables, slot)
     if pokemon.damage >= pokemon.max_hp or pokemon.tools > 1:
         state.unsettled = 1
 
 
 @compiled
-def _mute(state: Ptcg, tables: Tables) -> None:
-    """Twice over, since an Ability that mutes others may itself be muted.
-
-    While one that blocks Abilities is muted, the official engine applies no other continuous effect.
-    """
-    state.passives_lapse = 0
-    for turn in range(2 * SEATS * LINE):
-        slot = turn % (SEATS * LINE)
-        if state.slots[slot].card != NONE:
-            held = state.cards[state.slots[slot].card]
-            facts = tables.facts[held.id]
-            is_muted = passives_on(state, tables, Aspect.ABILITIES_MUTED, slot, NONE, 0) > 0
-            held.id = facts.muted if is_muted else facts.in_play
-            if is_muted and (state.slots[slot].own_passives >> Aspect.BLOCKS_ABILITIES) & 1:
-                state.passives_lapse = 1
-
-
-@compiled
 def refresh(state: Ptcg, tables: Tables) -> None:
+    if state.regained == Regained.JUST_NOW:
+        restore_first_regained(state)
     stale, state.stale = state.stale, 0
     board_changed, before = stale >= STALE_BOARD, state.wide_passives
     bits = stale & (STALE_BOARD - 1)
@@ -115,7 +112,7 @@ def refresh(state: Ptcg, tables: Tables) -> None:
         _gather_wide_passives(state, tables)
     either = before | state.wide_passives
     if (either >> Aspect.ABILITIES_MUTED) & 1:
-        _mute(state, tables)
+        mute(state, tables)
         board_changed = True
     bits = STALE_BOARD - 1 if board_changed and either & _CACHED else stale & (STALE_BOARD - 1)
     while bits:

@@ -91,10 +91,10 @@ def _flip(state: Ptcg, tables: Tables, op: Op, coins: int) -> None:
         effect.heads += is_heads
         left -= 1 - is_heads if op.flags_set & Flag.UNTIL_TAILS else 1
     if coins > 0 and state.phase <= Phase.END_TURN and not op.flags_set & Flag.THEIRS:
-        offer_new_flips(state, tables)
+        has_tool = offer_new_flips(state, tables)
         if state.prompt.is_open:
             state.prompt.effect_card = state.prompt.context_card
-        if state.prompt.is_open and effect.origin != Origin.ATTACK:  # Until another card's effect begins.
+        if has_tool and effect.origin != Origin.ATTACK:  # Until another card's effect begins.
             state.prompt.left_over = effect.source + 1
 
 
@@ -189,7 +189,7 @@ def run_op(state: Ptcg, tables: Tables) -> None:
     effect.pc += 1
     code = op.code
     if code == Code.END:
-        effect.pc = 0
+        effect.pc, state.prompt.left_over = 0, max(0, state.prompt.left_over)
         return
     if code == Code.JUMP:
         goes_on = holds(state, tables, op.check, effect.seat, effect.source)

@@ -43,7 +43,7 @@ def _play_stadium(state: Ptcg, tables: Tables, card: int) -> None:
     if state.stadium != NONE:
         move(state, tables, state.stadium, Area.DISCARD, EVERYONE)
     take_out(state, card, Area.STADIUM)
-    state.stadium, state.stadium_used = card, 0
+    state.stadium, state.stadium_used, state.cards[card].since = card, 0, state.entries
     state.done |= Once.STADIUM
     state.stale |= STALE_BOARD
 
@@ -115,7 +115,9 @@ def carry_out_attack(state: Ptcg, tables: Tables, is_first: bool) -> None:
         state.phase, state.attack, state.attacker = Phase.END_TURN, 0, NONE
         wound(state, tables, slot, CONFUSION_DAMAGE, False)
     else:
-        begin(state, tables.attacks[attack].script, Origin.ATTACK, state.mover, state.attacker)
+        row = tables.attacks[attack]
+        script = row.bare_script if state.prompt.left_over else row.script
+        begin(state, script, Origin.ATTACK, state.mover, state.attacker)
         state.effect.attack, state.effect.cost = attack, lacking(state, tables, slot, state.attack, 0)
 
 

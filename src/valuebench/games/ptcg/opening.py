@@ -139,6 +139,7 @@ def _reveal(state: Ptcg, tables: Tables) -> None:
     for other in range(SEATS):
         seat = state.first ^ other
         player, benched = state.players[seat], state.effect.lists[seat]
+        state.slots[player.line[0]].entered = other  # Whoever chose first, after a mulligan.
         for index in range(benched.count):
             _put_face_down(state, tables, seat, benched.cards[index], Area.BENCH)
         for place in range(player.benched + 1):

@@ -33,7 +33,7 @@ def _drop_muted_triggers(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def _put_damage_first(state: Ptcg, tables: Tables) -> int:
-    """Those of damage are ordered apart, and wait for the first of the others. Returns their number."""
+    """Moves the unordered triggers of damage under the other unordered ones, and returns their number."""
     first, count = state.ordered_triggers, 0
     for index in range(first, state.trigger_count):
         if tables.passives[state.triggers[index].passive].aspect == Aspect.ON_DAMAGED:
@@ -55,12 +55,16 @@ def put_damage_next(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def ask_for_order(state: Ptcg, tables: Tables) -> bool:
-    """Says whether there was any to ask for."""
+    """Asks for the order of the new triggers if there are several, and says whether it did.
+
+    Those of damage are ordered apart, once the first of the others has run.
+    """
     _drop_muted_triggers(state, tables)
-    of_damage, waiting = _put_damage_first(state, tables), state.trigger_count - state.ordered_triggers
-    if of_damage == 1 and waiting > 1:
-        state.ordered_triggers += 1
-    waiting = of_damage if of_damage > 1 else state.trigger_count - state.ordered_triggers
+    of_damage = _put_damage_first(state, tables)
+    if of_damage < state.trigger_count - state.ordered_triggers:
+        state.ordered_triggers += of_damage
+        state.held_triggers += of_damage
+    waiting = state.trigger_count - state.ordered_triggers
     if waiting <= 1:
         return False
     state.prompt.options.count = 0

@@ -1,7 +1,5 @@
 """Continuous effects and triggers: those of the cards in play, and those that linger."""
 
-from typing import Final
-
 from valuebench.engine.jit import compiled, wide
 from valuebench.games.ptcg.opcodes import Aspect
 from valuebench.games.ptcg.queries import covers, evaluate, holds
@@ -12,15 +10,25 @@ from valuebench.games.ptcg.state import (
     Lingering,
     Mark,
     Origin,
+    Precedence,
     Ptcg,
+    comes_before,
     owner_of,
     seat_of,
 )
-from valuebench.games.ptcg.tables import ANY_KIND, ITSELF, MAX_OPS, Ran, Tables, Trait, facts_of, is_of_kind
+from valuebench.games.ptcg.tables import (
+    ANY_KIND,
+    ITSELF,
+    MAX_OPS,
+    Passive,
+    Ran,
+    Tables,
+    Trait,
+    facts_of,
+    is_of_kind,
+)
 from valuebench.games.ptcg.terms import NONE, SEATS, Area, Fault
 from valuebench.games.ptcg.triggers import queue_trigger, sort_triggers
-
-_NEVER_LAPSE: Final = 1 << Aspect.ABILITIES_MUTED | 1 << Aspect.BLOCKS_ABILITIES | 1 << Aspect.ENDURES
 
 Case = tuple[int, int, int, int, int]  # The aspect, whose, the slot, the other card, the attack.
 
@@ -31,13 +39,30 @@ def is_muted(state: Ptcg, tables: Tables, card: int) -> bool:
 
 
 @compiled
-def _is_lost(state: Ptcg, tables: Tables, origin: int, aspect: int, source: int, slot: int) -> bool:
+def _has_lapsed(state: Ptcg, passive: Passive, source: int) -> bool:
+    """Whether the official engine applies a continuous effect only after the one that makes effects lapse.
+
+    Those that mute come before most others, in the order in which their cards came into play.
+    """
+    is_ability = passive.origin == Origin.ABILITY
+    if passive.aspect == Aspect.ABILITIES_MUTED and not passive.is_late:
+        cause, held = state.passives_lapse - 1, state.cards[source]
+        if is_ability:
+            return comes_before(state, cause, held.holder)
+        return state.slots[cause].precedence == Precedence.USUAL and state.slots[cause].entered < held.since
+    if passive.aspect in (Aspect.ENERGY_UNITS, Aspect.ANY_ENERGY_TYPE):
+        return is_ability
+    return passive.aspect not in (Aspect.BLOCKS_ABILITIES, Aspect.ENDURES)
+
+
+@compiled
+def _is_lost(state: Ptcg, tables: Tables, passive: Passive, source: int, slot: int) -> bool:
     """Whether a continuous effect is muted, or kept off that Pokémon as an Ability's or a Tool's can be."""
+    origin, aspect = passive.origin, passive.aspect
     if origin == Origin.ABILITY and aspect != Aspect.BLOCKS_ABILITIES and is_muted(state, tables, source):
         return True
-    if state.passives_lapse and not (_NEVER_LAPSE >> aspect) & 1:
-        if aspect not in (Aspect.ENERGY_UNITS, Aspect.ANY_ENERGY_TYPE) or origin == Origin.ABILITY:
-            return True
+    if state.passives_lapse and _has_lapsed(state, passive, source):
+        return True
     if (
         slot == NONE
         or seat_of(slot) == owner_of(source)
@@ -68,7 +93,7 @@ def _applies(
     if (
         passive.origin >= Origin.ABILITY
         and not passive.script
-        and _is_lost(state, tables, passive.origin, aspect, source, slot)
+        and _is_lost(state, tables, passive, source, slot)
     ):
         return False
     if not covers(state, tables, passive.whom, seat, holder, whose, slot):

@@ -38,7 +38,7 @@ def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> 
         prompt.shows_deck = 1
         note_search(state, seat)
     prompt.keeps_deck = 0
-    prompt.context_card, prompt.effect_card = NONE, prompt.left_over - 1
+    prompt.context_card, prompt.effect_card = NONE, abs(prompt.left_over) - 1
     state.seat = prompt.asked = seat
     state.prompts_this_turn += 1
 

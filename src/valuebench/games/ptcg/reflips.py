@@ -16,17 +16,16 @@ from valuebench.games.ptcg.terms import NONE, Context
 
 
 @compiled
-def offer_new_flips(state: Ptcg, tables: Tables) -> None:
-    """If a Tool allows it."""
-    slot = (
-        NONE if state.attacker == NONE or state.done & Once.FLIP_ANEW else state.cards[state.attacker].holder
-    )
+def offer_new_flips(state: Ptcg, tables: Tables) -> bool:
+    """Asks once a turn, if the attacker has a Tool that allows it. Says whether it has such a Tool."""
+    slot = NONE if state.attacker == NONE else state.cards[state.attacker].holder
     tool = NONE if slot == NONE else state.slots[slot].attached
     while tool != NONE and not passives_on(state, tables, Aspect.FLIPS_ANEW, slot, tool, 0):
         tool = state.cards[tool].next
-    if tool != NONE:
+    if tool != NONE and not state.done & Once.FLIP_ANEW:
         ask_yes_or_no(state, state.mover, Context.ACTIVATE)
         state.prompt.context_card, state.prompt.effect_card = tool, NONE
+    return tool != NONE
 
 
 @compiled

@@ -21,14 +21,17 @@ def next_trigger(state: Ptcg, tables: Tables) -> None:
     if ask_for_order(state, tables) or state.trigger_count == 0:
         return
     state.trigger_count -= 1
-    state.ordered_triggers = state.trigger_count
+    state.ordered_triggers, state.held_triggers = state.trigger_count - state.held_triggers, 0
     trigger = state.triggers[state.trigger_count]
     put_damage_next(state, tables)
     passive = tables.passives[trigger.passive]
     is_in_play = trigger.source in (NONE, wide(state.stadium)) or state.cards[trigger.source].holder != NONE
     if is_in_play or passive.origin == Origin.RULE or passive.aspect in (Aspect.ON_SPENT, Aspect.ON_MILLED):
+        left_over = wide(state.prompt.left_over)
+        if left_over and passive.aspect != Aspect.AFTER_TURN:  # That is a rule to the official engine.
+            left_over = -(trigger.source + 1)
         begin(state, passive.script, passive.origin, trigger.seat, trigger.source)
-        state.effect.each = trigger.subject
+        state.effect.each, state.prompt.left_over = trigger.subject, left_over
 
 
 @compiled

@@ -34,7 +34,7 @@ class Mark(IntEnum):
 
 class Card(Record):
     id: I16  # Its row of facts. That is its ID, unless it is in play in another form.
-    since: I16  # While attached: how many attachments came before it in the game.
+    since: I16  # How many attachments came before it in the game; for the Stadium, how many Pokémon.
     area: I8
     holder: I8  # The slot of the Pokémon that it is, or is attached to; else NONE.
     next: I8  # The next card attached there.
@@ -48,6 +48,15 @@ class Fate(IntEnum):
     STANDING = 0
     DOOMED = auto()  # By an effect, whatever its HP.
     FALLING = auto()  # Its Knock Out's triggers have been set off.
+
+
+@constants
+class Precedence(IntEnum):
+    """Where the official engine puts a continuous Ability among others of its sort, first to last."""
+
+    USUAL = 0
+    REGAINED = auto()
+    MUTED = auto()
 
 
 class Pokemon(Record):
@@ -67,6 +76,9 @@ class Pokemon(Record):
     attached: I8  # The first of its Energy, Tools and earlier stages, which are linked in order of arrival.
     tools: I8
     tools_muted: I8
+    entered: I16  # How many Pokémon were put into play before it in the game.
+    precedence: I8  # A `Precedence`.
+    regained_first: I8  # Its Ability was the game's first to come back.
 
 
 class Belief(Record):
@@ -189,7 +201,9 @@ class Prompt(Record):
     keeps_deck: I8
     context_card: I8
     effect_card: I8
-    left_over: I8  # One more than the card that prompts go on naming as their effect, or 0.
+    # One more than the card that prompts go on naming as their effect, or 0. It is negated if they do so only
+    # until the running script ends.
+    left_over: I8
 
 
 @constants
@@ -208,6 +222,15 @@ class Phase(IntEnum):
     END_TURN = auto()
     AFTER_TURN = auto()
     CHECKUP = auto()
+
+
+@constants
+class Regained(IntEnum):
+    """When a muted Pokémon first had a continuous Ability back, in this game."""
+
+    NEVER = 0
+    JUST_NOW = auto()  # At the last refresh.
+    EARLIER = auto()
 
 
 class Ptcg(State):
@@ -246,8 +269,11 @@ class Ptcg(State):
     has_knocked_out: I8  # Since the board last settled.
     are_falling: I8
     first_to_trim: I8
-    passives_lapse: I8  # See `derived._mute`.
+    passives_lapse: I8  # One more than the slot of the Pokémon that makes them, or 0. See `muting.mute`.
     result: I8  # NONE, the winning seat, or DRAWN_GAME.
+    entries: I16  # Of Pokémon into play.
+    regained: I8  # A `Regained`.
+    held_triggers: I8  # So many triggers of damage get their order only after the next trigger.
 
 
 STALE_BOARD: Final = 1 << SEATS * LINE
@@ -267,6 +293,15 @@ def bit_of(card: int) -> int:
 @compiled
 def seat_of(slot: int) -> int:
     return 1 if slot >= LINE else 0
+
+
+@compiled
+def comes_before(state: Ptcg, slot: int, other: int) -> bool:
+    """Whether the official engine applies one Pokémon's continuous Ability before another's of its sort."""
+    mine, theirs = state.slots[slot], state.slots[other]
+    if mine.precedence != theirs.precedence:
+        return mine.precedence < theirs.precedence
+    return mine.entered < theirs.entered
 
 
 @compiled

@@ -84,7 +84,9 @@ class Passive(Record):
     aspect: I8
     origin: I8
     foes_only: I8  # The other card must be the opponent's.
-    is_late: I8  # Such a trigger is listed last, and then the player whose turn it is orders them.
+    # Such a trigger is listed last, and then the player whose turn it is orders them. Such an effect that
+    # mutes is applied after the others that do.
+    is_late: I8
     outlasts_switch: I8  # It still clings to a Pokémon that has gone to the Bench.
     once: I8  # It marks its card as used.
 
@@ -143,6 +145,7 @@ class Attack(Record):
     script: I16
     needs: I16
     copies: I16  # A query for the Pokémon whose attacks stand in its place, or 0.
+    bare_script: I16  # What it does if it loses its text. See `cards/bare_attacks.py`.
 
 
 class Entry(Record):

@@ -12,6 +12,7 @@ import numpy as np
 
 from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg.cards import expressions as e
+from valuebench.games.ptcg.cards.bare_attacks import bare_attack
 from valuebench.games.ptcg.cards.definitions import AttackScript, Script
 from valuebench.games.ptcg.cards.facts import in_form, printed_facts, species_numbers
 from valuebench.games.ptcg.cards.forecast import Forecast, forecast
@@ -177,6 +178,14 @@ class _Assembler:
         self.pieces.append(Piece(card, name, range(first, len(self.rows["ops"]))))
         return first
 
+    def bare_script(self, effect: Effect) -> int:
+        """Assembles a script that many attacks share. It is no card's, so coverage does not count it."""
+        key = ("bare script", effect)
+        if key not in self.known:
+            self.known[key] = self.script(effect, 0, "")
+            self.pieces.pop()
+        return self.known[key]
+
     def outlook(self, forecasts: list[Forecast]) -> int:
         first = len(self.rows["prospects"])
         for each in forecasts:
@@ -203,6 +212,7 @@ class _Assembler:
         return {
             "cost": cost,
             "script": script,
+            "bare_script": self.bare_script(bare_attack(printed, effect)),
             "needs": self.check(effect.needs),
             "copies": self.query(written.copies),
         }

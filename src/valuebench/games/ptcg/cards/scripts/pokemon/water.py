@@ -163,6 +163,10 @@ from valuebench.games.ptcg.cards.language.pokemon import (
 from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
 from valuebench.games.ptcg.terms import Ailment, Area, Context, Energy
 
+DAMP = standing(
+    "Damp", Passive(Aspect.ABILITIES_MUTED, both(IN_PLAY).of(with_ids(132, 133, 211)), is_late=True)
+)
+
 CARDS = (
     pokemon(32, "Glaceon", attack("Permeating Chill", at_end_of_their_turn(place_counters(9, EACH)))),
     pokemon(33, "Froakie", attack("Flock", search_to_bench(named("Froakie"), 2))),
@@ -533,15 +537,11 @@ CARDS = (
     ),
     pokemon(804, "Piplup", attack("Call for Support", search(SUPPORTER))),
     pokemon(805, "Prinplup", attack("Targeted Dive", snipe(70, their(BENCH)))),
-    pokemon(
-        858,
-        "Psyduck",
-        standing("Damp", Passive(Aspect.ABILITIES_MUTED, both(IN_PLAY).of(with_ids(132, 133, 211)))),
-    ),
+    pokemon(858, "Psyduck", DAMP),
     pokemon(
         859,
         "Golduck",
-        standing("Damp", Passive(Aspect.ABILITIES_MUTED, both(IN_PLAY).of(with_ids(132, 133, 211)))),
+        DAMP,
         attack("Hydro Pump", more(20 * units(THIS.energy(provides=Energy.WATER)))),
     ),
     pokemon(
