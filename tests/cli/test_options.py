@@ -92,6 +92,7 @@ def test_the_recorded_settings_are_plain_json():
 def test_every_option_is_described_in_python_too(config):
     text = " ".join(getattr(valuebench, config.command.replace("-", "_")).__doc__.split())
     for name in config.declared():
+        assert config.help(name).count("The default is") <= 1
         assert f"{name}: {config.help(name)}" in text
 
 

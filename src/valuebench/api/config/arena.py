@@ -19,18 +19,14 @@ from valuebench.api.config.shared import (
 from valuebench.errors import ValuebenchError
 
 MAX_GAUNTLET_GAMES = 10_000_000  # Over all pairs.
-_AGENTS = "rules, random, plain, a search such as puct:sims=48, file.py:name, or a Kaggle agent's folder"
 
 
 @dataclass(kw_only=True)
 class ArenaOptions(RunOptions):
-    engine: Annotated[
-        str,
-        Option("Chooses the engine that plays ptcg. Only ours takes a seed.", choices=("ours", "official")),
-    ] = "ours"
-    bank: Annotated[
-        float, Option("Sets a Kaggle agent's time for a whole game, in seconds.", metavar="SECONDS")
-    ] = 600
+    engine: Annotated[str, Option(choices=("ours", "official"))] = "ours"
+    """Chooses the engine that plays ptcg. Only ours takes a seed."""
+    bank: Annotated[float, Option(metavar="SECONDS")] = 600
+    """Sets a Kaggle agent's time for a whole game, in seconds."""
 
 
 @dataclass
@@ -41,29 +37,21 @@ class MatchConfig(ArenaOptions):
     recorded = ("sequential", "replays", "seed")
 
     game: AnyGame
-    a: Annotated[Any, Option(f"The agent that is scored is {_AGENTS}.")]
-    b: Annotated[Any, Option("This agent sits in every other seat.")]
+    a: Any
+    """The agent that is scored is rules, random, plain, a search such as puct:sims=48, file.py:name, or a
+    Kaggle agent's folder."""
+    b: Any
+    """This agent sits in every other seat."""
     _: KW_ONLY
-    games: Annotated[
-        int | None,
-        Option(
-            "Sets how many games are played.",
-            (1, MAX_GAMES),
-            default="1000, or at most 20000 with --sequential",
-        ),
-    ] = None
+    games: Annotated[int | None, Option(limits=(1, MAX_GAMES))] = None
+    """Sets how many games are played. The default is 1000, or at most 20000 with --sequential."""
     decks: Decks = ()
-    sequential: Annotated[bool, Option("Stops as soon as the two agents can be told apart.")] = False
-    edge: Annotated[
-        float | None,
-        Option("Also reports how many games it takes to detect an edge of this size, such as 0.02."),
-    ] = None
-    replays: Annotated[
-        int,
-        Option(
-            "Also measures A's gain, by this many replays of each move that B would not make.", (0, 100_000)
-        ),
-    ] = 0
+    sequential: bool = False
+    """Stops as soon as the two agents can be told apart."""
+    edge: float | None = None
+    """Also reports how many games it takes to detect an edge of this size, such as 0.02."""
+    replays: Annotated[int, Option(limits=(0, 100_000))] = 0
+    """Also measures A's gain, by this many replays of each move that B would not make."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -81,21 +69,15 @@ class GauntletConfig(ArenaOptions, ClusterOptions):
     recorded = ("games", "seed")
 
     game: AnyGame
-    entries: Annotated[
-        Sequence[Any], Option(f"Each agent is {_AGENTS}.", metavar="AGENT[@DECK]...", repeated=True)
-    ]
+    entries: Annotated[Sequence[Any], Option(metavar="AGENT[@DECK]...", repeated=True)]
+    """Each agent is rules, random, plain, a search such as puct:sims=48, file.py:name, or a Kaggle agent's
+    folder."""
     _: KW_ONLY
-    games: Annotated[int, Option("Sets how many games each pair plays.", (1, MAX_GAUNTLET_GAMES))] = 200
-    decks: Annotated[
-        Any,
-        Option(
-            "Enters each agent that names no deck once with each of these. Without any, such an agent takes "
-            "the decks that we ship in turn.",
-            flag="--deck",
-            metavar="DECK",
-            repeated=True,
-        ),
-    ] = ()
+    games: Annotated[int, Option(limits=(1, MAX_GAUNTLET_GAMES))] = 200
+    """Sets how many games each pair plays."""
+    decks: Annotated[Any, Option(flag="--deck", metavar="DECK", repeated=True)] = ()
+    """Enters each agent that names no deck once with each of these. Without any, such an agent takes the
+    decks that we ship in turn."""
 
 
 @dataclass
@@ -106,13 +88,9 @@ class NashConfig(DecimalOptions, OutputOptions):
     recorded = ("decimal",)
     ignored = COMMON
 
-    results: Annotated[
-        str | Path,
-        Option(
-            "The table has the columns a, b and score, which is a's from 0 to 1. A row is one game or, "
-            "with a column games, the mean of so many."
-        ),
-    ]
+    results: str | Path
+    """The table has the columns a, b and score, which is a's from 0 to 1. A row is one game or, with a column
+    games, the mean of so many."""
 
 
 @dataclass
@@ -123,14 +101,8 @@ class LadderConfig(DecimalOptions, OutputOptions):
     recorded = ("decimal",)
     ignored = COMMON
 
-    ratings: Annotated[
-        str | Path,
-        Option("The table has a row for each submission, with agent, rating and any offline metrics."),
-    ]
+    ratings: str | Path
+    """The table has a row for each submission, with agent, rating and any offline metrics."""
     _: KW_ONLY
-    history: Annotated[
-        str | Path | None,
-        Option(
-            "Adds a table of ratings over time, with submission, rating, and step or time.", metavar="TABLE"
-        ),
-    ] = None
+    history: Annotated[str | Path | None, Option(metavar="TABLE")] = None
+    """Adds a table of ratings over time, with submission, rating, and step or time."""

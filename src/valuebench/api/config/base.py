@@ -1,13 +1,16 @@
 """How an option is declared and validated, and how a config class becomes a function's signature."""
 
+import ast
 import inspect
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from functools import cache, wraps
+from itertools import pairwise
 from numbers import Real
 from textwrap import TextWrapper
-from typing import Any, ClassVar, NamedTuple, ParamSpec, TypeVar, cast, get_args
+from typing import Annotated, Any, ClassVar, NamedTuple, ParamSpec, TypeVar, cast, get_args, get_origin
 
 from valuebench.api.options import one_of, whole_number
 from valuebench.errors import ValuebenchError
@@ -15,12 +18,12 @@ from valuebench.errors import ValuebenchError
 
 @dataclass(frozen=True)
 class Option:
-    """What a config's field says about itself, as in `games: Annotated[int, Option(...)] = 200`."""
+    """What a config's field declares beyond its type and default, as in `Annotated[int, Option(...)]`."""
 
-    help: str
+    help: str = ""  # A field's help is the docstring below it. Only a type alias gives it here.
     limits: tuple[Any, Any] | None = None  # The least and the greatest value of a number.
     choices: tuple[str, ...] = ()
-    default: str | None = None  # Describes a default that the field's own value does not show.
+    default: str | None = None  # What the help names as the default, where the field's own is None.
     flag: str | None = None  # Without one, a positional field is an argument, and any other is `--its-name`.
     metavar: str | None = None
     repeated: bool = False
@@ -55,6 +58,19 @@ class Declared(NamedTuple):
         return value
 
 
+@cache
+def _field_docstrings(module: str) -> dict[tuple[str, str], str]:
+    """Return the docstring below each field, by class and field. Python keeps them only in the source."""
+    tree = ast.parse(inspect.getsource(sys.modules[module]))
+    return {
+        (owner.name, ast.unparse(field.target)): " ".join(ast.literal_eval(below.value).split())
+        for owner in tree.body
+        if isinstance(owner, ast.ClassDef)
+        for field, below in pairwise(owner.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr)
+    }
+
+
 @dataclass
 class Config:
     """The base of every command's options. A subclass's docstring is the command's help."""
@@ -75,10 +91,12 @@ class Config:
     def declared(cls) -> dict[str, Declared]:
         """Return the fields in the order shown: positional ones, the class's own, and each base's in turn."""
         parameters, found = inspect.signature(cls).parameters, {}
-        for name in (name for base in cls.__mro__ for name in inspect.get_annotations(base)):
-            if name in parameters:
-                annotation, option = get_args(parameters[name].annotation)
-                found[name] = Declared(parameters[name].replace(annotation=annotation), option)
+        for base, name in [(each, name) for each in cls.__mro__ for name in inspect.get_annotations(each)]:
+            if name in parameters and name not in found:
+                hint = parameters[name].annotation
+                hint, option = get_args(hint) if get_origin(hint) is Annotated else (hint, Option())
+                text = option.help or _field_docstrings(base.__module__)[base.__name__, name]
+                found[name] = Declared(parameters[name].replace(annotation=hint), replace(option, help=text))
         return dict(sorted(found.items(), key=lambda item: item[1].parameter.kind))
 
     @classmethod

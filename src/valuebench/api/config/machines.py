@@ -17,20 +17,15 @@ class ClusterConfig(Config):
 
     command = "cluster"
 
-    join: Annotated[
-        str | None,
-        Option("Joins the head at this address. Without it, this node is the head.", metavar="ADDRESS"),
-    ] = None
-    host: Annotated[
-        str | None, Option("Sets the address on which the head listens.", default=HEAD_HOST, metavar="IP")
-    ] = None
-    port: Annotated[
-        int | None, Option("Sets the port on which the head listens.", (1, 2**16 - 1), default=str(HEAD_PORT))
-    ] = None
+    join: Annotated[str | None, Option(metavar="ADDRESS")] = None
+    """Joins the head at this address. Without it, this node is the head."""
+    host: Annotated[str | None, Option(default=HEAD_HOST, metavar="IP")] = None
+    """Sets the address on which the head listens."""
+    port: Annotated[int | None, Option(limits=(1, 2**16 - 1), default=str(HEAD_PORT))] = None
+    """Sets the port on which the head listens."""
     workers: Workers = None
-    gpus: Annotated[
-        int | None, Option("Sets how many GPUs this node offers.", (0, 1024), default="all of them")
-    ] = None
+    gpus: Annotated[int | None, Option(limits=(0, 1024))] = None
+    """Sets how many GPUs this node offers. The default is all of them."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,15 +39,8 @@ class BenchConfig(ProgressOptions):
 
     command = "bench"
 
-    parts: Annotated[
-        Sequence[str],
-        Option(
-            "The parts are speed, cores, adapter, start, protocol, memory, ptcg, streams and selfplay, "
-            "and for a GPU, cuda and tunings.",
-            default="every part that needs no GPU",
-            metavar="[PART]...",
-            repeated=True,
-        ),
-    ] = ()
+    parts: Annotated[Sequence[str], Option(metavar="[PART]...", repeated=True)] = ()
+    """The parts are speed, cores, adapter, start, protocol, memory, ptcg, streams and selfplay, and for a
+    GPU, cuda and tunings. The default is every part that needs no GPU."""
     _: KW_ONLY
     decks: Decks = ()

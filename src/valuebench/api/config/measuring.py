@@ -24,13 +24,15 @@ _MAX_REPLAYS = 10_000
 _Outcomes = Literal["auto", "sign", "none"]
 _Games = Annotated[
     int | None,
-    Option("Sets how many games are played.", (2, MAX_GAMES), default="4000, or fewer of a slow game"),
+    Option(
+        help="Sets how many games are played.", limits=(2, MAX_GAMES), default="4000, or fewer of a slow game"
+    ),
 ]
 _Replays = Annotated[
     int | None,
     Option(
-        "Sets how many times each snapshot is played out with its hidden cards kept.",
-        (2, _MAX_REPLAYS),
+        help="Sets how many times each snapshot is played out with its hidden cards kept.",
+        limits=(2, _MAX_REPLAYS),
         default="16, or 8 for a slow game",
     ),
 ]
@@ -38,31 +40,21 @@ _Replays = Annotated[
 
 @dataclass(kw_only=True)
 class InformationOptions(Config):
-    perfect_information: Annotated[bool, Option("Declares that the game hides nothing from its players.")] = (
-        False
-    )
+    perfect_information: bool = False
+    """Declares that the game hides nothing from its players."""
 
 
 @dataclass(kw_only=True)
 class PlayOptions(InformationOptions):
-    policy: Annotated[
-        Any,
-        Option(
-            "Chooses the agent in every seat: rules, random, a search such as puct:sims=48, or file.py:name.",
-            default="rules if the game has it, and otherwise random",
-            metavar="AGENT",
-        ),
-    ] = None
+    policy: Annotated[Any, Option(metavar="AGENT")] = None
+    """Chooses the agent in every seat: rules, random, a search such as puct:sims=48, or file.py:name. The
+    default is rules if the game has it, and otherwise random."""
     decks: Decks = ()
-    seat: Annotated[int, Option("Chooses the seat whose return is measured.")] = 0
-    future_chance: Annotated[
-        bool,
-        Option(
-            "Declares (with future_chance=False in Python) that no state has settled a later draw, as a "
-            "deck that was shuffled at the start has.",
-            flag="--no-future-chance",
-        ),
-    ] = True
+    seat: int = 0
+    """Chooses the seat whose return is measured."""
+    future_chance: Annotated[bool, Option(flag="--no-future-chance")] = True
+    """Declares (with future_chance=False in Python) that no state has settled a later draw, as a deck that
+    was shuffled at the start has."""
 
     @property
     def declared_traits(self) -> dict[str, Any]:
@@ -76,69 +68,29 @@ class PlayOptions(InformationOptions):
 class ReplayOptions(Config):
     games: _Games = None
     replays: _Replays = None
-    snapshots: Annotated[
-        int | None,
-        Option("Sets how many positions are taken from each game.", (1, MAX_SNAPSHOTS), default="3"),
-    ] = None
-    player_replays: Annotated[
-        int | None,
-        Option(
-            "Sets how many times each snapshot is played out with its hidden cards dealt anew. 0 skips that.",
-            (0, _MAX_REPLAYS),
-            default="3 times --replays, up to 64",
-        ),
-    ] = None
-    precision: Annotated[
-        float | None,
-        Option(
-            "Asks for this half-width of the ceiling's 95% interval, such as 0.005. "
-            "A pilot then sizes the run.",
-        ),
-    ] = None
-    positions: Annotated[
-        str,
-        Option(
-            "Selects which of the seat's decisions are measured, such as discard:1-3.", metavar="KIND[:RANGE]"
-        ),
-    ] = "all"
-    turns: Annotated[
-        str | None, Option("Takes positions only from these turns, such as 4-8 or 9-.", metavar="RANGE")
-    ] = None
-    episodes: Annotated[
-        str | Path | None,
-        Option(
-            "Takes the positions of ptcg from this folder of Kaggle episodes, and plays no new games.",
-            metavar="DIR",
-        ),
-    ] = None
-    discount: Annotated[
-        float, Option("Discounts rewards by this factor at each of the seat's decisions.")
-    ] = 1.0
-    truncation: Annotated[
-        str,
-        Option(
-            "Says what an environment's time limit means. "
-            "With auto, replays run past it if there is a discount. "
-            "With end, it ends the game.",
-            choices=("auto", "end"),
-        ),
-    ] = "auto"
-    gain: Annotated[
-        str,
-        Option(
-            "Chooses how the oracle gain is found: auto computes it exactly where it can, and bracket "
-            "bounds it.",
-            choices=("auto", "bracket"),
-        ),
-    ] = "auto"
-    metropolis_steps: Annotated[
-        int,
-        Option(
-            "Sets the length of the Metropolis chain that bounds the oracle gain from below. "
-            "It must be even, and 0 skips that bound.",
-            (0, 100_000),
-        ),
-    ] = 128
+    snapshots: Annotated[int | None, Option(limits=(1, MAX_SNAPSHOTS))] = None
+    """Sets how many positions are taken from each game. The default is 3."""
+    player_replays: Annotated[int | None, Option(limits=(0, _MAX_REPLAYS))] = None
+    """Sets how many times each snapshot is played out with its hidden cards dealt anew. 0 skips that. The
+    default is 3 times --replays, up to 64."""
+    precision: float | None = None
+    """Asks for this half-width of the ceiling's 95% interval, such as 0.005. A pilot then sizes the run."""
+    positions: Annotated[str, Option(metavar="KIND[:RANGE]")] = "all"
+    """Selects which of the seat's decisions are measured, such as discard:1-3."""
+    turns: Annotated[str | None, Option(metavar="RANGE")] = None
+    """Takes positions only from these turns, such as 4-8 or 9-."""
+    episodes: Annotated[str | Path | None, Option(metavar="DIR")] = None
+    """Takes the positions of ptcg from this folder of Kaggle episodes, and plays no new games."""
+    discount: float = 1.0
+    """Discounts rewards by this factor at each of the seat's decisions."""
+    truncation: Annotated[str, Option(choices=("auto", "end"))] = "auto"
+    """Says what an environment's time limit means. With auto, replays run past it if there is a discount.
+    With end, it ends the game."""
+    gain: Annotated[str, Option(choices=("auto", "bracket"))] = "auto"
+    """Chooses how the oracle gain is found: auto computes it exactly where it can, and bracket bounds it."""
+    metropolis_steps: Annotated[int, Option(limits=(0, 100_000))] = 128
+    """Sets the length of the Metropolis chain that bounds the oracle gain from below. It must be even, and 0
+    skips that bound."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -162,22 +114,15 @@ class ReplayOptions(Config):
 class TableOptions(InformationOptions, DecimalOptions):
     recorded = ("outcomes", "decimal", "perfect_information")
 
-    outcomes: Annotated[
-        _Outcomes,
-        Option(
-            "Chooses the classes by which accuracy is counted. "
-            "With auto, they are the outcome column or up to "
-            "three distinct returns. With sign, they are the returns' signs.",
-            choices=get_args(_Outcomes),
-        ),
-    ] = "auto"
+    outcomes: Annotated[_Outcomes, Option(choices=get_args(_Outcomes))] = "auto"
+    """Chooses the classes by which accuracy is counted. With auto, they are the outcome column or up to three
+    distinct returns. With sign, they are the returns' signs."""
 
 
 @dataclass(kw_only=True)
 class SavingOptions(Config):
-    save_snapshots: Annotated[bool, Option("Also writes the positions and their observations to a file.")] = (
-        False
-    )
+    save_snapshots: bool = False
+    """Also writes the positions and their observations to a file."""
 
 
 @dataclass
@@ -197,17 +142,12 @@ class AnalyzeConfig(TableOptions, OutputOptions):
     command = "analyze"
     ignored = COMMON
 
-    table: Annotated[
-        str | Path,
-        Option(
-            "The table is a CSV, TSV or Parquet file with the columns game, snapshot and return, or a "
-            "run's folder."
-        ),
-    ]
+    table: str | Path
+    """The table is a CSV, TSV or Parquet file with the columns game, snapshot and return, or a run's
+    folder."""
     _: KW_ONLY
-    deterministic: Annotated[bool, Option("Accepts a table whose replays of a snapshot never differ.")] = (
-        False
-    )
+    deterministic: bool = False
+    """Accepts a table whose replays of a snapshot never differ."""
 
 
 @dataclass
@@ -226,26 +166,15 @@ class AuditConfig(TableOptions, PlayOptions, ReplayOptions, RunOptions, ClusterO
 
     command = "audit"
 
-    target: Annotated[Any, Option("The target is a game as for ceiling, a run's folder, or a replay table.")]
-    critic: Annotated[
-        Any,
-        Option(
-            "Names the critic: a function from a batch of observations to values, or weights from train.",
-            flag="--critic",
-            metavar="FILE.PY:NAME",
-        ),
-    ] = None
+    target: Any
+    """The target is a game as for ceiling, a run's folder, or a replay table."""
+    critic: Annotated[Any, Option(flag="--critic", metavar="FILE.PY:NAME")] = None
+    """Names the critic: a function from a batch of observations to values, or weights from train."""
     _: KW_ONLY
-    prediction: Annotated[
-        str, Option("Names the table's column that is audited when no critic is given.", metavar="COLUMN")
-    ] = "prediction"
-    view: Annotated[
-        str,
-        Option(
-            "Says what the critic sees: the seat's observation, or the oracle's with the hidden cards.",
-            choices=("seat", "oracle"),
-        ),
-    ] = "seat"
+    prediction: Annotated[str, Option(metavar="COLUMN")] = "prediction"
+    """Names the table's column that is audited when no critic is given."""
+    view: Annotated[str, Option(choices=("seat", "oracle"))] = "seat"
+    """Says what the critic sees: the seat's observation, or the oracle's with the hidden cards."""
 
 
 @dataclass
@@ -255,15 +184,9 @@ class AtlasConfig(RunOptions):
     command = "atlas"
     recorded = ("games", "replays", "seed")
 
-    entries: Annotated[
-        Sequence[str],
-        Option(
-            "Each entry is a game, with or without the agent that plays it.",
-            default="the twelve published games",
-            metavar="[GAME[@AGENT]]...",
-            repeated=True,
-        ),
-    ] = ()
+    entries: Annotated[Sequence[str], Option(metavar="[GAME[@AGENT]]...", repeated=True)] = ()
+    """Each entry is a game, with or without the agent that plays it. The default is the twelve published
+    games."""
     _: KW_ONLY
     games: _Games = None
     replays: _Replays = None

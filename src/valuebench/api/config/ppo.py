@@ -12,68 +12,42 @@ from valuebench.learn import presets
 from valuebench.learn.ppo.genes import CRITIC_MODES, OPTION_NAMES, STANDALONE, Genes, as_flag, is_read
 
 _SEEDS = (2, 1000)
-_MODES = "none, reward_predictor (a head on the policy) or standalone (a network of its own)"
-_USUAL = {OPTION_NAMES[gene]: value for gene, value in Genes()._asdict().items()}
+_USUAL = {OPTION_NAMES[gene]: value for gene, value in Genes()._asdict().items() if value is not None}
 
 
 @dataclass(kw_only=True)
 class Hyperparameters(Config):
     """PPO's hyperparameters. Each is None unless it is given, since `evolve` searches those that are not."""
 
-    learning_rate: Annotated[
-        float | None,
-        Option(
-            "Fixes the policy's learning rate.",
-            (1e-7, 1),
-            default="to start at 0.0001 and adapt it, to keep each update's KL divergence near 0.01",
-        ),
-    ] = None
-    clip_coef: Annotated[
-        float | None, Option("Clips the ratio of new to old probabilities to within this of 1.", (0.001, 10))
-    ] = None
-    ent_coef: Annotated[
-        float | None, Option("Sets the weight of the entropy bonus in the loss.", (0, 10))
-    ] = None
-    update_epochs: Annotated[
-        int | None, Option("Sets how many passes an update makes over its games.", (1, 100))
-    ] = None
-    rollout_games: Annotated[
-        int | None, Option("Sets how many games are played for each update.", (2, 65_536))
-    ] = None
-    minibatch_size: Annotated[
-        int | None, Option("Sets how many decisions a gradient step takes.", (1, 2**20))
-    ] = None
-    initial_exploration: Annotated[
-        float | None,
-        Option(
-            "Scales the first policy's logits until this share of its moves is not its favourite.",
-            (0.001, 0.9),
-        ),
-    ] = None
-    group_size: Annotated[
-        int | None,
-        Option(
-            "Sets how many games share a deal and serve as each other's baseline, without a critic.", (2, 256)
-        ),
-    ] = None
-    gae_lambda: Annotated[
-        float | None, Option("Sets the λ of generalized advantage estimation, with either critic.", (0, 1))
-    ] = None
-    vf_coef: Annotated[
-        float | None, Option("Sets the weight of a reward predictor's value loss.", (0, 100))
-    ] = None
-    oracle_critic: Annotated[
-        bool | None,
-        Option(
-            "Lets a standalone critic see the hidden cards.",
-            default="to do so",
-            flag="--oracle-critic/--no-oracle-critic",
-        ),
-    ] = None
+    learning_rate: Annotated[float | None, Option(limits=(1e-7, 1))] = None
+    """Fixes the policy's learning rate. The default is to start at 0.0001 and adapt it, to keep each update's
+    KL divergence near 0.01."""
+    clip_coef: Annotated[float | None, Option(limits=(0.001, 10))] = None
+    """Clips the ratio of new to old probabilities to within this of 1."""
+    ent_coef: Annotated[float | None, Option(limits=(0, 10))] = None
+    """Sets the weight of the entropy bonus in the loss."""
+    update_epochs: Annotated[int | None, Option(limits=(1, 100))] = None
+    """Sets how many passes an update makes over its games."""
+    rollout_games: Annotated[int | None, Option(limits=(2, 65_536))] = None
+    """Sets how many games are played for each update."""
+    minibatch_size: Annotated[int | None, Option(limits=(1, 2**20))] = None
+    """Sets how many decisions a gradient step takes."""
+    initial_exploration: Annotated[float | None, Option(limits=(0.001, 0.9))] = None
+    """Scales the first policy's logits until this share of its moves is not its favourite."""
+    group_size: Annotated[int | None, Option(limits=(2, 256))] = None
+    """Sets how many games share a deal and serve as each other's baseline, without a critic."""
+    gae_lambda: Annotated[float | None, Option(limits=(0, 1))] = None
+    """Sets the λ of generalized advantage estimation, with either critic."""
+    vf_coef: Annotated[float | None, Option(limits=(0, 100))] = None
+    """Sets the weight of a reward predictor's value loss."""
+    oracle_critic: Annotated[bool | None, Option(flag="--oracle-critic/--no-oracle-critic")] = None
+    """Lets a standalone critic see the hidden cards."""
 
     @classmethod
     def default_in_words(cls, name: str) -> str | None:
-        return super().default_in_words(name) or (str(_USUAL[name]) if name in _USUAL else None)
+        if name in _USUAL and name in Hyperparameters.declared():
+            return str(_USUAL[name]).lower()
+        return super().default_in_words(name)
 
     def genes(self, critic_mode: str | None) -> dict[str, Any]:
         """Return the hyperparameters that were given, under the names by which manifests store them."""
@@ -96,41 +70,19 @@ class Hyperparameters(Config):
 @dataclass(kw_only=True)
 class PpoOptions(Hyperparameters, NetworkOptions):
     start: Start = None
-    clone_games: Annotated[
-        int | None,
-        Option(
-            "Sets how many games of rules are cloned first. 0 starts from random weights.", (0, MAX_GAMES)
-        ),
-    ] = None
-    opponents: Annotated[
-        Any,
-        Option(
-            "Chooses an agent to train against. Several take turns.",
-            default="self",
-            flag="--opponent",
-            metavar="AGENT",
-            repeated=True,
-        ),
-    ] = ()
-    eval_opponents: Annotated[
-        Any,
-        Option(
-            "Chooses an agent to be evaluated against. Several share the games.",
-            default="rules if the game has it, and otherwise random",
-            flag="--eval-opponent",
-            metavar="AGENT",
-            repeated=True,
-        ),
-    ] = ()
-    rounds: Annotated[
-        int | None, Option("Sets how many rounds a run has. Each ends with an evaluation.", (1, MAX_ROUNDS))
-    ] = None
-    round_games: Annotated[
-        int | None, Option("Sets how many games each round trains on.", (16, MAX_GAMES))
-    ] = None
-    test_games: Annotated[
-        int | None, Option("Sets how many games each evaluation plays.", (32, MAX_GAMES))
-    ] = None
+    clone_games: Annotated[int | None, Option(limits=(0, MAX_GAMES))] = None
+    """Sets how many games of rules are cloned first. 0 starts from random weights."""
+    opponents: Annotated[Any, Option(flag="--opponent", metavar="AGENT", repeated=True)] = ()
+    """Chooses an agent to train against. Several take turns. The default is self."""
+    eval_opponents: Annotated[Any, Option(flag="--eval-opponent", metavar="AGENT", repeated=True)] = ()
+    """Chooses an agent to be evaluated against. Several share the games. The default is rules if the game has
+    it, and otherwise random."""
+    rounds: Annotated[int | None, Option(limits=(1, MAX_ROUNDS))] = None
+    """Sets how many rounds a run has. Each ends with an evaluation."""
+    round_games: Annotated[int | None, Option(limits=(16, MAX_GAMES))] = None
+    """Sets how many games each round trains on."""
+    test_games: Annotated[int | None, Option(limits=(32, MAX_GAMES))] = None
+    """Sets how many games each evaluation plays."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -145,9 +97,9 @@ class PpoConfig(PpoOptions, VarietyOptions):
     command = "ppo"
     sizes = presets.PPO
 
-    critic_mode: Annotated[
-        str | None, Option(f"Chooses the critic: {_MODES}.", default=STANDALONE, metavar="MODE")
-    ] = None
+    critic_mode: Annotated[str | None, Option(default=STANDALONE, metavar="MODE")] = None
+    """Chooses the critic: none, reward_predictor (a head on the policy) or standalone (a network of its
+    own)."""
 
 
 @dataclass(kw_only=True)
@@ -157,7 +109,8 @@ class CompareCriticsConfig(PpoOptions, ClusterOptions):
     command = "compare-critics"
     sizes = presets.COMPARISON
 
-    seeds: Annotated[int | None, Option("Sets how many runs each kind of critic gets.", _SEEDS)] = None
+    seeds: Annotated[int | None, Option(limits=_SEEDS)] = None
+    """Sets how many runs each kind of critic gets."""
 
 
 @dataclass(kw_only=True)
@@ -171,21 +124,17 @@ class EvolveConfig(PpoOptions, VarietyOptions, ClusterOptions):
     command = "evolve"
     sizes = presets.EVOLUTION
 
-    population: Annotated[int | None, Option("Sets how many runs each generation has.", (2, 1000))] = None
-    generations: Annotated[
-        int | None,
-        Option(
-            "Sets how many generations are bred. A higher number extends a finished search.", (1, MAX_ROUNDS)
-        ),
-    ] = None
-    tail: Annotated[
-        int | None,
-        Option("Takes a run's fitness to be the worst of this many last evaluations.", (1, MAX_ROUNDS)),
-    ] = None
-    seeds: Annotated[int | None, Option("Sets on how many fresh seeds the winner is scored.", _SEEDS)] = None
-    critic_mode: Annotated[
-        str | None, Option(f"Fixes the critic as {_MODES}.", default="to search all three", metavar="MODE")
-    ] = None
+    population: Annotated[int | None, Option(limits=(2, 1000))] = None
+    """Sets how many runs each generation has."""
+    generations: Annotated[int | None, Option(limits=(1, MAX_ROUNDS))] = None
+    """Sets how many generations are bred. A higher number extends a finished search."""
+    tail: Annotated[int | None, Option(limits=(1, MAX_ROUNDS))] = None
+    """Takes a run's fitness to be the worst of this many last evaluations."""
+    seeds: Annotated[int | None, Option(limits=_SEEDS)] = None
+    """Sets on how many fresh seeds the winner is scored."""
+    critic_mode: Annotated[str | None, Option(metavar="MODE")] = None
+    """Fixes the critic as none, reward_predictor (a head on the policy) or standalone (a network of its own).
+    The default is to search all three."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -20,16 +20,15 @@ class BundleConfig(ProgressOptions):
     command = "bundle"
     ignored = ("workers", "device")
 
-    deck: Annotated[
-        Any,
-        Option("Chooses the deck, as a file or the name of one that we ship.", flag="--deck", metavar="FILE"),
-    ] = "lucario"
+    deck: Annotated[Any, Option(flag="--deck", metavar="FILE")] = "lucario"
+    """Chooses the deck, as a file or the name of one that we ship."""
     _: KW_ONLY
-    agent: Annotated[Any, Option("Chooses the agent, which is rules or a search.")] = "gumbel:seconds=1"
-    seed: Annotated[int, Option("Seeds the agent's own random choices.", SEEDS)] = 0
-    out: Annotated[
-        str | Path, Option("Names the .tar.gz file to write, or a folder to write it in.", metavar="PATH")
-    ] = BUNDLE_FILE
+    agent: Any = "gumbel:seconds=1"
+    """Chooses the agent, which is rules or a search."""
+    seed: Annotated[int, Option(limits=SEEDS)] = 0
+    """Seeds the agent's own random choices."""
+    out: Annotated[str | Path, Option(metavar="PATH")] = BUNDLE_FILE
+    """Names the .tar.gz file to write, or a folder to write it in."""
 
 
 @dataclass
@@ -38,30 +37,24 @@ class ParityConfig(RunOptions):
 
     command = "parity"
 
-    game: Annotated[Any, Option("The game is ptcg or, with --device cuda, any compiled game.")] = "ptcg"
+    game: Any = "ptcg"
+    """The game is ptcg or, with --device cuda, any compiled game."""
     _: KW_ONLY
-    games: Annotated[
-        int | None, Option("Sets how many games are compared.", (1, 10_000_000), default=str(PARITY_GAMES))
-    ] = None
+    games: Annotated[int | None, Option(limits=(1, 10_000_000), default=str(PARITY_GAMES))] = None
+    """Sets how many games are compared."""
     decks: Decks = ()
-    pool: Annotated[bool, Option("Generates new decks for each game, from the whole card pool.")] = False
-    cards: Annotated[
-        Sequence[int],
-        Option("Generates decks around the card with this ID.", flag="--card", metavar="ID", repeated=True),
-    ] = ()
-    features: Annotated[
-        bool, Option("Also compares the featurizer's masks and options with the official ones.")
-    ] = False
-    record: Annotated[
-        str | Path | None, Option("Keeps a trace of every game in this folder.", metavar="DIR")
-    ] = None
-    replay: Annotated[
-        str | Path | None,
-        Option("Checks a recorded trace, or a folder of them, and plays no new game.", metavar="PATH"),
-    ] = None
-    seed: Annotated[
-        int, Option("Seeds the players' choices. The official engine's luck takes no seed.", SEEDS)
-    ] = 0
+    pool: bool = False
+    """Generates new decks for each game, from the whole card pool."""
+    cards: Annotated[Sequence[int], Option(flag="--card", metavar="ID", repeated=True)] = ()
+    """Generates decks around the card with this ID."""
+    features: bool = False
+    """Also compares the featurizer's masks and options with the official ones."""
+    record: Annotated[str | Path | None, Option(metavar="DIR")] = None
+    """Keeps a trace of every game in this folder."""
+    replay: Annotated[str | Path | None, Option(metavar="PATH")] = None
+    """Checks a recorded trace, or a folder of them, and plays no new game."""
+    seed: Annotated[int, Option(limits=SEEDS)] = 0
+    """Seeds the players' choices. The official engine's luck takes no seed."""
     ray: Ray = None
 
     def __post_init__(self) -> None:
@@ -88,10 +81,13 @@ class ReviewConfig(RunOptions):
     command = "review"
     recorded = ("replays", "top", "seed")
 
-    episode: Annotated[str | Path, Option("The episode is a Kaggle replay of cabt, as it was downloaded.")]
+    episode: str | Path
+    """The episode is a Kaggle replay of cabt, as it was downloaded."""
     _: KW_ONLY
-    replays: Annotated[int, Option("Sets how many times each position is played out.", (2, 20_000))] = 1000
-    top: Annotated[int, Option("Sets how many of each seat's costliest decisions are named.", (0, 50))] = 3
+    replays: Annotated[int, Option(limits=(2, 20_000))] = 1000
+    """Sets how many times each position is played out."""
+    top: Annotated[int, Option(limits=(0, 50))] = 3
+    """Sets how many of each seat's costliest decisions are named."""
 
 
 @dataclass
@@ -100,14 +96,9 @@ class CardsConfig(Config):
 
     command = "cards"
 
-    query: Annotated[
-        str,
-        Option(
-            "The text is an ID, a printing, or part of the name of a card, an attack or an Ability.",
-            default="to list every card",
-            metavar="[TEXT]",
-        ),
-    ] = ""
+    query: Annotated[str, Option(metavar="[TEXT]")] = ""
+    """The text is an ID, a printing, or part of the name of a card, an attack or an Ability. The default is
+    to list every card."""
 
 
 @dataclass
@@ -116,12 +107,5 @@ class DecksConfig(Config):
 
     command = "decks"
 
-    sources: Annotated[
-        Any,
-        Option(
-            "Each deck is a file, a folder of files, or a name.",
-            default="all the decks that we ship",
-            metavar="[DECK]...",
-            repeated=True,
-        ),
-    ] = ()
+    sources: Annotated[Any, Option(metavar="[DECK]...", repeated=True)] = ()
+    """Each deck is a file, a folder of files, or a name. The default is all the decks that we ship."""

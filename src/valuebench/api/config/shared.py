@@ -22,37 +22,38 @@ COMMON = ("seed", "workers", "device")
 AnyGame = Annotated[
     Any,
     Option(
-        "The game is mahjong, ptcg, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, gymnasium:ID, "
-        "or your own as file.py:Name."
+        help="The game is mahjong, ptcg, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, "
+        "gymnasium:ID, or your own as file.py:Name."
     ),
 ]
 Decks = Annotated[
     Any,
     Option(
-        "Plays ptcg with these decks. Each is a file, a folder of files, or the name of a deck that we ship.",
+        help="Plays ptcg with these decks. Each is a file, a folder, or the name of one that we ship.",
         default="all the decks that we ship",
         flag="--deck",
         metavar="DECK",
         repeated=True,
     ),
 ]
-Seed = Annotated[
-    int, Option("Seeds the run, which then gives the same result on any number of workers.", SEEDS)
-]
 Workers = Annotated[
     int | None,
-    Option("Sets how many threads or processes work at once.", (1, MAX_WORKERS), default="one for each core"),
+    Option(
+        help="Sets how many threads or processes work at once.",
+        limits=(1, MAX_WORKERS),
+        default="one for each core",
+    ),
 ]
 Ray = Annotated[
-    str | None, Option("Spreads the work over the Ray cluster whose head is at HOST:PORT.", metavar="ADDRESS")
+    str | None,
+    Option(help="Spreads the work over the Ray cluster whose head is at HOST:PORT.", metavar="ADDRESS"),
 ]
 
 
 @dataclass(kw_only=True)
 class ProgressOptions(Config):
-    progress: Annotated[bool, Option("Shows progress on stderr, unless it is false.", python_only=True)] = (
-        True
-    )
+    progress: Annotated[bool, Option(python_only=True)] = True
+    """Shows progress on stderr, unless it is false."""
 
     @cached_property
     def shown(self) -> "Progress":
@@ -63,14 +64,9 @@ class ProgressOptions(Config):
 
 @dataclass(kw_only=True)
 class OutputOptions(Config):
-    out: Annotated[
-        str | Path | None,
-        Option(
-            "Names the folder that keeps the run's work and its report.",
-            default="a folder under valuebench-runs/ that is named after the settings",
-            metavar="DIR",
-        ),
-    ] = None
+    out: Annotated[str | Path | None, Option(metavar="DIR")] = None
+    """Names the folder that keeps the run's work and its report. The default is a folder under
+    valuebench-runs/ that is named after the settings."""
 
     @property
     def out_path(self) -> Path | None:
@@ -90,15 +86,11 @@ class OutputOptions(Config):
 
 @dataclass(kw_only=True)
 class ComputeOptions(ProgressOptions):
-    seed: Seed = 0
+    seed: Annotated[int, Option(limits=SEEDS)] = 0
+    """Seeds the run, which then gives the same result on any number of workers."""
     workers: Workers = None
-    device: Annotated[
-        str,
-        Option(
-            "Chooses where games are played. With auto, a GPU is used if there is one that passes its check.",
-            choices=("auto", "cpu", "cuda"),
-        ),
-    ] = "auto"
+    device: Annotated[str, Option(choices=("auto", "cpu", "cuda"))] = "auto"
+    """Chooses where games are played. With auto, a GPU is used if there is one that passes its check."""
 
 
 @dataclass(kw_only=True)
@@ -109,18 +101,11 @@ class RunOptions(ComputeOptions, OutputOptions):
 @dataclass(kw_only=True)
 class ClusterOptions(Config):
     ray: Ray = None
-    carry: Annotated[
-        str | Path | Sequence[str | Path],
-        Option("Sends the cluster a file or folder that your own code opens.", metavar="PATH", repeated=True),
-    ] = ()
+    carry: Annotated[str | Path | Sequence[str | Path], Option(metavar="PATH", repeated=True)] = ()
+    """Sends the cluster a file or folder that your own code opens."""
 
 
 @dataclass(kw_only=True)
 class DecimalOptions(Config):
-    decimal: Annotated[
-        str | None,
-        Option(
-            "Gives the table's decimal mark, for numbers such as 1,250 that leave it open.",
-            choices=(".", ","),
-        ),
-    ] = None
+    decimal: Annotated[str | None, Option(choices=(".", ","))] = None
+    """Gives the table's decimal mark, for numbers such as 1,250 that leave it open."""

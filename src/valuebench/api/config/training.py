@@ -14,14 +14,16 @@ MAX_ROUNDS = 999
 USUAL_VARIETY = 0.3
 WEAKER_CLONE = 16  # The search ladder's weaker clone learns from this many times fewer games.
 _MAX_SIMS = 10_000
-_WEIGHTS = "Weights are a safetensors file, the folder of a train run, or alphamon."
 
 CompiledGame = Annotated[
-    Any, Option("The game is ptcg, mahjong, leduc, or your own compiled game as file.py:GAME.")
+    Any, Option(help="The game is ptcg, mahjong, leduc, or your own compiled game as file.py:GAME.")
 ]
 Start = Annotated[
     str | Path | None,
-    Option(f"Starts from these weights, and skips the cloning. {_WEIGHTS}", metavar="WEIGHTS"),
+    Option(
+        help="Skips the cloning, and starts from a safetensors file, a train run's folder, or alphamon.",
+        metavar="WEIGHTS",
+    ),
 ]
 
 
@@ -33,13 +35,8 @@ class NetworkOptions(RunOptions):
 
     game: CompiledGame
     _: KW_ONLY
-    preset: Annotated[
-        str,
-        Option(
-            "Chooses the default sizes: quick is for two CPU cores, and paper is for a GPU.",
-            choices=("quick", "paper"),
-        ),
-    ] = "quick"
+    preset: Annotated[str, Option(choices=("quick", "paper"))] = "quick"
+    """Chooses the default sizes: quick is for two CPU cores, and paper is for a GPU."""
     decks: Decks = ()
 
     @property
@@ -59,12 +56,8 @@ class NetworkOptions(RunOptions):
 
 @dataclass(kw_only=True)
 class VarietyOptions(Config):
-    variety: Annotated[
-        float | None,
-        Option(
-            "Sets the share of ptcg's training decks that are generated.", (0, 1), default=str(USUAL_VARIETY)
-        ),
-    ] = None
+    variety: Annotated[float | None, Option(limits=(0, 1), default=str(USUAL_VARIETY))] = None
+    """Sets the share of ptcg's training decks that are generated."""
 
 
 @dataclass(kw_only=True)
@@ -74,56 +67,25 @@ class TrainConfig(VarietyOptions, NetworkOptions, ClusterOptions):
     command = "train"
     sizes = presets.TRAINING
 
-    teacher: Annotated[
-        Any,
-        Option(
-            "Chooses the agent to clone.",
-            default="rules if the game has it, and otherwise random",
-            metavar="AGENT",
-        ),
-    ] = None
-    episodes: Annotated[
-        str | Path | None,
-        Option("Clones the players of this folder of Kaggle's ptcg episodes.", metavar="DIR"),
-    ] = None
+    teacher: Annotated[Any, Option(metavar="AGENT")] = None
+    """Chooses the agent to clone. The default is rules if the game has it, and otherwise random."""
+    episodes: Annotated[str | Path | None, Option(metavar="DIR")] = None
+    """Clones the players of this folder of Kaggle's ptcg episodes."""
     start: Start = None
-    games: Annotated[
-        int | None, Option("Sets how many of the teacher's games are cloned.", (2, MAX_GAMES))
-    ] = None
-    rounds: Annotated[
-        int | None,
-        Option(
-            "Sets how many rounds of self-play follow. "
-            "0 only clones, and a higher number extends a finished run.",
-            (0, MAX_ROUNDS),
-        ),
-    ] = None
-    round_games: Annotated[
-        int | None, Option("Sets how many games a round of self-play has.", (2, MAX_GAMES))
-    ] = None
-    sims: Annotated[
-        int | None, Option("Sets how many simulations each search in self-play runs.", (2, _MAX_SIMS))
-    ] = None
-    test_games: Annotated[
-        int | None,
-        Option("Limits how many games a new network plays against the best one so far.", (16, MAX_GAMES)),
-    ] = None
-    target: Annotated[
-        str,
-        Option(
-            "Chooses what the critic is fitted to: TD(λ) returns, each game's outcome, or the mean of "
-            "replays.",
-            choices=("td", "outcome", "replayed"),
-        ),
-    ] = "td"
-    hints: Annotated[
-        bool,
-        Option(
-            "Tells the policy how the rules agent rates each move.",
-            default="to do so",
-            flag="--hints/--no-hints",
-        ),
-    ] = True
+    games: Annotated[int | None, Option(limits=(2, MAX_GAMES))] = None
+    """Sets how many of the teacher's games are cloned."""
+    rounds: Annotated[int | None, Option(limits=(0, MAX_ROUNDS))] = None
+    """Sets how many rounds of self-play follow. 0 only clones, and a higher number extends a finished run."""
+    round_games: Annotated[int | None, Option(limits=(2, MAX_GAMES))] = None
+    """Sets how many games a round of self-play has."""
+    sims: Annotated[int | None, Option(limits=(2, _MAX_SIMS))] = None
+    """Sets how many simulations each search in self-play runs."""
+    test_games: Annotated[int | None, Option(limits=(16, MAX_GAMES))] = None
+    """Limits how many games a new network plays against the best one so far."""
+    target: Annotated[str, Option(choices=("td", "outcome", "replayed"))] = "td"
+    """Chooses what the critic is fitted to: TD(λ) returns, each game's outcome, or the mean of replays."""
+    hints: Annotated[bool, Option(flag="--hints/--no-hints")] = True
+    """Tells the policy how the rules agent rates each move. The default is to do so."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -137,19 +99,13 @@ class TrainConfig(VarietyOptions, NetworkOptions, ClusterOptions):
 
 @dataclass(kw_only=True)
 class CriticOptions(NetworkOptions):
-    games: Annotated[
-        int | None, Option("Sets how many games the critics are trained on.", (96, MAX_GAMES))
-    ] = None
-    exam_games: Annotated[
-        int | None,
-        Option(
-            "Sets how many games measure the ceiling, on whose positions the critics are scored.",
-            (96, MAX_GAMES),
-        ),
-    ] = None
-    weights: Annotated[
-        Any, Option(f"Also scores the critic of these weights. {_WEIGHTS}", metavar="WEIGHTS", repeated=True)
-    ] = ()
+    games: Annotated[int | None, Option(limits=(96, MAX_GAMES))] = None
+    """Sets how many games the critics are trained on."""
+    exam_games: Annotated[int | None, Option(limits=(96, MAX_GAMES))] = None
+    """Sets how many games measure the ceiling, on whose positions the critics are scored."""
+    weights: Annotated[Any, Option(metavar="WEIGHTS", repeated=True)] = ()
+    """Also scores the critic of these weights. Weights are a safetensors file, the folder of a train run, or
+    alphamon."""
 
 
 @dataclass
@@ -181,30 +137,17 @@ class ReanalyzeConfig(NetworkOptions):
 
     game: CompiledGame = "ptcg"
     _: KW_ONLY
-    weights: Annotated[
-        str | Path | None,
-        Option(
-            f"Chooses the policy and the critic that search. {_WEIGHTS}",
-            default="alphamon",
-            metavar="WEIGHTS",
-        ),
-    ] = None
-    old: Annotated[
-        str | Path | None,
-        Option(
-            "Chooses the critic to compare with.", default="to compare with rollouts alone", metavar="WEIGHTS"
-        ),
-    ] = None
-    buffer: Annotated[
-        str | Path | None,
-        Option(
-            "Takes the positions from the self-play of this train run, and plays no new games.", metavar="DIR"
-        ),
-    ] = None
-    positions: Annotated[int | None, Option("Sets about how many positions are searched.", (16, 100_000))] = (
-        None
-    )
-    sims: Annotated[int | None, Option("Sets how many simulations each search runs.", (2, _MAX_SIMS))] = None
+    weights: Annotated[str | Path | None, Option(metavar="WEIGHTS")] = None
+    """Chooses the policy and the critic that search. Weights are a safetensors file, the folder of a train
+    run, or alphamon. The default is alphamon."""
+    old: Annotated[str | Path | None, Option(metavar="WEIGHTS")] = None
+    """Chooses the critic to compare with. The default is to compare with rollouts alone."""
+    buffer: Annotated[str | Path | None, Option(metavar="DIR")] = None
+    """Takes the positions from the self-play of this train run, and plays no new games."""
+    positions: Annotated[int | None, Option(limits=(16, 100_000))] = None
+    """Sets about how many positions are searched."""
+    sims: Annotated[int | None, Option(limits=(2, _MAX_SIMS))] = None
+    """Sets how many simulations each search runs."""
 
 
 @dataclass
@@ -216,34 +159,18 @@ class SearchLadderConfig(NetworkOptions):
 
     game: CompiledGame = "ptcg"
     _: KW_ONLY
-    weights: Annotated[
-        Any,
-        Option(
-            f"Chooses the networks that play. {_WEIGHTS}",
-            default="two new clones of rules",
-            metavar="WEIGHTS",
-            repeated=True,
-        ),
-    ] = ()
-    games: Annotated[int | None, Option("Sets how many games each kind of search plays.", (2, MAX_GAMES))] = (
-        None
-    )
-    clone_games: Annotated[
-        int | None,
-        Option("Sets how many games of rules the stronger clone learns from.", (2 * WEAKER_CLONE, MAX_GAMES)),
-    ] = None
-    sims: Annotated[
-        int | None, Option("Sets how many simulations each puct search runs.", (1, _MAX_SIMS))
-    ] = None
-    mixes: Annotated[
-        Sequence[float],
-        Option(
-            "Also plays the first network as oneply with this share of a leaf's value taken from a rollout.",
-            default="0.5 and 1",
-            flag="--mix",
-            repeated=True,
-        ),
-    ] = (0.5, 1.0)
+    weights: Annotated[Any, Option(metavar="WEIGHTS", repeated=True)] = ()
+    """Chooses the networks that play. Weights are a safetensors file, the folder of a train run, or alphamon.
+    The default is two new clones of rules."""
+    games: Annotated[int | None, Option(limits=(2, MAX_GAMES))] = None
+    """Sets how many games each kind of search plays."""
+    clone_games: Annotated[int | None, Option(limits=(2 * WEAKER_CLONE, MAX_GAMES))] = None
+    """Sets how many games of rules the stronger clone learns from."""
+    sims: Annotated[int | None, Option(limits=(1, _MAX_SIMS))] = None
+    """Sets how many simulations each puct search runs."""
+    mixes: Annotated[Sequence[float], Option(flag="--mix", repeated=True)] = (0.5, 1.0)
+    """Also plays the first network as oneply with this share of a leaf's value taken from a rollout. The
+    default is 0.5 and 1."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
