@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.layout import Records, copy
-from valuebench.engine.policy import RULES
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import RULES
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.assembler import WEIGHTS_FILE
 from valuebench.games.ptcg.decks.deck import all_pairings, blanks_for, load_decks
@@ -38,7 +38,7 @@ def duel(blanks: Records, names: list[str], sides: list[Floats], pairs: int, see
         for name, *values in zip(names, *sides, strict=True):
             tables["weights"][name][0, [seat, 1 - seat]] = np.round(values)
         keys = (derive_keys(seed, stream, games) for stream in range(2))
-        batch = Batch.start(engine.with_tables(tables), *keys, seat=seat, blanks=blanks)
+        batch = CompiledGames.start(engine.with_tables(tables), *keys, seat=seat, blanks=blanks)
         RULES.play(batch)
         points += (batch.lanes["total"] + 1) / 2
     return points

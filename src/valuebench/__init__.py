@@ -87,7 +87,6 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from valuebench.agents.settings import Agent, agent
     from valuebench.api.analyze import analyze
     from valuebench.api.atlas import AtlasResult, atlas
     from valuebench.api.audit import AuditResult, audit
@@ -116,11 +115,12 @@ if TYPE_CHECKING:
     from valuebench.experiments.search_ladder import SearchLadderResult, search_ladder
     from valuebench.games.ptcg.cabt.battle import Battle
     from valuebench.measure.export import SavedSnapshots, load_snapshots
+    from valuebench.search.config import Agent, agent
     from valuebench.stats.estimate import Bracket, Estimate
 
 # Imported on first use, so that `valuebench --help` waits for neither Numba nor pandas.
 _EXPORTS = {
-    "agents.settings": ("Agent", "agent"),
+    "search.config": ("Agent", "agent"),
     "api.analyze": ("analyze",),
     "api.atlas": ("AtlasResult", "atlas"),
     "api.audit": ("AuditResult", "audit"),

@@ -14,7 +14,7 @@ import valuebench
 from support import chancy
 from support.running import assert_close, ceiling
 from valuebench import GameError, ValuebenchError
-from valuebench.adapters.generators import generators_in
+from valuebench.envs.python.generators import generators_in
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_a_fault_is_traced_to_its_wrapper_attribute_or_space(named, make, messag
         measure(named(make))
 
 
-@pytest.mark.parametrize("make", [chancy.Redrawn, chancy.Smooth, chancy.Masked])
+@pytest.mark.parametrize("make", [chancy.Redrawn, chancy.Smooth, chancy.Maze, chancy.Masked])
 def test_a_redraw_a_shown_start_and_a_mask_are_honoured(named, make):
     assert_close(measure(named(make)).ceiling, 1 / 2)
 

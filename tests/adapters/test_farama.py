@@ -13,7 +13,9 @@ def own(name):
     return f"gymnasium:{environments.__file__}:{name}"
 
 
-@pytest.mark.parametrize("name", ["Rolls", "CopiesAsNew", "OwnGenerator", "GlobalGenerator"])
+@pytest.mark.parametrize(
+    "name", ["Rolls", "CopiesAsNew", "OwnGenerator", "GlobalGenerator", "IgnoresItsSeed"]
+)
 def test_each_way_of_keeping_chance_gives_the_right_number(name):
     result = ceiling(own(name), games=150, replays=6, discount=0.5, workers=1)
     factors = [0.5 ** np.arange(left) for left in (3, 2, 1)]
@@ -26,7 +28,7 @@ def test_each_way_of_keeping_chance_gives_the_right_number(name):
     ("name", "message"),
     [
         ("RollsAhead", "dealt in advance"),
-        ("IgnoresItsSeed", "same seed gave different"),
+        ("ReadsTheSystems", "same seed gave different"),
     ],
 )
 def test_an_environment_that_cannot_be_replayed_is_refused(name, message):

@@ -12,9 +12,9 @@ from support import leduc_exact, spiel_exact
 from support.positions import keys
 from support.running import assert_close, ceiling
 from valuebench import Bracket, ValuebenchError
-from valuebench.adapters import openspiel
 from valuebench.api.names import load_simulator
-from valuebench.engine.simulator import Simulator
+from valuebench.envs import openspiel
+from valuebench.envs.interface import Env
 
 
 def assert_exact(result, exact):
@@ -85,7 +85,7 @@ def test_a_random_bot_with_memory_is_refused():
 
 
 def test_a_fault_in_the_fast_loop_is_not_hidden(monkeypatch):
-    monkeypatch.setattr("valuebench.adapters.openspiel.simulator.KEY_MASK", None)
+    monkeypatch.setattr("valuebench.envs.openspiel.env.KEY_MASK", None)
     with pytest.raises(TypeError):
         ceiling("openspiel:kuhn_poker", games=20, workers=1)
 
@@ -113,8 +113,8 @@ def test_2048_counts_only_the_points_still_to_come_and_has_no_classes():
 
 @pytest.mark.parametrize(("name", "least"), [("pig", 0.0), ("2048", 2000), ("hanabi", 5), ("gin_rummy", -40)])
 def test_the_simple_experts_finish_their_games_sensibly(name, least):
-    games = load_simulator(f"openspiel:{name}", "rules").start(keys(0, 200), keys(1, 200), seat=0)
-    games.play()
+    simulator = load_simulator(f"openspiel:{name}", "rules")
+    simulator.policy.play(games := simulator.env.reset(keys(0, 200), keys(1, 200)))
     assert games.standing().total.mean() > least
     assert (games.standing().total != 0).mean() > 0.9
 
@@ -122,21 +122,13 @@ def test_the_simple_experts_finish_their_games_sensibly(name, least):
 @pytest.mark.parametrize("name", ["leduc_poker", "hearts", "backgammon"])
 def test_the_quick_loop_plays_the_very_games_of_the_general_one(name):
     simulator = load_simulator(f"openspiel:{name}")
-    games = simulator.start(keys(0, 30), keys(1, 30), seat=0)
-    games.play(pause=True)
-    snapshots = games.snapshots(np.flatnonzero(games.standing().running))
-    arguments = (snapshots, keys(2, len(snapshots)), keys(3, len(snapshots)))
-    quick = simulator._replay_at_random(*arguments, 0, simulator.can_resample)
-    general = Simulator.replay(
-        simulator,
-        snapshots,
-        np.arange(len(snapshots)),
-        *arguments[1:],
-        seat=0,
-        resample=simulator.can_resample,
-        discount=1,
-    )
-    assert all((one == other).all() for one, other in zip(quick, general, strict=True))
+    env, policy = simulator.env, simulator.policy
+    policy.play(games := env.reset(keys(0, 30), keys(1, 30)), pause=True)
+    snapshots = games.snapshots(games.running())
+    seeds, rows = (keys(2, len(snapshots)), keys(3, len(snapshots))), np.arange(len(snapshots))
+    quick = env._replay_at_random(snapshots, *seeds, 0, env.can_resample)
+    general = Env.replay(env, policy, snapshots, rows, *seeds, seat=0, resample=env.can_resample, discount=1)
+    assert all(np.array_equal(one, other) for one, other in zip(quick, general, strict=True))
 
 
 @pytest.mark.parametrize("name", ["negotiation", "tarok"])
@@ -145,7 +137,7 @@ def test_a_generator_in_the_game_object_does_not_make_workers_repeat_each_others
     other_worker = load_simulator(f"openspiel:{name}")
 
     def deals(simulator, seed):
-        return simulator.start(keys(seed, 20), keys(9, 20), seat=0).views(np.arange(20), oracle=True)
+        return simulator.env.reset(keys(seed, 20), keys(9, 20), seat=0).views(np.arange(20), oracle=True)
 
     assert deals(simulator, 0) == deals(other_worker, 0)
     assert len({*deals(simulator, 1), *deals(other_worker, 2)}) == 40
@@ -159,9 +151,9 @@ def test_a_generator_in_the_state_is_refused():
 def test_gin_rummys_resampled_worlds_survive_on_worker_processes():
     """Pickling one would bring back the true world, and player replays would be oracle ones."""
     simulator = load_simulator("openspiel:gin_rummy")
-    games = simulator.start(keys(0, 5), keys(1, 5), seat=0)
+    games = simulator.env.reset(keys(0, 5), keys(1, 5), seat=0)
     rows = np.arange(5)
-    resampled = simulator.reopen(games.snapshots(rows), keys(2, 5), keys(3, 5), seat=0, resample=True)
+    resampled = simulator.env.fork(games.snapshots(rows), rows, keys(2, 5), keys(3, 5), seat=0, resample=True)
     assert set(resampled.clone().views(rows, oracle=True)).isdisjoint(games.views(rows, oracle=True))
     here, there = (
         ceiling("openspiel:gin_rummy", games=8, replays=3, workers=n, out=f"on-{n}") for n in (1, 2)

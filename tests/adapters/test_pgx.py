@@ -3,7 +3,7 @@ import pytest
 from support import spiel_exact
 from support.running import assert_close, ceiling
 from valuebench import ValuebenchError
-from valuebench.adapters import pgx
+from valuebench.envs import pgx
 
 
 def test_kuhn_matches_openspiels_two_seats_together():

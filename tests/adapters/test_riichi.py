@@ -1,8 +1,8 @@
 import valuebench
 from support.positions import keys
 from support.running import ceiling
-from valuebench.adapters.riichi import RiichiGame
 from valuebench.api.names import load_simulator
+from valuebench.envs.riichi import RiichiGame
 
 
 def after_a_kong(game):
@@ -40,8 +40,8 @@ def test_revealed_dora_indicators_stay_put_and_no_tile_is_lost():
 
 def test_the_efficiency_policy_wins_hands_that_random_play_does_not():
     def big_wins(policy):
-        games = load_simulator("riichi", policy).start(keys(0, 120), keys(1, 120), seat=0)
-        games.play()
+        simulator = load_simulator("riichi", policy)
+        simulator.policy.play(games := simulator.env.reset(keys(0, 120), keys(1, 120)))
         return (games.standing().total > 3).mean()
 
     assert big_wins("rules") > 0.1 > 0.02 > big_wins("random")

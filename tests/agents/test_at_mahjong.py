@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from support.positions import decisions, held, keys, observed
-from valuebench.agents.settings import agent
-from valuebench.agents.simulations import deal
 from valuebench.api.searches import build_search
 from valuebench.engine.layout import take
-from valuebench.engine.policy import RULES
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.policies import RULES
+from valuebench.search.config import agent
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def late(mahjong):
 
 def played(engine, states, **options):
     rows = np.arange(len(states))
-    batch = deal(engine, states, rows, keys(1, len(rows)), None, **options)
+    batch = CompiledEnv(engine).determinize(states, rows, keys(1, len(rows)), None, **options)
     assert (observed(batch) == observed(held(engine, states))).all()
     RULES.play(batch)
     return batch.lanes
@@ -41,7 +41,7 @@ def test_draws_from_a_seats_own_places_are_as_fair_as_the_walls(mahjong, late):
 def test_it_cannot_peek(mahjong, late):
     states, rows = take(late, np.arange(60)), np.arange(60)
     others, search = (
-        deal(mahjong, states, rows, keys(2, 60), None).states,
+        CompiledEnv(mahjong).determinize(states, rows, keys(2, 60), None).states,
         build_search(agent("gumbel:sims=16"), mahjong),
     )
     np.testing.assert_array_equal(*(search.decide(each, keys(3, 60)).values for each in (states, others)))

@@ -11,21 +11,21 @@ from scipy import stats
 
 from support.positions import held, keys, observed, reopened
 from support.ptcg_play import every_state, pile
-from valuebench.agents.evaluators import Learned
-from valuebench.agents.moves import list_moves
-from valuebench.agents.settings import agent
-from valuebench.agents.simulations import deal
 from valuebench.api.searches import build_search
 from valuebench.api.weights import load_weights
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.layout import take
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.deck import load_deck, load_decks
 from valuebench.games.ptcg.decks.generator import whole_pool
 from valuebench.games.ptcg.decks.guessing import DeckGuesser, complete, printed_ids, unseen_cards
 from valuebench.games.ptcg.terms import ATTACK, END_TURN, Area, CardType, Context
+from valuebench.search.config import agent
+from valuebench.search.evaluators import Learned
+from valuebench.search.moves import list_moves
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def test_it_cannot_peek_unless_it_is_told_to(ptcg, states, name):
 
 def test_a_guessed_world_looks_the_same_to_the_seat(ptcg, states):
     guess = DeckGuesser([load_deck("lucario").cards])
-    worlds = deal(ptcg, states, np.arange(len(states)), keys(3, len(states)), guess)
+    worlds = CompiledEnv(ptcg).determinize(states, np.arange(len(states)), keys(3, len(states)), guess)
     assert (observed(worlds) == observed(held(ptcg, states))).all()
     assert (worlds.states["cards"]["id"] != states["cards"]["id"]).any()
 
@@ -97,7 +97,9 @@ def test_the_guess_narrows_to_the_true_list_if_that_is_known(ptcg, states):
     late = some(states, states["turn"] >= 6, 100)
 
     def hits(known):
-        worlds = deal(ptcg, late, np.arange(100), keys(3, 100), DeckGuesser([deck.cards for deck in known]))
+        worlds = CompiledEnv(ptcg).determinize(
+            late, np.arange(100), keys(3, 100), DeckGuesser([deck.cards for deck in known])
+        )
         guessed, true = (np.sort(printed_ids()[each["cards"]["id"]]) for each in (worlds.states, late))
         return (guessed == true).all(1).mean()
 
@@ -134,7 +136,7 @@ def public_face(batch):
 
 def test_merged_actions_are_the_same_move(ptcg, states):
     rows = np.arange(len(states))
-    moves = list_moves(ptcg, states, rows, rows)
+    moves = list_moves(CompiledGames(ptcg, states, None, 0), rows, rows)
     owners, actions, columns = moves.members
     assert len(actions) == held(ptcg, states).observe(rows)[1].sum()
     copies = np.flatnonzero(actions != moves.actions[owners, columns])
@@ -173,7 +175,7 @@ def test_shared_luck_draws_every_card_equally_often_and_turn_after_turn(ptcg, st
 
 def test_shared_luck_keeps_values_and_steadies_their_differences(ptcg, states):
     states = some(states, (states["turn"] >= 5) & (states["prompt"]["context"] == Context.MAIN), 250)
-    moves = list_moves(ptcg, states, np.arange(250), np.arange(250)).actions
+    moves = list_moves(CompiledGames(ptcg, states, None, 0), np.arange(250), np.arange(250)).actions
     moves = np.sort(np.where((moves >= 0) & (moves < ATTACK), moves, END_TURN), 1)
     owners = np.flatnonzero(moves[:, 1] < ATTACK).repeat(8)
 
@@ -195,7 +197,7 @@ def test_shared_luck_keeps_values_and_steadies_their_differences(ptcg, states):
 
 
 def test_the_shipped_critic_foretells_new_games(ptcg):
-    batch = Batch.start(ptcg, keys(11, 600), keys(12, 600))
+    batch = CompiledGames.start(ptcg, keys(11, 600), keys(12, 600))
     batch.lanes["last_turn"] = 7
     batch.advance(batch.running(), lane.EXPERT)
     rows, batch.lanes["last_turn"] = batch.running(), 0

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mctx._src.seq_halving import get_sequence_of_considered_visits
 
-from valuebench.agents.gumbel import Gumbel, completed_values, schedule, sigma
-from valuebench.agents.simulations import Roots
 from valuebench.engine.random import derive_keys
 from valuebench.nets.arithmetic import softmax
+from valuebench.search.gumbel import Gumbel, completed_values, schedule, sigma
+from valuebench.search.simulations import Roots
 
 ROOTS, WIDTH = 40, 12
 

@@ -9,10 +9,10 @@ import pytest
 import valuebench
 from support import leduc_exact, nim
 from support.positions import keys, started
-from valuebench.agents.settings import agent
 from valuebench.api.searches import build_search
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.layout import take
+from valuebench.search.config import agent
 
 
 def decide(name, engine, states, seed=5, **options):

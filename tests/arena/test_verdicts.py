@@ -13,9 +13,9 @@ from support import leduc_exact, wager
 from valuebench.api.names import load_simulator
 from valuebench.arena.returns import Range
 from valuebench.arena.tally import Counting
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import engine_for
-from valuebench.engine.policy import RULES
+from valuebench.envs.policies import RULES
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.learn.duels import duel
 from valuebench.stats import ratings
 from valuebench.stats.bounded import lower_bound

@@ -58,13 +58,24 @@ def near(value):
         (near(0.08), near(0.9), near(0.0), {"bootstrap", "search"}),
         (near(0.35), near(0.5), near(0.2), {"Train a critic", "search", "Model beliefs"}),
         (near(0.9), near(0.0), near(0.0), {"Train a critic"}),
+        (near(0.9), near(0.0), None, {"whole state"}),
         (near(0.15), near(0.8), Bracket.between(0, 0.08), {"bootstrap", "search", "undecided"}),
         (Estimate(0.3, 0.05, 0.6), None, None, {"more games"}),
     ],
 )
 def test_the_advice_follows_the_figures(result, ceiling, chance, gain, advised):
-    text = findings(replace(result, ceiling=ceiling, chance_share=chance, oracle_gain=gain))[2].text
-    every = {"bootstrap", "Train a critic", "search", "Model beliefs", "undecided", "more games"}
+    player = gain and near(ceiling.value - gain.value)
+    changed = replace(result, ceiling=ceiling, chance_share=chance, oracle_gain=gain, player_ceiling=player)
+    text = findings(changed)[2].text
+    every = {
+        "whole state",
+        "bootstrap",
+        "Train a critic",
+        "search",
+        "Model beliefs",
+        "undecided",
+        "more games",
+    }
     assert {word for word in every if word in text} == advised
 
 

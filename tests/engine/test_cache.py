@@ -9,13 +9,13 @@ import valuebench.games.leduc
 SCRIPT = """
 import importlib, sys
 import numpy as np
-from valuebench.engine.batch import Batch
+from valuebench.engine.batch import CompiledGames
 from valuebench.engine.compiler import Engine, is_cached
 
 for name in sys.argv[1:]:
     game = importlib.import_module(name).GAME
     cached = is_cached(game)
-    print(cached, Batch.start(Engine(game), np.arange(1), np.arange(1)).states["stakes"][0, 0])
+    print(cached, CompiledGames.start(Engine(game), np.arange(1), np.arange(1)).states["stakes"][0, 0])
 """
 
 

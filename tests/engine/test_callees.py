@@ -29,8 +29,8 @@ COMPARE_WITH_PYTHON = """
 import numpy as np, valuebench
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
-from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import RANDOM, RULES
+from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.policies import RANDOM, RULES
 game, rows = valuebench.load_game("leduc"), np.arange(200)
 games = Playouts(game.blank_states(), 0 * rows, lane.START, rows, rows + 200)
 ours, plain = (play_out(Engine(game, interpreted=each), games, [RANDOM, RULES]) for each in (False, True))
@@ -101,9 +101,9 @@ GAME = replace(QUIET, name="loud", rules=SimpleNamespace(**vars(QUIET.rules) | {
     )
     code = """
 import numpy as np, loud
-from valuebench.engine.batch import Batch
+from valuebench.engine.batch import CompiledGames
 from valuebench.engine.compiler import engine_for
-batch = Batch.start(engine_for(loud.GAME), np.arange(1), np.arange(1))
+batch = CompiledGames.start(engine_for(loud.GAME), np.arange(1), np.arange(1))
 batch.step(np.arange(1), batch.observe(np.arange(1))[1].argmax(axis=1))
 print("action", batch.lanes["action"][0])
 """

@@ -7,9 +7,9 @@ import valuebench
 from support.dice import dice
 from support.positions import decisions, held, observed, reopened, started
 from valuebench.engine import lane
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for
-from valuebench.engine.policy import RANDOM, RULES, BatchedPolicy
+from valuebench.envs.policies import RANDOM, RULES, BatchedPolicy
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.games.ptcg.terms import STOP
 from valuebench.measure.check import probe
 

@@ -5,7 +5,7 @@ from support.dice import dice, rules
 from support.positions import started
 from valuebench import GameError
 from valuebench.engine.compiler import engine_for
-from valuebench.engine.policy import RULES, BatchedPolicy
+from valuebench.envs.policies import RULES, BatchedPolicy
 
 
 @pytest.mark.parametrize(

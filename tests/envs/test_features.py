@@ -12,14 +12,14 @@ from support.ptcg_play import every_state
 from valuebench.certify.lockstep import lockstep
 from valuebench.certify.trace import load_trace
 from valuebench.engine import features, lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.features import Memory, featurize
 from valuebench.engine.layout import copy
+from valuebench.envs.compiled import checks as check_features
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.games.ptcg.cabt import battle
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
 from valuebench.games.ptcg.options import Kind
-from valuebench.measure import check_features
 
 TRACES = Path(__file__).parents[1] / "ptcg/traces"
 
@@ -32,7 +32,7 @@ def of(engine, states):
 def test_a_seats_features_stay_when_hidden_cards_are_dealt_anew(name, request):
     engine = request.getfixturevalue(name)
     states = every_state(engine, lane.EXPERT, 40)
-    dealt = Batch.reopen(
+    dealt = CompiledGames.reopen(
         engine, copy(states), keys(2, len(states)), keys(3, len(states)), resample=True
     ).states
     before, after = of(engine, states), of(engine, dealt)

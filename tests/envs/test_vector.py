@@ -10,11 +10,11 @@ import valuebench
 from support.dice import dice
 from valuebench import ValuebenchError
 from valuebench.benchmarks.streams import playout_rate, step_rate
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.features import Memory
-from valuebench.engine.policy import RANDOM
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import RANDOM
 from valuebench.envs.vector import VectorEnv
 from valuebench.games.ptcg.decks.deck import load_deck
 
@@ -43,7 +43,7 @@ def test_a_lane_plays_the_engines_own_games_one_after_another(name):
     rng, step, row = np.random.default_rng(0), env.reset(5), np.zeros(1, np.int64)
     for number in range(3):
         key = derive_keys(5, 0, 2, number)
-        batch, paid = Batch.start(engine, key, key), 0
+        batch, paid = CompiledGames.start(engine, key, key), 0
         while len(batch.running()):
             (view,), (mask,) = batch.observe(row)
             assert same(
@@ -220,7 +220,7 @@ def test_autoplay_gives_the_other_seats_to_a_compiled_agent():
 
 def test_a_hand_that_is_won_by_its_deal_is_dealt_again(mahjong):
     keys = derive_keys(0, 0, np.arange(2**17), 0)
-    assert len(Batch.start(mahjong, keys, keys).running()) < len(keys)
+    assert len(CompiledGames.start(mahjong, keys, keys).running()) < len(keys)
     step = VectorEnv(Memory(mahjong), len(keys), mahjong.game.blank_states(), seed=0, features=False).reset()
     assert (step.seat >= 0).all()
     assert not step.terminated.any()

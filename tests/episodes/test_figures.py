@@ -20,8 +20,8 @@ from support.episodes import (
     save,
 )
 from support.running import assert_agree
-from valuebench.engine.batch import Batch
-from valuebench.engine.policy import RULES
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import RULES
 from valuebench.episodes.costs import costliest
 from valuebench.episodes.decisions import decisions_of, met_chance
 from valuebench.episodes.following import follow
@@ -99,7 +99,7 @@ def test_the_first_win_probability_is_that_of_new_games(ptcg, followed, playouts
     keys = np.arange(1500)
     blanks = np.zeros(1, followed.states.dtype)
     blanks["cards"]["id"] = followed.recorded.ids
-    fresh = Batch.start(ptcg, keys, keys, blanks=blanks)
+    fresh = CompiledGames.start(ptcg, keys, keys, blanks=blanks)
     RULES.play(fresh)
     replayed = playouts.with_true_cards("start", [Trial(followed.states[:1])], len(keys))[0]
     assert_agree(difference_estimate(replayed), difference_estimate((fresh.states["result"] == 0) * 1.0))
@@ -178,7 +178,7 @@ def test_the_race_finds_the_few_answers_that_are_better(decisions):
 def test_a_cost_cannot_depend_on_cards_that_the_player_has_not_seen(ptcg, decisions, playouts):
     decision = next(each for each in decisions if each.prompt.is_main and each.prompt.turn >= 3)
     true, key = decision.trial(decision.picks), np.array([7])
-    other = true._replace(state=Batch.reopen(ptcg, true.state.copy(), key, key, resample=True).states)
+    other = true._replace(state=CompiledGames.reopen(ptcg, true.state.copy(), key, key, resample=True).states)
     assert np.array_equal(*playouts.from_the_players_view("player", [true, other], 64))
     assert not np.array_equal(*playouts.with_true_cards("oracle", [true, other], 64))
 

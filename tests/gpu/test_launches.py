@@ -20,8 +20,8 @@ from valuebench.engine import lane
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.engine import CudaEngine, tunings
-from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import RANDOM
+from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.policies import RANDOM
 from valuebench.errors import PlayError
 
 pytestmark = pytest.mark.gpu

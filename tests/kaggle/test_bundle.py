@@ -14,9 +14,9 @@ from support.ptcg_play import needs_official
 from support.towers import random_net
 from valuebench.api.searches import build_search
 from valuebench.api.weights import load_weights
-from valuebench.engine.batch import Batch
-from valuebench.engine.policy import RULES
 from valuebench.engine.precompiled import Precompiled
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import RULES
 from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.kaggle.bundled import load_player
 from valuebench.kaggle.main import Agent, plain_answer
@@ -61,7 +61,7 @@ def test_it_carries_the_weights_that_it_is_given(unpacked, ptcg):
 
 def test_its_machine_code_plays_as_numbas(unpacked, ptcg):
     def played(engine):
-        batch = Batch.start(engine, keys(0, 100), keys(1, 100))
+        batch = CompiledGames.start(engine, keys(0, 100), keys(1, 100))
         RULES.play(batch)
         return batch.states.tobytes()
 

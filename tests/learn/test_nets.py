@@ -12,19 +12,19 @@ import valuebench
 from support.positions import started
 from support.ptcg_play import every_state
 from support.towers import QUIET, random_net, random_tower
-from valuebench.agents.moves import list_moves, options_of
 from valuebench.api.searches import build_search
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.contract import BLIND, ORACLE, ORDER
 from valuebench.engine.layout import dtype_of, take
+from valuebench.envs.compiled.checks import summaries_do_not_peek
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.learn.presets import CROSS_VALIDATION
 from valuebench.learn.tensors import Tensors
-from valuebench.measure.check_features import summaries_do_not_peek
 from valuebench.nets.layers import Layers, weight_sizes
 from valuebench.nets.reading import Options, reading_of
 from valuebench.nets.shape import Shape
 from valuebench.nets.stored import load_net, save_net, write_arrays
+from valuebench.search.moves import list_moves, options_of
 
 
 def midgame(engine, games=200):
@@ -96,10 +96,10 @@ def test_each_sight_shows_more_and_a_planted_peek_is_caught(request, monkeypatch
     batch, rows = midgame(engine)
     states = every_state(engine, lane.RANDOM, 30) if name == "ptcg" else take(batch.states, rows)
     assert summaries_do_not_peek(engine, states) > 150
-    summarize = Batch.summarize
+    summarize = CompiledGames.summarize
     for sight in (BLIND, ORACLE):
         monkeypatch.setattr(
-            Batch,
+            CompiledGames,
             "summarize",
             lambda batch, rows, asked, sight=sight: summarize(
                 batch, rows, min(ORDER, asked + (asked == sight))

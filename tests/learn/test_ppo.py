@@ -18,7 +18,7 @@ from valuebench import RunError, ValuebenchError
 from valuebench.api.names import load_simulator
 from valuebench.cli.main import app
 from valuebench.engine.contract import ORACLE
-from valuebench.engine.policy import RULES
+from valuebench.envs.policies import RULES
 from valuebench.learn.ppo import keeping, learner
 from valuebench.learn.ppo.advantages import lambda_returns, leave_one_out, over_the_mean
 from valuebench.learn.ppo.genes import CRITIC_MODES, Genes

@@ -7,7 +7,7 @@ from support.mahjong_referee import KONG, PASS, PUNG, WIN
 from support.mahjong_solver import tiles
 from support.mahjong_table import EVERY_TILE, Table
 from support.positions import started
-from valuebench.engine.policy import RULES
+from valuebench.envs.policies import RULES
 
 OTHERS = ("258m 258p 258s 1234567z", "369m 369p 369s 1234567z", "147m 147p 147s 2234567z")
 

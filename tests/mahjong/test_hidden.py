@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from support.positions import decisions, reopened, started
-from valuebench.engine.policy import RANDOM, RULES
+from valuebench.envs.policies import RANDOM, RULES
 
 
 def copies_of_each_tile(states):

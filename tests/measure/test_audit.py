@@ -13,7 +13,7 @@ from support.leduc_policy import exact_critic
 from support.running import assert_close, ceiling
 from valuebench import Bracket, ValuebenchError
 from valuebench.cli.main import app
-from valuebench.engine.policy import RANDOM
+from valuebench.envs.policies import RANDOM
 from valuebench.measure.critics import critic_from_columns
 from valuebench.measure.export import replay_rows
 from valuebench.measure.replay import make_shard, spell_out

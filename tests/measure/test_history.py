@@ -7,7 +7,7 @@ from support import leduc_exact
 from support.in_memory import subject_of
 from support.positions import held, keys, observed, reopened
 from support.running import assert_close, ceiling
-from valuebench.engine.policy import RULES
+from valuebench.envs.policies import RULES
 from valuebench.measure.collect import collect
 from valuebench.measure.history import History
 from valuebench.measure.plan import Plan

@@ -6,7 +6,7 @@ from support.positions import held, reopened
 from support.ptcg_play import deck_of, every_state
 from valuebench.engine import lane
 from valuebench.engine.layout import copy
-from valuebench.engine.policy import RULES
+from valuebench.envs.policies import RULES
 from valuebench.games.ptcg.cards.assembler import program
 from valuebench.games.ptcg.decks.deck import all_pairings, load_deck
 from valuebench.games.ptcg.opcodes import Measure

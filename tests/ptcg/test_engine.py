@@ -15,9 +15,9 @@ from support.ptcg_play import every_state
 from valuebench.certify.drivers import at_random
 from valuebench.certify.soak import misplaced_cards
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.layout import copy, dtype_of, take
-from valuebench.engine.policy import RANDOM
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import RANDOM
 from valuebench.games.ptcg.cards.assembler import assemble, program
 from valuebench.games.ptcg.cards.definitions import attack, pokemon
 from valuebench.games.ptcg.energy import shortfall, with_units
@@ -38,7 +38,7 @@ def test_a_snapshot_at_any_prompt_holds_all_that_is_half_resolved(ptcg):
     states = every_state(ptcg, lane.RANDOM, 1)
     assert states["mid_prompt"].any()
     assert (states["effect"]["pc"] != 0).any()
-    whole = Batch.start(ptcg, keys(0, 1), keys(1, 1))
+    whole = CompiledGames.start(ptcg, keys(0, 1), keys(1, 1))
     RANDOM.play(whole)
     resumed = held(ptcg, copy(states))
     resumed.lanes["policy_key"] = keys(1, 1)

@@ -7,7 +7,7 @@ from support.positions import held, observed, reopened
 from support.ptcg_play import deck_of, every_state, pile
 from valuebench.certify.soak import false_beliefs
 from valuebench.engine import lane
-from valuebench.engine.policy import RANDOM
+from valuebench.envs.policies import RANDOM
 from valuebench.games.ptcg.decks.deck import all_pairings, load_deck
 from valuebench.games.ptcg.terms import Area, Context
 

@@ -11,8 +11,8 @@ from support.positions import keys
 from support.ptcg_play import deck_of, every_state
 from valuebench.certify.soak import _choices_of_rules, misplaced_cards, soak_round
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.layout import copy, take
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.games.ptcg.opcodes import FOR_GOOD, Code
 from valuebench.games.ptcg.terms import NONE, Area, Context
 
@@ -29,7 +29,9 @@ def test_the_order_of_triggers_that_rules_picks_depends_on_no_hidden_card(ptcg):
     states = every_state(ptcg, lane.PLAIN, 60, [(deck, deck)])
     states = take(states, np.flatnonzero(states["prompt"]["context"] == Context.SKILL_ORDER))
     assert (states["prompt"]["options"]["cards"][:, :3] == NONE).any(axis=1).sum() > 20
-    dealt = Batch.reopen(ptcg, copy(states), keys(2, len(states)), keys(3, len(states)), resample=True).states
+    dealt = CompiledGames.reopen(
+        ptcg, copy(states), keys(2, len(states)), keys(3, len(states)), resample=True
+    ).states
     assert np.array_equal(_choices_of_rules(ptcg, states), _choices_of_rules(ptcg, dealt))
 
 
@@ -48,7 +50,7 @@ def test_a_game_without_end_is_seen(ptcg):
 
 
 def test_a_deal_that_changes_the_players_own_hand_is_seen(ptcg, monkeypatch):
-    reopen = Batch.reopen
+    reopen = CompiledGames.reopen
 
     def turn_hands_round(engine, states, *keys, resample):
         piles = states["players"]["piles"]
@@ -57,7 +59,7 @@ def test_a_deal_that_changes_the_players_own_hand_is_seen(ptcg, monkeypatch):
             hand[:] = hand[::-1].copy()
         return reopen(engine, states, *keys, resample=resample)
 
-    monkeypatch.setattr(Batch, "reopen", turn_hands_round)
+    monkeypatch.setattr(CompiledGames, "reopen", turn_hands_round)
     tally = soak_round(ptcg, 0, 1, games=200)
     assert tally["views changed by resampling"] > 0
     assert tally["choices of rules changed by resampling"] > 0

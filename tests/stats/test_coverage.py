@@ -9,7 +9,7 @@ import pytest
 from support import leduc_exact
 from support.in_memory import simulate
 from valuebench import Bracket
-from valuebench.engine.policy import RANDOM, RULES
+from valuebench.envs.policies import RANDOM, RULES
 from valuebench.stats.bootstrap import Population
 from valuebench.stats.snapshots import Replays
 from valuebench.stats.variance import split_variance

@@ -275,6 +275,23 @@ class BonusAhead(gymnasium.RewardWrapper):
         return reward + self.bonuses.pop()
 
 
+class Maze(Bits):
+    """It starts in one of 2,500 cells, which it keeps as a row and a column, and shows as one number."""
+
+    def __init__(self):
+        super().__init__()
+        self.observation_space = spaces.Discrete(2500)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = self.np_random.integers(50, size=2)
+        self.shown = self.place[0] % 2
+        return self.place @ [50, 1], {}
+
+    def step(self, action):
+        return 0, *super().step(action)[1:]
+
+
 class Wordy(Bits):
     def __init__(self):
         super().__init__()

@@ -52,6 +52,11 @@ class GlobalGenerator(Rolls):
         return random.randrange(6)
 
 
+class ReadsTheSystems(Rolls):
+    def roll(self):
+        return random.SystemRandom().randrange(6)
+
+
 class RollsAhead(Rolls):
     def reset(self, *, seed=None, options=None):
         started = super().reset(seed=seed)

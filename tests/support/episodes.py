@@ -8,8 +8,8 @@ import pyarrow as pa
 
 import valuebench
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.layout import zeros
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.games.ptcg.terms import PICK, STOP
 
 RECORDED = Path(__file__).parents[1] / "episodes" / "recorded"
@@ -41,7 +41,7 @@ def review(path, **options):
 def rules_agent(engine):
     def answer(battle):
         states = np.frombuffer(bytearray(battle.state.tobytes()), battle.state.dtype)
-        batch, row, actions = Batch(engine, states, zeros(lane.Lane, 1), 0), np.zeros(1, np.int64), []
+        batch, row, actions = CompiledGames(engine, states, zeros(lane.Lane, 1), 0), np.zeros(1, np.int64), []
         legal = np.flatnonzero(batch.observe(row)[1][0]).tolist()
         while not actions or states["mid_prompt"][0]:
             batch.advance_for(row, lane.EXPERT, 1)

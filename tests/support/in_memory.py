@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from valuebench.engine.compiled import CompiledSimulator
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.measure.export import replay_rows
 from valuebench.measure.plan import Plan, Subject
 from valuebench.measure.positions import Positions

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from valuebench.engine.batch import Batch
 from valuebench.engine.lane import Lane
 from valuebench.engine.layout import take, zeros
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.games import CompiledGames
 
 
 def keys(seed, count):
@@ -13,12 +13,12 @@ def keys(seed, count):
 
 
 def started(engine, games, seed=0, seat=0):
-    return Batch.start(engine, keys(2 * seed, games), keys(2 * seed + 1, games), seat=seat)
+    return CompiledGames.start(engine, keys(2 * seed, games), keys(2 * seed + 1, games), seat=seat)
 
 
 def held(engine, states):
     """States as they are, to look at or to step by given actions."""
-    return Batch(engine, states, zeros(Lane, len(states)), seat=0)
+    return CompiledGames(engine, states, zeros(Lane, len(states)), seat=0)
 
 
 def decisions(engine, policy, games, seat=0):
@@ -31,7 +31,9 @@ def decisions(engine, policy, games, seat=0):
 
 
 def reopened(engine, states, seed, **options):
-    return Batch.reopen(engine, states.copy(), keys(seed, len(states)), keys(99, len(states)), **options)
+    return CompiledGames.reopen(
+        engine, states.copy(), keys(seed, len(states)), keys(99, len(states)), **options
+    )
 
 
 def observed(batch, oracle=False):

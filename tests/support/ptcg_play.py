@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from support.positions import keys
-from valuebench.engine.batch import Batch
 from valuebench.engine.layout import take
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.games.ptcg.decks.deck import blanks_for, load_deck
 from valuebench.official.library import INSTALL, is_installed
 
@@ -21,7 +21,7 @@ def deck_of(copies, energy):
 def every_state(engine, chooser, games, pairings=None):
     """The state before every action of either seat, with picks in mid-prompt."""
     blanks = blanks_for(pairings) if pairings else None
-    batch, found = Batch.start(engine, keys(0, games), keys(1, games), blanks=blanks), []
+    batch, found = CompiledGames.start(engine, keys(0, games), keys(1, games), blanks=blanks), []
     while len(rows := batch.running()):
         found.append(take(batch.states, rows))
         batch.advance_for(rows, chooser, 1)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from valuebench.agents.settings import Agent
 from valuebench.api.config.base import command
 from valuebench.api.config.ptcg import BUNDLE_FILE, BundleConfig
 from valuebench.api.names import load_engine
@@ -17,6 +16,7 @@ from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.kaggle.submission import check_can_write, write_submission
 from valuebench.report import terminal
 from valuebench.report.data import FORMAT
+from valuebench.search.config import Agent
 
 
 @dataclass(frozen=True, repr=False)

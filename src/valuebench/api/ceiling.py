@@ -47,7 +47,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
     traits = simulator.traits
     chosen = Positions.parse(traits, config.positions, config.turns)
     seat = whole_number("seat", config.seat, 0, traits.seats - 1)
-    if traits.perfect_information or not simulator.can_resample:
+    if traits.perfect_information or not simulator.env.can_resample:
         player_replays = 0
     probed = probe(simulator, seat, resampling=player_replays != 0)
     if not probed.passed:
@@ -60,7 +60,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         games = min(games or MAX_GAMES, len(corpus.games))
         snapshots = snapshots or min(snapshots_for_recorded(games), MAX_SNAPSHOTS)
         chosen = replace(chosen, description=f"{chosen.description} of {games:,} games from episodes")
-        simulator.decks = "those of the episodes"
+        simulator.env.decks = "those of the episodes"
     subject = Subject(
         simulator,
         chosen,

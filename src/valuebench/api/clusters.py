@@ -5,19 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from valuebench.agents.search import Search
 from valuebench.api.config.base import command
 from valuebench.api.config.machines import HEAD_HOST, HEAD_PORT, ClusterConfig
 from valuebench.api.decks import as_sources
 from valuebench.api.devices import GPU_WORKERS, check_cpu_only, place
 from valuebench.api.options import worker_count
-from valuebench.engine.compiled import CompiledSimulator
-from valuebench.engine.policy import CompiledPolicy
-from valuebench.engine.simulator import Simulator
+from valuebench.envs.policies import CompiledPolicy
+from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import ValuebenchError, need_extra
 from valuebench.runs.cluster import Cluster, has_lent_gpu, reach
 from valuebench.runs.node import serve
 from valuebench.runs.progress import Progress
+from valuebench.search.policy import Search
 
 
 def cluster_at(address: str | None, carry: Any, device: str) -> Cluster | None:

@@ -8,7 +8,6 @@ from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
-from valuebench.agents.search import Search
 from valuebench.api.clusters import place_on_nodes
 from valuebench.api.decks import has_decks
 from valuebench.api.devices import check_cpu_only, check_device, place
@@ -16,7 +15,7 @@ from valuebench.api.names import load_simulator
 from valuebench.api.options import one_of, worker_count
 from valuebench.api.searches import as_search, check_is_blind
 from valuebench.arena.match import Match, Schedule
-from valuebench.engine.compiled import CompiledSimulator
+from valuebench.envs.simulator import Simulator
 from valuebench.errors import ValuebenchError
 from valuebench.measure.check import fingerprint_of
 from valuebench.official.library import wheel_version
@@ -25,6 +24,7 @@ from valuebench.runs.cluster import Cluster
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder
 from valuebench.runs.progress import Progress
+from valuebench.search.policy import Search
 
 if TYPE_CHECKING:
     from valuebench.games.ptcg.decks.deck import Deck
@@ -37,7 +37,7 @@ _OFFICIAL_SHARDS: Final = 200  # Then a worker is replaced, since the official e
 @dataclass(frozen=True)
 class Contestant:
     name: str
-    player: "CompiledSimulator | AgentFolder"
+    player: "Simulator | AgentFolder"
     fingerprint: str  # Of its play, since a name cannot tell that a network has changed.
 
 
@@ -65,16 +65,17 @@ class Venue:
             raise ValuebenchError("--engine official is for ptcg only.")
         self._engine_name = f"official {wheel_version()}" if self._is_official else engine
         self._sources: list[Source] = []
-        self.traits = self._simulator(None).traits
+        self.env = self._simulator(None).env
+        self.traits = self.env.traits
         self._cluster = cluster
         self._contestants: list[Contestant] = []
         self._usual_workers: list[int | None] = []
 
-    def _simulator(self, policy: Any) -> CompiledSimulator:
+    def _simulator(self, policy: Any) -> Simulator:
         simulator = load_simulator(self._game, policy, progress=self._shown)
-        if not isinstance(simulator, CompiledSimulator) or simulator.traits.seats < 2:
+        if simulator.traits.seats < 2:
             raise ValuebenchError(
-                "A match takes a compiled game with two or more seats, such as ptcg, mahjong or leduc."
+                f"A match takes a game with two or more seats, and {simulator.traits.name} has one."
             )
         self._sources.append(simulator.source)
         return simulator
@@ -111,8 +112,8 @@ class Venue:
         return self._contestants[-1]
 
     @property
-    def _simulators(self) -> list[CompiledSimulator]:
-        return [each.player for each in self._contestants if isinstance(each.player, CompiledSimulator)]
+    def _simulators(self) -> list[Simulator]:
+        return [each.player for each in self._contestants if isinstance(each.player, Simulator)]
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -131,9 +132,7 @@ class Venue:
 
     def keeping_records(self, run: RunFolder) -> AbstractContextManager[None]:
         """Keeps track of what Kaggle agents print and read while the run's games are played."""
-        folders = [
-            each.player for each in self._contestants if not isinstance(each.player, CompiledSimulator)
-        ]
+        folders = [each.player for each in self._contestants if not isinstance(each.player, Simulator)]
         if not folders:
             return nullcontext()
         from valuebench.kaggle.records import keeping_records
@@ -148,32 +147,32 @@ class Venue:
         has_folder = len(self._simulators) < len(self._contestants)
         gpu_shards = 0 if has_folder else min(filter(None, usual), default=0)
         cluster = self._cluster and replace(self._cluster, gpu_shards=gpu_shards)
-        return Executor(folder, workers, self._shown, bool(searches) and all(searches), lifetime, cluster)
+        return Executor(
+            folder,
+            workers,
+            self._shown,
+            self.env.holds_the_gil or (bool(searches) and all(searches)),
+            lifetime,
+            cluster,
+        )
 
     def schedule(
         self, a: Contestant, b: Contestant, decks: "Sequence[Sequence[Deck]] | None", games: int, seed: int
     ) -> Schedule:
         """`decks` are those that `a` takes in turn, and those of `b`."""
         first, second = a.player, b.player
+        ours = [each for each in (first, second) if isinstance(each, Simulator)]
         if decks is None:
-            assert isinstance(first, CompiledSimulator)
-            assert isinstance(second, CompiledSimulator)
-            return Match(games, seed, first, second, [first.engine.game.blank_states()] * self.traits.seats)
+            blanks = None if self.env.blanks is None else [self.env.blanks] * self.traits.seats
+            return Match(games, seed, ours[0], ours[1], blanks)
         from valuebench.games.ptcg.decks.deck import blanks_for
 
         pairings = list(product(decks[0], decks[1]))
-        are_ours = isinstance(first, CompiledSimulator) and isinstance(second, CompiledSimulator)
         # Where both have the same decks, only the agents change seats, and so each gets the other's luck.
-        seated = [
-            pairings,
-            pairings if are_ours and decks[0] == decks[1] else [(two, one) for one, two in pairings],
-        ]
-        if (
-            isinstance(first, CompiledSimulator)
-            and isinstance(second, CompiledSimulator)
-            and not self._is_official
-        ):
-            return Match(games, seed, first, second, [blanks_for(each) for each in seated])
+        is_mirror = len(ours) == 2 and decks[0] == decks[1]
+        seated = [pairings, pairings if is_mirror else [(two, one) for one, two in pairings]]
+        if len(ours) == 2 and not self._is_official:
+            return Match(games, seed, ours[0], ours[1], [blanks_for(each) for each in seated])
         from valuebench.arena.hosted import HostedMatch
 
         cards = [[(one.cards, two.cards) for one, two in each] for each in seated]

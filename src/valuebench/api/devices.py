@@ -5,18 +5,18 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Final
 
-from valuebench.agents.search import Search
 from valuebench.api.options import one_of
 from valuebench.certify.devices import quick_check
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.engine import CudaEngine
-from valuebench.engine.policy import CompiledPolicy
-from valuebench.engine.simulator import Simulator
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.policies import CompiledPolicy
+from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import DeviceError, describe
 from valuebench.runs.cluster import Cluster
 from valuebench.runs.progress import Progress
+from valuebench.search.policy import Search
 
 _DEVICES: Final = ("auto", "cpu", "cuda")
 GPU_WORKERS: Final = 128  # Threads. Each has a shard under way, and together they fill a launch.
@@ -71,13 +71,14 @@ def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
     if not isinstance(simulator, CompiledSimulator):
         check_cpu_only(device, f"{simulator.traits.name} is no compiled game, and")
         return None
+    env = simulator.env
     if isinstance(search := simulator.policy, Search):
         if not search.method.runs_on_gpu:
             check_cpu_only(device, search.name)
-        elif (player := engine_on(device, simulator.engine, shown)) is not simulator.engine:
-            simulator.policy, simulator.holds_the_gil = search.on(player), False
+        elif (gpu := engine_on(device, simulator.engine, shown)) is not simulator.engine:
+            simulator.policy = search.on(CompiledEnv(gpu))
         return None
     is_fused = isinstance(simulator.policy, CompiledPolicy)
     if is_fused or device == "cuda":  # A batched policy's observations would only travel there and back.
-        simulator.player = engine_on(device, simulator.engine, shown)
-    return GPU_WORKERS if is_fused and simulator.player is not simulator.engine else None
+        env.device = engine_on(device, simulator.engine, shown)
+    return GPU_WORKERS if is_fused and env.is_on_gpu else None

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from valuebench.agents.search import Decisions
-from valuebench.agents.settings import OPTIONS
 from valuebench.api.decks import as_sources, blanks_by_lane, seat_decks
 from valuebench.api.devices import check_device, engine_on
 from valuebench.api.names import load_compiled, needing
@@ -17,9 +15,12 @@ from valuebench.engine.compiler import Engine, engine_for
 from valuebench.engine.features import Memory
 from valuebench.engine.layout import Records
 from valuebench.engine.random import checked_seed, derive_keys
+from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.vector import VectorEnv
 from valuebench.errors import ValuebenchError
 from valuebench.runs.progress import Progress
+from valuebench.search.config import OPTIONS
+from valuebench.search.policy import Decisions
 
 if TYPE_CHECKING:
     from valuebench.envs.turn_based import TurnBasedEnv
@@ -75,7 +76,9 @@ def searcher(env: VectorEnv, agent: Any = "gumbel", *, seed: int = 0) -> Callabl
     if (described := as_search(agent)) is None:
         raise ValuebenchError(f"There is no search {agent!r}. Choose {', '.join(OPTIONS)}.")
     search, calls = build_search(described, engine_for(env.game)), count()
-    search, seed = search.on(env.engine) if search.method.runs_on_gpu else search, checked_seed(seed)
+    if search.method.runs_on_gpu and env.engine.torch_device != "cpu":
+        search = search.on(CompiledEnv(env.engine))
+    seed = checked_seed(seed)
     return lambda: search.decide(env.states(), derive_keys(seed, next(calls), np.arange(env.lanes)))
 
 

@@ -19,8 +19,8 @@ from valuebench.arena.gauntlet import RoundRobin
 from valuebench.arena.match import PROTOCOL
 from valuebench.arena.results import Standings, read_results, standings
 from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.random import derive_keys
+from valuebench.envs.simulator import Simulator
 from valuebench.errors import ValuebenchError
 from valuebench.files import sha256_of, slug, write_text
 from valuebench.report.page import Page
@@ -76,7 +76,7 @@ def _entrants(game: Any, entries: Sequence[Any], decks: Any, venue: Venue) -> It
     table = seat_decks(game, decks)
     for agent, deck in map(_split, entries):
         contestant = venue.admit(agent)
-        if not isinstance(contestant.player, CompiledSimulator):
+        if not isinstance(contestant.player, Simulator):
             if deck is not None:
                 raise ValuebenchError(f"{contestant.name} is a Kaggle agent, and brings its own deck.")
             yield _Entrant(contestant.name, contestant, table and Seating(table.decks[:1]))
@@ -118,7 +118,7 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
             f"That is {games * len(pairs):,} games in all, and {MAX_GAUNTLET_GAMES:,} is the most."
         )
     legs, limits = 1 if seats == 2 else 2, declared_range(venue.traits)
-    if legs == 1 and not sums_to_zero(entrants[0].contestant.player):
+    if legs == 1 and not sums_to_zero(venue.env):
         raise ValuebenchError(NOT_ZERO_SUM)
     length, matches = max(1, round(games / legs / seats)) * seats, []
     for pair in pairs:

@@ -12,8 +12,8 @@ from valuebench.api.result import Reported
 from valuebench.arena.match import PROTOCOL, Match
 from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
 from valuebench.arena.tally import Counting, Tally
-from valuebench.engine.compiled import CompiledSimulator
-from valuebench.engine.policy import CompiledPolicy
+from valuebench.envs.policies import CompiledPolicy
+from valuebench.envs.simulator import Simulator
 from valuebench.errors import ValuebenchError
 from valuebench.files import slug
 from valuebench.report.match import match_page
@@ -50,11 +50,11 @@ def match(config: MatchConfig) -> MatchResult:
         raise ValuebenchError("--edge is how far a score is above a half, so at most 0.5.")
     sides, seats = [venue.admit(config.a), venue.admit(config.b)], venue.traits.seats
     limits = declared_range(venue.traits)
-    lacking = NOT_ZERO_SUM if not sums_to_zero(sides[0].player) else None if limits else NO_RANGE
+    lacking = NOT_ZERO_SUM if not sums_to_zero(venue.env) else None if limits else NO_RANGE
     if sequential and lacking:
         raise ValuebenchError(f"--sequential can give no verdict. {lacking}")
     games = max(seats, games - games % seats) if sequential else games
-    brings_its_own = [not isinstance(each.player, CompiledSimulator) for each in sides]
+    brings_its_own = [not isinstance(each.player, Simulator) for each in sides]
     planned = venue.schedule(
         sides[0], sides[1], table.by_side(brings_its_own) if table else None, games, seed
     )

@@ -2,35 +2,32 @@
 
 import ast
 import importlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-from valuebench.adapters import stepwise
-from valuebench.adapters.python_class import ClassGame
-from valuebench.adapters.stepwise import StepwiseSimulator
-from valuebench.agents.settings import OPTIONS, Agent
 from valuebench.api.decks import seat_decks
 from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
 from valuebench.api.searches import as_search, build_search, with_files_read
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
-from valuebench.engine.policy import PLAIN, RANDOM, RULES, UNIFORM, BatchedPolicy
-from valuebench.engine.simulator import Simulator
 from valuebench.engine.sources import check_is_unchanged, is_built_in
+from valuebench.envs.compiled.env import CompiledEnv, policies_of
+from valuebench.envs.interface import Env, Policy
+from valuebench.envs.policies import BatchedPolicy
+from valuebench.envs.python.plain_class import ClassGame
+from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import ValuebenchError, describe, lacking
 from valuebench.provenance.inputs import Source, depend_on
 from valuebench.runs.progress import Progress
+from valuebench.search.config import OPTIONS, Agent
 
 GAMES = ("mahjong", "ptcg", "leduc")
 _FORMS = (
     "mahjong, ptcg, leduc, riichi, openspiel:NAME, pgx:NAME, pettingzoo:NAME, gymnasium:ID or file.py:Name"
 )
-
-Known = TypeVar("Known")
 
 
 def load_game(game: str | Game) -> Game:
@@ -80,18 +77,19 @@ def load_simulator(
                 depend_on(given)
         simulator = _build(game, policy, progress or Progress(shown=False))
     simulator.source = source
-    if seating and isinstance(simulator, CompiledSimulator):
-        simulator.blanks, simulator.decks = seating.blanks(), seating.description
+    env = simulator.env
+    if seating and isinstance(env, CompiledEnv):
+        env.blanks, env.decks = seating.blanks(), seating.description
     changes = dict(declared or {})
     if isinstance(game, str) and is_file_name(game) and game.partition(":")[0].lower() not in _FAMILIES:
         changes["version"] = file_digest(game)
     if changes:
-        simulator.traits = replace(simulator.traits, **changes)
+        env.traits = replace(env.traits, **changes)
     if horizon:
-        simulator.run_past_time_limits(horizon)
-    if (search := as_search(policy)) and isinstance(simulator, CompiledSimulator):
-        simulator.check_chance()  # A search would read a deck that is not redrawn.
-        policy = with_files_read(search, simulator.engine.game)
+        env.run_past_time_limits(horizon)
+    if (search := as_search(policy)) and isinstance(env, CompiledEnv):
+        env.check_chance()  # A search would read a deck that is not redrawn.
+        policy = with_files_read(search, env.engine.game)
     simulator.recipe = partial(
         load_simulator, game, policy, declared, decks=seating.decks if seating else (), horizon=horizon
     )
@@ -107,27 +105,27 @@ def load_compiled(game: Any, user: str, progress: Progress) -> CompiledSimulator
 
 
 def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
+    family, _, rest = game.partition(":") if isinstance(game, str) else ("openspiel", "", game)
+    if family.lower() in _FAMILIES and (isinstance(game, str) or hasattr(game, "new_initial_state")):
+        with needing(family.lower()):
+            env = _FAMILIES[family.lower()](rest)
+            return Simulator(env, _policy(env, policy, is_openspiel=family.lower() == "openspiel"))
     if isinstance(game, str):
-        family, _, rest = game.partition(":")
-        if family.lower() in _FAMILIES:
-            with needing(family.lower()):
-                return _FAMILIES[family.lower()](rest, policy)
         game = load_from_file(game) if is_file_name(game) else load_game(game)
-    if isinstance(game, Game):
-        rules, plain = RULES if game.defines("expert") else None, PLAIN if game.defines("plain") else None
-        if search := as_search(policy):
-            engine = load_engine(game, progress)
-            return CompiledSimulator(engine, build_search(search, engine))
-        player = _policy(policy, {"rules": rules, "random": RANDOM, "plain": plain}, searches=True)
-        return CompiledSimulator(load_engine(game, progress), player)
     if hasattr(game, "new_initial_state"):
-        with needing("openspiel"):
-            return _openspiel(game, policy)
+        return _build(game, policy, progress)
     if isinstance(game, type):
-        return StepwiseSimulator(ClassGame(game), _policy(policy, {"random": stepwise.RANDOM}))
-    raise ValuebenchError(
-        f"{short_name(game)} is no game: give a class, a `valuebench.Game` or an OpenSpiel game."
-    )
+        return Simulator(env := ClassGame(game), _policy(env, policy))
+    if not isinstance(game, Game):
+        raise ValuebenchError(
+            f"{short_name(game)} is no game: give a class, a `valuebench.Game` or an OpenSpiel game."
+        )
+    if search := as_search(policy):
+        return CompiledSimulator(engine := load_engine(game, progress), build_search(search, engine))
+    chosen = _named_policy(
+        policies_of(game), policy, OPTIONS
+    )  # A wrong name is refused before any compiling.
+    return CompiledSimulator(load_engine(game, progress), chosen)
 
 
 @contextmanager
@@ -142,62 +140,64 @@ def needing(family: str) -> Iterator[None]:
         raise ValuebenchError(f"Loading the game raised {describe(error)[:400]}") from error
 
 
-def _policy(
-    policy: Any, known: dict[str, Known | None], loaded: Any = None, *, searches: bool = False
-) -> Known | BatchedPolicy:
-    """`known` holds the game's own policies, the default first."""
-    available = {name: each for name, each in known.items() if each is not None}
-    if policy is None:
-        return next(iter(available.values()))
+def _policy(env: Env, policy: Any, *, is_openspiel: bool = False) -> Policy:
+    """Return the policy for a game that is not compiled."""
     if as_search(policy):
         raise ValuebenchError("A search takes a compiled game, such as ptcg, mahjong or leduc.")
+    given = load_from_file(policy) if isinstance(policy, str) and is_file_name(policy) else policy
+    if is_openspiel:
+        from valuebench.envs import openspiel
+
+        assert isinstance(env, openspiel.SpielEnv)
+        is_cfr = isinstance(policy, str) and policy.lower() == "cfr"
+        if adopted := openspiel.adopt(env, short_name(policy), openspiel.solve(env) if is_cfr else given):
+            return adopted
+    return _named_policy(env.policies, policy, loaded=given)
+
+
+def _named_policy(
+    own: dict[str, Policy], policy: Any, searches: Iterable[str] = (), loaded: Any = None
+) -> Policy:
+    """Return one of the game's own policies, by default the first, or else the user's batched function."""
+    if policy is None:
+        return next(iter(own.values()))
     if isinstance(policy, str) and not is_file_name(policy):
-        if policy.lower() not in available:
-            names = [*available, *(OPTIONS if searches else ())]
-            raise ValuebenchError(
-                f"This game has no policy {policy!r}. Choose {', '.join(names)} or file.py:name."
-            )
-        return available[policy.lower()]
-    function = loaded or (load_from_file(policy) if isinstance(policy, str) else policy)
-    if not callable(function):
+        if policy.lower() not in own:
+            names = ", ".join([*own, *searches])
+            raise ValuebenchError(f"This game has no policy {policy!r}. Choose {names} or file.py:name.")
+        return own[policy.lower()]
+    if loaded is None:
+        loaded = load_from_file(policy) if isinstance(policy, str) else policy
+    if not callable(loaded):
         raise ValuebenchError(
             f"{short_name(policy)} must be a function from observations and masks to probabilities."
         )
-    return BatchedPolicy(short_name(policy), function)
+    return BatchedPolicy(short_name(policy), loaded)
 
 
-def _openspiel(name: Any, policy: Any) -> Simulator:
-    from valuebench.adapters import openspiel
+def _openspiel(game: Any) -> Env:
+    from valuebench.envs.openspiel import SpielEnv
 
-    game = openspiel.SpielGame(name)
-    given = load_from_file(policy) if isinstance(policy, str) and is_file_name(policy) else policy
-    if isinstance(policy, str) and policy.lower() == "cfr":
-        given = openspiel.solve(game)
-    if adopted := openspiel.adopt(game, short_name(policy), given):
-        return openspiel.SpielSimulator(game, *adopted)
-    known = {"rules": openspiel.expert_for(game), "random": stepwise.RANDOM}
-    return openspiel.SpielSimulator(game, _policy(policy, known, given))
+    return SpielEnv(game)
 
 
-def _pgx(name: str, policy: Any) -> Simulator:
-    from valuebench.adapters import pgx
+def _pgx(name: str) -> Env:
+    from valuebench.envs.pgx import PgxEnv
 
-    return pgx.PgxSimulator(name, _policy(policy, {"random": UNIFORM}))
+    return PgxEnv(name)
 
 
-def _riichi(rest: str, policy: Any) -> Simulator:
-    from valuebench.adapters import riichi
+def _riichi(rest: str) -> Env:
+    from valuebench.envs.riichi import RiichiGame
 
     if rest:
         raise ValuebenchError("riichi takes no parameters.")
-    return StepwiseSimulator(
-        riichi.RiichiGame(), _policy(policy, {"rules": riichi.RULES, "random": stepwise.RANDOM})
-    )
+    return RiichiGame()
 
 
-def _environment(family: str, text: str, policy: Any) -> Simulator:
+def _environment(family: str, text: str) -> Env:
     """`text` is an ID or `file.py:maker`, with any options as in `FrozenLake-v1(is_slippery=False)`."""
-    from valuebench.adapters import farama
+    from valuebench.envs import farama
 
     target, bracket, arguments = text.partition("(")
     try:
@@ -211,13 +211,10 @@ def _environment(family: str, text: str, policy: Any) -> Simulator:
         ) from None
     make = farama.gymnasium_game if family == "gymnasium" else farama.pettingzoo_game
     name = f"{family}:{short_name(target)}{bracket}{arguments}"
-    game = make(name, load_from_file(target) if is_file_name(target) else target, options)
-    if table := game.table():
-        return farama.TabularSimulator(game.traits, table, _policy(policy, {"random": UNIFORM}))
-    return StepwiseSimulator(game, _policy(policy, {"random": stepwise.RANDOM}))
+    return make(name, load_from_file(target) if is_file_name(target) else target, options)
 
 
-_FAMILIES: dict[str, Callable[[str, Any], Simulator]] = {
+_FAMILIES: dict[str, Callable[[Any], Env]] = {
     "openspiel": _openspiel,
     "pgx": _pgx,
     "riichi": _riichi,

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Final
 
-from valuebench.agents.search import Search
-from valuebench.agents.settings import Agent
 from valuebench.api.config.ppo import PpoOptions
 from valuebench.api.names import load_simulator
 from valuebench.api.training_run import TrainingRun
 from valuebench.api.weights import load_weights, weights_name
-from valuebench.engine.compiled import CompiledSimulator
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.errors import WeightsError
 from valuebench.learn.findings import Setting
 from valuebench.learn.lessons import Teaching
 from valuebench.learn.presets import TRAINING
 from valuebench.measure.check import fingerprint_of
 from valuebench.nets.net import Net
+from valuebench.search.config import Agent
+from valuebench.search.policy import Search
 
 if TYPE_CHECKING:
     from valuebench.learn.ppo.trial import Task

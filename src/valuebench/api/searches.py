@@ -3,9 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from valuebench.agents.evaluators import Network
-from valuebench.agents.search import Search
-from valuebench.agents.settings import SHIPPED, Agent, agent, names_a_search
 from valuebench.api.decks import as_sources, seat_decks
 from valuebench.api.files import is_file_name, load_from_file, short_name
 from valuebench.api.weights import load_weights, names_weights, weights_name
@@ -14,6 +11,9 @@ from valuebench.engine.runner import Runner
 from valuebench.errors import ValuebenchError
 from valuebench.nets.net import Net
 from valuebench.provenance.inputs import depend_on
+from valuebench.search.config import SHIPPED, Agent, agent, names_a_search
+from valuebench.search.evaluators import Network
+from valuebench.search.policy import Search
 
 if TYPE_CHECKING:
     from valuebench.games.ptcg.decks.deck import Deck

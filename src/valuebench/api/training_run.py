@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from valuebench.agents.search import Search
 from valuebench.api.clusters import cluster_at
 from valuebench.api.config.shared import ClusterOptions
 from valuebench.api.config.training import USUAL_VARIETY, NetworkOptions
@@ -13,9 +12,8 @@ from valuebench.api.decks import has_decks, seat_decks
 from valuebench.api.devices import check_device, engine_on
 from valuebench.api.names import load_simulator
 from valuebench.api.options import worker_count
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.contract import Game
-from valuebench.engine.simulator import Simulator
+from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import DeviceError, ValuebenchError, need_extra
 from valuebench.files import slug
 from valuebench.measure.check import fingerprint_of
@@ -23,6 +21,7 @@ from valuebench.provenance.inputs import Inputs
 from valuebench.runs.cluster import has_lent_gpu
 from valuebench.runs.folder import RunFolder
 from valuebench.runs.progress import Progress
+from valuebench.search.policy import Search
 
 if TYPE_CHECKING:
     from valuebench.learn.school import School
@@ -50,7 +49,7 @@ def check_variety(game: Any, variety: float | None) -> None:
 def _on_any_lent_gpu(recipe: Callable[[], Simulator], device: str) -> Simulator:
     simulator = recipe()
     if has_lent_gpu() and isinstance(simulator, CompiledSimulator):
-        simulator.player = engine_on(device, simulator.engine, Progress(shown=False))
+        simulator.env.device = engine_on(device, simulator.engine, Progress(shown=False))
     return simulator
 
 
@@ -72,7 +71,7 @@ class TrainingRun:
         simulator.vet(thorough=False)
         self.simulator, self.game = simulator, simulator.engine.game
         self.sources = [simulator.source]  # Whoever loads another agent adds its own.
-        self.blanks = self.game.blank_states() if simulator.blanks is None else simulator.blanks
+        self.blanks = simulator.env.blanks
 
     def vary_decks(self, variety: float | None) -> float | None:
         """Mix generated decks into the run's, and return their share. A game without decks returns None."""
@@ -124,7 +123,7 @@ class TrainingRun:
         if self.cluster:
             self.simulator.recipe = partial(_on_any_lent_gpu, self.simulator.recipe, self._device)
         else:
-            self.simulator.player = engine_on(self._device, self.simulator.engine, self.shown)
+            self.simulator.env.device = engine_on(self._device, self.simulator.engine, self.shown)
         with (
             self.open_folder(settings) as folder,
             open_school(

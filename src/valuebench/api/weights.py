@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from valuebench.agents.settings import SHIPPED
 from valuebench.engine.contract import ORDER, Game
 from valuebench.errors import WeightsError
 from valuebench.nets.net import Net, Tower
 from valuebench.nets.stored import BEST_FILE, SUFFIX, load_net
+from valuebench.search.config import SHIPPED
 
 
 def names_weights(given: Any) -> bool:

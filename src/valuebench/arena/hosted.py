@@ -8,16 +8,16 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from valuebench.agents.search import Search
-from valuebench.agents.simulations import Guess, deal
 from valuebench.arena.match import Schedule
 from valuebench.deferred import orjson
-from valuebench.engine.batch import Batch
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.lane import new_lanes
 from valuebench.engine.layout import copy
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.interface import Guess
+from valuebench.envs.simulator import Simulator
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cabt.battle import Battle
 from valuebench.games.ptcg.cabt.events import Json
@@ -35,8 +35,9 @@ from valuebench.kaggle.sdk_search import search_input
 from valuebench.kaggle.uses import uses_in
 from valuebench.official.library import OfficialBattle
 from valuebench.runs.folder import Shard
+from valuebench.search.policy import Search
 
-Player = CompiledSimulator | AgentFolder
+Player = Simulator | AgentFolder
 Cards = tuple[int, ...]  # A folder plays its own in their place.
 
 _SHARD_ROUNDS: Final = 2
@@ -69,11 +70,14 @@ class _OnOurEngine(_Table):
 
     def search_input(self, decision: int) -> str:
         keys = derive_keys(self.policy_key, -1, decision)
-        return search_input(deal(self.engine, self._battle.stepper.states, _ROW, keys, _usual_guess()).states)
+        world = CompiledEnv(self.engine).determinize(self._battle.stepper.states, _ROW, keys, _usual_guess())
+        return search_input(world.states)
 
-    def answer(self, seat: int, player: CompiledSimulator, observation: Json) -> list[int]:
+    def answer(self, seat: int, player: Simulator, observation: Json) -> list[int]:
         self._lanes["actor"] = seat
-        return picks_of(player.policy, Batch(self.engine, copy(self._battle.stepper.states), self._lanes, 0))
+        return picks_of(
+            player.policy, CompiledGames(self.engine, copy(self._battle.stepper.states), self._lanes, 0)
+        )
 
     def select(self, picks: Sequence[int]) -> None:
         self._battle.select(picks)
@@ -94,7 +98,7 @@ class _OnTheOfficialEngine(_Table):
     def search_input(self, decision: int) -> str:
         return self._battle.search_input()
 
-    def answer(self, seat: int, player: CompiledSimulator, observation: Json) -> list[int]:
+    def answer(self, seat: int, player: Simulator, observation: Json) -> list[int]:
         if seat not in self._tracked:
             policy = player.policy
             guess = (isinstance(policy, Search) and policy.simulations.guess) or _usual_guess()

@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.errors import TableError
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.ladder import Correlation, Labels, correlate, unsettled_because

@@ -8,19 +8,16 @@ from typing import Final
 import numpy as np
 
 from valuebench.arena.gain import Scrutinized
-from valuebench.engine import lane
-from valuebench.engine.compiled import CompiledSimulator
-from valuebench.engine.layout import Records
-from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import CompiledPolicy
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints, States
+from valuebench.envs.simulator import Simulator
 from valuebench.errors import naming_games
 from valuebench.runs.folder import Shard
 
 PROTOCOL: Final = 2
 _SHARD_ROUNDS: Final = (8, 1024)
 _SHARD_WORK: Final = 2**17  # Rounds, times the cost of a decision.
+_PYTHON_WORK: Final = 2**25  # Over a Python game's decisions a second, it is the cost of one.
 _MOST_SHARDS: Final = 20_000
 
 
@@ -62,9 +59,10 @@ class Schedule(ABC):
 
 @dataclass(frozen=True)
 class Match(Schedule):
-    agent: CompiledSimulator
-    rival: CompiledSimulator  # In every other seat.
-    blanks: list[Records]  # For each seat of the agent's, the states that the rounds start from.
+    agent: Simulator
+    rival: Simulator  # In every other seat.
+    # For each seat of the agent's, the states that the rounds start from, where the game has such.
+    blanks: list[States] | None = None
     replays: int = 0  # Of each move that the rival would not make, for the shards' `gain`.
 
     @property
@@ -74,27 +72,25 @@ class Match(Schedule):
     @property
     def usual_rounds(self) -> int:
         least, most = _SHARD_ROUNDS
-        return max(
-            least,
-            min(most, _SHARD_WORK // max(self.agent.policy.cost, self.rival.policy.cost, 32 * self.replays)),
-        )
+        cost = max(self.agent.policy.cost, self.rival.policy.cost, 32 * self.replays)
+        if self.agent.env.holds_the_gil:
+            cost = _PYTHON_WORK // min(self.agent.decisions_per_second, self.rival.decisions_per_second)
+        return max(least, min(most, _SHARD_WORK // cost))
 
     def play_shard(self, index: int) -> Shard:
         seats, played = self.seats, []
-        engine = self.agent.player if self.agent.player is self.rival.player else self.agent.engine
-        for seat, blanks in enumerate(self.blanks):
+        env = self.rival.env if self.agent.env.is_on_gpu else self.agent.env  # A GPU only if it suits both.
+        for seat in range(seats):
             rounds = self.rounds(index, seat)
             keys = (derive_keys(self.seed, stream, rounds) for stream in range(2))
+            agent, rival, gains = self.agent.policy, self.rival.policy, np.zeros(len(rounds))
+            if self.replays:
+                agent = Scrutinized(self.agent.env, agent, rival, len(rounds), self.replays)
+                gains = agent.gains
+            lineup = [agent if each == seat else rival for each in range(seats)]
+            setups = self.blanks and (self.blanks[seat], self.pairings(rounds, len(self.blanks[seat])))
             with naming_games(lambda row, games=rounds * seats + seat: f"game {games[row]}"):  # type: ignore[misc]
-                started = Playouts(blanks, self.pairings(rounds, len(blanks)), lane.START, *keys)
-                agent, rival, gains = self.agent.policy, self.rival.policy, np.zeros(len(rounds))
-                if self.replays:
-                    assert isinstance(rival, CompiledPolicy)
-                    agent = Scrutinized(self.agent.engine, agent, rival, len(rounds), self.replays)
-                    gains = agent.gains
-                lanes = play_out(
-                    engine, started, [agent if each == seat else rival for each in range(seats)], seat=seat
-                )
-            played.append((rounds, lanes["total"], lanes["status"] == lane.CAPPED, lanes["prompts"], gains))
+                ended = env.play_games(lineup, *keys, seat=seat, setups=setups or None)
+            played.append((rounds, ended.total, ended.capped, ended.prompts, gains))
         names = ("round", "return", "capped", "decisions", *["gain"] * bool(self.replays))
         return dict(zip(names, map(np.concatenate, zip(*played, strict=True)), strict=False))

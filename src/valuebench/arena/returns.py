@@ -7,19 +7,16 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from valuebench.engine import lane
-from valuebench.engine.compiled import CompiledSimulator
-from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import RANDOM
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Traits
+from valuebench.engine.traits import Traits
+from valuebench.envs.interface import Env
 from valuebench.errors import GameError, naming_games
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.snapshots import Floats
 
 NO_RANGE: Final = (
     "The game does not declare how large its returns can be, and a rare one could undo any lead. Add "
-    "`return_range=(least, most)` to its Game, or `only_wins_count=True` if it returns only 1, 0 or -1."
+    "`return_range=(least, most)` to the game, or `only_wins_count=True` if it returns only 1, 0 or -1."
 )
 NOT_ZERO_SUM: Final = (
     "The game's returns do not sum to zero, so one above zero does not show the better agent. Have `returns` "
@@ -84,18 +81,18 @@ def range_seen(returns: Floats) -> Range:
     return Range(-largest, largest)
 
 
-def sums_to_zero(player: object) -> bool:
-    """Say whether the seats' returns cancel in the game of this player, by some games of random play."""
-    if not isinstance(player, CompiledSimulator) or player.traits.only_wins_count:
-        return True  # Only ptcg has other players.
-    game, limits = player.engine.game, declared_range(player.traits)
+def sums_to_zero(env: Env) -> bool:
+    """Say whether the seats' returns cancel, by some games of random play."""
+    game, limits = env.traits, declared_range(env.traits)
+    if game.only_wins_count:
+        return True
     if limits and not limits.low < 0 < limits.high:
         return False
-    blanks, numbers = game.blank_states(), np.arange(_PROBE_GAMES)
-    keys = (derive_keys(0, stream, numbers) for stream in range(2))
-    games = Playouts(blanks, numbers % len(blanks), lane.START, *keys)
+    numbers = np.arange(min(_PROBE_GAMES, max(8, env.decisions_per_second // 2**10)))
+    keys, lineup = (
+        [derive_keys(0, stream, numbers) for stream in range(2)],
+        [env.policies["random"]] * game.seats,
+    )
     with naming_games(lambda _: "a game of random play"):
-        lanes = [
-            play_out(player.engine, games, [RANDOM] * game.seats, seat=each) for each in range(game.seats)
-        ]
-    return not np.sum([each["total"] for each in lanes], 0)[lanes[0]["status"] != lane.CAPPED].any()
+        ends = [env.play_games(lineup, *keys, seat=each) for each in range(game.seats)]
+    return bool(np.allclose(np.sum([each.total for each in ends], 0)[~ends[0].capped], 0, atol=1e-6))

@@ -13,9 +13,9 @@ import numpy as np
 from valuebench.api.ceiling import ceiling
 from valuebench.api.names import load_engine, load_game
 from valuebench.benchmarks.timing import Figure, median_round
-from valuebench.engine.batch import Batch
-from valuebench.engine.policy import RULES
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import RULES
 from valuebench.runs.progress import Progress
 
 _ADAPTER_REPLAYS = 16
@@ -24,7 +24,7 @@ _ADAPTER_REPLAYS = 16
 def _expert_rate(seed: int) -> float:
     engine, games = load_engine(load_game("mahjong"), Progress()), np.arange(15_000)
     started = time.perf_counter()
-    batch = Batch.start(engine, derive_keys(seed, 0, games), derive_keys(seed, 1, games))
+    batch = CompiledGames.start(engine, derive_keys(seed, 0, games), derive_keys(seed, 1, games))
     RULES.play(batch)
     return int(batch.lanes["prompts"].sum()) / (time.perf_counter() - started)
 

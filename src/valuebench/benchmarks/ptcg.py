@@ -17,7 +17,7 @@ from valuebench.certify.drivers import at_random
 from valuebench.deferred import orjson
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records
-from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy
+from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import Pairing, all_pairings, blanks_for, load_decks
 from valuebench.official.library import INSTALL, OfficialBattle, is_installed, wheel_module

@@ -8,21 +8,21 @@ from typing import Any, Final
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from valuebench.agents.moves import NO_MOVE
-from valuebench.agents.search import Search
-from valuebench.agents.simulations import Roots, Simulations
 from valuebench.api.config.training import TrainConfig
 from valuebench.api.training_run import TrainingRun
 from valuebench.api.weights import load_weights
 from valuebench.benchmarks.timing import Figure
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.runner import Runner
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.learn.presets import TRAINING
 from valuebench.learn.selfplay import SEARCH_RATE, SHARD_GAMES, SelfPlay
 from valuebench.learn.watching import position_rate
 from valuebench.nets.net import Net, Tower
 from valuebench.runs.progress import Progress
+from valuebench.search.moves import NO_MOVE
+from valuebench.search.policy import Search
+from valuebench.search.simulations import Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
 _ROUNDS: Final = 3

@@ -16,9 +16,9 @@ from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda.engine import CudaEngine, tunings
 from valuebench.engine.features import Memory
 from valuebench.engine.layout import Records
-from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
 from valuebench.envs.vector import VectorEnv
 from valuebench.runs.progress import Progress
 

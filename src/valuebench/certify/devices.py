@@ -10,14 +10,14 @@ from typing import Any, Final
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.cuda.engine import CudaEngine, tunings
 from valuebench.engine.features import Memory, featurize
 from valuebench.engine.layout import Records, copy, take
-from valuebench.engine.playouts import Playouts, play_out
-from valuebench.engine.policy import PLAIN, RANDOM, RULES
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import PLAIN, RANDOM, RULES
 from valuebench.errors import PlayError
 from valuebench.runs.folder import Shard
 
@@ -82,11 +82,11 @@ class _Lockstep:
                 int(rows[index]), f"{when}: {next(_differences(cpu[index], gpu[index], name))}."
             )
 
-    def compare_states(self, rows: Ints, when: str, cpu: Batch, gpu: Batch) -> None:
+    def compare_states(self, rows: Ints, when: str, cpu: CompiledGames, gpu: CompiledGames) -> None:
         self.compare(rows, when, "state", cpu.snapshots(rows), gpu.snapshots(rows))
         self.compare(rows, when, "lane", take(cpu.lanes, rows), take(gpu.lanes, rows))
 
-    def compare_features(self, rows: Ints, when: str, cpu: Batch, gpu: Batch) -> None:
+    def compare_features(self, rows: Ints, when: str, cpu: CompiledGames, gpu: CompiledGames) -> None:
         ours, theirs = (featurize(Memory(each.engine), each.states, rows, oracle=True) for each in (cpu, gpu))
         for name, *pair in zip(ours._fields, ours, theirs, strict=True):
             self.compare(rows, when, name, *pair)
@@ -109,7 +109,8 @@ class _Lockstep:
 
     def run(self, *, with_features: bool) -> Comparison:
         cpu, gpu = (
-            Batch.start_from(each, copy(self.blanks), *self.keys) for each in (self.host, self.gpus[0])
+            CompiledGames.start_from(each, copy(self.blanks), *self.keys)
+            for each in (self.host, self.gpus[0])
         )
         rows, decisions = np.arange(len(self.games)), 0
         reopenings = (lane.REDRAW, lane.RESAMPLE)[: 1 + self.host.game.defines("resample")]

@@ -16,11 +16,11 @@ import numpy as np
 
 from valuebench.certify.gate import Generated
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.engine.layout import Records, copy, take, zeros
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Flags, Ints
+from valuebench.engine.traits import Flags, Ints
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.errors import PlayError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.generator import scripted_cards
@@ -80,7 +80,7 @@ def _inspect(states: Records, tally: Counter[str]) -> None:
     tally.update({name: int(check(states).sum()) for name, check in checks.items()})
 
 
-def _play(batch: Batch, lineup: tuple[int, int], actions: int | Ints, tally: Counter[str]) -> None:
+def _play(batch: CompiledGames, lineup: tuple[int, int], actions: int | Ints, tally: Counter[str]) -> None:
     with suppress(PlayError):  # Each lane's status says as much.
         batch.advance_for(np.arange(len(batch.states)), lineup, actions)
     tally["faults"] += int((batch.lanes["status"] > lane.CAPPED).sum())
@@ -88,7 +88,7 @@ def _play(batch: Batch, lineup: tuple[int, int], actions: int | Ints, tally: Cou
 
 
 def _choices_of_rules(engine: Engine, states: Records) -> Records:
-    batch = Batch(engine, states, zeros(lane.Lane, len(states)), seat=0)
+    batch = CompiledGames(engine, states, zeros(lane.Lane, len(states)), seat=0)
     with suppress(PlayError):
         batch.advance_for(batch.running(), lane.EXPERT, 1)
     return batch.lanes["action"]
@@ -99,10 +99,12 @@ def soak_round(engine: Engine, seed: int, index: int, games: int = ROUND_GAMES) 
     rng, tally, lineup = Random(f"{seed} {index}"), Counter(games=games), _LINEUPS[index % len(_LINEUPS)]
     rows, blanks = np.arange(games), Generated(scripted_cards()).blanks(index, _PAIRINGS, rng)
     chance, policy, stops, redeal = (derive_keys(seed, index, stream, rows) for stream in range(4))
-    batch = Batch.start_from(engine, take(blanks, rows % _PAIRINGS), chance, policy)
+    batch = CompiledGames.start_from(engine, take(blanks, rows % _PAIRINGS), chance, policy)
     _play(batch, lineup, 1 + stops % _LATEST_STOP, tally)
     rows = batch.running()
-    resumed = Batch.reopen(engine, take(batch.states, rows), redeal[rows], policy[rows], resample=True)
+    resumed = CompiledGames.reopen(
+        engine, take(batch.states, rows), redeal[rows], policy[rows], resample=True
+    )
     before, after = np.hstack(batch.observe(rows)), np.hstack(resumed.observe(np.arange(len(rows))))
     tally["views changed by resampling"] += int((before != after).any(axis=1).sum())
     peeked = _choices_of_rules(engine, take(batch.states, rows)) != _choices_of_rules(

@@ -9,10 +9,10 @@ import numpy as np
 
 from valuebench.certify.coverage import Marks, needed_marks, unfinished_cards
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import copy, zeros
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.errors import PlayError
 from valuebench.games.ptcg.decks.generator import Pairing, pairing_led_by
 from valuebench.games.ptcg.state import Ptcg
@@ -32,7 +32,7 @@ def rehearse(engine: Engine, pairing: Pairing, key: int) -> Marks:
     journal["is_on"], journal["marks"], journal["event_count"] = 1, 0, 0
     blanks["cards"]["id"] = [*pairing[0], *pairing[1]]
     keys = derive_keys(key, np.arange(2 * _REHEARSAL_GAMES))
-    batch = Batch.start_from(engine, blanks, keys[::2].copy(), keys[1::2].copy())
+    batch = CompiledGames.start_from(engine, blanks, keys[::2].copy(), keys[1::2].copy())
     with suppress(PlayError):  # The comparison will show it.
         for chooser, actions in _STRETCHES:
             batch.advance_for(batch.running(), chooser, actions)

@@ -46,7 +46,7 @@ def writable(folder: Path) -> Path:
 def checked(folder: Path) -> Iterator[None]:
     """Lock the folder and delete what fails its checksum, so that it is built again. Then sum what is new."""
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
+    with FileLock(folder / "lock", is_singleton=True):  # Building one thing may build another.
         try:
             recorded = set(json.loads((folder / _CHECKSUMS).read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from valuebench.engine.layout import I8, I16, I32, I64, Array, Record, Records, as_attributes, dtype_of, zeros
-from valuebench.engine.simulator import Traits
+from valuebench.engine.traits import Traits
 
 GAME_OVER: Final = -1
 MAX_SEATS: Final = 8

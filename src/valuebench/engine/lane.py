@@ -4,7 +4,7 @@ from typing import Annotated, Final
 
 from valuebench.engine.contract import MAX_SEATS
 from valuebench.engine.layout import F64, I8, I16, I32, I64, Array, Record, Records, zeros
-from valuebench.engine.simulator import Ints, Standing
+from valuebench.engine.traits import Ints
 from valuebench.errors import PlayError
 
 # A lane's status.
@@ -93,16 +93,3 @@ def raise_faults(lanes: Records, rows: Ints) -> None:
         RULES_FAULT: f"the rules set error code {lane['error']}",
     }[lane["status"]]
     raise PlayError(int(faulty[0]), int(lane["steps"]), cause)
-
-
-def standing(lanes: Records) -> Standing:
-    status = lanes["status"]
-    totals = lanes["total"].copy()
-    return Standing(
-        status == RUNNING,
-        lanes["at_prompt"] == 1,
-        status == CAPPED,
-        totals,
-        lanes["outcome"],
-        lanes["prompts"],
-    )

@@ -8,7 +8,7 @@ import numpy as np
 
 from valuebench.engine.contract import Game
 from valuebench.engine.layout import Records, take
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 
 SCRATCH_SLACK = 16
 
@@ -19,6 +19,16 @@ class Runner(ABC):
     game: Game
     tables: Any
     torch_device = "cpu"
+
+    @property
+    def fuses_playouts(self) -> bool:
+        """Whether `play_out` opens games and plays them to their ends in one launch."""
+        return False
+
+    def play_out(
+        self, origins: Records, owners: Ints, opening: int, chance_keys: Ints, lanes: Records, orders: Records
+    ) -> None:
+        raise NotImplementedError
 
     @abstractmethod
     def launch(self, kernel: str, *arguments: Any) -> None:

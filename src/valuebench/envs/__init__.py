@@ -1,1 +1,1 @@
-"""Environments, for training with code of one's own."""
+"""The environment interface, and each kind of game behind it. A library is imported only when it is used."""

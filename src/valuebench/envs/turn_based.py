@@ -7,10 +7,10 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records
 from valuebench.engine.random import checked_seed, derive_keys
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.errors import ValuebenchError
 
 _ROW = np.zeros(1, np.int64)
@@ -48,7 +48,7 @@ class TurnBasedEnv(AECEnv):  # type: ignore[misc]
         if seed is not None:
             self._seed, self._resets = checked_seed(seed), 0
         keys, self._resets = derive_keys(self._seed, self._resets), self._resets + 1
-        self._batch = Batch.start(self._engine, keys, keys, blanks=self._blanks)
+        self._batch = CompiledGames.start(self._engine, keys, keys, blanks=self._blanks)
         self.agents = self.possible_agents.copy()
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

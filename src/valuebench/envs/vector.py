@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch, orders_for
 from valuebench.engine.contract import Game
 from valuebench.engine.features import Features, Memory, featurize
 from valuebench.engine.layout import Record, Records, dtype_of, zeros
-from valuebench.engine.policy import PLAIN, RANDOM, RULES
 from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.engine.runner import Runner
+from valuebench.envs.compiled.games import CompiledGames, orders_for
+from valuebench.envs.policies import PLAIN, RANDOM, RULES
 from valuebench.errors import GameError, ValuebenchError, naming_games
 
 # The words of an episode that stay with a lane, so that the games after a restored one are its own again.
@@ -143,10 +143,10 @@ class VectorEnv:
         return self._engine
 
     @property
-    def batch(self) -> Batch:
+    def batch(self) -> CompiledGames:
         """The games themselves, for our own agents to read. On the CPU only."""
         states, lanes, _ = self._lent()
-        return Batch(self._engine, states, lanes, 0)
+        return CompiledGames(self._engine, states, lanes, 0)
 
     @property
     def _layouts(self) -> tuple[type[Record], ...]:

@@ -6,10 +6,10 @@ from typing import Final
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.episodes.following import FollowedGame
 from valuebench.episodes.playouts import Trial, open_trials
 from valuebench.episodes.prompts import Picks, Prompt
@@ -44,7 +44,7 @@ class Decision:
 def decisions_of(engine: Engine, followed: FollowedGame, game: int) -> list[Decision]:
     choices = followed.choices
     rows = np.arange(len(choices))
-    batch = Batch.reopen(engine, take(followed.states, rows), rows, rows)
+    batch = CompiledGames.reopen(engine, take(followed.states, rows), rows, rows)
     legal = [official_order(mask) for mask in batch.observe(rows)[1]]
     decisions = []
     for index, actions in enumerate(_answers_of_rules(batch)):
@@ -59,7 +59,7 @@ def decisions_of(engine: Engine, followed: FollowedGame, game: int) -> list[Deci
     return decisions
 
 
-def _answers_of_rules(batch: Batch) -> list[list[int]]:
+def _answers_of_rules(batch: CompiledGames) -> list[list[int]]:
     answers: list[list[int]] = [[] for _ in batch.states]
     rows = batch.running()
     while len(rows):

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
-from valuebench.agents.moves import list_moves
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.contract import ORACLE
 from valuebench.engine.layout import join, take
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.episodes.corpus import Corpus
 from valuebench.games.ptcg.cabt.stepper import actions_for, official_order
 from valuebench.games.ptcg.terms import DRAWN_GAME, NONE, SEATS
 from valuebench.learn.records import Recorder, were_chosen
 from valuebench.runs.folder import Shard
+from valuebench.search.moves import list_moves
 
 if TYPE_CHECKING:
     from valuebench.learn.school import School
@@ -45,7 +45,7 @@ class Recorded:
         ]
         owners = np.repeat(np.arange(len(games)), [len(part) for part in parts])
         rows = np.arange(len(owners))
-        batch = Batch.resume(self.engine, take(join(parts), rows), rows, rows)
+        batch = CompiledGames.resume(self.engine, take(join(parts), rows), rows, rows)
         is_noted = (np.diff(batch.locate(rows)[0], prepend=0) != 0) | (rows % _POSITION_GAP == 0)
         recorder.add_positions(batch, rows[is_noted], owners[is_noted])
         answers = zip(
@@ -58,7 +58,7 @@ class Recorded:
         lengths, done = np.array([len(run) for run in runs]), 0
         while len(rows := rows[lengths[rows] > done]):
             actions = np.array([runs[row][done] for row in rows])
-            moves = list_moves(self.engine, batch.states, rows, rows)
+            moves = list_moves(batch, rows, rows)
             recorder.add_choices(batch, rows, moves, owners[rows], chosen=were_chosen(moves, actions))
             done += 1
             batch.step(rows[lengths[rows] > done], actions[lengths[rows] > done])

@@ -9,13 +9,13 @@ from zlib import crc32
 
 import numpy as np
 
-from valuebench.engine.batch import Batch
 from valuebench.engine.compiler import Engine
 from valuebench.engine.lane import CAPPED
 from valuebench.engine.layout import Records, take
-from valuebench.engine.policy import RULES
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.policies import RULES
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import Shard
 from valuebench.stats.snapshots import Floats
@@ -37,10 +37,10 @@ Play = Callable[[str, Sequence[Trial], int], Floats]
 
 def open_trials(
     engine: Engine, trials: Sequence[Trial], owner: Ints, keys: Ints, *, resample: bool = False
-) -> Batch:
+) -> CompiledGames:
     """A game for each of `owner`, an index of a trial: with a new future, and after the trial's actions."""
     states = np.frombuffer(b"".join(trial.state.tobytes() for trial in trials), trials[0].state.dtype)
-    batch = Batch.reopen(engine, take(states, owner), keys, keys, resample=resample)
+    batch = CompiledGames.reopen(engine, take(states, owner), keys, keys, resample=resample)
     lengths = np.array([len(trial.actions) for trial in trials])
     for place in range(lengths.max()):
         actions = np.array([trial.actions[place] if place < len(trial.actions) else 0 for trial in trials])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
 
-from valuebench.agents.settings import agent
 from valuebench.api.config.base import command
 from valuebench.api.config.shared import ComputeOptions
 from valuebench.api.config.training import WEAKER_CLONE, SearchLadderConfig
@@ -21,6 +20,7 @@ from valuebench.learn.findings import Rung, SearchLadder
 from valuebench.nets.stored import SUFFIX, save_net
 from valuebench.report.page import Page
 from valuebench.report.search_ladder import search_ladder_page
+from valuebench.search.config import agent
 
 ONE_PLY: Final = "oneply:worlds=4"
 

@@ -21,12 +21,14 @@ _PACKAGE: Final = Path(__file__).parents[1]
 _CARRIED: Final = (
     "__init__.py",
     "errors.py",
-    "agents/*.py",
     "engine/*.py",
+    "envs/*.py",
+    "envs/compiled/*.py",
     "games/__init__.py",
     "games/ptcg/**/*.*",
     "kaggle/*.py",
     "nets/*.py",
+    "search/*.py",
     "stats/__init__.py",
     "stats/snapshots.py",
 )

@@ -6,13 +6,14 @@ from typing import Any, Final
 
 import numpy as np
 
-from valuebench.agents.settings import agent
-from valuebench.engine.policy import RULES, Policy
 from valuebench.engine.precompiled import Precompiled
+from valuebench.envs.interface import Policy
+from valuebench.envs.policies import RULES
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.guessing import DeckGuesser
 from valuebench.kaggle.player import TrackedPlayer
 from valuebench.nets.net import Net, put_together
+from valuebench.search.config import agent
 
 ENGINE_FILE: Final = "engine.npz"
 WEIGHTS_FILE: Final = "weights.npz"

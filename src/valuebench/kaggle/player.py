@@ -7,18 +7,19 @@ from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from valuebench.agents.gumbel import Gumbel
-from valuebench.agents.puct import Puct
-from valuebench.agents.search import Search
-from valuebench.agents.simulations import Guess, deal
-from valuebench.engine.batch import Batch
-from valuebench.engine.policy import RULES, CompiledPolicy, Policy
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.interface import Guess, Policy
+from valuebench.envs.policies import RULES, CompiledPolicy
 from valuebench.games.ptcg.cabt.events import Json
 from valuebench.games.ptcg.cabt.stepper import official_order
 from valuebench.games.ptcg.terms import PICK, STOP, Context
 from valuebench.games.ptcg.tracking.tracker import Tracker
+from valuebench.search.gumbel import Gumbel
+from valuebench.search.policy import Search
+from valuebench.search.puct import Puct
 
 _ROW: Final = np.zeros(1, np.int64)
 _RESERVE: Final = 3.0  # Seconds of the bank that no search touches. Keeping track takes time too.
@@ -26,7 +27,7 @@ _SPREAD: Final = 50  # A search may take so small a part of the rest, which then
 _LEAST_SEARCH: Final = 0.01  # Seconds. With less, `rules` moves.
 
 
-def picks_of(policy: Policy, batch: Batch) -> list[int]:
+def picks_of(policy: Policy, batch: CompiledGames) -> list[int]:
     """The policy's answer to the prompt of a batch's one game, as indices of the official options."""
     is_main, picks = batch.states["prompt"]["context"][0] == Context.MAIN, list[int]()
     legal = official_order(batch.observe(_ROW)[1][0])
@@ -83,7 +84,7 @@ class TrackedPlayer:
             return Answer(None, False)
         keys, most = derive_keys(self._key, self._decisions), max(1, select["maxCount"])
         world, started = (
-            deal(self._engine, self._tracker.stepper.states, _ROW, keys, self._guess),
+            CompiledEnv(self._engine).determinize(self._tracker.stepper.states, _ROW, keys, self._guess),
             perf_counter(),
         )
         picks = picks_of(self._within((bank - _RESERVE) / _SPREAD / most), world)

@@ -7,9 +7,9 @@ import numpy as np
 
 from valuebench.arena.match import Match
 from valuebench.arena.returns import declared_range, range_seen
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records
-from valuebench.engine.policy import Policy
+from valuebench.envs.interface import Policy
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.runs.folder import Shard
 
 _SHARD_ROUNDS: Final = 256

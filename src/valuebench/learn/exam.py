@@ -8,11 +8,11 @@ from typing import Final
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records, take
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.learn.findings import Arm, Limit
 from valuebench.learn.school import School
 from valuebench.learn.watching import Stream
@@ -49,7 +49,7 @@ class _FixedOrder:
         rows = np.arange(len(self.counts))[index * _SHARD_SNAPSHOTS :][:_SHARD_SNAPSHOTS]
         owners = rows.repeat(self.counts[rows])
         keys = (derive_keys(self.key, index, stream, np.arange(len(owners))) for stream in range(2))
-        batch = Batch.resume(self.simulator.engine, take(self.states, owners), *keys)
+        batch = CompiledGames.resume(self.simulator.engine, take(self.states, owners), *keys)
         self.simulator.policy.play(batch)
         ended = batch.lanes["status"] == lane.FINISHED
         return {

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuebench.agents.evaluators import Evaluator
-from valuebench.agents.moves import list_moves
-from valuebench.engine.batch import Batch
-from valuebench.engine.policy import WavePolicy
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.interface import Policy
+from valuebench.search.evaluators import Evaluator
+from valuebench.search.moves import list_moves
 
 
 @dataclass(frozen=True)
-class Greedy(WavePolicy):
+class Greedy(Policy):
     evaluator: Evaluator
     name: str = "argmax"
     holds_the_gil = True
 
-    def choose(self, batch: Batch, rows: Ints) -> Ints:
-        moves = list_moves(batch.engine, batch.states, rows, batch.decision_keys(rows))
+    def choose(self, batch: CompiledGames, rows: Ints) -> Ints:
+        moves = list_moves(batch, rows, batch.decision_keys(rows))
         logits = np.where(moves.are_real, self.evaluator.logits(batch, rows, moves), -np.inf)
         actions: Ints = moves.actions[np.arange(len(rows)), logits.argmax(1)]
         return actions

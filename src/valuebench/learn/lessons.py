@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.contract import BLIND
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.learn.records import SUMMARIES
 from valuebench.nets.net import Design, from_the_actor
 from valuebench.nets.reading import Options, Shorts

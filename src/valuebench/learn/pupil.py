@@ -6,7 +6,7 @@ from typing import Any, Final
 import numpy as np
 import torch
 
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.errors import ValuebenchError
 from valuebench.learn.course import Course
 from valuebench.learn.lessons import Choices, Positions, Teaching

@@ -8,15 +8,11 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.agents.evaluators import Learned
-from valuebench.agents.gumbel import Gumbel
-from valuebench.agents.moves import NO_MOVE, list_moves
-from valuebench.agents.search import Search
-from valuebench.engine.batch import Batch
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records, join, take
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.errors import ValuebenchError
 from valuebench.learn.greedy import Greedy
 from valuebench.learn.records import Recorder, were_chosen
@@ -24,6 +20,10 @@ from valuebench.learn.selfplay import kept_states, teach, training_search
 from valuebench.learn.watching import SAMPLING, draws, start_games, typical_actions
 from valuebench.nets.net import Net, Tower
 from valuebench.runs.folder import Shard
+from valuebench.search.evaluators import Learned
+from valuebench.search.gumbel import Gumbel
+from valuebench.search.moves import NO_MOVE, list_moves
+from valuebench.search.policy import Search
 from valuebench.stats.bootstrap import Population
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.score import score_estimate
@@ -93,7 +93,7 @@ class Reanalyzing:
         places = np.arange(len(self.games))[index * _SHARD_POSITIONS :][:_SHARD_POSITIONS]
         rows, keys, recorder = np.arange(len(places)), derive_keys(self.key, places), Recorder(())
         batch, new = (
-            Batch.reopen(self.simulator.engine, take(self.states, places), keys, keys),
+            CompiledGames.reopen(self.simulator.engine, take(self.states, places), keys, keys),
             self.net.critic,
         )
 
@@ -109,7 +109,7 @@ class Reanalyzing:
         are_real, favourites = found.moves != NO_MOVE, found.moves[rows, found.policy.argmax(1)]
         by_rollouts = targets(self.old, False)
         # Copies of a card are one move, which other luck may name by another of them.
-        moves = list_moves(batch.engine, batch.states, rows, keys)
+        moves = list_moves(batch, rows, keys)
         lucky, usual = (were_chosen(moves, each).argmax(1) for each in (targets(new, True, 1), favourites))
         figures = {
             "position_game": self.games[places],

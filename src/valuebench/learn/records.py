@@ -10,11 +10,11 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from valuebench.agents.moves import Moves, options_of
-from valuebench.engine.batch import Batch
 from valuebench.engine.contract import BLIND
-from valuebench.engine.simulator import Flags, Ints
+from valuebench.engine.traits import Flags, Ints
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.runs.folder import Shard
+from valuebench.search.moves import Moves, options_of
 from valuebench.stats.snapshots import Floats
 
 FORMAT: Final = 1
@@ -28,7 +28,7 @@ class Recorder:
         self._sights = sights
         self._positions, self._choices = (defaultdict[str, list[NDArray[Any]]](list) for _ in range(2))
 
-    def add_positions(self, batch: Batch, rows: Ints, games: Ints, **more: NDArray[Any]) -> None:
+    def add_positions(self, batch: CompiledGames, rows: Ints, games: Ints, **more: NDArray[Any]) -> None:
         """Each game's must come in the order of play."""
         if self._sights and len(rows):
             arrays = {SUMMARIES[sight]: batch.summarize(rows, sight) for sight in self._sights}
@@ -37,7 +37,7 @@ class Recorder:
                 self._positions[name].append(array)
 
     def add_choices(
-        self, batch: Batch, rows: Ints, moves: Moves, games: Ints, **labels: NDArray[Any]
+        self, batch: CompiledGames, rows: Ints, moves: Moves, games: Ints, **labels: NDArray[Any]
     ) -> None:
         """The labels are shaped like the moves. A position with only one move teaches nothing."""
         counts = moves.are_real.sum(1)

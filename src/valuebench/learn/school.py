@@ -10,11 +10,11 @@ from typing import Protocol
 import numpy as np
 
 from valuebench.arena.tally import Counting, Tally
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.contract import Game
 from valuebench.engine.layout import Records
-from valuebench.engine.policy import Policy
 from valuebench.engine.random import derive_keys
+from valuebench.envs.interface import Policy
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.learn.course import Course
 from valuebench.learn.curves import Curves, open_curves
 from valuebench.learn.duels import duel
@@ -55,7 +55,7 @@ class School:
 
     def dataset(self, stage: str, title: str, source: Source, *, in_python: bool) -> list[Path]:
         """`in_python` says that the work holds the GIL."""
-        on_cpu = self.simulator.player is self.simulator.engine
+        on_cpu = not self.simulator.env.is_on_gpu
         executor = Executor(self.folder, self.workers, self.shown, in_python and on_cpu, cluster=self.cluster)
         executor.complete(stage, title, source.shards, source.play_shard)
         return [self.folder.shard_path(stage, index) for index in range(source.shards)]

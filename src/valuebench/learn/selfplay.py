@@ -11,22 +11,23 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.agents.evaluators import Learned
-from valuebench.agents.moves import list_moves
-from valuebench.agents.search import Decisions, Search
-from valuebench.agents.settings import Agent
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records, dtype_of, join
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Flags, Ints
+from valuebench.engine.traits import Flags, Ints
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.errors import naming_games
 from valuebench.learn.greedy import Greedy
 from valuebench.learn.records import Recorder
 from valuebench.learn.watching import SAMPLING, SEARCHING, draws, start_games
 from valuebench.nets.net import Net
 from valuebench.runs.folder import Shard
+from valuebench.search.config import Agent
+from valuebench.search.evaluators import Learned
+from valuebench.search.moves import list_moves
+from valuebench.search.policy import Decisions, Search
 
 SEARCH_RATE: Final = 0.7  # The share of the learner's decisions that are searched.
 SHARD_GAMES: Final = 256
@@ -42,16 +43,19 @@ def training_search(simulator: CompiledSimulator, net: Net, sims: int) -> Search
     engine = simulator.engine
     options = {"evaluator": net, "sims": sims, "considered": _CONSIDERED, "noise": 1.0, "sees": "lists"}
     options["horizon"] = min(engine.game.senses.horizon, _MOST_HORIZON)
-    return Agent("gumbel", options).build("gumbel", engine, lambda given: given, None).on(simulator.player)
+    search = Agent("gumbel", options).build("gumbel", engine, lambda given: given, None)
+    return search.on(CompiledEnv(simulator.env.device)) if simulator.env.is_on_gpu else search
 
 
-def teach(search: Search, net: Net, batch: Batch, rows: Ints, games: Ints, recorder: Recorder) -> Decisions:
+def teach(
+    search: Search, net: Net, batch: CompiledGames, rows: Ints, games: Ints, recorder: Recorder
+) -> Decisions:
     """Searches those positions, and records what it finds."""
     assert net.critic
     keys = batch.decision_keys(rows)
     found, moves = (
         search.decide(batch.snapshots(rows), keys),
-        list_moves(batch.engine, batch.states, rows, keys),
+        list_moves(batch, rows, keys),
     )
     # The search lists its moves in a world of its own, where they may come in another order.
     places = (moves.actions[:, :, None] == found.moves[:, None]).argmax(2)
@@ -162,7 +166,7 @@ class _Table:
             part = states[first : first + self.plan.shard_games]
             rows = np.arange(len(part))
             keys = derive_keys(self.keys[0], _NO_GAME, first + rows)
-            batch = Batch.reopen(self.batch.engine, part, keys, keys)
+            batch = CompiledGames.reopen(self.batch.engine, part, keys, keys)
             teach(self.search, self.plan.net, batch, rows, np.full(len(rows), _NO_GAME), self.recorder)
 
 

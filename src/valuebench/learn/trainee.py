@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.learn.presets import Pace
 from valuebench.learn.tensors import Tensors
 from valuebench.nets.layers import Layers

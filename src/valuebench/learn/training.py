@@ -8,10 +8,9 @@ from typing import Any, Final
 
 import numpy as np
 
-from valuebench.agents.evaluators import Learned
 from valuebench.arena.tally import Tally
 from valuebench.engine.contract import ORACLE
-from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy
+from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
 from valuebench.errors import RunError
 from valuebench.learn.course import Course
 from valuebench.learn.findings import Round
@@ -30,6 +29,7 @@ from valuebench.learn.watching import (
 )
 from valuebench.nets.net import Design, Net
 from valuebench.nets.stored import BEST_FILE, SUFFIX, is_whole, load_net, save_net
+from valuebench.search.evaluators import Learned
 
 _CHOICES_A_GAME: Final = 16
 _HINTED_CHOICES: Final = 200_000  # They are plenty, where a hint names the teacher's own choice.

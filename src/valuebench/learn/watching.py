@@ -7,17 +7,18 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.agents.moves import list_moves
 from valuebench.engine import lane
-from valuebench.engine.batch import Batch
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records, dtype_of, take
-from valuebench.engine.policy import RANDOM, RULES, CompiledPolicy, Policy
 from valuebench.engine.random import derive_keys, uniforms
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.interface import Policy
+from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.errors import naming_games
 from valuebench.learn.records import Recorder, were_chosen
 from valuebench.runs.folder import Shard
+from valuebench.search.moves import list_moves
 from valuebench.stats.snapshots import Floats
 
 _REPLAYS_AT_ONCE: Final = 4096
@@ -50,13 +51,13 @@ class Stream(IntEnum):
 _CHANCE, _POLICY, _GAP, _SLIP, _REPLAY, SAMPLING, SEARCHING = range(7)
 
 
-def start_games(simulator: CompiledSimulator, blanks: Records, keys: Ints) -> Batch:
-    return Batch.start(
+def start_games(simulator: CompiledSimulator, blanks: Records, keys: Ints) -> CompiledGames:
+    return CompiledGames.start(
         simulator.engine, derive_keys(keys, _CHANCE), derive_keys(keys, _POLICY), blanks=blanks
     )
 
 
-def draws(batch: Batch, rows: Ints, keys: Ints, stream: int) -> Floats:
+def draws(batch: CompiledGames, rows: Ints, keys: Ints, stream: int) -> Floats:
     """Uniform, for each game's present decision."""
     return uniforms(derive_keys(keys[rows], stream, batch.lanes["steps"][rows]))
 
@@ -107,7 +108,7 @@ class Watching:
     def _stop_rate(self) -> float:
         return min(1.0, max(self.position_rate, self.choice_rate))
 
-    def _add_positions(self, batch: Batch, rows: Ints, keys: Ints, recorder: Recorder) -> int:
+    def _add_positions(self, batch: CompiledGames, rows: Ints, keys: Ints, recorder: Recorder) -> int:
         """Returns the number of actions that their replays took."""
         if not (self.replays and len(rows)):
             recorder.add_positions(batch, rows, rows)
@@ -116,30 +117,30 @@ class Watching:
         recorder.add_positions(batch, rows, rows, replayed=means)
         return actions
 
-    def _act(self, batch: Batch, rows: Ints, taught: Ints, keys: Ints, recorder: Recorder) -> None:
+    def _act(self, batch: CompiledGames, rows: Ints, taught: Ints, keys: Ints, recorder: Recorder) -> None:
         """One action in each of the rows. Those of `taught` are recorded."""
-        before = Batch(batch.engine, batch.snapshots(taught), take(batch.lanes, taught), batch.seat)
+        before = CompiledGames(batch.engine, batch.snapshots(taught), take(batch.lanes, taught), batch.seat)
         slips = (draws(batch, rows, keys, _SLIP) < self.slips) & ~np.isin(rows, taught)
         batch.advance_for(rows[slips], lane.RANDOM, 1)
         _play_for(self.simulator.policy, batch, rows[~slips], np.ones((~slips).sum(), np.int64))
         if len(places := np.arange(len(taught))):
-            moves = list_moves(batch.engine, before.states, places, before.decision_keys(places))
+            moves = list_moves(before, places, before.decision_keys(places))
             chosen = were_chosen(moves, batch.lanes["action"][taught])
             recorder.add_choices(before, places, moves, taught, chosen=chosen)
 
-    def _skip(self, batch: Batch, rows: Ints, keys: Ints) -> None:
+    def _skip(self, batch: CompiledGames, rows: Ints, keys: Ints) -> None:
         """A geometric number of actions, which owes nothing to how long the game will last."""
         if self._stop_rate < 1:
             gaps = (np.log1p(-draws(batch, rows, keys, _GAP)) / np.log1p(-self._stop_rate)).astype(np.int64)
             _play_for(self.simulator.policy, batch, rows[gaps > 0], gaps[gaps > 0])
 
-    def _replay(self, batch: Batch, rows: Ints, keys: Ints) -> tuple[Floats, int]:
+    def _replay(self, batch: CompiledGames, rows: Ints, keys: Ints) -> tuple[Floats, int]:
         """Each seat's mean rewards to come, over fresh futures; and the actions that it took."""
         means, actions = [], 0
         for part in np.array_split(rows, ceil(len(rows) * self.replays / _REPLAYS_AT_ONCE)):
             owners, numbers = np.repeat(part, self.replays), np.tile(np.arange(self.replays), len(part))
             own = derive_keys(keys[owners], _REPLAY, batch.lanes["steps"][owners], numbers)
-            again = Batch.reopen(batch.engine, batch.snapshots(owners), own, derive_keys(own, -1))
+            again = CompiledGames.reopen(batch.engine, batch.snapshots(owners), own, derive_keys(own, -1))
             earned = again.returns()
             self.simulator.policy.play(again)
             ended = (again.lanes["status"] == lane.FINISHED).reshape(len(part), -1, 1)
@@ -149,7 +150,7 @@ class Watching:
         return np.concatenate(means, dtype=np.float32), actions
 
 
-def _play_for(policy: Policy, batch: Batch, rows: Ints, actions: Ints) -> None:
+def _play_for(policy: Policy, batch: CompiledGames, rows: Ints, actions: Ints) -> None:
     if isinstance(policy, CompiledPolicy):
         batch.advance_for(rows, policy.chooser, actions)
         return

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuebench.engine.compiled import CompiledSimulator
-from valuebench.engine.compiler import Engine
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Games, Ints, Simulator, States
+from valuebench.engine.traits import Ints, States
+from valuebench.envs.interface import Games, Policy
+from valuebench.envs.simulator import Simulator
 from valuebench.errors import GameError, naming_games
-from valuebench.measure.check_features import masks_are_legality, options_do_not_peek, summaries_do_not_peek
 
 _QUICK_DECISIONS = 0.03  # Of a second's work, for each pass over the probe games.
 _THOROUGH_FACTOR = 8
@@ -76,19 +75,37 @@ class _Prober:
     stops: list[_Stop] = field(default_factory=list)
     trace: Trace = field(default_factory=list)
 
+    @property
+    def policy(self) -> Policy:
+        return self.simulator.policy
+
+    def record(self, games: Games) -> Trace:
+        """Play the games out, and return what an oracle saw on the way."""
+        trace: Trace = []
+        while len(games.running()):
+            trace.append(tuple(games.views(_prompted(games), oracle=True)))
+            self.policy.play(games, pause=len(trace) < _MOST_PAUSES)
+        standing = games.standing()
+        return [*trace, tuple(standing.total.tolist()), tuple(standing.prompts.tolist())]
+
     def start(self, chance: int = 0) -> Games:
-        return self.simulator.start(_keys(chance, self.games), _keys(100, self.games), seat=self.seat)
+        return self.simulator.env.reset(_keys(chance, self.games), _keys(100, self.games), seat=self.seat)
 
     def reopen(self, stop: _Stop, chance: int, *, resample: bool = False) -> Games:
         count = len(stop.rows)
-        return self.simulator.reopen(
-            stop.snapshots, _keys(chance, count), _keys(101, count), seat=self.seat, resample=resample
+        return self.simulator.env.fork(
+            stop.snapshots,
+            np.arange(count),
+            _keys(chance, count),
+            _keys(101, count),
+            seat=self.seat,
+            resample=resample,
         )
 
     def ends(self) -> int:
         def play() -> NDArray[Any]:
             games = self.start()
-            games.play()
+            self.policy.play(games)
             if (capped := games.standing().capped).sum() > max(1, _MOST_CAPPED * self.games):
                 raise GameError(
                     f"The game never ends: {capped.sum()} of {self.games} probe games were still going after "
@@ -111,7 +128,7 @@ class _Prober:
         raise _NotApplicableError
 
     def no_chance_is_frozen(self) -> int:
-        if items := self.simulator.check_chance():
+        if items := self.simulator.env.check_chance():
             return items
         raise _NotApplicableError
 
@@ -124,7 +141,12 @@ class _Prober:
                 views, oracle_views = games.views(rows), games.views(rows, oracle=True)
                 try:
                     stop = _Stop(
-                        games.clone(), rows, games.snapshots(rows), views, oracle_views, games.choices(rows)
+                        games.clone(),
+                        rows,
+                        games.snapshots(rows),
+                        views,
+                        oracle_views,
+                        self.policy.preferences(games, rows),
                     )
                     alike = stop.copies.views(rows, oracle=True) == oracle_views
                 except GameError as error:
@@ -136,7 +158,7 @@ class _Prober:
                         "A copy of a state comes back reset or empty: it does not look like its original."
                     )
                 self.stops.append(stop)
-            games.play(pause=True)
+            self.policy.play(games, pause=True)
         return self.positions
 
     @property
@@ -149,7 +171,7 @@ class _Prober:
             try:
                 apart = stop.copies.views(stop.rows, oracle=True) == stop.oracle_views
                 if apart:
-                    _trace(stop.copies.clone())
+                    self.record(stop.copies.clone())
                     apart = stop.copies.views(stop.rows, oracle=True) == stop.oracle_views
             except GameError:
                 apart = False
@@ -163,7 +185,7 @@ class _Prober:
         for stop in reversed(self.stops):
             if stop.choices is None:
                 raise _NotApplicableError
-            again = stop.copies.choices(stop.rows[::-1].copy())
+            again = self.policy.preferences(stop.copies, stop.rows[::-1].copy())
             if again is None or not np.allclose(again[::-1], stop.choices, atol=1e-4):
                 raise GameError(
                     "The policy has hidden memory, or draws its own random numbers: asked again about the "
@@ -172,8 +194,8 @@ class _Prober:
         return self.positions
 
     def seed_fixes_the_games(self) -> int:
-        self.trace = _trace(self.start())
-        if _trace(self.start()) != self.trace:
+        self.trace = self.record(self.start())
+        if self.record(self.start()) != self.trace:
             raise GameError(
                 "The same seed gave different games, and copies diverge under the same actions. A random "
                 "generator lives outside the state, in the game object or a global, where workers would "
@@ -185,8 +207,8 @@ class _Prober:
         for pauses in (1, 3):
             games = self.start()
             for _ in range(pauses):
-                games.play(pause=True)
-            if _trace(games.clone()) != _trace(games):
+                self.policy.play(games, pause=True)
+            if self.record(games.clone()) != self.record(games):
                 raise GameError(
                     "A copy diverges from its original under the same actions and the same seed. It lost "
                     "part of the state or was reset, or a random generator lives in the game object, "
@@ -203,11 +225,11 @@ class _Prober:
         return self.positions
 
     def new_seed_gives_a_new_future(self) -> int:
-        if any(_trace(self.reopen(stop, 1)) != _trace(self.reopen(stop, 2)) for stop in self.stops):
+        if any(self.record(self.reopen(stop, 1)) != self.record(self.reopen(stop, 2)) for stop in self.stops):
             return self.positions
         # Without a `redraw`, the check for settled chance has already shown that none waits to be drawn.
-        could_be_frozen = self.simulator.traits.future_chance and self.simulator.has_redraw
-        if not could_be_frozen or _trace(self.start(chance=1)) == self.trace:
+        could_be_frozen = self.simulator.traits.future_chance and self.simulator.env.has_redraw
+        if not could_be_frozen or self.record(self.start(chance=1)) == self.trace:
             raise _NotApplicableError("The game has no future chance.")
         raise GameError(
             "A new seed changes nothing after a snapshot, although the game has chance. Either a deck is "
@@ -225,7 +247,7 @@ class _Prober:
         return self.positions
 
     def resampler_changes_the_world(self) -> int:
-        if not self.resampling or self.simulator.enumerated:
+        if not self.resampling or self.simulator.env.is_enumerated:
             raise _NotApplicableError
         for stop in self.stops:
             if (
@@ -238,8 +260,8 @@ class _Prober:
             f"information. {_WITHOUT_RESAMPLER} If this seat sees everything, pass --perfect-information."
         )
 
-    def feature_gate(self, engine: Engine, gate: Callable[[Engine, States], int]) -> int:
-        return sum(gate(engine, stop.snapshots) for stop in self.stops)
+    def feature_gate(self, gate: Callable[[States], int]) -> int:
+        return sum(gate(stop.snapshots) for stop in self.stops)
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.trace).encode())
@@ -261,26 +283,16 @@ def _prompted(games: Games) -> Ints:
     return np.flatnonzero(standing.running & standing.at_prompt)
 
 
-def _trace(games: Games) -> Trace:
-    """Plays the games out, and gives what an oracle saw on the way."""
-    trace: Trace = []
-    while games.standing().running.any():
-        trace.append(tuple(games.views(_prompted(games), oracle=True)))
-        games.play(pause=len(trace) < _MOST_PAUSES)
-    standing = games.standing()
-    return [*trace, tuple(standing.total.tolist()), tuple(standing.prompts.tolist())]
-
-
 def fingerprint_of(simulator: Simulator) -> str:
     """How the policy plays a few games, whatever the game's checks would say."""
     prober = _Prober(simulator, 0, thorough=False, resampling=False, games=_LEAST_GAMES)
     with naming_games(lambda row: f"probe game {row}"):
         simulator.vet(thorough=False)
         games = prober.start()
-        games.play(pause=True)
-        if len(rows := _prompted(games)) and (choices := games.choices(rows)) is not None:
+        prober.policy.play(games, pause=True)
+        if len(rows := _prompted(games)) and (choices := prober.policy.preferences(games, rows)) is not None:
             prober.trace.append((choices.round(4).tobytes(),))
-        prober.trace += _trace(games)
+        prober.trace += prober.record(games)
     return prober.fingerprint()
 
 
@@ -290,7 +302,7 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         simulator,
         seat,
         thorough,
-        resampling and simulator.can_resample and not simulator.traits.perfect_information,
+        resampling and simulator.env.can_resample and not simulator.traits.perfect_information,
     )
     checks: dict[str, Callable[[], int]] = {
         "The adapter's own checks": prober.own_checks,
@@ -306,12 +318,11 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         "Resampling keeps the seat's view": prober.resampler_keeps_the_view,
         "Resampling changes what is hidden": prober.resampler_changes_the_world,
     }
-    if thorough and isinstance(simulator, CompiledSimulator):
-        gate = partial(prober.feature_gate, simulator.engine)
-        checks["Masks are the engine's legal actions"] = partial(gate, masks_are_legality)
-        checks["Features of actions hide what is hidden"] = partial(gate, options_do_not_peek)
-        if simulator.engine.game.senses.summary:
-            checks["Summaries hide what is hidden"] = partial(gate, summaries_do_not_peek)
+    if thorough:
+        checks |= {
+            title: partial(prober.feature_gate, gate)
+            for title, gate in simulator.env.feature_checks().items()
+        }
     findings = []
     for name, check in checks.items():
         try:

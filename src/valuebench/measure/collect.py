@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from valuebench.engine.layout import take
-from valuebench.engine.simulator import Ints, States
+from valuebench.engine.traits import Ints, States
 from valuebench.errors import naming_games
 from valuebench.measure.plan import Plan, Stream
 from valuebench.stats.snapshots import Floats
@@ -40,7 +40,7 @@ def _collect(plan: Plan, games: Ints) -> Collected:
     """Gives each eligible decision a random priority, and keeps the highest of each game."""
     subject, positions = plan.subject, plan.subject.positions
     keys = plan.keys(Stream.GAME_CHANCE, games), plan.keys(Stream.GAME_POLICY, games)
-    batch = subject.simulator.start(*keys, seat=subject.seat)
+    batch = subject.simulator.env.reset(*keys, seat=subject.seat)
     slots = (len(games), plan.snapshots)
     states = np.zeros(slots, batch.snapshots(games[:0]).dtype)
     priority, number, turn = (np.full(slots, _EMPTY) for _ in range(3))
@@ -72,7 +72,7 @@ def _collect(plan: Plan, games: Ints) -> Collected:
         reward[slot], factor[slot] = 0.0, 1.0
         made[prompted] += 1
 
-        batch.play(pause=True)
+        subject.simulator.policy.play(batch, pause=True)
         before, standing = standing, batch.standing()
         reward += factor * (standing.total - before.total)[:, None]
         factor *= subject.discount
@@ -99,7 +99,7 @@ def _collect_recorded(plan: Plan, games: Ints, recorded: Callable[[int], States]
     for game in games:
         states = recorded(game)
         keys = np.zeros(len(states), np.int64)
-        still = subject.simulator.reopen(states, keys, keys, seat=subject.seat)
+        still = subject.simulator.env.fork(states, np.arange(len(states)), keys, keys, seat=subject.seat)
         prompted = np.flatnonzero(still.standing().at_prompt)
         turns, kinds = still.locate(prompted)
         counts = positions.counts(kinds)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from valuebench.engine.batch import Batch
-from valuebench.engine.calling import call_batched
 from valuebench.engine.contract import BLIND
 from valuebench.engine.layout import Records, dtype_of, take
 from valuebench.engine.runner import Runner
+from valuebench.envs.calling import call_batched
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.errors import TableError, ValuebenchError, describe
 from valuebench.measure.export import SavedSnapshots
 from valuebench.measure.table.summary import Summary
@@ -55,7 +55,7 @@ def critic_from_tower(summary: Summary, saved: SavedSnapshots, engine: Runner, t
     states, values = saved_states(summary, saved, engine), []
     for first in range(0, len(states), _BATCH_SIZE):
         rows = np.arange(min(_BATCH_SIZE, len(states) - first))
-        summaries = Batch.resume(engine, take(states, first + rows), rows, rows).summarize(
+        summaries = CompiledGames.resume(engine, take(states, first + rows), rows, rows).summarize(
             rows, tower.design.sight
         )
         values.append(tower.values(summaries, np.zeros_like(rows))[:, 0])

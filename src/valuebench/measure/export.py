@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from valuebench.engine.simulator import Ints, Traits
+from valuebench.engine.traits import Ints, Traits
 from valuebench.errors import TableError
 from valuebench.files import atomic_file
 from valuebench.measure.plan import Plan

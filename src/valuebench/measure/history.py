@@ -10,26 +10,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuebench.engine import lane
-from valuebench.engine.batch import Batch
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Flags, Ints
+from valuebench.engine.traits import Flags, Ints
+from valuebench.envs.interface import Games
+from valuebench.envs.simulator import Simulator
 from valuebench.errors import GameError
 from valuebench.measure.collect import Collected
 from valuebench.measure.plan import Plan, Stream
 
 _PROPOSALS = 8192
 _MAX_ROUNDS = 2000
-_COUNTER_BITS = 30
 
 
 @dataclass(frozen=True)
 class History:
     """For each snapshot: where its game began, and what the seat saw at each of its prompts."""
 
-    simulator: CompiledSimulator
+    simulator: Simulator
     seat: int
     present: Records
     origins: Records
@@ -40,47 +38,35 @@ class History:
     @classmethod
     def of(cls, plan: Plan, found: Collected) -> "History":
         simulator, seat = plan.subject.simulator, plan.subject.seat
-        assert isinstance(simulator, CompiledSimulator)
-        policy_keys = plan.keys(Stream.GAME_POLICY, found.game)
-        batch = simulator.start(plan.keys(Stream.GAME_CHANCE, found.game), policy_keys, seat=seat).batch
-        seen = np.zeros(
-            (len(found.game), found.snapshot.max(initial=0) + 1),
-            f"V{2 * simulator.engine.game.observation_size}",
-        )
-        history = cls(simulator, seat, found.states, copy(batch.states), policy_keys, found.snapshot, seen)
-        history._retrace(batch, np.arange(len(seen)), record=True)
+        policy_keys, rows = plan.keys(Stream.GAME_POLICY, found.game), np.arange(len(found.game))
+        games = simulator.env.reset(plan.keys(Stream.GAME_CHANCE, found.game), policy_keys, seat=seat)
+        blank = games.observe(rows[:0])[0]
+        seen = np.zeros((len(rows), found.snapshot.max(initial=0) + 1), f"V{blank.shape[1] * blank.itemsize}")
+        history = cls(simulator, seat, found.states, games.snapshots(rows), policy_keys, found.snapshot, seen)
+        history._retrace(games, rows, record=True)
         return history
 
-    def _retrace(self, batch: Batch, owner: Ints, *, record: bool = False) -> Flags:
-        """Plays each game up to its snapshot, or until the seat sees something else. Says which got there."""
+    def _retrace(self, games: Games, owner: Ints, *, record: bool = False) -> Flags:
+        """Play each game up to its snapshot, or until the seat sees something else. Say which got there."""
         arrived, made = np.zeros(len(owner), np.bool_), np.zeros(len(owner), np.int64)
-        while len(running := batch.running()):
-            rows = running[batch.lanes["at_prompt"][running] == 1]
-            seen = batch.observe(rows)[0].view(self.seen.dtype)[:, 0]
+        while len(running := games.running()):
+            rows = running[games.prompted(running)]
+            seen = games.observe(rows)[0].view(self.seen.dtype)[:, 0]
             if record:
                 self.seen[owner[rows], made[rows]] = seen
             same = self.seen[owner[rows], made[rows]] == seen
             arrived[rows] = same & (made[rows] == self.depth[owner[rows]])
-            batch.lanes["status"][rows[arrived[rows] | ~same]] = lane.FINISHED
+            games.stop(rows[arrived[rows] | ~same])
             made[rows] += 1
-            self.simulator.policy.play(batch, pause=True)
+            self.simulator.policy.play(games, pause=True)
         return arrived
 
     def _propose(self, origins: Records, owner: Ints, keys: Ints) -> tuple[Records, Records, Flags]:
-        """The changed deals, the states that they lead to, and which are accepted."""
-        batch = Batch.perturb(
-            self.simulator.engine,
-            copy(origins),
-            take(self.present, owner),
-            keys,
-            self.policy_keys[owner],
-            seat=self.seat,
-        )
-        proposed = copy(batch.states)
-        # A seat's policy seed is keyed by its count of actions, so moving that count gives it new seeds.
-        batch.lanes["picks"] = (derive_keys(keys, -1) >> (63 - _COUNTER_BITS))[:, None]
-        batch.lanes["picks"][:, self.seat] = 0
-        return proposed, batch.states, self._retrace(batch, owner)
+        """Return the changed deals, the states that they lead to, and which of them are accepted."""
+        presents, rows = take(self.present, owner), np.arange(len(owner))
+        games = self.simulator.env.perturb(origins, presents, keys, self.policy_keys[owner], seat=self.seat)
+        proposed, accepted = games.snapshots(rows), self._retrace(games, owner)
+        return proposed, games.snapshots(rows), accepted
 
     def walk(self, keys: Ints, steps: int) -> Records:
         """Each snapshot's twin: where the chain stands after `steps` proposals, from the true world."""

@@ -7,9 +7,9 @@ from math import ceil, floor, log
 
 from numpy.typing import ArrayLike
 
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.random import derive_keys
-from valuebench.engine.simulator import Ints, Simulator, States, Traits
+from valuebench.engine.traits import Ints, States, Traits
+from valuebench.envs.simulator import Simulator
 from valuebench.measure.positions import Positions
 
 PROTOCOL = 1  # Raise it when the same settings would give other shards.
@@ -59,9 +59,8 @@ class Subject:
     @property
     def samples_posterior(self) -> bool:
         """Whether player replays take their hidden cards from `History`, in place of the resampler."""
-        simulator = self.simulator
-        possible = isinstance(simulator, CompiledSimulator) and simulator.engine.game.independent_proposals
-        return possible and not (self.bracket_only or simulator.exact_posterior or self.recorded)
+        is_needed = not (self.bracket_only or self.simulator.exact_posterior or self.recorded)
+        return self.simulator.env.has_independent_proposals and is_needed
 
     @property
     def exact_posterior(self) -> bool:
@@ -69,10 +68,8 @@ class Subject:
 
     @property
     def has_twins(self) -> bool:
-        possible = isinstance(self.simulator, CompiledSimulator) and self.simulator.engine.game.defines(
-            "perturb"
-        )
-        return possible and self.metropolis_steps > 0 and not (self.exact_posterior or self.recorded)
+        is_needed = self.metropolis_steps > 0 and not (self.exact_posterior or self.recorded)
+        return self.simulator.env.can_perturb and is_needed
 
 
 def horizon_for(discount: float) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuebench.engine.simulator import Flags, Ints, Traits
+from valuebench.engine.traits import Flags, Ints, Traits
 from valuebench.errors import ValuebenchError
 
 ALL = "all"

@@ -59,9 +59,9 @@ def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
         capped_games=capped_games,
         capped_replays=capped_replays,
         perfect_information=game.perfect_information,
-        decks=subject.simulator.decks,
+        decks=subject.simulator.env.decks,
         truncated_share=sum(games for games, _ in truncated) / plan.games if truncated else None,
         truncation=subject.truncation if truncated else None,
-        hidden_clock=subject.simulator.hides_the_clock and any(map(any, truncated)),
-        oracle_sees_all=subject.simulator.oracle_sees_all,
+        hidden_clock=subject.simulator.env.hides_the_clock and any(map(any, truncated)),
+        oracle_sees_all=subject.simulator.env.oracle_sees_all,
     )

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from valuebench.engine.layout import take
 from valuebench.engine.random import uniforms
-from valuebench.engine.simulator import Ints, Standing, States
+from valuebench.engine.traits import Ints, States
+from valuebench.envs.interface import Standing
 from valuebench.errors import GameError, naming_games
 from valuebench.measure.collect import Collected, collect
 from valuebench.measure.history import History
@@ -70,7 +71,7 @@ def _play(plan: Plan, found: Collected, counts: Ints, worlds: dict[int, Worlds])
     returns, outcomes = np.zeros(len(owner)), np.zeros(len(owner), np.int8)
     capped, decisions = np.zeros(len(owner), np.bool_), 0
     truncated = 0
-    batch_size = plan.subject.simulator.batch_size
+    batch_size = plan.subject.simulator.env.batch_size
     for code in KINDS:
         of_kind = np.flatnonzero(kind == code)
         for start in range(0, len(of_kind), batch_size):
@@ -111,7 +112,8 @@ def _replay(
 ) -> Standing:
     subject = plan.subject
     path = (found.game[owner], found.snapshot[owner], kind)
-    return subject.simulator.replay(
+    return subject.simulator.env.replay(
+        subject.simulator.policy,
         worlds(owner, plan.keys(Stream.PROPOSALS, *path, number)) if worlds else found.states,
         np.arange(len(owner)) if worlds else owner,
         plan.keys(Stream.REPLAY_CHANCE, *path, number),
@@ -125,11 +127,10 @@ def _replay(
 def _appearances(plan: Plan, found: Collected) -> Arrays:
     """What a critic would be shown of each snapshot."""
     keys, rows = np.zeros_like(found.game), np.arange(len(found.game))
-    still = plan.subject.simulator.reopen(found.states, keys, keys, seat=plan.subject.seat)
-    observations, masks = still.observe(rows)
-    revealed = (
-        observations if plan.subject.traits.perfect_information else still.observe(rows, oracle=True)[0]
-    )
+    still = plan.subject.simulator.env.fork(found.states, rows, keys, keys, seat=plan.subject.seat)
+    observations, masks = still.observe(rows, seat=still.seat)
+    is_shown = plan.subject.traits.perfect_information
+    revealed = observations if is_shown else still.observe(rows, oracle=True, seat=still.seat)[0]
     arrays = {"observation": observations, "oracle_observation": revealed, "mask": masks}
     if not found.states.dtype.hasobject:
         arrays["state"] = found.states.view(np.uint8).reshape(len(rows), found.states.itemsize)

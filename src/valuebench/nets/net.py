@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.contract import BLIND, Game
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.errors import WeightsError
 from valuebench.nets.arithmetic import Arithmetic
 from valuebench.nets.layers import HEAD_SIZE, Layers, weight_sizes

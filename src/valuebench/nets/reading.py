@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from valuebench.engine.contract import Game
 from valuebench.engine.layout import dtype_of
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 
 Shorts = NDArray[np.int16]
 HINTS: Final = ("rating", "behind", "is_experts")  # What `rules` makes of a move. They follow its features.

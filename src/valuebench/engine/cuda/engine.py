@@ -18,7 +18,7 @@ from valuebench.engine.cuda.pooling import Pool
 from valuebench.engine.lane import Lane, Orders
 from valuebench.engine.layout import Records, dtype_of, join, take, zeros
 from valuebench.engine.runner import SCRATCH_SLACK
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.errors import DeviceError
 
 _SCRATCH_THREADS: Final = 65_536
@@ -110,6 +110,10 @@ class CudaEngine(Engine):
             while len(rows):
                 self._play(self.gpu.threads, rows, tasks, states, states, lanes, orders, is_wave)
                 rows = self._regroup(rows, tasks, states) if is_wave else ()
+
+    @property
+    def fuses_playouts(self) -> bool:
+        return self.tuning.form == "fused"
 
     def play_out(
         self, origins: Records, owners: Ints, opening: int, chance_keys: Ints, lanes: Records, orders: Records

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from valuebench.engine.contract import Game
-from valuebench.engine.simulator import SIGN_OUTCOMES
+from valuebench.engine.traits import SIGN_OUTCOMES
 from valuebench.games.ptcg import rules
 from valuebench.games.ptcg.agent.summary import SENSES
 from valuebench.games.ptcg.cards.assembler import fill_tables

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from valuebench.engine.contract import BLIND
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.errors import ValuebenchError
 from valuebench.learn.ppo.advantages import lambda_returns, leave_one_out
 from valuebench.learn.ppo.genes import CRITIC_FREE, SHARED, Genes

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuebench.agents.moves import NO_MOVE, Moves, list_moves, options_of
 from valuebench.engine.contract import BLIND, RULED_OUT
 from valuebench.engine.features import Memory
 from valuebench.engine.layout import Records
-from valuebench.engine.policy import CompiledPolicy, Policy
 from valuebench.engine.runner import Runner
-from valuebench.engine.simulator import Flags, Ints
+from valuebench.engine.traits import Flags, Ints
+from valuebench.envs.interface import Policy
+from valuebench.envs.policies import CompiledPolicy
 from valuebench.envs.vector import Step, VectorEnv
 from valuebench.learn.lessons import Choices
 from valuebench.nets.net import Tower
 from valuebench.nets.reading import HINTS, Shorts
+from valuebench.search.moves import NO_MOVE, Moves, list_moves, options_of
 from valuebench.stats.snapshots import Floats
 
 
@@ -169,7 +170,7 @@ class _Table:
         self._record_nothing()
         self._let_the_opponent_play()
         while len(rows := np.flatnonzero(self.is_live)):
-            moves = _allowed(list_moves(batch.engine, batch.states, rows, batch.decision_keys(rows)))
+            moves = _allowed(list_moves(batch, rows, batch.decision_keys(rows)))
             columns, is_free = moves.are_real.argmax(1), moves.are_real.sum(1) > 1
             if is_free.any():
                 free = Moves(

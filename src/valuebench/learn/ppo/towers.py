@@ -4,9 +4,9 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.contract import BLIND, ORACLE, Game
 from valuebench.engine.layout import Records
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.errors import ValuebenchError
 from valuebench.learn.ppo.genes import SHARED, STANDALONE, Genes
 from valuebench.learn.records import SUMMARIES

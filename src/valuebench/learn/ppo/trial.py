@@ -8,11 +8,10 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.agents.evaluators import Learned
 from valuebench.arena.tally import Counting
-from valuebench.engine.compiled import CompiledSimulator
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
+from valuebench.envs.simulator import CompiledSimulator
 from valuebench.learn.duels import duel
 from valuebench.learn.findings import Look
 from valuebench.learn.greedy import Greedy
@@ -24,6 +23,7 @@ from valuebench.learn.threads import Crew
 from valuebench.learn.watching import Stream
 from valuebench.nets.net import Arrays, Net, put_together
 from valuebench.nets.shape import Shape
+from valuebench.search.evaluators import Learned
 from valuebench.stats.estimate import Estimate
 
 _LANES: Final = 256  # Of one environment.

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 import torch
 
-from valuebench.engine.simulator import Ints
+from valuebench.engine.traits import Ints
 from valuebench.learn.ppo.advantages import over_the_mean
 from valuebench.learn.ppo.learner import Learner
 from valuebench.learn.ppo.rollouts import Experience

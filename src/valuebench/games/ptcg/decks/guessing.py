@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.layout import Records
-from valuebench.engine.simulator import Flags, Ints
+from valuebench.engine.traits import Flags, Ints
 from valuebench.games.ptcg.cards.forms import forms
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, plain_name, pool
 from valuebench.games.ptcg.terms import DECK_SIZE, MOST_COPIES, Area, CardType, Energy

@@ -1,0 +1,1 @@
+"""Compiled games behind the environment interface."""

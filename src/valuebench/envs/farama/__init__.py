@@ -1,0 +1,36 @@
+"""Gymnasium and PettingZoo environments."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import gymnasium
+
+from valuebench.envs.farama.game import EnvironmentGame
+from valuebench.envs.farama.tabular import TabularEnv
+from valuebench.envs.interface import Env
+
+
+def gymnasium_game(name: str, target: str | Callable[..., Any], options: dict[str, Any]) -> Env:
+    """`target` is an ID of the registry, or a function that makes the environment."""
+    if not callable(target):
+        target, options = partial(gymnasium.make, target), {"disable_env_checker": True} | options
+    game = EnvironmentGame(name, partial(target, **options))
+    return TabularEnv(game.traits, table) if (table := game.table()) else game
+
+
+def pettingzoo_game(name: str, target: str | Callable[..., Any], options: dict[str, Any]) -> Env:
+    """`target` is an ID of the registry, with or without its family, as in `connect_four_v3`."""
+    import pettingzoo
+
+    if callable(target):
+        return EnvironmentGame(name, lambda: target(**options))
+    kind: Any = "parallel" if options.get("parallel") else "aec"
+    rest = {key: value for key, value in options.items() if key != "parallel"}
+    known = (
+        full
+        for full in pettingzoo.aec_registry
+        if full.partition("/")[2].replace("-", "_") == target.replace("-", "_")
+    )
+    full_name = next(known, target)
+    return EnvironmentGame(name, lambda: pettingzoo.make(kind, full_name, **rest))

@@ -1,0 +1,107 @@
+"""An OpenSpiel game as an environment. Random replays, the bulk of most runs, skip the general loop."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from valuebench.engine.random import derive_keys
+from valuebench.engine.traits import Ints, States
+from valuebench.envs.interface import Policy, Standing
+from valuebench.envs.openspiel.experts import expert_for
+from valuebench.envs.openspiel.game import CHANCE, TERMINAL, Node, SpielGame
+from valuebench.envs.openspiel.posterior import enumerate_posterior
+from valuebench.envs.python.stepwise import INCREMENT, KEY_MASK, MULTIPLIER, RANDOM, pick_weighted, seat_keys
+
+
+class SpielEnv(SpielGame):
+    batch_size = 2048
+
+    def __init__(self, game: Any) -> None:
+        super().__init__(game)
+        self.policies = {each.name: each for each in (expert_for(self), RANDOM) if each}
+
+    def prepare_posterior(self, policy: Policy) -> bool:
+        if posterior := enumerate_posterior(self, policy):
+            self.posterior, self.can_resample, self.is_enumerated = posterior, True, True
+        return self.is_enumerated
+
+    def replay(
+        self,
+        policy: Policy,
+        snapshots: States,
+        owners: Ints,
+        chance_keys: Ints,
+        policy_keys: Ints,
+        *,
+        seat: int,
+        resample: bool,
+        discount: float,
+    ) -> Standing:
+        in_general = partial(
+            super().replay,
+            policy,
+            snapshots,
+            owners,
+            chance_keys,
+            policy_keys,
+            seat=seat,
+            resample=resample,
+            discount=discount,
+        )
+        if not (policy is RANDOM and self.sequential and discount == 1):
+            return in_general()
+        try:
+            return self._replay_at_random(snapshots[owners], chance_keys, policy_keys, seat, resample)
+        except Exception:
+            in_general()  # If the fault is the game's, this meets it too, and says in which game and step.
+            raise
+
+    def _replay_at_random(
+        self, snapshots: States, chance_keys: Ints, policy_keys: Ints, seat: int, resample: bool
+    ) -> Standing:
+        ends, cap, previous, before = list[float](), self.traits.max_steps, None, 0.0
+        # Flat lists and unbound methods: a game of Leduc takes only a few microseconds.
+        keys = seat_keys(policy_keys, self.traits.seats).ravel().tolist()
+        kind = type(snapshots[0].spiel)
+        current_player, legal_actions, apply_action = (
+            kind.current_player,
+            kind.legal_actions,
+            kind.apply_action,
+        )
+        rows = (
+            range(0, len(keys), self.traits.seats),
+            chance_keys.tolist(),
+            derive_keys(chance_keys, 0).tolist(),
+        )
+        for snapshot, first, chance_key, hidden_key in zip(snapshots, *rows, strict=True):
+            if snapshot is not previous:
+                previous, before = snapshot, snapshot.spiel.returns()[seat]
+            if resample:
+                self.resample(world := Node(snapshot.spiel, 0), seat, hidden_key)
+            state, decisions = world.spiel if resample else snapshot.spiel.clone(), 0
+            while (mover := current_player(state)) != TERMINAL:
+                if mover == CHANCE:
+                    chance_key = (chance_key * MULTIPLIER + INCREMENT) & KEY_MASK
+                    apply_action(state, pick_weighted(state.chance_outcomes(), chance_key))
+                elif decisions == cap:
+                    break
+                else:
+                    key = keys[first + mover] = (keys[first + mover] * MULTIPLIER + INCREMENT) & KEY_MASK
+                    legal = legal_actions(state)
+                    apply_action(state, legal[(key >> 31) * len(legal) >> 32])
+                    decisions += 1
+            ends += (before, state.returns()[seat], decisions, mover)
+        start, end, prompts, movers = np.array(ends).reshape(-1, 4).T
+        if not np.isfinite(end).all():
+            raise FloatingPointError
+        outcome = (1 + np.sign(end - self.par)) * bool(self.traits.outcomes)
+        nowhere = np.zeros(len(end), np.bool_)
+        return Standing(
+            nowhere,
+            nowhere,
+            movers != TERMINAL,
+            end - start,
+            outcome.astype(np.int64),
+            prompts.astype(np.int64),
+        )

@@ -1,0 +1,322 @@
+"""Games that move one Python object at a time, as an environment."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any, Final, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from valuebench.engine.contract import GAME_OVER
+from valuebench.engine.lane import ACTOR
+from valuebench.engine.random import derive_keys
+from valuebench.engine.traits import Flags, Ints, States
+from valuebench.envs.interface import Env, Policy
+from valuebench.envs.stepping import Floats, SteppedGames, Turn
+from valuebench.errors import GameError, PlayError, ValuebenchError, describe
+
+# Knuth's linear congruence. A hash for each draw would cost more than many games' whole step.
+MULTIPLIER: Final = 6364136223846793005
+INCREMENT: Final = 1442695040888963407
+KEY_MASK: Final = 2**63 - 1
+
+
+def next_key(key: Any) -> Any:
+    """Return the next key of a stream, or of each of an array of streams."""
+    return (key * MULTIPLIER + INCREMENT) & KEY_MASK
+
+
+def pick(options: Sequence[Any], key: int) -> Any:
+    return options[(key >> 31) * len(options) >> 32]
+
+
+def pick_weighted(options: Sequence[tuple[int, float]], key: int) -> int:
+    left = key / 2.0**63
+    for option, chance in options:
+        left -= chance
+        if left < 0:
+            return option
+    return max(options, key=lambda pair: pair[1])[0]  # Rounding left the total just short of 1.
+
+
+def seat_keys(policy_keys: Ints, seats: int) -> Ints:
+    """Return the start of each seat's stream of keys, [games, seats]."""
+    return derive_keys(policy_keys[:, None], np.arange(seats))
+
+
+@dataclass(frozen=True)
+class StatePolicy(Policy):
+    """Chooses for one state at a time, as `decide(state, seat, legal, key)`."""
+
+    name: str
+    decide: Callable[[Any, int, Sequence[int], int], int]
+    decisions_per_second: int = 2**20
+    check: Callable[[], int] = lambda: 0
+    source: Any = None  # The library's own policy that it was adopted from.
+
+    def choose(self, games: "StepwiseGames", rows: Ints) -> Ints:
+        return games.decide(self.decide, rows, games.current_player(rows).tolist(), games.decision_keys(rows))
+
+    def preferences(self, games: "StepwiseGames", rows: Ints) -> Ints | None:
+        if self is RANDOM:
+            return None
+        return games.decide(self.decide, rows, [games.seat] * len(rows), games.keys[rows, games.seat])
+
+    def vet(self) -> int:
+        return self.check()
+
+
+RANDOM = StatePolicy("random", lambda state, seat, legal, key: legal[(key >> 31) * len(legal) >> 32])
+
+
+class StepwiseGame(Env):
+    """A state is any object. It carries its own chance, which only `start`, `redraw` and `resample` seed."""
+
+    policies: dict[str, Policy] = {"random": RANDOM}  # noqa: RUF012
+    decisions_per_second = 2**16
+    batch_size = 512
+    holds_the_gil = True
+    has_time_limit = False
+
+    @abstractmethod
+    def start(self, key: int) -> Any: ...
+
+    @abstractmethod
+    def copy(self, state: Any) -> Any: ...
+
+    @abstractmethod
+    def redraw(self, state: Any, key: int) -> None: ...
+
+    def resample(self, state: Any, seat: int, key: int) -> None:
+        raise NotImplementedError
+
+    @abstractmethod
+    def movers(self, state: Any) -> Sequence[int]:
+        """The seats that act now, all at once. Empty when the game is over."""
+
+    @abstractmethod
+    def legal(self, state: Any, seat: int) -> Sequence[int]: ...
+
+    @abstractmethod
+    def step(self, state: Any, actions: Sequence[int]) -> None:
+        """An action for each mover."""
+
+    @abstractmethod
+    def returns(self, state: Any, seat: int) -> float:
+        """The seat's rewards so far."""
+
+    @abstractmethod
+    def observe(self, state: Any, seat: int) -> NDArray[np.float32]: ...
+
+    def reveal(self, state: Any) -> NDArray[np.float32]:
+        return np.concatenate([self.observe(state, seat) for seat in range(self.traits.seats)])
+
+    def view(self, state: Any, seat: int) -> Hashable:
+        return self.observe(state, seat).tobytes()
+
+    def oracle_view(self, state: Any) -> Hashable:
+        return self.reveal(state).tobytes()
+
+    def outcome(self, state: Any, seat: int) -> int:
+        returns = self.returns(state, seat)
+        return 1 + (returns > 0) - (returns < 0)
+
+    def discard(self, state: Any) -> None:
+        """Take back a state that is no longer needed, where making one is costly."""
+
+    def is_truncated(self, state: Any) -> bool:
+        return False
+
+    def check_own_faults(self) -> int:
+        """Do the work of `vet`, whose wrapper names an exception as the game's."""
+        return 0
+
+    def check_own_chance(self) -> int:
+        """Do the work of `check_chance`, likewise."""
+        return 0
+
+    def reset(self, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0) -> "StepwiseGames":
+        return StepwiseGames(self, self.start, [chance_keys.tolist()], policy_keys, seat, 1.0)
+
+    def fork(
+        self,
+        snapshots: States,
+        owners: Ints,
+        chance_keys: Ints,
+        policy_keys: Ints,
+        *,
+        seat: int = 0,
+        resample: bool = False,
+        discount: float = 1.0,
+    ) -> "StepwiseGames":
+        def fork_one(snapshot: Any, future_key: int, hidden_key: int) -> Any:
+            state = self.copy(snapshot)
+            if resample:
+                movers = self.movers(state)
+                self.resample(state, seat if seat in movers else movers[0], hidden_key)
+            self.redraw(state, future_key)
+            return state
+
+        sources = [snapshots[owners], chance_keys.tolist(), derive_keys(chance_keys, 0).tolist()]
+        return StepwiseGames(self, fork_one, sources, policy_keys, seat, discount)
+
+    def check_chance(self) -> int:
+        with _blaming_the_game():
+            return self.check_own_chance()
+
+    def vet(self, policy: Policy, *, thorough: bool) -> int:
+        with _blaming_the_game():
+            return self.check_own_faults() + policy.vet()
+
+
+class StepwiseGames(SteppedGames):
+    def __init__(
+        self,
+        game: StepwiseGame,
+        make_state: Callable[..., Any],
+        sources: list[Any],
+        policy_keys: Ints,
+        seat: int,
+        discount: float,
+    ) -> None:
+        """Each state is `make_state` of one item from each of `sources`."""
+        rows, self.steps = np.arange(len(policy_keys)), np.zeros_like(policy_keys)
+        self._game, self.keys = game, seat_keys(policy_keys, game.traits.seats)
+        self._states = np.fromiter(self._each(rows, make_state, *sources), object, len(rows))
+        self._movers = self._each(rows, game.movers, self._states)
+        self._chosen: list[Sequence[int]] = [()] * len(rows)  # By the first of several that move at once.
+        super().__init__(game.traits, policy_keys, seat, discount)
+
+    def _each(self, rows: Ints, work: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
+        """Call `work` for each row, and say in which game and at which step it fails."""
+        results: list[Any] = []
+        try:
+            results.extend(map(work, *columns))
+        except Exception as error:
+            if isinstance(error, ValuebenchError) and not isinstance(error, PlayError):
+                raise
+            cause = (
+                error.cause
+                if isinstance(error, PlayError)
+                else f"the game or policy raised {describe(error)}"
+            )
+            raise PlayError(row := int(rows[len(results)]), int(self.steps[row]), cause) from error
+        return results
+
+    def _apply(self, rows: Ints, actions: Ints) -> None:
+        players = self.current_player(rows)
+        self.keys[rows, players] = next_key(self.keys[rows, players])
+        step, movers_of, movers, chosen = self._game.step, self._game.movers, self._movers, self._chosen
+
+        def apply(row: int, state: Any, action: int) -> None:
+            joint = (*chosen[row], action)
+            if len(joint) < len(movers[row]):
+                chosen[row] = joint
+            else:
+                step(state, joint)
+                movers[row], chosen[row] = movers_of(state), ()
+
+        self._each(rows, apply, rows.tolist(), self._states[rows], actions.tolist())
+
+    def _turn(self, rows: Ints) -> Turn:
+        movers, chosen, seat, listed = self._movers, self._chosen, self.seat, rows.tolist()
+        counts = [len(chosen[row]) for row in listed]
+        players = [
+            movers[row][count] if movers[row] else GAME_OVER
+            for row, count in zip(listed, counts, strict=True)
+        ]
+        is_under_way = np.array(counts, np.bool_)
+        is_prompted = np.array([seat in movers[row] for row in listed], np.bool_) & ~is_under_way
+        return Turn(np.array(players, np.int64), is_prompted, is_under_way)
+
+    def _earned(self, rows: Ints, seat: int) -> Floats:
+        return np.array(self._each(rows, self._game.returns, self._states[rows], repeat(seat)), np.float64)
+
+    def _outcome(self, rows: Ints) -> Ints:
+        return np.array(self._each(rows, self._game.outcome, self._states[rows], repeat(self.seat)), np.int64)
+
+    def _truncated(self) -> Flags | None:
+        return (
+            np.array([*map(self._game.is_truncated, self._states)], np.bool_)
+            if self._game.has_time_limit
+            else None
+        )
+
+    def decision_keys(self, rows: Ints) -> Ints:
+        keys: Ints = next_key(self.keys[rows, self.current_player(rows)])
+        return keys
+
+    def decide(self, decide: Callable[..., int], rows: Ints, seats: list[int], keys: Ints) -> Ints:
+        """Return a `StatePolicy`'s action in each of the games."""
+        legal_of = self._game.legal
+
+        def decide_one(state: Any, seat: int, key: int) -> int:
+            if len(legal := legal_of(state, seat)) == 0:
+                raise _no_action(seat)
+            if (action := decide(state, seat, legal, key)) not in legal:
+                raise PlayError(0, 0, f"seat {seat} chose the illegal action {action}")
+            return action
+
+        return np.array(self._each(rows, decide_one, self._states[rows], seats, keys.tolist()), np.int64)
+
+    def _mask(self, state: Any, seat: int) -> Flags:
+        if len(legal := self._game.legal(state, seat)) == 0:
+            raise _no_action(seat)
+        mask = np.zeros(self.traits.actions, np.bool_)
+        mask[list(legal)] = True
+        return mask
+
+    def observe(self, rows: Ints, *, oracle: bool = False, seat: int = ACTOR) -> tuple[NDArray[Any], Flags]:
+        game, states = self._game, self._states[rows]
+        seats = self.current_player(rows).tolist() if seat == ACTOR else [seat] * len(rows)
+        seen = (
+            self._each(rows, game.reveal, states) if oracle else self._each(rows, game.observe, states, seats)
+        )
+        if len(sizes := {*map(len, seen)}) > 1:
+            raise GameError(
+                f"Observations must all have one length, but have {min(sizes)} to {max(sizes)} numbers."
+            )
+        masks = np.array(self._each(rows, self._mask, states, seats), np.bool_)
+        return (
+            np.array(seen, np.float32).reshape(len(rows), max(sizes, default=0)),
+            masks.reshape(len(rows), self.traits.actions),
+        )
+
+    def views(self, rows: Ints, *, oracle: bool = False) -> list[Hashable]:
+        game, seat = self._game, self.seat
+
+        def view(state: Any) -> Hashable:
+            movers = tuple(game.movers(state))
+            legal = self._mask(state, seat).tobytes() if seat in movers else None
+            return (game.oracle_view(state), movers, legal) if oracle else (game.view(state, seat), legal)
+
+        return self._each(rows, view, self._states[rows])
+
+    def snapshots(self, rows: Ints) -> States:
+        return np.fromiter(self._each(rows, self._game.copy, self._states[rows]), object, len(rows))
+
+    def clone(self) -> Self:
+        twin, rows = super().clone(), np.flatnonzero([*map(len, self._movers)])
+        twin._states[rows], twin._movers, twin._chosen = (
+            self.snapshots(rows),
+            [*self._movers],
+            [*self._chosen],
+        )
+        return twin
+
+
+def _no_action(seat: int) -> PlayError:
+    return PlayError(0, 0, f"seat {seat} is to act but has no legal action")
+
+
+@contextmanager
+def _blaming_the_game() -> Iterator[None]:
+    try:
+        yield
+    except ValuebenchError:
+        raise
+    except Exception as error:
+        raise GameError(f"In a probe game, the game or policy raised {describe(error)}.") from error

@@ -1,0 +1,172 @@
+"""A search's options: their names, ranges and defaults, and the search that they describe."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any, Final, NamedTuple
+
+from valuebench.engine.contract import Game
+from valuebench.engine.runner import Runner
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.interface import Guess
+from valuebench.errors import ValuebenchError
+from valuebench.nets.net import Net
+from valuebench.search.evaluators import ByRules, Evaluator, Learned, Uniform
+from valuebench.search.gumbel import MOST_SIMS, Gumbel
+from valuebench.search.oneply import OnePly
+from valuebench.search.policy import Argmax, Method, Search
+from valuebench.search.puct import Puct
+from valuebench.search.simulations import Simulations
+
+
+class _Range(NamedTuple):
+    kind: type
+    least: float
+    most: float
+
+
+_NUMBERS: Final = {
+    "sims": _Range(int, 1, MOST_SIMS),
+    "seconds": _Range(float, 0.001, 3600),
+    "worlds": _Range(int, 1, 100_000),
+    "mix": _Range(float, 0, 1),
+    "horizon": _Range(int, 0, 1000),
+    "trust": _Range(float, 0, 100),
+    "cpuct": _Range(float, 0, 100),
+    "fpu": _Range(float, -100, 100),
+    "expand": _Range(int, 1, MOST_SIMS),
+    "considered": _Range(int, 1, 1000),
+    "scale": _Range(float, 0, 100),
+    "noise": _Range(float, 0, 100),
+}
+_WORDS: Final = {"rollout": ("rules", "plain", "random"), "sees": ("own", "lists", "all")}
+_SPELLINGS: Final = {"lambda": "mix", "λ": "mix", "simulations": "sims", "time": "seconds"}
+_OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees", "known")
+OPTIONS: Final = {
+    "argmax": ("evaluator",),
+    "oneply": _OF_LEAVES,
+    "puct": ("sims", "seconds", "cpuct", "fpu", "expand", "trust", *_OF_LEAVES),
+    "gumbel": ("sims", "seconds", "considered", "scale", "noise", "trust", *_OF_LEAVES),
+}
+SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
+_SIMS_A_SECOND: Final = 4096  # Only to size a run's shards.
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A search and its options, for any game."""
+
+    method: str
+    options: Mapping[str, Any]
+
+    def build(
+        self, name: str, engine: Runner, network: Callable[[Any], Net | Evaluator], guess: Guess | None
+    ) -> Search:
+        """`network` loads an evaluator by its name, its file or its function."""
+        game, given = engine.game, self.options
+        has_rules, sees = game.defines("expert"), given.get("sees", "own")
+        rollout = given.get("rollout", "rules" if has_rules else "random")
+        source = given.get("evaluator", game.weights or ("rules" if has_rules else "uniform"))
+        for needed in (rollout, source):
+            if (needed == "rules" and not has_rules) or (needed == "plain" and not game.defines("plain")):
+                raise ValuebenchError(f"{game.name} has no policy {needed!r} for {self.method} to use.")
+        resamples = sees != "all" and not game.perfect_information
+        if resamples and not game.defines("resample"):
+            raise ValuebenchError(
+                f"To search {game.name} without seeing its hidden state, its rules need `resample`. "
+                "If it hides nothing, declare perfect_information=True."
+            )
+        evaluator = self._evaluator(source, network, game)
+        lacks_values = source == "rules" or (isinstance(evaluator, Learned) and not evaluator.net.critic)
+        mix = given.get("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
+        if lacks_values and mix < 1:
+            raise ValuebenchError("Such weights or rules give no values, so mix must be 1.")
+        simulations = Simulations(
+            env := CompiledEnv(engine),
+            env,
+            evaluator,
+            mix,
+            env.policies[rollout],
+            resamples,
+            guess if sees == "own" else None,
+            given.get("worlds"),
+        )
+        plays_on = source == "rules" or evaluator.horizons[-1] > 0
+        return Search(name, self._method(plays_on=plays_on), simulations)
+
+    def _evaluator(self, source: Any, network: Callable[[Any], Net | Evaluator], game: Game) -> Evaluator:
+        option = self.options.get
+        found = (
+            Uniform()
+            if source == "uniform"
+            else ByRules(option("trust", 1.5))
+            if source == "rules"
+            else network(source)
+        )
+        if "trust" in self.options and source != "rules":
+            raise ValuebenchError("trust is an option of evaluator=rules.")
+        if isinstance(found, Net):
+            return Learned(found, option("horizon", game.senses.horizon))
+        if "horizon" in self.options:
+            raise ValuebenchError("horizon is an option of weights from `valuebench train`.")
+        return found
+
+    def _method(self, *, plays_on: bool) -> Method:
+        option, seconds = self.options.get, self.options.get("seconds")
+        sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
+        if self.method == "puct":
+            return Puct(
+                sims or 48,
+                seconds,
+                option("cpuct", 2.0),
+                option("fpu", 0.0),
+                option("expand", 24 if plays_on else 1),
+            )
+        if self.method == "gumbel":
+            return Gumbel(
+                sims or 256, seconds, option("considered", 16), option("scale", 0.08), option("noise", 0.0)
+            )
+        return OnePly(option("worlds", 16)) if self.method == "oneply" else Argmax()
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name in _NUMBERS:
+        kind, least, most = _NUMBERS[name]
+        try:
+            number = float(value)
+        except (TypeError, ValueError):
+            number = float("nan")
+        if not (isfinite(number) and least <= number <= most and kind(number) == number):
+            what = "a whole number" if kind is int else "a number"
+            raise ValuebenchError(f"{name} must be {what} from {least:,} to {most:,}, not {value!r}.")
+        return kind(number)
+    if name in _WORDS and str(value).lower() not in _WORDS[name]:
+        raise ValuebenchError(f"{name} must be {' or '.join(_WORDS[name])}, not {value!r}.")
+    is_word = name in _WORDS or (name == "evaluator" and str(value).lower() in ("rules", "uniform", SHIPPED))
+    return value.lower() if is_word and isinstance(value, str) else value
+
+
+def names_a_search(text: str) -> bool:
+    return text.partition(":")[0].strip().lower() in OPTIONS
+
+
+def agent(name: str, /, **options: Any) -> Agent:
+    """`agent("puct:sims=48")` or `agent("puct", sims=48)`. docs/search.md lists the options."""
+    if not names_a_search(name):
+        raise ValuebenchError(f"There is no search {name!r}. Choose {', '.join(OPTIONS)}.")
+    method, _, text = name.partition(":")
+    method, checked = method.strip().lower(), {}
+    written = [part.partition("=")[::2] for part in text.split(",") if part.strip()]
+    for key, value in [*((key, value.strip()) for key, value in written), *options.items()]:
+        option = _SPELLINGS.get(key.strip().lower(), key.strip().lower())
+        if option not in OPTIONS[method]:
+            raise ValuebenchError(
+                f"{method} has no option {key.strip()!r}. It has {', '.join(OPTIONS[method])}, "
+                f"written as in puct:sims=48,fpu=0.2."
+            )
+        if option in checked:
+            raise ValuebenchError(f"{option} is given twice.")
+        checked[option] = _checked(option, value)
+    if {"sims", "seconds"} <= checked.keys():
+        raise ValuebenchError("Give sims or seconds, not both.")
+    return Agent(method, checked)

@@ -1,0 +1,125 @@
+"""Where a search's priors and values come from. Each answers for many positions at once."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Final
+
+import numpy as np
+
+from valuebench.engine.contract import BLIND, RULED_OUT
+from valuebench.engine.lane import ACTOR
+from valuebench.engine.traits import Ints
+from valuebench.envs.calling import call_batched
+from valuebench.envs.interface import Games
+from valuebench.envs.policies import checked_probabilities
+from valuebench.errors import GameError, describe
+from valuebench.nets.net import Net
+from valuebench.search.moves import Moves, options_of
+from valuebench.stats.snapshots import Floats
+
+_LEAST_PRIOR: Final = 1e-12
+
+
+class Evaluator(ABC):
+    @property
+    def horizons(self) -> range:
+        """`values` is asked after each of these numbers of turns, from the root's on. The mean counts."""
+        return range(1)
+
+    @abstractmethod
+    def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
+        """For each of the moves. Padding may get any number."""
+
+    @abstractmethod
+    def values(self, games: Games, rows: Ints) -> Floats:
+        """Each seat's rewards to come, [rows, seats], in games that are not over."""
+
+
+class Uniform(Evaluator):
+    """Knows nothing."""
+
+    def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
+        return np.zeros(moves.actions.shape)
+
+    def values(self, games: Games, rows: Ints) -> Floats:
+        return np.zeros((len(rows), games.traits.seats))
+
+
+@dataclass(frozen=True)
+class ByRules(Uniform):
+    """The game's own ratings, and no values. `trust` is what the expert's choice gains, in log-odds."""
+
+    trust: float
+
+    def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
+        rivals = np.where(moves.are_real, moves.ratings, -np.inf).max(1, keepdims=True)
+        return np.where(moves.is_experts, rivals + self.trust, moves.ratings)
+
+
+@dataclass(frozen=True)
+class Learned(Uniform):
+    """One of our own networks. Its critic may see hidden cards, since in a search they are only guesses."""
+
+    net: Net
+    horizon: int = 0
+
+    @property
+    def horizons(self) -> range:
+        """The first turn's end counts only where it is the horizon itself."""
+        return range(min(2, self.horizon), self.horizon + 1)
+
+    def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
+        logits = super().logits(games, rows, moves)
+        if self.net.policy:
+            options = options_of(games, rows, moves)
+            logits[moves.are_real] = self.net.policy.logits(games.summarize(rows, BLIND), options)
+        return np.where(moves.ratings * 100 <= RULED_OUT, moves.ratings, logits)
+
+    def values(self, games: Games, rows: Ints) -> Floats:
+        critic = self.net.critic
+        assert critic
+        return critic.values(games.summarize(rows, critic.design.sight), games.current_player(rows))
+
+
+@dataclass(frozen=True)
+class Network(Evaluator):
+    """`function(observations, masks)` gives action probabilities, and the viewer's rewards to come."""
+
+    name: str
+    function: Callable[..., Any]
+    lock: threading.Lock = field(default_factory=threading.Lock, compare=False)  # It need not be thread-safe.
+
+    def _ask(self, games: Games, rows: Ints, seat: int = ACTOR) -> tuple[Any, Any, Floats]:
+        observations, masks = games.observe(rows, seat=seat)
+        try:
+            with self.lock:
+                answer = call_batched(self.function, observations, masks)
+        except Exception as error:
+            raise GameError(f"The evaluator {self.name} raised {describe(error)}.") from error
+        if not isinstance(answer, tuple) or len(answer) != 2 or np.size(answer[1]) != len(rows):
+            raise GameError(
+                f"The evaluator {self.name} must return a pair: probabilities, and a value for each position."
+            )
+        values = np.asarray(answer[1], np.float64).reshape(-1)
+        if not np.isfinite(values).all():
+            raise GameError(f"The evaluator {self.name} returned an infinite or NaN value.")
+        return answer[0], masks, values
+
+    def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
+        given, masks, _ = self._ask(games, rows)
+        shares, (owners, actions, columns) = checked_probabilities(self.name, given, masks), moves.members
+        merged = np.full(moves.actions.shape, _LEAST_PRIOR)
+        np.add.at(merged, (owners, columns), shares[owners, actions])
+        logits: Floats = np.log(merged)
+        return logits
+
+    def values(self, games: Games, rows: Ints) -> Floats:
+        """Of two seats, one loses what the other gains. Of more, each is asked for its own."""
+        seats = games.traits.seats
+        if seats != 2:
+            return np.stack([self._ask(games, rows, seat)[2] for seat in range(seats)], axis=1)
+        signs = np.where(games.current_player(rows)[:, None] == (0, 1), 1.0, -1.0)
+        values: Floats = self._ask(games, rows)[2][:, None] * signs
+        return values

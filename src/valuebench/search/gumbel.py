@@ -1,0 +1,136 @@
+"""Gumbel sequential halving at the root, with no tree (Danihelka, Guez, Schrittwieser and Silver 2022).
+
+Every root goes through a few phases. A phase is one batch of simulations, on whichever device.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import zip_longest
+from math import ceil, log2
+from time import perf_counter
+from typing import Final
+
+import numpy as np
+
+from valuebench.engine.random import derive_keys, uniforms
+from valuebench.engine.traits import Flags, Ints
+from valuebench.nets.arithmetic import softmax
+from valuebench.search.moves import NO_MOVE
+from valuebench.search.policy import LEAST_SPREAD, Method, Verdict
+from valuebench.search.simulations import NOISE, Roots, Simulations
+from valuebench.stats.snapshots import Floats
+
+VISIT_OFFSET: Final = 50
+MOST_SIMS: Final = 1_000_000
+_PILOT_SHARE: Final = 0.04  # Of a time budget.
+_TIE_BREAK: Final = 1e-9
+
+
+@lru_cache(maxsize=4096)
+def schedule(considered: int, sims: int) -> tuple[tuple[int, int], ...]:
+    """Each phase's number of moves, and the visits that each of them gets."""
+    phases, left, moves, halvings = [], sims, considered, max(1, ceil(log2(considered)))
+    while left:
+        moves = min(moves, left)
+        planned = max(1, sims // (halvings * moves))
+        visits = min(planned, left // moves)
+        phases.append((moves, visits))
+        left -= moves * visits
+        if visits == planned:  # Else the budget cut it short, and what is left goes to the same moves.
+            moves = min(moves, max(2, moves // 2))
+    return tuple(phases)
+
+
+def completed_values(logits: Floats, values: Floats, visits: Ints, prior_value: Floats) -> Floats:
+    """A move without a visit gets a mixture of the root's own value and those of the other moves."""
+    weights = np.where(visits > 0, np.maximum(softmax(logits), np.finfo(np.float64).tiny), 0)
+    searched = (weights * np.nan_to_num(values)).sum(1) / np.maximum(
+        weights.sum(1), np.finfo(np.float64).tiny
+    )
+    mixed = (prior_value + visits.sum(1) * searched) / (1 + visits.sum(1))
+    return np.where(visits > 0, values, mixed[:, None])
+
+
+def sigma(completed: Floats, visits: Ints, scale: float | Floats) -> Floats:
+    """What the values add to the logits."""
+    gains: Floats = completed * ((VISIT_OFFSET + visits.max(1)) * scale)[:, None]
+    return gains
+
+
+@dataclass(frozen=True)
+class Gumbel(Method):
+    sims: int
+    seconds: float | None  # For each decision, in place of `sims`.
+    considered: int
+    scale: float  # Of values that are in units of their standard deviation at the root.
+    noise: float  # 1 to sample from the improved policy, as self-play does; 0 to play its best move.
+    # Whether the root's own value, which completes the unvisited moves', is the critic's or the visits' mean.
+    asks_critic: bool = False
+    runs_on_gpu = True
+
+    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+        sims = self.sims if self.seconds is None else _affordable(simulations, roots, self.seconds)
+        count, width = roots.actions.shape
+        gumbels = -np.log(
+            -np.log(uniforms(derive_keys(roots.keys[:, None], NOISE, np.arange(width))) + 2.0**-33)
+        )
+        perturbed = roots.logits + max(self.noise, _TIE_BREAK) * gumbels
+        alive = roots.actions != NO_MOVE
+        plans = [schedule(min(self.considered, moves), sims) for moves in alive.sum(1).tolist()]
+        tally = _Tally(count, width, simulations.root_values(roots) if self.asks_critic else None)
+        for phase in zip_longest(*plans, fillvalue=(0, 0)):
+            kept, visits = np.array(phase).T
+            scores = np.where(alive, perturbed + tally.gains(roots.logits, self.scale), -np.inf)
+            ranks = np.argsort(np.argsort(-scores, 1, kind="stable"), 1)
+            tried = ranks < kept[:, None]
+            alive = np.where(kept[:, None] > 0, tried, alive)
+            owners = np.repeat(np.arange(count), visits)
+            numbers = np.arange(len(owners)) + (tally.visits.max(1) + visits - visits.cumsum())[owners]
+            actions = np.where(tried, roots.actions, NO_MOVE)[owners]
+            tally.add(tried, visits, owners, simulations.try_moves(roots, owners, numbers, actions))
+        gains = tally.gains(roots.logits, self.scale)
+        columns = np.where(alive, perturbed + gains, -np.inf).argmax(1)
+        values = np.where(tally.visits > 0, tally.values, np.nan)
+        return Verdict(columns, softmax(roots.logits + gains), values, tally.visits, tally.leads)
+
+
+class _Tally:
+    def __init__(self, count: int, width: int, root_values: Floats | None = None) -> None:
+        self._root_values = root_values
+        self.values, self.visits = np.zeros((count, width)), np.zeros((count, width), np.int64)
+        self.leads = np.zeros((count, width))
+        self._sums, self._squares = np.zeros(count), np.zeros(count)
+
+    def add(self, tried: Flags, visits: Ints, owners: Ints, results: Floats) -> None:
+        sums = np.zeros(self.values.shape)
+        np.add.at(sums, owners, results)
+        self._sums += sums.sum(1)
+        self._squares += np.bincount(owners, (results**2).sum(1), len(visits))
+        self.leads += tried * (sums - (sums.sum(1) / np.maximum(tried.sum(1), 1))[:, None])
+        self.visits += tried * visits[:, None]
+        change = tried * (sums - self.values * visits[:, None]) / np.maximum(self.visits, 1)
+        # The new worlds' luck is everyone's, so a move that is out keeps its distance from those that are in.
+        luck = change.sum(1) / np.maximum(tried.sum(1), 1)
+        self.values += np.where(tried, change, luck[:, None])
+
+    def gains(self, logits: Floats, scale: float) -> Floats:
+        total = np.maximum(self.visits.sum(1), 1)
+        mean = self._sums / total
+        spread = np.sqrt(np.maximum(self._squares / total - mean**2, LEAST_SPREAD**2))
+        own = mean if self._root_values is None else self._root_values
+        completed = completed_values(logits, self.values, self.visits, own)
+        return sigma(completed - mean[:, None], self.visits, scale / spread)
+
+
+def _affordable(simulations: Simulations, roots: Roots, seconds: float) -> int:
+    """The simulations for each root that fit into its time, less that of the pilot that tells."""
+    started, count, done, size = perf_counter(), len(roots.keys), 0, 4
+    favourites = np.take_along_axis(roots.actions, roots.logits.argmax(1)[:, None], 1)
+    while True:
+        owners, visits = np.divmod(np.arange(count * size), size)
+        lap = perf_counter()
+        simulations.try_moves(roots, owners, -1 - done - visits, favourites[owners])
+        now, done = perf_counter(), done + size
+        if now - started >= _PILOT_SHARE * seconds * count:
+            return int(np.clip((seconds * count - (now - started)) / (now - lap) * size, 2, MOST_SIMS))
+        size *= 2

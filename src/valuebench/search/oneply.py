@@ -1,0 +1,35 @@
+"""One move of lookahead: every move is tried in the same worlds."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from valuebench.search.moves import NO_MOVE
+from valuebench.search.policy import Method, Verdict
+from valuebench.search.simulations import Roots, Simulations
+
+_USUAL_MOVES: Final = 6
+_TIE: Final = 1e-6
+
+
+@dataclass(frozen=True)
+class OnePly(Method):
+    visits: int  # Of each move.
+    runs_on_gpu = True
+
+    @property
+    def sims(self) -> int:
+        return _USUAL_MOVES * self.visits
+
+    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+        """The prior only breaks ties."""
+        count, are_real = len(roots.keys), roots.actions != NO_MOVE
+        owners, visits = np.divmod(np.arange(count * self.visits), self.visits)
+        tried = simulations.try_moves(roots, owners, visits, roots.actions[owners])
+        values = np.where(are_real, tried.reshape(count, self.visits, -1).mean(1), np.nan)
+        are_best = values >= np.nanmax(values, 1, keepdims=True) - _TIE
+        columns = np.where(are_best, roots.logits, -np.inf).argmax(1)
+        return Verdict(
+            columns, np.eye(values.shape[1])[columns], values, are_real * self.visits, np.zeros(values.shape)
+        )

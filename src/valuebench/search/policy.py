@@ -1,0 +1,126 @@
+"""An agent that searches, as a policy."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from valuebench.engine.layout import Records, join
+from valuebench.engine.random import derive_keys
+from valuebench.engine.traits import Ints
+from valuebench.envs.interface import Env, Games, Policy
+from valuebench.nets.arithmetic import softmax
+from valuebench.search.moves import NO_MOVE
+from valuebench.search.simulations import Roots, Simulations
+from valuebench.stats.snapshots import Floats
+
+LEAST_SPREAD: Final = 1e-3  # Of a root's values, in units of return. Below it, differences are rounding.
+_DECISIONS_A_SIMULATION: Final = 64
+_PROBES: Final = 16
+_ROOTS_AT_ONCE: Final = 256
+_ROOTS_ON_A_GPU: Final = 16_384
+
+
+class Verdict(NamedTuple):
+    """For each root. All but the first are [roots, width], like the root's moves."""
+
+    columns: Ints  # Of the move to play.
+    policy: Floats  # The search's own.
+    values: Floats  # The seat's return after each move; NaN where none was simulated.
+    visits: Ints
+    # Gumbel's: the sum, over a move's visits, of its lead on the mean of those tried beside it. Halving
+    # biases `values` against moves that drop out on bad luck, but between equal moves this sum is fair.
+    leads: Floats
+
+
+class Decisions(NamedTuple):
+    actions: Ints  # To play.
+    moves: Ints  # [positions, width]: an action for each distinct move, or -1. The rest are as in `Verdict`.
+    policy: Floats
+    values: Floats
+    visits: Ints
+    leads: Floats
+
+
+class Method(ABC):
+    runs_on_gpu = False
+
+    @abstractmethod
+    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+        """Each root has two or more moves."""
+
+
+@dataclass(frozen=True)
+class Argmax(Method):
+    """The prior's favourite."""
+
+    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+        return unsearched(roots)
+
+
+def unsearched(roots: Roots) -> Verdict:
+    shape = roots.logits.shape
+    return Verdict(
+        roots.logits.argmax(1),
+        softmax(roots.logits),
+        np.full(shape, np.nan),
+        np.zeros(shape, np.int64),
+        np.zeros(shape),
+    )
+
+
+@dataclass(frozen=True)
+class Search(Policy):
+    name: str
+    method: Method
+    simulations: Simulations
+
+    @property
+    def holds_the_gil(self) -> bool:  # type: ignore[override]
+        return self.simulations.device is self.simulations.env
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return Policy.cost + _DECISIONS_A_SIMULATION * getattr(self.method, "sims", 0)
+
+    def on(self, device: Env) -> "Search":
+        """Return the same search, with its simulations played by that environment, which is a GPU's."""
+        return replace(self, simulations=replace(self.simulations, device=device))
+
+    def fingerprint(self) -> str:
+        """Of its options and of what it makes of a few positions, since a name cannot tell a new network."""
+        simulations, keys = self.simulations, derive_keys(0, np.arange(_PROBES))
+        games = simulations.env.reset(keys, keys)
+        starts = games.snapshots(games.running())
+        games.play_for(simulations.rollout, games.running(), 4 * games.running())
+        states = join([starts, games.snapshots(games.running())])
+        roots = simulations.roots(states, np.arange(len(states)))
+        values = simulations.try_moves(roots, roots.keys, roots.keys, roots.actions[:, :2])
+        seen = (
+            self.method,
+            simulations.mix,
+            simulations.worlds,
+            roots.logits.round(3).tolist(),
+            values.round(3).tolist(),
+        )
+        return sha256(repr(seen).encode()).hexdigest()[:16]
+
+    def decide(self, states: Records, keys: Ints) -> Decisions:
+        """For games that are not over. A position and its key fix the answer, unless time is the budget."""
+        roots = self.simulations.roots(states, keys)
+        verdict = unsearched(roots)
+        if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):
+            found = self.method.search(self.simulations, roots.only(open_rows))
+            for whole, part in zip(verdict, found, strict=True):
+                whole[open_rows] = part
+        played = roots.actions[np.arange(len(keys)), verdict.columns]
+        return Decisions(played, roots.actions, *verdict[1:])
+
+    def choose(self, games: Games, rows: Ints) -> Ints:
+        size = _ROOTS_AT_ONCE if self.simulations.device is self.simulations.env else _ROOTS_ON_A_GPU
+        parts = np.split(rows, range(size, len(rows), size))
+        return np.concatenate(
+            [self.decide(games.snapshots(part), games.decision_keys(part)).actions for part in parts]
+        )

@@ -1,0 +1,113 @@
+"""What all searches share: worlds that the seat thinks possible, and the value of a leaf in one of them."""
+
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from valuebench.engine.layout import Records, take
+from valuebench.engine.random import derive_keys
+from valuebench.engine.traits import Ints
+from valuebench.envs.interface import Env, Games, Guess, Policy
+from valuebench.search.evaluators import Evaluator
+from valuebench.search.moves import NO_MOVE, Moves, list_moves
+from valuebench.stats.snapshots import Floats
+
+# Streams under a root's key.
+_MASK, _DEAL, _CHANCE, _POLICY, NOISE = range(5)
+_LANES_ON_A_CPU: Final = 1024  # Their states then stay in its cache.
+_LANES_ON_A_GPU: Final = 2**18
+
+
+class Roots(NamedTuple):
+    """Positions to be searched. What the acting seat may not see has already been dealt anew."""
+
+    states: Records
+    keys: Ints
+    seats: Ints
+    turns: Ints
+    actions: Ints  # As `Moves.actions`.
+    logits: Floats  # The prior; minus infinity for padding.
+
+    def only(self, rows: Ints) -> "Roots":
+        return Roots._make([take(self.states, rows), *(array[rows] for array in self[1:])])
+
+
+@dataclass(frozen=True)
+class Simulations:
+    """The worlds of a search, and the values of their leaves."""
+
+    env: Env  # The CPU's.
+    device: Env  # It plays the simulations, and may be a GPU's.
+    evaluator: Evaluator
+    mix: float  # The share of a leaf's value that is a rollout's.
+    rollout: Policy
+    resamples: bool
+    guess: Guess | None = None
+    worlds: int | None = None  # The number of determinizations. None samples one for each visit.
+
+    def _determinize(self, states: Records, owners: Ints, keys: Ints) -> Games:
+        return self.env.determinize(
+            states, owners, keys, self.guess, resample=self.resamples, is_imagined=True
+        )
+
+    def moves(self, games: Games, rows: Ints, keys: Ints) -> tuple[Moves, Floats]:
+        """Return the positions' moves, and the prior's logits for them."""
+        moves = list_moves(games, rows, keys)
+        return moves, np.where(moves.are_real, self.evaluator.logits(games, rows, moves), -np.inf)
+
+    def roots(self, states: Records, keys: Ints) -> Roots:
+        """Hide what the acting seats have not seen. This is the only place where true states are read."""
+        rows = np.arange(len(states))
+        masked = self._determinize(states, rows, derive_keys(keys, _MASK))
+        moves, logits = self.moves(masked, rows, keys)
+        seats, turns = masked.current_player(rows), masked.locate(rows)[0]
+        return Roots(masked.snapshots(rows), keys, seats, turns, moves.actions, logits)
+
+    def root_values(self, roots: Roots) -> Floats:
+        """The evaluator's own, for the seat that acts."""
+        rows = np.arange(len(roots.keys))
+        games = self.open(roots, rows, np.zeros_like(rows))
+        values: Floats = (games.returns() + self.evaluator.values(games, rows))[rows, roots.seats]
+        return values
+
+    def open(self, roots: Roots, owners: Ints, visits: Ints, copies: Ints | None = None) -> Games:
+        """Sample a determinization for each (root, visit), and return those `copies` of them.
+
+        Sibling actions share their random numbers at the same visit.
+        """
+        keys, rows = roots.keys[owners], np.arange(len(owners))
+        copies = rows if copies is None else copies
+        dealt = self._determinize(
+            roots.states, owners, derive_keys(keys, _DEAL, visits % (self.worlds or 2**62))
+        )
+        chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
+        return self.device.fork(dealt.snapshots(rows), copies, chance, policy)
+
+    def leaf_values(self, games: Games, turns: Ints) -> Floats:
+        """Play the games on, and return each seat's value, [games, seats]. `turns` are their roots'."""
+        values, horizons = np.zeros((len(turns), games.traits.seats)), self.evaluator.horizons
+        for ahead in horizons if self.mix < 1 else ():
+            if ahead:
+                games.play_through(self.rollout, turns + ahead - 1)
+            values += games.returns() / len(horizons)
+            if len(rows := games.running()):
+                values[rows] += self.evaluator.values(games, rows) / len(horizons)
+        if self.mix > 0:
+            self.rollout.play(games)
+            values += self.mix * (games.returns() - values)
+        return values
+
+    def try_moves(self, roots: Roots, owners: Ints, visits: Ints, actions: Ints) -> Floats:
+        """The value of each of `actions` [visits, width] to its root's seat, on that visit's luck; else 0."""
+        values = np.zeros(actions.shape)
+        at_once = _LANES_ON_A_CPU if self.device is self.env else _LANES_ON_A_GPU
+        parts = np.flatnonzero(np.diff((actions != NO_MOVE).sum(1).cumsum() // at_once)) + 1
+        for part in np.split(np.arange(len(owners)), parts):
+            copies, columns = np.nonzero(actions[part] != NO_MOVE)
+            games = self.open(roots, owners[part], visits[part], copies)
+            rows, sources = np.arange(len(copies)), owners[part[copies]]
+            games.step(rows, actions[part[copies], columns])
+            returns = self.leaf_values(games, roots.turns[sources])
+            values[part[copies], columns] = returns[rows, roots.seats[sources]]
+        return values
