@@ -159,10 +159,14 @@ def test_an_edit_in_mid_run_gives_no_mixed_result(name, reading):
 def test_on_ray_nodes_logs_come_back_and_a_missing_file_is_named():
     body = """
     print([open(name).read() for name in ("linked/weights", ".hidden", "../near") if os.path.exists(name)])
+    assert os.system("./program") == 0
     """
     folder = agent_folder("agent", body)
     write_files(".", {"store/weights": "one", "agent/.hidden": "two", "near": "three"})
     (folder / "linked").symlink_to("../store")
+    write_files(folder, {"program": "#!/bin/sh\n"}).joinpath("program").chmod(0o755)
+    for name in ("cycle", "another"):
+        (folder / name).symlink_to(".")
     line = "gauntlet ptcg agent random --games 2 --out run"
     with two_nodes("--gpus", "0") as cluster:
         assert "--carry" in cluster.run(line, status=1)
@@ -170,6 +174,7 @@ def test_on_ray_nodes_logs_come_back_and_a_missing_file_is_named():
         assert not cluster.strays.exists()
     lines = set(Path("run/stderr-agent.log").read_text().splitlines())
     assert {each for each in lines if each.startswith("[")} == {"['one', 'two', 'three']"}
+    assert not any("forfeited" in line for line in lines)
     assert json.loads(Path("run/result.json").read_text())["games"] == 2
     Path("near").write_text("four")
     valuebench.gauntlet("ptcg", ["agent", "random"], games=2, out="run", progress=False)

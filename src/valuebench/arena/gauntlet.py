@@ -15,6 +15,8 @@ from valuebench.arena.tally import none_ended
 from valuebench.runs.folder import Shard
 from valuebench.stats.ratings import Rows
 
+_COLUMNS = ("round", "return", "capped", "forfeit")  # Not the agents' logs, which may be large.
+
 
 class RoundRobin:
     """With more than two seats, a pair has two matches on the same seeds: each among the other's copies.
@@ -37,7 +39,10 @@ class RoundRobin:
         """Return the games as a table, and notes on how they are scored and on those that were forfeited."""
         played, rows, forfeits = [], [], Counter[str]()
         for each in self._matches:
-            parts = [dict(shard) for shard in islice(shards, each.shards)]
+            parts = [
+                {name: shard[name] for name in _COLUMNS if name in shard}
+                for shard in islice(shards, each.shards)
+            ]
             played.append({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
         if not len(ended := np.concatenate([each["return"][~each["capped"]] for each in played])):
             raise none_ended(sum(each.games for each in self._matches))

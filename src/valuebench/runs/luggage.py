@@ -46,15 +46,13 @@ def package_digest() -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
+def _files_in(paths: Iterable[Path], above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """A folder's hidden files stay behind, since that is where secrets are kept."""
     for path in paths:
-        if path.is_dir():
-            yield from _files_in(
-                each
-                for each in sorted(path.glob("[!.]*"))
-                if each.name not in ("__pycache__", "valuebench-runs")
-            )
+        if path.is_dir() and path.resolve() not in above:  # A link may lead back to a folder above it.
+            inside = sorted(path.glob("[!.]*"))
+            kept = (each for each in inside if each.name not in ("__pycache__", "valuebench-runs"))
+            yield from _files_in(kept, above | {path.resolve()})
         elif path.is_file():
             yield path
 
@@ -84,6 +82,7 @@ class Luggage:
 
     job: bytes
     files: dict[str, bytes]
+    programs: list[str]  # The files that may be run.
     named: dict[str, str]
     imports: list[str]
     folder: str
@@ -101,6 +100,7 @@ class Luggage:
         return cls(
             pickled.getvalue(),
             {str(path): path.read_bytes() for path in paths},
+            [str(path) for path in paths if os.access(path, os.X_OK)],
             {spelt: str(path) for spelt, path in _named.items()},
             [str(Path(each).resolve()) for each in sys.path],
             str(Path.cwd()),
@@ -113,6 +113,7 @@ class Luggage:
         digest = hashlib.sha256(
             repr([(name, hashlib.sha256(each).digest()) for name, each in self.files.items()]).encode()
         )
+        digest.update(repr(self.programs).encode())
         root = cache_root() / "carried" / digest.hexdigest()[:16]
         if not root.exists():
             self._write(root)
@@ -134,6 +135,8 @@ class Luggage:
             for name, content in self.files.items():
                 _within(partial, name).parent.mkdir(parents=True, exist_ok=True)
                 _within(partial, name).write_bytes(content)
+            for name in self.programs:
+                _within(partial, name).chmod(0o700)
             with suppress(OSError):  # Another worker has got there first.
                 partial.rename(root)
 
