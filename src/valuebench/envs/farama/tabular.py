@@ -137,7 +137,8 @@ class _TabularGames(SteppedGames):
         return earned
 
     def _truncated(self) -> Flags:
-        return self._clocks >= self._table.limit
+        is_truncated: Flags = self._clocks >= self._table.limit
+        return is_truncated
 
     def _seen(self, cells: Ints) -> tuple[NDArray[np.float32], Flags]:
         one_hot = np.zeros((len(cells), len(self._table.masks)), np.float32)
