@@ -22,7 +22,7 @@ COMMANDS = {
     "atlas": "leduc leduc@random --games 8000",
     "match": "mahjong rules random --games 60000",
     "gauntlet": "mahjong rules random argmax --games 1600",
-    "parity": f"ptcg --replay {_ROOT}/tests/ptcg/traces/pool",
+    "parity": f"ptcg --replay {_ROOT}/tests/games/ptcg/traces/pool",
     "review": f"{_ROOT}/tests/episodes/recorded/version-1.json.zst --replays 20 --top 1",
     "train": "leduc --games 8000 --rounds 2 --round-games 2000 --test-games 200",
     "crossvalidate": "leduc --games 4000 --exam-games 1000",

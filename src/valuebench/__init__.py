@@ -113,7 +113,7 @@ if TYPE_CHECKING:
     from valuebench.experiments.evolve import EvolveResult, evolve
     from valuebench.experiments.reanalyze import ReanalyzeResult, reanalyze
     from valuebench.experiments.search_ladder import SearchLadderResult, search_ladder
-    from valuebench.games.ptcg.cabt.battle import Battle
+    from valuebench.kaggle.formats.battle import Battle
     from valuebench.measure.export import SavedSnapshots, load_snapshots
     from valuebench.search.config import Agent, agent
     from valuebench.stats.estimate import Bracket, Estimate
@@ -147,7 +147,7 @@ _EXPORTS = {
     "experiments.evolve": ("EvolveResult", "evolve"),
     "experiments.reanalyze": ("ReanalyzeResult", "reanalyze"),
     "experiments.search_ladder": ("SearchLadderResult", "search_ladder"),
-    "games.ptcg.cabt.battle": ("Battle",),
+    "kaggle.formats.battle": ("Battle",),
     "measure.export": ("SavedSnapshots", "load_snapshots"),
     "stats.estimate": ("Bracket", "Estimate"),
 }

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from valuebench.engine import callees, overloads
-from valuebench.engine.internals import Internal
+from valuebench.engine.jit import callees, overloads
+from valuebench.engine.jit.internals import Internal
 from valuebench.files import CACHE_VARIABLE
 
 # Numba still works after each, but our overrides would not.

@@ -10,7 +10,7 @@ from valuebench.engine import lane
 from valuebench.engine.compiler import Engine, engine_for
 from valuebench.envs.policies import RANDOM, RULES, BatchedPolicy
 from valuebench.envs.simulator import CompiledSimulator
-from valuebench.games.ptcg.terms import STOP
+from valuebench.games.ptcg.rules.terms import STOP
 from valuebench.measure.check import probe
 
 GAMES = {name: valuebench.load_game(name) for name in ("mahjong", "leduc", "ptcg")} | {"dice": dice()}

@@ -9,19 +9,19 @@ import pytest
 import valuebench
 from support.positions import keys
 from support.ptcg_play import every_state
-from valuebench.certify.lockstep import lockstep
-from valuebench.certify.trace import load_trace
 from valuebench.engine import features, lane
 from valuebench.engine.features import Memory, featurize
 from valuebench.engine.layout import copy
 from valuebench.envs.compiled import checks as check_features
 from valuebench.envs.compiled.games import CompiledGames
-from valuebench.games.ptcg.cabt import battle
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
-from valuebench.games.ptcg.options import Kind
+from valuebench.games.ptcg.features.options import Kind
+from valuebench.kaggle.formats import battle
+from valuebench.kaggle.parity.lockstep import lockstep
+from valuebench.kaggle.parity.trace import load_trace
 
-TRACES = Path(__file__).parents[1] / "ptcg/traces"
+TRACES = Path(__file__).parents[1] / "games/ptcg/traces"
 
 
 def of(engine, states):

@@ -15,7 +15,6 @@ from support.leduc_policy import tight_policy
 from support.positions import keys, started
 from valuebench.api import devices
 from valuebench.api.searches import build_search
-from valuebench.certify import devices as certify
 from valuebench.engine import lane
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.cuda import driver
@@ -23,6 +22,7 @@ from valuebench.engine.cuda.engine import CudaEngine, tunings
 from valuebench.envs.compiled.env import Playouts, play_out
 from valuebench.envs.policies import RANDOM
 from valuebench.errors import PlayError
+from valuebench.measure import devices as certify
 
 pytestmark = pytest.mark.gpu
 STAND_IN = os.environ.get("STAND_IN_GPU")

@@ -14,13 +14,13 @@ from support.ptcg_play import needs_official
 from support.towers import random_net
 from valuebench.api.searches import build_search
 from valuebench.api.weights import load_weights
-from valuebench.engine.precompiled import Precompiled
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.policies import RULES
 from valuebench.games.ptcg.decks.deck import load_deck
-from valuebench.kaggle.bundled import load_player
-from valuebench.kaggle.main import Agent, plain_answer
-from valuebench.kaggle.player import TrackedPlayer
+from valuebench.kaggle.bundle.main import Agent, plain_answer
+from valuebench.kaggle.bundle.precompiled import Precompiled
+from valuebench.kaggle.bundle.submitted import load_player
+from valuebench.kaggle.tracking.player import TrackedPlayer
 from valuebench.nets.stored import save_net
 
 TRIAL = Path(__file__).parents[2] / "tools" / "kaggle_trial.py"
@@ -138,14 +138,14 @@ def test_a_mistake_is_named_and_no_file_is_lost(options, message):
 
 
 def test_a_bundle_whose_search_cannot_start_is_not_handed_out(monkeypatch):
-    monkeypatch.setattr("valuebench.kaggle.archive.export", lambda engine: b"no machine code")
+    monkeypatch.setattr("valuebench.kaggle.bundle.archive.export", lambda engine: b"no machine code")
     with pytest.raises(valuebench.ValuebenchError, match=r"off track at (\d+) of its \1 "):
         valuebench.bundle(out="out", progress=False)
     assert not any(Path("out").iterdir())
 
 
 def test_a_bundle_over_the_limit_is_not_handed_out(monkeypatch):
-    monkeypatch.setattr("valuebench.kaggle.submission.MOST_BYTES", 1000)
+    monkeypatch.setattr("valuebench.kaggle.bundle.submission.MOST_BYTES", 1000)
     with pytest.raises(valuebench.ValuebenchError, match="over Kaggle's"):
         valuebench.bundle(out="out", progress=False)
     assert not any(Path("out").iterdir())

@@ -5,7 +5,7 @@ import pytest
 import valuebench
 from support.kaggle_agents import agent_folder, play_one_game, write_files
 from support.ptcg_play import needs_official
-from valuebench.official.library import library
+from valuebench.kaggle.official.library import library
 
 # It searches through the library itself, and forfeits unless that shows it its own prompt and a next one.
 RAW_SEARCH = """

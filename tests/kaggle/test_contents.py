@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import valuebench
 from support.kaggle_agents import write_files
-from valuebench.kaggle import contents
-from valuebench.kaggle.folder import AgentFolder
+from valuebench.kaggle.hosting import contents
+from valuebench.kaggle.hosting.folder import AgentFolder
 from valuebench.runs.folder import open_run
 
 FOLDERS = ("agent", "agent/inner", "store", "store/deep", "apart")

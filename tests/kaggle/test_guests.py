@@ -6,15 +6,15 @@ import pytest
 import valuebench
 from support.kaggle_agents import SEARCHING, agent_folder
 from support.ptcg_play import deck_of, needs_official
-from valuebench.arena.hosted import _OnOurEngine
 from valuebench.engine.jit import names_in
-from valuebench.games.ptcg import terms
-from valuebench.games.ptcg.cabt import naming
+from valuebench.games.ptcg.belief.guessing import unseen_cards
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.deck import load_deck
-from valuebench.games.ptcg.decks.guessing import unseen_cards
-from valuebench.kaggle import sdk
-from valuebench.kaggle.main import plain_answer
+from valuebench.games.ptcg.rules import terms
+from valuebench.kaggle.bundle.main import plain_answer
+from valuebench.kaggle.formats import naming
+from valuebench.kaggle.hosting import sdk
+from valuebench.kaggle.hosting.match import _OnOurEngine
 
 ENGINES = ["ours", pytest.param("official", marks=needs_official)]
 

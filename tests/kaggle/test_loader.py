@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 
 from support.kaggle_agents import play_one_game, write_files
 from support.ptcg_play import needs_official
-from valuebench.games.ptcg.cabt.battle import is_answer
 from valuebench.games.ptcg.decks.deck import load_deck
-from valuebench.kaggle.loader import Forfeit, picks_in
-from valuebench.kaggle.main import plain_answer
+from valuebench.kaggle.bundle.main import plain_answer
+from valuebench.kaggle.formats.battle import is_answer
+from valuebench.kaggle.hosting.loader import Forfeit, picks_in
 
 REFEREE = Path(__file__).parents[1] / "support" / "kaggle_referee.py"
 MAIN = """{top}

@@ -14,8 +14,8 @@ import valuebench
 from support.clusters import two_nodes
 from support.kaggle_agents import agent_folder, write_files
 from support.ptcg_play import needs_official
-from valuebench.kaggle import logs
-from valuebench.kaggle.output import BoundedOutput
+from valuebench.kaggle.hosting import logs
+from valuebench.kaggle.hosting.output import BoundedOutput
 
 TALKATIVE = """
 import sys

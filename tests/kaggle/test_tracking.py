@@ -8,14 +8,14 @@ import pytest
 
 from support.positions import held
 from support.ptcg_play import needs_official
-from valuebench.certify.drivers import DRIVERS
 from valuebench.games.ptcg import GAME
-from valuebench.games.ptcg.cabt.battle import Battle
 from valuebench.games.ptcg.decks.deck import load_decks
 from valuebench.games.ptcg.decks.generator import pairing_led_by, scripted_cards
-from valuebench.games.ptcg.terms import Context, Event
-from valuebench.games.ptcg.tracking.tracker import Tracker
-from valuebench.official.library import OfficialBattle
+from valuebench.games.ptcg.rules.terms import Context, Event
+from valuebench.kaggle.formats.battle import Battle
+from valuebench.kaggle.official.library import OfficialBattle
+from valuebench.kaggle.parity.drivers import DRIVERS
+from valuebench.kaggle.tracking.tracker import Tracker
 
 DECKS = [deck.cards for deck in load_decks(())]
 

@@ -12,10 +12,10 @@ from support.towers import QUIET, random_net
 from valuebench.api.names import load_simulator
 from valuebench.engine.contract import BLIND, ORACLE
 from valuebench.engine.layout import dtype_of
-from valuebench.episodes.corpus import load_corpus
-from valuebench.episodes.lessons import Recorded
 from valuebench.games.ptcg.decks.deck import load_deck, load_decks
 from valuebench.games.ptcg.decks.variety import varied_pairings
+from valuebench.kaggle.episodes.corpus import load_corpus
+from valuebench.learn.episodes import Recorded
 from valuebench.learn.lessons import Teaching, read_positions, td_targets
 from valuebench.learn.selfplay import SelfPlay, packed_states
 from valuebench.learn.watching import Watching

@@ -126,7 +126,7 @@ class Bomb:
 
 def spoilt(change):
     def write(path, game):
-        description, arrays = random_net(game).taken_apart()
+        description, arrays = random_net(game).serialize()
         change(about := json.loads(description), arrays)
         write_arrays(path, json.dumps(about), arrays)
 

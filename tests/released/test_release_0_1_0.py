@@ -1,7 +1,7 @@
 """What release 0.1.0 (commit 1096c6e) stored still opens whole, and its seeds still give the same bytes.
 
 The archive holds the folders that `commands.txt` made under that release, less their reports and curves. Of
-the last two it holds only weights. The parity traces in tests/ptcg/traces are from that release too.
+the last two it holds only weights. Most parity traces in tests/games/ptcg are from that release too.
 """
 
 import json

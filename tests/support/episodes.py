@@ -10,9 +10,9 @@ import valuebench
 from valuebench.engine import lane
 from valuebench.engine.layout import zeros
 from valuebench.envs.compiled.games import CompiledGames
-from valuebench.games.ptcg.terms import PICK, STOP
+from valuebench.games.ptcg.rules.terms import PICK, STOP
 
-RECORDED = Path(__file__).parents[1] / "episodes" / "recorded"
+RECORDED = Path(__file__).parents[1] / "kaggle" / "episodes" / "recorded"
 VERSION_1, BEST_OF_THREE, TIMEOUT = (
     RECORDED / f"{name}.json.zst" for name in ("version-1", "best-of-three", "timeout")
 )

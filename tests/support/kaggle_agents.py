@@ -4,9 +4,9 @@ from pathlib import Path
 from textwrap import dedent
 
 from valuebench.api.names import load_simulator
-from valuebench.arena.hosted import HostedMatch
 from valuebench.games.ptcg.decks.deck import load_deck
-from valuebench.kaggle.folder import AgentFolder
+from valuebench.kaggle.hosting.folder import AgentFolder
+from valuebench.kaggle.hosting.match import HostedMatch
 
 _MAIN = """
 import os, random, time

@@ -12,8 +12,8 @@ import pyarrow as pa
 from kaggle_environments import make
 from kaggle_environments.errors import DeadlineExceeded
 
-from valuebench.certify.drivers import DRIVERS
 from valuebench.games.ptcg.decks.deck import load_deck
+from valuebench.kaggle.parity.drivers import DRIVERS
 
 
 def play(decks, *, driver=DRIVERS["eager"], fault=None, fault_in_round=1, wrapped=False, **configuration):

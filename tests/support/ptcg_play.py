@@ -7,7 +7,7 @@ from support.positions import keys
 from valuebench.engine.layout import take
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.games.ptcg.decks.deck import blanks_for, load_deck
-from valuebench.official.library import INSTALL, is_installed
+from valuebench.kaggle.official.library import INSTALL, is_installed
 
 needs_official = pytest.mark.skipif(not is_installed(), reason=f"needs the official engine: {INSTALL}")
 

@@ -13,7 +13,7 @@ from valuebench.api.weights import load_weights, names_weights
 from valuebench.errors import ValuebenchError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import load_deck
-from valuebench.kaggle.submission import check_can_write, write_submission
+from valuebench.kaggle.bundle.submission import check_can_write, write_submission
 from valuebench.report import terminal
 from valuebench.report.data import FORMAT
 from valuebench.search.config import Agent

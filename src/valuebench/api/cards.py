@@ -14,11 +14,11 @@ from valuebench.api.options import whole_number
 from valuebench.engine.random import KEY_LIMIT, derive_keys
 from valuebench.errors import ValuebenchError
 from valuebench.games.ptcg import GAME
-from valuebench.games.ptcg.cabt.battle import Battle
 from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.deck import Deck, DeckSource, load_deck, load_decks
 from valuebench.games.ptcg.decks.names import cards_matching, describe, similar_names
+from valuebench.kaggle.formats.battle import Battle
 from valuebench.report import terminal
 from valuebench.runs.progress import Progress
 

@@ -17,8 +17,8 @@ from valuebench.api.searches import as_search, check_is_blind
 from valuebench.arena.match import Match, Schedule
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import ValuebenchError
+from valuebench.kaggle.official.library import wheel_version
 from valuebench.measure.check import fingerprint_of
-from valuebench.official.library import wheel_version
 from valuebench.provenance.inputs import Inputs, Source
 from valuebench.runs.cluster import Cluster
 from valuebench.runs.executor import Executor
@@ -28,7 +28,7 @@ from valuebench.search.policy import Search
 
 if TYPE_CHECKING:
     from valuebench.games.ptcg.decks.deck import Deck
-    from valuebench.kaggle.folder import AgentFolder
+    from valuebench.kaggle.hosting.folder import AgentFolder
 
 _OUR_POLICIES: Final = ("rules", "plain", "random")
 _OFFICIAL_SHARDS: Final = 200  # Then a worker is replaced, since the official engine may leak.
@@ -41,7 +41,7 @@ class Contestant:
     fingerprint: str  # Of its play, since a name cannot tell that a network has changed.
 
 
-class Venue:
+class MatchSetup:
     """A game, and the engine and device that it is played on."""
 
     def __init__(
@@ -58,7 +58,6 @@ class Venue:
         one_of("engine", engine, ("ours", "official"))
         if not (isinstance(bank, int | float) and isfinite(bank) and 0 < bank <= 86_400):
             raise ValuebenchError(f"--bank must be a number of seconds, up to a day's, not {bank!r}.")
-        worker_count(workers)  # Refuses a bad number before anything compiles.
         self._game, self._bank, self._device, self._workers, self._shown = game, bank, device, workers, shown
         self._is_official, self._is_ptcg = engine == "official", has_decks(game)
         if self._is_official and not self._is_ptcg:
@@ -87,7 +86,7 @@ class Venue:
             or (isinstance(given, str) and given.lower() in _OUR_POLICIES)
         ):
             return None
-        from valuebench.kaggle.folder import AgentFolder
+        from valuebench.kaggle.hosting.folder import AgentFolder
 
         return AgentFolder.find(given)
 
@@ -135,7 +134,7 @@ class Venue:
         folders = [each.player for each in self._contestants if not isinstance(each.player, Simulator)]
         if not folders:
             return nullcontext()
-        from valuebench.kaggle.records import keeping_records
+        from valuebench.kaggle.hosting.records import keeping_records
 
         return keeping_records(run, folders, self._shown)
 
@@ -173,7 +172,7 @@ class Venue:
         seated = [pairings, pairings if is_mirror else [(two, one) for one, two in pairings]]
         if len(ours) == 2 and not self._is_official:
             return Match(games, seed, ours[0], ours[1], [blanks_for(each) for each in seated])
-        from valuebench.arena.hosted import HostedMatch
+        from valuebench.kaggle.hosting.match import HostedMatch
 
         cards = [[(one.cards, two.cards) for one, two in each] for each in seated]
         return HostedMatch(games, seed, first, second, cards, self._is_official, self._bank)

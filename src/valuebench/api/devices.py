@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from typing import Final
 
 from valuebench.api.options import one_of
-from valuebench.certify.devices import quick_check
 from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.engine import CudaEngine
@@ -14,6 +13,7 @@ from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.policies import CompiledPolicy
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import DeviceError, describe
+from valuebench.measure.devices import quick_check
 from valuebench.runs.cluster import Cluster
 from valuebench.runs.progress import Progress
 from valuebench.search.policy import Search

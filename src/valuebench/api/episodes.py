@@ -11,7 +11,7 @@ from valuebench.errors import ValuebenchError
 from valuebench.runs.folder import open_groundwork
 
 if TYPE_CHECKING:
-    from valuebench.episodes.corpus import Corpus
+    from valuebench.kaggle.episodes.corpus import Corpus
 
 
 def corpus_for(
@@ -22,7 +22,7 @@ def corpus_for(
         raise ValuebenchError("--episodes is for ptcg only.")
     if as_sources(decks) or precision is not None:
         raise ValuebenchError("--episodes fixes the games and their decks. Leave out --deck and --precision.")
-    from valuebench.episodes.corpus import episode_files, load_corpus
+    from valuebench.kaggle.episodes.corpus import episode_files, load_corpus
 
     paths = episode_files(Path(source))
     with open_groundwork(config.out_path, "episodes", Path(source)) as folder:

@@ -7,7 +7,7 @@ from valuebench.errors import ValuebenchError, describe
 from valuebench.files import sha256_of, slug
 from valuebench.provenance.inputs import depend_on
 from valuebench.provenance.modules import run_file
-from valuebench.runs.luggage import users_file
+from valuebench.runs.packaging import users_file
 
 
 def is_file_name(text: str) -> bool:

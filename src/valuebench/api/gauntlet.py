@@ -12,7 +12,7 @@ from zlib import crc32
 from valuebench.api.clusters import cluster_at
 from valuebench.api.config.arena import MAX_GAUNTLET_GAMES, GauntletConfig, NashConfig
 from valuebench.api.config.base import command
-from valuebench.api.contestants import Contestant, Venue
+from valuebench.api.contestants import Contestant, MatchSetup
 from valuebench.api.decks import Seating, as_sources, seat_decks
 from valuebench.api.result import Reported
 from valuebench.arena.gauntlet import RoundRobin
@@ -72,10 +72,10 @@ def _split(entry: Any) -> tuple[Any, Any]:
     return entry, None
 
 
-def _entrants(game: Any, entries: Sequence[Any], decks: Any, venue: Venue) -> Iterator[_Entrant]:
+def _entrants(game: Any, entries: Sequence[Any], decks: Any, setup: MatchSetup) -> Iterator[_Entrant]:
     table = seat_decks(game, decks)
     for agent, deck in map(_split, entries):
-        contestant = venue.admit(agent)
+        contestant = setup.admit(agent)
         if not isinstance(contestant.player, Simulator):
             if deck is not None:
                 raise ValuebenchError(f"{contestant.name} is a Kaggle agent, and brings its own deck.")
@@ -108,8 +108,8 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
     if len(entries) > MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entries):,}.")
     cluster = cluster_at(config.ray, config.carry, config.device)
-    venue = Venue(game, config.engine, config.bank, config.device, config.workers, config.shown, cluster)
-    entrants, seats = list(_entrants(game, entries, config.decks, venue)), venue.traits.seats
+    setup = MatchSetup(game, config.engine, config.bank, config.device, config.workers, config.shown, cluster)
+    entrants, seats = list(_entrants(game, entries, config.decks, setup)), setup.traits.seats
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entrants):,}.")
     names, pairs = _distinct(each.name for each in entrants), list(combinations(range(len(entrants)), 2))
@@ -117,28 +117,28 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
         raise ValuebenchError(
             f"That is {games * len(pairs):,} games in all, and {MAX_GAUNTLET_GAMES:,} is the most."
         )
-    legs, limits = 1 if seats == 2 else 2, declared_range(venue.traits)
-    if legs == 1 and not sums_to_zero(venue.env):
+    legs, limits = 1 if seats == 2 else 2, declared_range(setup.traits)
+    if legs == 1 and not sums_to_zero(setup.env):
         raise ValuebenchError(NOT_ZERO_SUM)
     length, matches = max(1, round(games / legs / seats)) * seats, []
     for pair in pairs:
         key = int(derive_keys(seed, *(crc32(names[each].encode()) for each in pair))[0])
         for one, other in [[entrants[each] for each in order] for order in (pair, pair[::-1])[:legs]]:
             lists = [one.table.decks, other.table.decks] if one.table and other.table else None
-            matches.append(venue.schedule(one.contestant, other.contestant, lists, length, key))
+            matches.append(setup.schedule(one.contestant, other.contestant, lists, length, key))
     robin = RoundRobin(names, pairs, matches)
-    settings = venue.settings | {"entrants": names, "protocol": PROTOCOL}
+    settings = setup.settings | {"entrants": names, "protocol": PROTOCOL}
     settings["deck_lists"] = [each.table and each.table.digest for each in entrants]
-    with config.open_run(slug(venue.traits.name), settings, venue.inputs) as folder:
+    with config.open_run(slug(setup.traits.name), settings, setup.inputs) as folder:
         title = f"Playing {length * len(matches):,} games"
-        with venue.keeping_records(folder):
-            venue.executor(folder).complete("games", title, robin.shards, robin.play_shard)
+        with setup.keeping_records(folder):
+            setup.executor(folder).complete("games", title, robin.shards, robin.play_shard)
         results, notes = robin.results(folder.read_shards("games", robin.shards), limits)
         write_text(folder.path / RESULTS_FILE, results.as_csv())
         rated = replace(standings(results), games=length * len(matches))
         if limits is None:
             rated, notes = replace(rated, beaten=None), [*notes, f"There is no verdict. {NO_RANGE}"]
-        title = f"A gauntlet at {venue.traits.name}"
+        title = f"A gauntlet at {setup.traits.name}"
         return RatingsResult(
             **vars(rated), title=title, notes=notes, seconds=folder.seconds, out=folder.path
         ).write_files()

@@ -6,7 +6,7 @@ from typing import Any
 
 from valuebench.api.config.arena import MatchConfig
 from valuebench.api.config.base import command
-from valuebench.api.contestants import Venue
+from valuebench.api.contestants import MatchSetup
 from valuebench.api.decks import seat_decks
 from valuebench.api.result import Reported
 from valuebench.arena.match import PROTOCOL, Match
@@ -45,17 +45,17 @@ def match(config: MatchConfig) -> MatchResult:
     """
     sequential, edge, replays, seed = config.sequential, config.edge, config.replays, config.seed
     games, table = config.games or (20_000 if sequential else 1000), seat_decks(config.game, config.decks)
-    venue = Venue(config.game, config.engine, config.bank, config.device, config.workers, config.shown)
-    if edge is not None and edge > 0.5 and venue.traits.only_wins_count:
+    setup = MatchSetup(config.game, config.engine, config.bank, config.device, config.workers, config.shown)
+    if edge is not None and edge > 0.5 and setup.traits.only_wins_count:
         raise ValuebenchError("--edge is how far a score is above a half, so at most 0.5.")
-    sides, seats = [venue.admit(config.a), venue.admit(config.b)], venue.traits.seats
-    limits = declared_range(venue.traits)
-    lacking = NOT_ZERO_SUM if not sums_to_zero(venue.env) else None if limits else NO_RANGE
+    sides, seats = [setup.admit(config.a), setup.admit(config.b)], setup.traits.seats
+    limits = declared_range(setup.traits)
+    lacking = NOT_ZERO_SUM if not sums_to_zero(setup.env) else None if limits else NO_RANGE
     if sequential and lacking:
         raise ValuebenchError(f"--sequential can give no verdict. {lacking}")
     games = max(seats, games - games % seats) if sequential else games
     brings_its_own = [not isinstance(each.player, Simulator) for each in sides]
-    planned = venue.schedule(
+    planned = setup.schedule(
         sides[0], sides[1], table.by_side(brings_its_own) if table else None, games, seed
     )
     if replays:
@@ -69,20 +69,20 @@ def match(config: MatchConfig) -> MatchResult:
             )
         planned = replace(planned, replays=replays)
     about: dict[str, Any] = {
-        "game": venue.traits.name,
+        "game": setup.traits.name,
         "a": sides[0].name,
         "b": sides[1].name,
         "decks": table and table.described(brings_its_own),
         "engine": config.engine,
     }
-    settings = about | venue.settings | {"deck_lists": table and table.digest, "protocol": PROTOCOL}
+    settings = about | setup.settings | {"deck_lists": table and table.digest, "protocol": PROTOCOL}
     settings["games"] = games
-    counting = Counting(by_score=venue.traits.only_wins_count, sequential=sequential, return_range=limits)
+    counting = Counting(by_score=setup.traits.only_wins_count, sequential=sequential, return_range=limits)
 
-    with config.open_run(slug(venue.traits.name), settings, venue.inputs) as folder:
+    with config.open_run(slug(setup.traits.name), settings, setup.inputs) as folder:
         title = f"Playing {'up to ' * sequential}{games:,} games"
-        with venue.keeping_records(folder):
-            venue.executor(folder).read_until(
+        with setup.keeping_records(folder):
+            setup.executor(folder).read_until(
                 "games", title, planned.shards, planned.play_shard, counting.has_enough_with
             )
         return MatchResult(

@@ -15,10 +15,6 @@ from valuebench.api.devices import check_device
 from valuebench.api.names import load_compiled, load_engine
 from valuebench.api.options import worker_count
 from valuebench.api.result import Reported
-from valuebench.certify.certificate import Certificate, certify
-from valuebench.certify.device_run import DeviceCertificate, certify_device
-from valuebench.certify.gate import STAGE, EveryPairing, FreshGames, Generated, Source, check_all, shard_count
-from valuebench.certify.sources import build_digest, generated_decks, recorded_games
 from valuebench.engine.cuda.building import cuda_digest
 from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.engine.layout import Records
@@ -27,7 +23,19 @@ from valuebench.errors import ValuebenchError
 from valuebench.files import slug
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import load_decks
-from valuebench.official.library import ENGINE_VERSION, wheel_version
+from valuebench.kaggle.official.library import ENGINE_VERSION, wheel_version
+from valuebench.kaggle.parity.certificate import Certificate, certify
+from valuebench.kaggle.parity.gate import (
+    STAGE,
+    EveryPairing,
+    FreshGames,
+    Generated,
+    Source,
+    check_all,
+    shard_count,
+)
+from valuebench.kaggle.parity.sources import build_digest, generated_decks, recorded_games
+from valuebench.measure.device_run import DeviceCertificate, certify_device
 from valuebench.report.data import FORMAT
 from valuebench.report.devices import device_page
 from valuebench.report.page import Page

@@ -12,12 +12,12 @@ from valuebench.api.names import load_engine
 from valuebench.api.options import worker_count
 from valuebench.api.result import Reported
 from valuebench.engine.sources import source_digest
-from valuebench.episodes.following import follow
-from valuebench.episodes.playouts import Playouts
-from valuebench.episodes.reading import read_episode
-from valuebench.episodes.review import PROTOCOL, Review, review_episode
 from valuebench.files import sha256_of, slug
 from valuebench.games.ptcg import GAME
+from valuebench.kaggle.episodes.following import follow
+from valuebench.kaggle.episodes.playouts import Playouts
+from valuebench.kaggle.episodes.reading import read_episode
+from valuebench.kaggle.episodes.review import PROTOCOL, Review, review_episode
 from valuebench.report.data import FORMAT
 from valuebench.report.page import Page
 from valuebench.report.review import notes, review_page

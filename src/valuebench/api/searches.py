@@ -92,7 +92,7 @@ def build_search(search: Agent, engine: Runner) -> Search:
         if "known" in search.options:
             raise ValuebenchError("known is for ptcg only.")
         return search.build(name_of(search), engine, partial(_evaluator, engine.game), None)
-    from valuebench.games.ptcg.decks.guessing import DeckGuesser
+    from valuebench.games.ptcg.belief.guessing import DeckGuesser
 
     if added := _added_lists(search):
         depend_on([deck.cards for deck in added])

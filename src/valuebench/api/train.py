@@ -64,7 +64,7 @@ def train(config: TrainConfig) -> TrainResult:
     with run.open(settings) as school:
         recipe = run.settings | settings | {"decks": run.decks}
         if corpus:
-            from valuebench.episodes.lessons import record_corpus
+            from valuebench.learn.episodes import record_corpus
 
             datasets = partial(record_corpus, school, corpus)
         else:

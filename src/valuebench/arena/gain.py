@@ -19,7 +19,7 @@ _STREAM: Final = -7  # Under a decision's key. The agent's own streams would sha
 _REPLAYS_AT_ONCE: Final = 2**18
 
 
-class Scrutinized(Policy):
+class GainRecorder(Policy):
     """Plays as `agent` does, in one batch of games, and adds up the `gains` of each."""
 
     def __init__(self, env: Env, agent: Policy, rival: Policy, games: int, replays: int) -> None:

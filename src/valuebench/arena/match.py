@@ -7,7 +7,7 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.arena.gain import Scrutinized
+from valuebench.arena.gain import GainRecorder
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.simulator import Simulator
@@ -85,7 +85,7 @@ class Match(Schedule):
             keys = (derive_keys(self.seed, stream, rounds) for stream in range(2))
             agent, rival, gains = self.agent.policy, self.rival.policy, np.zeros(len(rounds))
             if self.replays:
-                agent = Scrutinized(self.agent.env, agent, rival, len(rounds), self.replays)
+                agent = GainRecorder(self.agent.env, agent, rival, len(rounds), self.replays)
                 gains = agent.gains
             lineup = [agent if each == seat else rival for each in range(seats)]
             setups = self.blanks and (self.blanks[seat], self.pairings(rounds, len(self.blanks[seat])))

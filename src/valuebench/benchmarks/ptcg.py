@@ -13,14 +13,14 @@ from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine
 from valuebench.benchmarks.streams import CPU_LANES, playout_rate, step_rate
 from valuebench.benchmarks.timing import ROUNDS, Figure, median_round
-from valuebench.certify.drivers import at_random
 from valuebench.deferred import orjson
 from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records
 from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import Pairing, all_pairings, blanks_for, load_decks
-from valuebench.official.library import INSTALL, OfficialBattle, is_installed, wheel_module
+from valuebench.kaggle.official.library import INSTALL, OfficialBattle, is_installed, wheel_module
+from valuebench.kaggle.parity.drivers import at_random
 from valuebench.runs.progress import Progress
 
 _OFFICIAL_GAMES = 60

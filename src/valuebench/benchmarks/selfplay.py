@@ -27,7 +27,7 @@ from valuebench.stats.snapshots import Floats
 
 _ROUNDS: Final = 3
 _LONE_GAMES: Final = 6
-_FEATURIZERS: Final = ("survey_rows", "summarize_rows", "detail_rows", "observe_rows")
+_FEATURIZERS: Final = ("list_actions", "summarize_rows", "action_features", "observe_rows")
 
 
 class _Clock:

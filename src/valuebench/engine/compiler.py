@@ -16,12 +16,12 @@ from numba.core.errors import NumbaError
 
 from valuebench.engine import defaults, one_thread
 from valuebench.engine.cache import COMPLETE_FILE, checked, writable
-from valuebench.engine.callees import attach_environments
 from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
-from valuebench.engine.lane import Choice, Episode, Lane, Orders
+from valuebench.engine.jit.callees import attach_environments
+from valuebench.engine.jit.overloads import JIT_OPTIONS
+from valuebench.engine.lane import Choice, Episode, Lane, StepParams
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
-from valuebench.engine.overloads import JIT_OPTIONS
 from valuebench.engine.runner import Runner
 from valuebench.engine.sources import is_built_in, source_digest
 from valuebench.errors import GameError
@@ -111,7 +111,7 @@ def array_of(layout: type[Record]) -> Any:
 def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
     """Of the kernels in `kernels.py`. `action` is the type in which legal actions are listed."""
     states, lanes, tables, orders, views, options, episodes = map(
-        array_of, (game.state, Lane, game.tables or _Nothing, Orders, game.view, game.option, Episode)
+        array_of, (game.state, Lane, game.tables or _Nothing, StepParams, game.view, game.option, Episode)
     )
     number, flag = numba.int64, numba.boolean
     numbers, table, scratch, rewards = number[::1], number[:, ::1], action[:, ::1], numba.float32[:, ::1]
@@ -124,11 +124,11 @@ def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
         "score_rows": (states, table),
         "observe_rows": (states, tables, numbers, number, flag, views, flag[:, ::1], scratch),
         "describe_rows": (states, tables, numbers, number, options, scratch),
-        "survey_rows": (states, tables, numbers, numbers, array_of(Choice), numbers, scratch),
+        "list_actions": (states, tables, numbers, numbers, array_of(Choice), numbers, scratch),
         "summarize_rows": (states, tables, numbers, number, array_of(game.summary)),
-        "detail_rows": (states, tables, numbers, options),
+        "action_features": (states, tables, numbers, options),
         "give_rows": (states, lanes, tables, numbers, flag[::1], scratch),
-        "settle_rows": (states, lanes, tables, episodes, states, rewards, table),
+        "auto_reset": (states, lanes, tables, episodes, states, rewards, table),
     }
 
 

@@ -7,8 +7,8 @@ This module is a template: `compiler.py` executes one copy of it for each game a
 from typing import Any
 
 from valuebench.engine.contract import GAME_OVER, Rules, State
-from valuebench.engine.copying import copy_row
 from valuebench.engine.jit import compiled, wide
+from valuebench.engine.jit.copying import copy_row
 from valuebench.engine.lane import (
     ACTOR,
     CAPPED,
@@ -24,7 +24,7 @@ from valuebench.engine.lane import (
     WAIT,
     Episode,
     Lane,
-    Orders,
+    StepParams,
 )
 from valuebench.engine.layout import Array
 from valuebench.engine.random import derive
@@ -60,7 +60,7 @@ def is_listed(action: int, legal: Array[int], count: int) -> bool:
 
 
 @compiled
-def act(state: State, lane: Lane, tables: Any, orders: Orders, legal: Array[int]) -> bool:
+def act(state: State, lane: Lane, tables: Any, orders: StepParams, legal: Array[int]) -> bool:
     """Takes one action, if one is due. Says whether the orders call for another."""
     if lane.status != RUNNING or (lane.last_turn and rules.turn(state) > lane.last_turn):
         return False
@@ -171,7 +171,7 @@ def describe_rows(states: Any, tables: Any, rows: Any, width: int, options: Any,
                 rules.describe(state, tables[0], wide(legal[position]), option)
 
 
-def survey_rows(
+def list_actions(
     states: Any, tables: Any, rows: Any, keys: Any, choices: Any, ends: Any, scratch: Any
 ) -> None:
     """Lists the rows' legal actions one after another. `ends` gets where each row's stop."""
@@ -193,7 +193,7 @@ def summarize_rows(states: Any, tables: Any, rows: Any, sight: int, summaries: A
         rules.summarize(states[rows[index]], tables[0], sight, summaries[index])
 
 
-def detail_rows(states: Any, tables: Any, rows: Any, options: Any) -> None:
+def action_features(states: Any, tables: Any, rows: Any, options: Any) -> None:
     """Describes one action of each row. `options` is zeroed, but for those actions."""
     for index in range(len(rows)):
         rules.describe(states[rows[index]], tables[0], wide(options[index].action), options[index])
@@ -216,7 +216,7 @@ def _begin_episode(state: State, lane: Lane, tables: Any, episode: Episode, key:
         episode.paid[seat] = 0
 
 
-def settle_rows(
+def auto_reset(
     states: Any, lanes: Any, tables: Any, episodes: Any, blanks: Any, rewards: Any, news: Any
 ) -> None:
     """Pays out the rewards since the last call, and starts a new game where one has ended or none begun.

@@ -48,7 +48,7 @@ class Lane(Record):
     error: I8
 
 
-class Orders(Record):
+class StepParams(Record):
     """How far one call moves its lanes, and on whose behalf."""
 
     discount: F64

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from valuebench.engine.contract import State
 from valuebench.engine.jit import compiled, wide
+from valuebench.engine.jit.overloads import compile_as
 from valuebench.engine.layout import Array
-from valuebench.engine.overloads import compile_as
 from valuebench.errors import ValuebenchError
 
 KEY_LIMIT = 2**63

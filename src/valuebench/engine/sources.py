@@ -20,17 +20,7 @@ from valuebench.provenance.places import PACKAGE, is_ours
 
 _ENGINE: Final = PACKAGE / "engine"
 # The engine's files that hold no compiled code, and yet shape it.
-_SHAPING_FILES: Final = [
-    "callees",
-    "compiler",
-    "contract",
-    "copying",
-    "jit",
-    "kernels",
-    "lane",
-    "layout",
-    "overloads",
-]
+_SHAPING_FILES: Final = ("compiler.py", "contract.py", "kernels.py", "lane.py", "layout.py", "jit/*.py")
 
 _first_digests: dict[FunctionType, str] = {}
 
@@ -66,7 +56,7 @@ def source_digest(game: Game) -> str:
     folders = games | {path.parent for path in compiled_files if any(map(path.is_relative_to, games))}
     sources = {source for folder in folders for source in folder.glob("*.py")}
     sources |= {path for path in compiled_files if path.parent == _ENGINE}
-    for source in sorted(sources | {Path(_ENGINE, f"{name}.py") for name in _SHAPING_FILES}):
+    for source in sorted(sources | {path for pattern in _SHAPING_FILES for path in _ENGINE.glob(pattern)}):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 

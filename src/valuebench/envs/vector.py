@@ -11,7 +11,7 @@ from valuebench.engine.features import Features, Memory, featurize
 from valuebench.engine.layout import Record, Records, dtype_of, zeros
 from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.engine.runner import Runner
-from valuebench.envs.compiled.games import CompiledGames, orders_for
+from valuebench.envs.compiled.games import CompiledGames, step_params
 from valuebench.envs.policies import PLAIN, RANDOM, RULES
 from valuebench.errors import GameError, ValuebenchError, naming_games
 
@@ -65,7 +65,7 @@ class VectorEnv:
         self._memory, self._engine, self._oracle = memory, memory.engine, oracle
         self._has_features, self._copies = features, copies
         self._blanks, self._is_one_each = self._engine.hold(blanks), is_one_each
-        self._rows, self._orders = memory.array(np.arange(lanes)), orders_for(self.game, lane.GIVEN)
+        self._rows, self._orders = memory.array(np.arange(lanes)), step_params(self.game, lane.GIVEN)
         self._seed, self._resets = checked_seed(seed), 0
         self._parts: list[Any] = []  # States, lanes and episodes, each as [lanes, words].
 
@@ -112,7 +112,7 @@ class VectorEnv:
                 lane.WAIT if each == seat else known[agent].chooser for each in range(self.game.seats)
             ]
             if len(own := rows[seats == seat]):
-                self._engine.advance(states, held, self._memory.lend(own), orders_for(self.game, choosers))
+                self._engine.advance(states, held, self._memory.lend(own), step_params(self.game, choosers))
         return self._settle()
 
     def snapshot(self, lanes: Any = None) -> Snapshot:
@@ -195,7 +195,7 @@ class VectorEnv:
             memory.zeros((self.lanes, 3), "int64"),
         )
         outputs = memory.lend(rewards), memory.lend(news)
-        engine.launch("settle_rows", states, lanes, engine.tables, episodes, self._blanks, *outputs)
+        engine.launch("auto_reset", states, lanes, engine.tables, episodes, self._blanks, *outputs)
         if (news[:, 0] > lane.CAPPED).any():
             self._raise_fault()
         return rewards, news.T

@@ -96,7 +96,7 @@ class Net:
     def _towers(self) -> Iterator[tuple[str, Tower]]:
         return ((name, tower) for name in TOWERS if (tower := getattr(self, name)))
 
-    def taken_apart(self) -> tuple[str, Arrays]:
+    def serialize(self) -> tuple[str, Arrays]:
         """Its description as JSON, and its arrays in half precision."""
         about = {
             name: tower.design._asdict()
@@ -112,7 +112,7 @@ class Net:
 
     @property
     def digest(self) -> str:
-        arrays = self.taken_apart()[1]
+        arrays = self.serialize()[1]
         return hashlib.sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays))).hexdigest()[:16]
 
 
@@ -134,8 +134,8 @@ def _tower(game: Game, name: str, about: dict[str, Any], arrays: Arrays) -> Towe
     return Tower(design, reading, weights)
 
 
-def put_together(game: Game, name: str, description: str, arrays: Arrays) -> Net:
-    """The inverse of `Net.taken_apart`. `name` is for errors."""
+def deserialize(game: Game, name: str, description: str, arrays: Arrays) -> Net:
+    """The inverse of `Net.serialize`. `name` is for errors."""
     try:
         about = json.loads(description)
         if about["format"] > FORMAT:

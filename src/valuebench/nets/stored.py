@@ -12,7 +12,7 @@ from safetensors.numpy import save
 from valuebench.engine.contract import Game
 from valuebench.errors import WeightsError
 from valuebench.files import atomic_file
-from valuebench.nets.net import Arrays, Net, put_together
+from valuebench.nets.net import Arrays, Net, deserialize
 
 SUFFIX: Final = ".safetensors"
 BEST_FILE: Final = f"best{SUFFIX}"  # In the folder of a `train` run.
@@ -57,8 +57,8 @@ def is_whole(path: Path) -> bool:
 
 
 def save_net(path: Path, net: Net) -> None:
-    write_arrays(path, *net.taken_apart())
+    write_arrays(path, *net.serialize())
 
 
 def load_net(game: Game, path: Path) -> Net:
-    return put_together(game, str(path), *read_arrays(path))
+    return deserialize(game, str(path), *read_arrays(path))

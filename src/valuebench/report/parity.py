@@ -1,6 +1,6 @@
 """What a parity certificate has to say."""
 
-from valuebench.certify.certificate import Certificate
+from valuebench.kaggle.parity.certificate import Certificate
 from valuebench.report.page import Finding, Page, Table
 
 _MOST_CAUSES = 10

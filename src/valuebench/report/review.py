@@ -1,9 +1,9 @@
 """What the review of an episode has to say."""
 
-from valuebench.episodes.costs import Cost
-from valuebench.episodes.review import Review
-from valuebench.episodes.swings import GameReview
-from valuebench.games.ptcg.terms import DRAWN_GAME
+from valuebench.games.ptcg.rules.terms import DRAWN_GAME
+from valuebench.kaggle.episodes.costs import Cost
+from valuebench.kaggle.episodes.review import Review
+from valuebench.kaggle.episodes.swings import GameReview
 from valuebench.report.figures import percent, span
 from valuebench.report.page import Finding, Page, Plot, Table
 from valuebench.stats.estimate import Estimate

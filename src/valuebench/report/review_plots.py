@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from valuebench.episodes.review import Review
-from valuebench.episodes.swings import GameReview
+from valuebench.kaggle.episodes.review import Review
+from valuebench.kaggle.episodes.swings import GameReview
 from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, label, svg
 from valuebench.report.page import Plot
 

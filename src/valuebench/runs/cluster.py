@@ -15,7 +15,7 @@ from typing import Any, Final
 from unittest.mock import patch
 
 from valuebench.errors import RunError, ValuebenchError, describe
-from valuebench.runs.luggage import Luggage, package_digest
+from valuebench.runs.packaging import PackedJob, package_digest
 from valuebench.runs.workers import ONE_THREAD, Job, on_threads, unsendable
 
 _RETRIES: Final = 5  # Of a shard whose worker or node has died.
@@ -89,14 +89,14 @@ class Cluster:
     def run(self, job: Job, indices: list[int], lifetime: int | None) -> Generator[tuple[int, bytes]]:
         """A worker is replaced after `lifetime` shards."""
         try:
-            luggage = Luggage.pack(job, self.carried)
+            packed_job = PackedJob.pack(job, self.carried)
         except (PicklingError, TypeError, AttributeError, ValueError) as error:
             raise unsendable(error) from error
         with self._joined() as ray:
             if not self.uses_cores and not ray.cluster_resources().get("GPU"):
                 raise RunError(f"The cluster at {self.address} has no GPU. Leave out --device cuda.")
             try:
-                yield from self._dispatch(ray, ray.put(luggage), deque(indices), lifetime)
+                yield from self._dispatch(ray, ray.put(packed_job), deque(indices), lifetime)
             except ray.exceptions.RayTaskError as error:
                 if isinstance(error.cause, ValuebenchError):
                     raise error.cause from None
@@ -105,7 +105,7 @@ class Cluster:
                 raise RunError(f"The cluster has failed. Finished shards are kept. {error}") from None
 
     def _dispatch(
-        self, ray: Any, luggage: Any, waiting: deque[int], lifetime: int | None
+        self, ray: Any, packed_job: Any, waiting: deque[int], lifetime: int | None
     ) -> Iterator[tuple[int, bytes]]:
         task, name = ray.remote(max_retries=_RETRIES, max_calls=lifetime or 0)(_work), uuid.uuid4().hex
         sent: dict[str, dict[Any, list[int]]] = {"GPU": {}, "CPU": {}}
@@ -125,9 +125,9 @@ class Cluster:
                     shards = [
                         waiting.popleft() for _ in range(min(len(waiting), self.gpu_shards if is_gpu else 1))
                     ]
-                    # In a list, the luggage is fetched only by a worker that has not unpacked it yet.
+                    # In a list, the packed_job is fetched only by a worker that has not unpacked it yet.
                     placed = task.options(num_cpus=int(not is_gpu), num_gpus=int(is_gpu))
-                    tasks[placed.remote(name, [luggage], shards, is_gpu)] = shards
+                    tasks[placed.remote(name, [packed_job], shards, is_gpu)] = shards
             for done in ray.wait([*sent["GPU"], *sent["CPU"]], timeout=_LOOK_SECONDS)[0]:
                 del sent["GPU" if done in sent["GPU"] else "CPU"][done]
                 yield from ray.get(done)
@@ -138,15 +138,15 @@ def _work(name: str, packed: list[Any], shards: list[int], has_gpu: bool) -> lis
     from threadpoolctl import threadpool_limits
 
     if _worker.get("loaded") != (name, has_gpu):
-        luggage: Luggage = ray.get(packed[0])
-        if luggage.package != package_digest():
+        packed_job: PackedJob = ray.get(packed[0])
+        if packed_job.package != package_digest():
             raise RunError(
                 f"The node {socket.gethostname()} has another valuebench. Install the same on every node."
             )
         os.environ.update(ONE_THREAD)
         _worker["has_gpu"] = has_gpu
         try:
-            _worker["job"] = luggage.unpack()
+            _worker["job"] = packed_job.unpack()
         except Exception as error:
             cause = error if isinstance(error, ValuebenchError) else describe(error)
             raise RunError(

@@ -25,7 +25,7 @@ _SHARED: Final = (
     "summarize_rows",
     "score_rows",
     "give_rows",
-    "settle_rows",
+    "auto_reset",
 )
 KERNELS: Final = ("play", "group", "gather", *_SHARED)
 

@@ -15,7 +15,7 @@ from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.building import Task, kernel_for
 from valuebench.engine.cuda.pooling import Pool
-from valuebench.engine.lane import Lane, Orders
+from valuebench.engine.lane import Lane, StepParams
 from valuebench.engine.layout import Records, dtype_of, join, take, zeros
 from valuebench.engine.runner import SCRATCH_SLACK
 from valuebench.engine.traits import Ints
@@ -130,7 +130,7 @@ class CudaEngine(Engine):
         )
         sizes = [len(each.lanes) for each in requests]
         tasks["origin"] += np.repeat(np.cumsum([0, *(len(each.origins) for each in requests[:-1])]), sizes)
-        orders, capacity = np.frombuffer(packed_orders, dtype_of(Orders)).copy(), self.capacity()
+        orders, capacity = np.frombuffer(packed_orders, dtype_of(StepParams)).copy(), self.capacity()
         threads = self._blocks(capacity) * self.tuning.block
         workspace = self._cuda.device_array(1 if self.tuning.layout == "local" else threads, origins.dtype)
         for first in range(0, len(lanes), capacity):

@@ -5,8 +5,8 @@ from typing import Any, Final
 import numba
 
 from valuebench.engine.contract import Game, Rules
-from valuebench.engine.copying import copy_row
 from valuebench.engine.cuda import driver
+from valuebench.engine.jit.copying import copy_row
 from valuebench.engine.lane import AS_IT_IS, RESAMPLE, START
 from valuebench.engine.layout import dtype_of
 from valuebench.engine.runner import SCRATCH_SLACK

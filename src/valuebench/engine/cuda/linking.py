@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any, Final
 from unittest.mock import patch
 
-from valuebench.engine.internals import Internal, can_override
+from valuebench.engine.jit.internals import Internal, can_override
 
 # In instructions before optimisation, with those of the callees that are inlined.
 _MOST_TO_COPY: Final = 1000  # Into each of several callers.

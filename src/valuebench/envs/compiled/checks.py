@@ -13,7 +13,7 @@ from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.envs.compiled.env import CompiledEnv
-from valuebench.envs.compiled.games import CompiledGames, orders_for
+from valuebench.envs.compiled.games import CompiledGames, step_params
 from valuebench.envs.interface import Policy
 from valuebench.errors import GameError, describe
 
@@ -35,7 +35,7 @@ def masks_are_legality(engine: Runner, states: Records) -> int:
         lanes = lane.new_lanes(actions)
         lanes["action"] = actions
         engine.advance(
-            take(states, np.full_like(actions, row)), lanes, actions, orders_for(engine.game, lane.GIVEN)
+            take(states, np.full_like(actions, row)), lanes, actions, step_params(engine.game, lane.GIVEN)
         )
         taken = np.flatnonzero(lanes["status"] != lane.ILLEGAL_ACTION).tolist()
         if not taken == np.flatnonzero(mask).tolist() == sorted(listed[listed >= 0].tolist()):

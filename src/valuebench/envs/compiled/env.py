@@ -13,7 +13,7 @@ from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.engine.traits import Ints, States
-from valuebench.envs.compiled.games import CompiledGames, orders_for, standing_of
+from valuebench.envs.compiled.games import CompiledGames, standing_of, step_params
 from valuebench.envs.interface import Env, Guess, Policy, Standing
 from valuebench.envs.policies import PLAIN, RANDOM, RULES, CompiledPolicy
 
@@ -36,7 +36,7 @@ def play_out(
     """Play the games with a policy for each seat, and return their lanes."""
     choosers = [policy.chooser for policy in lineup if isinstance(policy, CompiledPolicy)]
     if engine.fuses_playouts and len(choosers) == len(lineup):
-        lanes, orders = lane.new_lanes(games.policy_keys), orders_for(engine.game, choosers, seat, discount)
+        lanes, orders = lane.new_lanes(games.policy_keys), step_params(engine.game, choosers, seat, discount)
         engine.play_out(games.origins, games.owners, games.opening, games.chance_keys, lanes, orders)
         lane.raise_faults(lanes, np.arange(len(lanes)))
         return lanes

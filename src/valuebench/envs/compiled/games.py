@@ -100,7 +100,7 @@ class CompiledGames(Games):
         self.advance(rows, lane.GIVEN)
 
     def advance(self, rows: Ints, chooser: int | Sequence[int], *, pause: bool = False) -> None:
-        orders = orders_for(self.engine.game, chooser, self.seat, self.discount, pause=pause)
+        orders = step_params(self.engine.game, chooser, self.seat, self.discount, pause=pause)
         self.engine.advance(self.states, self.lanes, rows, orders)
         lane.raise_faults(self.lanes, rows)
 
@@ -148,7 +148,7 @@ class CompiledGames(Games):
         game = self.engine.game
         options = zeros(game.option, len(rows))
         options["action"] = actions
-        self.engine.launch("detail_rows", self.states, self.engine.tables, rows, options)
+        self.engine.launch("action_features", self.states, self.engine.tables, rows, options)
         return options.view(np.int16).reshape(len(rows), game.option_size)
 
     def decision_keys(self, rows: Ints) -> Ints:
@@ -167,7 +167,7 @@ class CompiledGames(Games):
     def list_actions(self, rows: Ints, keys: Ints) -> tuple[Ints, Records]:
         engine, ends = self.engine, np.empty_like(rows)
         choices = np.empty(len(rows) * engine.game.actions, dtype_of(lane.Choice))
-        engine.launch("survey_rows", self.states, engine.tables, rows, keys, choices, ends, engine.scratch())
+        engine.launch("list_actions", self.states, engine.tables, rows, keys, choices, ends, engine.scratch())
         return np.repeat(np.arange(len(rows)), np.diff(ends, prepend=0)), choices[: ends[-1]]
 
     def actions_of(self, policy: CompiledPolicy, rows: Ints) -> Ints:
@@ -219,11 +219,11 @@ def standing_of(lanes: Records) -> Standing:
     )
 
 
-def orders_for(
+def step_params(
     game: Game, chooser: int | Sequence[int], seat: int = 0, discount: float = 1.0, *, pause: bool = False
 ) -> Records:
     """`chooser` is for every seat, or one for each."""
-    orders = zeros(lane.Orders, 1)
+    orders = zeros(lane.StepParams, 1)
     orders["discount"], orders["max_steps"] = discount, game.max_steps
     orders["seat"], orders["pause"] = seat, pause
     orders["choosers"][:, : game.seats] = chooser

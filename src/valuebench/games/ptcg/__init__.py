@@ -4,15 +4,15 @@ from pathlib import Path
 
 from valuebench.engine.contract import Game
 from valuebench.engine.traits import SIGN_OUTCOMES
-from valuebench.games.ptcg import rules
-from valuebench.games.ptcg.agent.summary import SENSES
+from valuebench.games.ptcg import contract as rules
 from valuebench.games.ptcg.cards.assembler import fill_tables
 from valuebench.games.ptcg.decks.deck import shipped_pairings
-from valuebench.games.ptcg.options import Move
-from valuebench.games.ptcg.state import Ptcg
-from valuebench.games.ptcg.tables import Tables
-from valuebench.games.ptcg.terms import ACTIONS, SEATS
-from valuebench.games.ptcg.view import View
+from valuebench.games.ptcg.features.options import Move
+from valuebench.games.ptcg.features.summary import SENSES
+from valuebench.games.ptcg.features.view import View
+from valuebench.games.ptcg.interpreter.tables import Tables
+from valuebench.games.ptcg.rules.state import Ptcg
+from valuebench.games.ptcg.rules.terms import ACTIONS, SEATS
 
 GAME = Game(
     name="ptcg",

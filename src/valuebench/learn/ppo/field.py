@@ -15,7 +15,7 @@ from valuebench.learn.ppo.trial import Task, Trial
 from valuebench.learn.ppo.variance import variance_left
 from valuebench.learn.school import School
 from valuebench.learn.threads import crew_of
-from valuebench.nets.net import Net, put_together
+from valuebench.nets.net import Net, deserialize
 from valuebench.runs.cluster import has_lent_gpu
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder, Shard
@@ -77,7 +77,7 @@ def _run(task: Task, entries: Sequence[Entry], home: _Home | None, index: int) -
         "variances": np.array(variances or ()),
     }
     if entry.keeps_weights:
-        description, arrays = trial.champion.taken_apart()
+        description, arrays = trial.champion.serialize()
         shard |= {"description": np.array(description)} | {
             f"net/{name}": each for name, each in arrays.items()
         }
@@ -98,7 +98,7 @@ def run_field(school: School, task: Task, stage: str, title: str, entries: Seque
             int(shard["games"]),
             float(shard["seconds"]),
             tuple(shard["variances"].tolist()),
-            put_together(school.game, "of this run", str(shard["description"]), under("net", shard))
+            deserialize(school.game, "of this run", str(shard["description"]), under("net", shard))
             if "description" in shard
             else None,
         )

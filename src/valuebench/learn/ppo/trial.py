@@ -21,7 +21,7 @@ from valuebench.learn.ppo.rollouts import Experience, Rollout, joined
 from valuebench.learn.ppo.towers import as_net, first_towers
 from valuebench.learn.threads import Crew
 from valuebench.learn.watching import Stream
-from valuebench.nets.net import Arrays, Net, put_together
+from valuebench.nets.net import Arrays, Net, deserialize
 from valuebench.nets.shape import Shape
 from valuebench.search.evaluators import Learned
 from valuebench.stats.estimate import Estimate
@@ -66,8 +66,8 @@ class Trial:
     def net(self) -> Net:
         """As it would be stored."""
         critic = self.learner.critic.tower() if self.learner.critic else self.task.start.critic
-        return put_together(
-            self._game, "of this run", *as_net(self._game, self.learner.average, critic).taken_apart()
+        return deserialize(
+            self._game, "of this run", *as_net(self._game, self.learner.average, critic).serialize()
         )
 
     def play(self, games: int, number: int) -> Experience:
@@ -129,7 +129,7 @@ class Trial:
                 yield figures
 
     def state(self) -> Arrays:
-        description, arrays = self.champion.taken_apart()
+        description, arrays = self.champion.serialize()
         notes = json.dumps(
             [description, self.best_round, self.capped, self.seconds, [*map(asdict, self.looks)]]
         )
@@ -140,5 +140,5 @@ class Trial:
     def restore(self, state: Arrays) -> None:
         self.learner.restore(state)
         description, self.best_round, self.capped, self.seconds, looks = json.loads(str(state["notes"]))
-        self.champion = put_together(self._game, "of this run", description, under("champion", state))
+        self.champion = deserialize(self._game, "of this run", description, under("champion", state))
         self.looks = [Look(**each | {"strength": Estimate(**each["strength"])}) for each in looks]

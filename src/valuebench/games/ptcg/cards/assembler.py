@@ -29,18 +29,18 @@ from valuebench.games.ptcg.cards.scripts.rulebook import (
     PROCEDURE_SCRIPTS,
     TERA_RULE,
 )
-from valuebench.games.ptcg.energy import with_units
-from valuebench.games.ptcg.opcodes import FALSE, TRUE, Aspect, Code, Measure
-from valuebench.games.ptcg.state import Origin
-from valuebench.games.ptcg.tables import FORMS, ITSELF, Tables, Trait
-from valuebench.games.ptcg.terms import NONE, Area, CardType
+from valuebench.games.ptcg.interpreter.opcodes import FALSE, TRUE, Aspect, Code, Measure
+from valuebench.games.ptcg.interpreter.tables import FORMS, ITSELF, Tables, Trait
+from valuebench.games.ptcg.rules.energy import with_units
+from valuebench.games.ptcg.rules.state import Origin
+from valuebench.games.ptcg.rules.terms import NONE, Area, CardType
 
 _DEFENCES = (
     Aspect.DAMAGE_TAKEN,
     *range(Aspect.BLOCKS_DAMAGE, Aspect.ENDURES + 1),
     Aspect.ON_DAMAGED,
 )
-WEIGHTS_FILE = Path(__file__).parents[1] / "agent" / "weights.json"
+WEIGHTS_FILE = Path(__file__).parents[1] / "heuristic" / "weights.json"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 That happens to an attack that is used while prompts still name the card of a trigger whose coin could have
 been flipped anew. The engine then runs part of that trigger in place of the text. What is left is the printed
 damage, and coins that decide nothing. Where those fall cannot be told from a card, so it is measured:
-`python -m valuebench.certify.bare_table` writes the table.
+`python -m valuebench.kaggle.parity.bare_table` writes the table.
 """
 
 import csv
@@ -16,7 +16,7 @@ from valuebench.games.ptcg.cards.language.control import flip, steps, when
 from valuebench.games.ptcg.cards.language.effects import Effect
 from valuebench.games.ptcg.cards.language.pokemon import damage
 from valuebench.games.ptcg.cards.pool import PrintedAttack
-from valuebench.games.ptcg.opcodes import Code
+from valuebench.games.ptcg.interpreter.opcodes import Code
 
 BARE_ATTACKS_FILE: Final = Path(__file__).with_name("bare_attacks.csv")
 COIN, HIT = "c", "h"  # An attack's events are spelt in these letters.

@@ -11,8 +11,8 @@ from valuebench.games.ptcg.cards.kinds import ANY, SPECIAL_ENERGY, STADIUM_CARD,
 from valuebench.games.ptcg.cards.language.effects import Instruction, Passive
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
-from valuebench.games.ptcg.opcodes import Aspect, Code, Flag, Measure, Side, Test
-from valuebench.games.ptcg.terms import NONE, Ailment, Area
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Code, Flag, Measure, Side, Test
+from valuebench.games.ptcg.rules.terms import NONE, Ailment, Area
 
 _COMMON: Final = 400  # Any deck has some of a kind with so many cards.
 _BY_GAUGE: Final[dict[int, Kind]] = {

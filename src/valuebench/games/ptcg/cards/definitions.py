@@ -17,9 +17,9 @@ from valuebench.games.ptcg.cards.language.control import steps, use_up, when, yo
 from valuebench.games.ptcg.cards.language.effects import Effect, Passive
 from valuebench.games.ptcg.cards.language.piles import move
 from valuebench.games.ptcg.cards.language.pokemon import damage
-from valuebench.games.ptcg.opcodes import Aspect, Code, Flag
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import Area
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Code, Flag
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import Area
 
 
 @dataclass(frozen=True)

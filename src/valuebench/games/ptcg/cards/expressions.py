@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Final
 
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
-from valuebench.games.ptcg.opcodes import Measure, Side, Test
-from valuebench.games.ptcg.terms import NONE, PRIZES, Area
+from valuebench.games.ptcg.interpreter.opcodes import Measure, Side, Test
+from valuebench.games.ptcg.rules.terms import NONE, PRIZES, Area
 
 UNLIMITED: Final = 2999
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from valuebench.games.ptcg.cards.forms import Form, forms, is_fossil
 from valuebench.games.ptcg.cards.pool import plain_name, pool
-from valuebench.games.ptcg.opcodes import Gate
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import NONE
+from valuebench.games.ptcg.interpreter.opcodes import Gate
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import NONE
 
 
 @cache

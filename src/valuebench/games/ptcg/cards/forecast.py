@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from valuebench.games.ptcg.advice import Gain
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.kinds import ANY
 from valuebench.games.ptcg.cards.language.effects import MY_TURN, Effect, Instruction
-from valuebench.games.ptcg.opcodes import Aspect, Code, Flag, Measure, Side, Test
-from valuebench.games.ptcg.terms import COUNTER, NONE, Area, Context
+from valuebench.games.ptcg.heuristic.advice import Gain
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Code, Flag, Measure, Side, Test
+from valuebench.games.ptcg.rules.terms import COUNTER, NONE, Area, Context
 
 _LISTS = (Area.CHOSEN, Area.TARGETS, Area.EACH)
 _LETHAL_COUNTERS = 40

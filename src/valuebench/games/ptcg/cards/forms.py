@@ -8,7 +8,7 @@ from functools import cache
 from typing import Final
 
 from valuebench.games.ptcg.cards.pool import Printed, pool
-from valuebench.games.ptcg.terms import CardType, Energy
+from valuebench.games.ptcg.rules.terms import CardType, Energy
 
 _TWO_TYPES: Final = {
     205: {Energy.GRASS, Energy.FIRE},

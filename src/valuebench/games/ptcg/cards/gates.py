@@ -7,9 +7,9 @@ from operator import and_
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.definitions import Script
 from valuebench.games.ptcg.cards.pool import Printed
-from valuebench.games.ptcg.opcodes import Gate
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import CardType
+from valuebench.games.ptcg.interpreter.opcodes import Gate
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import CardType
 
 Split = tuple[int, e.Condition]
 

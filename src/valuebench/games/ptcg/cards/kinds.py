@@ -7,7 +7,7 @@ from operator import or_
 
 from valuebench.games.ptcg.cards.forms import forms, is_fossil
 from valuebench.games.ptcg.cards.pool import Printed, plain_name, pool
-from valuebench.games.ptcg.terms import CardType
+from valuebench.games.ptcg.rules.terms import CardType
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The official pool's names and numbers. `python -m valuebench.certify.pool_table` writes the tables.
+"""The official pool's names and numbers. `python -m valuebench.kaggle.parity.pool_table` writes the tables.
 
 The set codes and collector numbers are from TCGdex's card database (MIT licence), as of August 2026.
 """
@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from valuebench.games.ptcg.terms import NONE
+from valuebench.games.ptcg.rules.terms import NONE
 
 CARDS_FILE: Final = Path(__file__).with_name("cards.csv")
 ATTACKS_FILE: Final = Path(__file__).with_name("attacks.csv")

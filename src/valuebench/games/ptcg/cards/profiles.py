@@ -3,14 +3,14 @@
 from collections import defaultdict
 from typing import Any
 
-from valuebench.games.ptcg.advice import Gain, Habit
 from valuebench.games.ptcg.cards import expressions as e
 from valuebench.games.ptcg.cards.definitions import AttackScript, Script
 from valuebench.games.ptcg.cards.forecast import Forecast, forecast, summands_of
 from valuebench.games.ptcg.cards.language.effects import Effect
 from valuebench.games.ptcg.cards.pool import Printed, PrintedAttack, plain_name
-from valuebench.games.ptcg.opcodes import Aspect, Measure, Side, Test
-from valuebench.games.ptcg.terms import NONE, Area, CardType
+from valuebench.games.ptcg.heuristic.advice import Gain, Habit
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Measure, Side, Test
+from valuebench.games.ptcg.rules.terms import NONE, Area, CardType
 
 _TYPICAL_COUNTS: dict[int, int] = {Area.HAND: 9, Area.THIS: 3, Area.BENCH: 4}
 _TYPICAL_COUNT = 5

@@ -16,7 +16,7 @@ from valuebench.games.ptcg.decks.json_lists import lines_of
 from valuebench.games.ptcg.decks.legality import faults_of
 from valuebench.games.ptcg.decks.names import folded
 from valuebench.games.ptcg.decks.reading import Reading, read_list
-from valuebench.games.ptcg.state import Ptcg
+from valuebench.games.ptcg.rules.state import Ptcg
 
 SHIPPED_FOLDER: Final = Path(__file__).with_name("lists")
 MAX_BYTES: Final = 32_768

@@ -11,7 +11,7 @@ from valuebench.games.ptcg.cards.companions import companions
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, plain_name, pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
 from valuebench.games.ptcg.decks.showcases import SHOWCASES
-from valuebench.games.ptcg.terms import DECK_SIZE, MOST_COPIES, CardType, Energy
+from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, CardType, Energy
 
 Pairing = tuple[Sequence[int], Sequence[int]]
 

@@ -6,7 +6,7 @@ from typing import Final
 
 from valuebench.games.ptcg.cards.pool import Printed, Printing
 from valuebench.games.ptcg.decks.names import cards_named
-from valuebench.games.ptcg.terms import CardType
+from valuebench.games.ptcg.rules.terms import CardType
 
 _MOST_WORDS: Final = 8  # In a card's name.
 _NO_PRINTING: Final = Printing("", "")

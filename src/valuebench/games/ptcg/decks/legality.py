@@ -6,7 +6,7 @@ from typing import Final
 from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.pool import plain_name
 from valuebench.games.ptcg.decks.reading import Reading
-from valuebench.games.ptcg.terms import DECK_SIZE, MOST_COPIES, CardType
+from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, CardType
 
 _MOST_HEADINGS: Final = 10
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, pool
-from valuebench.games.ptcg.terms import CardType
+from valuebench.games.ptcg.rules.terms import CardType
 
 TYPE_NAMES = (
     "Colorless",

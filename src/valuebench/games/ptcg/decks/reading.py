@@ -7,7 +7,7 @@ from typing import Final
 from valuebench.games.ptcg.cards.pool import Printed, pool
 from valuebench.games.ptcg.decks.labels import Label, parse_label
 from valuebench.games.ptcg.decks.names import cards_named, describe, printings_of, similar_names
-from valuebench.games.ptcg.terms import DECK_SIZE
+from valuebench.games.ptcg.rules.terms import DECK_SIZE
 
 _SEPARATORS = re.compile(r"[\s,;|\"]+")
 _ID = re.compile(r"#?(\d{1,9}(\.\d*)?(e\+?0?\d)?)", re.IGNORECASE)  # NumPy saves 722 as 7.22e+02.

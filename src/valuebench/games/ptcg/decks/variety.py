@@ -8,8 +8,8 @@ from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.deck import Deck
 from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
-from valuebench.games.ptcg.state import Ptcg
-from valuebench.games.ptcg.terms import MOST_COPIES, CardType
+from valuebench.games.ptcg.rules.state import Ptcg
+from valuebench.games.ptcg.rules.terms import MOST_COPIES, CardType
 
 _PAIRINGS: Final = 4096
 _SWAPPED_IN_A_LIST, _SWAPPED_IN_A_NEW_DECK = 0.15, 0.7  # Of the Trainers.

@@ -31,8 +31,8 @@ from valuebench.games.ptcg.cards.kinds import (
     with_ids,
 )
 from valuebench.games.ptcg.cards.pool import pool
-from valuebench.games.ptcg.opcodes import Measure, Test
-from valuebench.games.ptcg.terms import COUNTER, MOST_COPIES
+from valuebench.games.ptcg.interpreter.opcodes import Measure, Test
+from valuebench.games.ptcg.rules.terms import COUNTER, MOST_COPIES
 
 IS_ACTIVE = there_is(THIS.that(Test.ACTIVE))
 IS_BENCHED = there_is(THIS.that(Test.BENCHED))

@@ -35,8 +35,8 @@ from valuebench.games.ptcg.cards.language.energy import (
 )
 from valuebench.games.ptcg.cards.language.piles import move, shuffle
 from valuebench.games.ptcg.cards.language.pokemon import damage
-from valuebench.games.ptcg.opcodes import Flag, Side, Test
-from valuebench.games.ptcg.terms import NONE, Area, Context
+from valuebench.games.ptcg.interpreter.opcodes import Flag, Side, Test
+from valuebench.games.ptcg.rules.terms import NONE, Area, Context
 
 DISCARD_ALL_ENERGY = move(THIS.energy(), Area.DISCARD)
 

@@ -38,8 +38,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     promote,
     switch,
 )
-from valuebench.games.ptcg.opcodes import Flag, Measure, Test
-from valuebench.games.ptcg.terms import COUNTER, Ailment, Area, Context
+from valuebench.games.ptcg.interpreter.opcodes import Flag, Measure, Test
+from valuebench.games.ptcg.rules.terms import COUNTER, Ailment, Area, Context
 
 ANY_EFFECTS = Flag.IGNORE_EFFECTS
 WEAKNESS_AND_RESISTANCE = Flag.IGNORE_WEAKNESS | Flag.IGNORE_RESISTANCE

@@ -27,7 +27,7 @@ from valuebench.games.ptcg.cards.language.effects import (
     Passive,
 )
 from valuebench.games.ptcg.cards.language.pokemon import add_prizes, during, leave_ten_hp
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Test
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Test
 
 
 def guard(*passives: Passive) -> Effect:

@@ -38,8 +38,8 @@ from valuebench.games.ptcg.cards.language.piles import (
     take,
 )
 from valuebench.games.ptcg.cards.language.pokemon import evolve, exchange
-from valuebench.games.ptcg.opcodes import Flag, Measure, Test
-from valuebench.games.ptcg.terms import Area, Context
+from valuebench.games.ptcg.interpreter.opcodes import Flag, Measure, Test
+from valuebench.games.ptcg.rules.terms import Area, Context
 
 DISCARD_STADIUM = move(STADIUM, Area.DISCARD)
 MAY_DISCARD_TOP_CARD = steps(look_at_top(1), take(LOOKING, Area.DISCARD, least=0), move(LOOKING, Area.DECK))

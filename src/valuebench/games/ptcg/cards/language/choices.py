@@ -3,8 +3,8 @@
 from valuebench.games.ptcg.cards.expressions import CHOSEN, DECK, UNLIMITED, Cards, Number, there_is
 from valuebench.games.ptcg.cards.language.control import if_you_do, steps, when
 from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, op
-from valuebench.games.ptcg.opcodes import Code, Flag
-from valuebench.games.ptcg.terms import Area, Context
+from valuebench.games.ptcg.interpreter.opcodes import Code, Flag
+from valuebench.games.ptcg.rules.terms import Area, Context
 
 
 def select(cards: Cards, *, most: int = UNLIMITED, into: Cards = CHOSEN, flags: int = 0) -> Effect:

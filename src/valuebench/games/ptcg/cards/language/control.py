@@ -16,8 +16,8 @@ from valuebench.games.ptcg.cards.expressions import (
     there_is,
 )
 from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, op
-from valuebench.games.ptcg.opcodes import Code, Flag
-from valuebench.games.ptcg.terms import Context
+from valuebench.games.ptcg.interpreter.opcodes import Code, Flag
+from valuebench.games.ptcg.rules.terms import Context
 
 
 def steps(*effects: Effect) -> Effect:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from valuebench.games.ptcg.cards.expressions import ALWAYS, CHOSEN, THIS, Cards, Condition, Number, conjuncts
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
-from valuebench.games.ptcg.opcodes import Code, Flag, Side
+from valuebench.games.ptcg.interpreter.opcodes import Code, Flag, Side
 
 MY_TURN, THEIR_NEXT_TURN, MY_NEXT_TURN = 0, 1, 2
 

@@ -24,8 +24,8 @@ from valuebench.games.ptcg.cards.language.control import (
 )
 from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, op
 from valuebench.games.ptcg.cards.language.piles import move
-from valuebench.games.ptcg.opcodes import Code, Flag
-from valuebench.games.ptcg.terms import Area, Context
+from valuebench.games.ptcg.interpreter.opcodes import Code, Flag
+from valuebench.games.ptcg.rules.terms import Area, Context
 
 PAYING_CONTEXTS: dict[int, int] = {
     Area.DISCARD: Context.DISCARD_ENERGY,

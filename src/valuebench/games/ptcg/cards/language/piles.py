@@ -19,8 +19,8 @@ from valuebench.games.ptcg.cards.kinds import SUMMONED, Kind
 from valuebench.games.ptcg.cards.language.choices import choose, pick, select
 from valuebench.games.ptcg.cards.language.control import steps, when
 from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, op, whose
-from valuebench.games.ptcg.opcodes import Code, Flag
-from valuebench.games.ptcg.terms import Area, Context
+from valuebench.games.ptcg.interpreter.opcodes import Code, Flag
+from valuebench.games.ptcg.rules.terms import Area, Context
 
 _MOVE_CONTEXTS: dict[int, int] = {
     Area.HAND: Context.TO_HAND,

@@ -18,8 +18,8 @@ from valuebench.games.ptcg.cards.kinds import ANY, Kind
 from valuebench.games.ptcg.cards.language.choices import choose
 from valuebench.games.ptcg.cards.language.control import repeat, set_number, steps, when
 from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, Passive, op
-from valuebench.games.ptcg.opcodes import Code, Flag, Measure, Test
-from valuebench.games.ptcg.terms import AILMENTS, COUNTER, EVERY_AILMENT, NONE, Context
+from valuebench.games.ptcg.interpreter.opcodes import Code, Flag, Measure, Test
+from valuebench.games.ptcg.rules.terms import AILMENTS, COUNTER, EVERY_AILMENT, NONE, Context
 
 
 def devolve(pokemon: Cards, to: int) -> Effect:

@@ -16,8 +16,8 @@ from valuebench.games.ptcg.cards.language.effects import Passive
 from valuebench.games.ptcg.cards.language.energy import attach
 from valuebench.games.ptcg.cards.language.piles import draw, move, search_to_bench
 from valuebench.games.ptcg.cards.language.pokemon import place_counters
-from valuebench.games.ptcg.opcodes import Aspect, Test
-from valuebench.games.ptcg.terms import Area, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Test
+from valuebench.games.ptcg.rules.terms import Area, Energy
 
 CARDS = (
     permanent(9, "Boomerang Energy", Passive(Aspect.ON_SPENT, against=None, effect=attach(SOURCE, ATTACKER))),

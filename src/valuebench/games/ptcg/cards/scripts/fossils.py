@@ -7,7 +7,7 @@ from valuebench.games.ptcg.cards.idioms.passives import strikes_back
 from valuebench.games.ptcg.cards.kinds import BASIC, SUPPORTER
 from valuebench.games.ptcg.cards.language.effects import Passive
 from valuebench.games.ptcg.cards.language.pokemon import place_counters
-from valuebench.games.ptcg.opcodes import Aspect, Test
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Test
 
 CARDS = (
     fossil(

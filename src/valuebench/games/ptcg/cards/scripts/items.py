@@ -131,9 +131,9 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     recover_from_one,
     switch,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Measure, Test
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 
 CARDS = (
     trainer(1077, "Roto-Stick", dig(4, SUPPORTER, 4)),

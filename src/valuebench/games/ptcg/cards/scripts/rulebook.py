@@ -7,8 +7,8 @@ from valuebench.games.ptcg.cards.language.effects import Effect, Instruction, Pa
 from valuebench.games.ptcg.cards.language.energy import pay_energy
 from valuebench.games.ptcg.cards.language.piles import move, take
 from valuebench.games.ptcg.cards.language.pokemon import promote
-from valuebench.games.ptcg.opcodes import Aspect, Code, Procedure, Test
-from valuebench.games.ptcg.terms import Area, Context
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Code, Procedure, Test
+from valuebench.games.ptcg.rules.terms import Area, Context
 
 PROCEDURE_SCRIPTS = {
     Procedure.RETREAT: ("Retreat", steps(pay_energy(NUMBER, ACTIVE.energy()), promote(BENCH))),

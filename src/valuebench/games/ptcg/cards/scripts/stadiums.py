@@ -47,9 +47,9 @@ from valuebench.games.ptcg.cards.language.piles import (
     take,
 )
 from valuebench.games.ptcg.cards.language.pokemon import heal, place_counters, switch
-from valuebench.games.ptcg.opcodes import Aspect, Measure, Test
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import Area, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Measure, Test
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import Area, Energy
 
 CARDS = (
     trainer(1242, "Community Center", heal(10, IN_PLAY), only_if=there_is(PLAYED.of(SUPPORTER))),

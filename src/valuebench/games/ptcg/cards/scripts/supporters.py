@@ -117,13 +117,13 @@ from valuebench.games.ptcg.cards.language.piles import (
     take,
 )
 from valuebench.games.ptcg.cards.language.pokemon import afflict, during, gust, heal, promote, switch
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Measure, Test
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 
 CARDS = (
     trainer(1181, "Billy & O'Nare", draw(2), when(count(HAND) >= 10, draw(2))),
-    trainer(1182, "Boss's Orders", gust()),
+    trainer(1182, "Boss's StepParams", gust()),
     trainer(
         1183,
         "Perrin",

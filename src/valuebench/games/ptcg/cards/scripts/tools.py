@@ -51,8 +51,8 @@ from valuebench.games.ptcg.cards.language.effects import Passive
 from valuebench.games.ptcg.cards.language.energy import attach_each_chosen, attach_to_one
 from valuebench.games.ptcg.cards.language.piles import draw, move
 from valuebench.games.ptcg.cards.language.pokemon import afflict, place_counters
-from valuebench.games.ptcg.opcodes import Aspect, Measure, Test
-from valuebench.games.ptcg.terms import Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Measure, Test
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 
 CARDS = (
     permanent(

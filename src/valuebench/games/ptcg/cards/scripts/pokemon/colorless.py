@@ -148,8 +148,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     place_counters,
     snipe,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Test
-from valuebench.games.ptcg.terms import Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Test
+from valuebench.games.ptcg.rules.terms import Area, Context, Energy
 
 CARDS = (
     pokemon(

@@ -147,8 +147,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     promote,
     snipe,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
-from valuebench.games.ptcg.terms import AILMENTS, Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Measure, Test
+from valuebench.games.ptcg.rules.terms import AILMENTS, Ailment, Area, Context, Energy
 
 CARDS = (
     pokemon(

@@ -85,8 +85,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     spread_counters,
     switch,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Measure, Test
-from valuebench.games.ptcg.terms import Ailment, Area, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Measure, Test
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Energy
 
 CARDS = (
     pokemon(42, "Applin", attack("Find a Friend", search(POKEMON))),

@@ -138,8 +138,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     place_counters,
     snipe,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
-from valuebench.games.ptcg.terms import Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Measure, Test
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 
 CARDS = (
     pokemon(22, "Hippopotas", attack("Push Down", PUSH_BACK)),

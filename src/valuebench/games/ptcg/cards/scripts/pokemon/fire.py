@@ -123,9 +123,9 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     place_counters,
     snipe,
 )
-from valuebench.games.ptcg.opcodes import FOR_GOOD, Aspect, Flag, Test
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import Ailment, Area, Energy
+from valuebench.games.ptcg.interpreter.opcodes import FOR_GOOD, Aspect, Flag, Test
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Energy
 
 CARDS = (
     pokemon(

@@ -166,8 +166,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     snipe,
     spread_counters,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
-from valuebench.games.ptcg.terms import COUNTER, Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Measure, Test
+from valuebench.games.ptcg.rules.terms import COUNTER, Ailment, Area, Context, Energy
 
 CARDS = (
     pokemon(25, "Pinsir", attack("Slow Crunch", DISCARD_ALL_ENERGY, at_end_of_their_turn(knock_out(EACH)))),

@@ -120,9 +120,9 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     place_counters,
     snipe,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
-from valuebench.games.ptcg.tables import Trait
-from valuebench.games.ptcg.terms import Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Measure, Test
+from valuebench.games.ptcg.interpreter.tables import Trait
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 
 CARDS = (
     pokemon(

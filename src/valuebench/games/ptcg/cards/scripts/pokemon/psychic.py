@@ -180,8 +180,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     snipe,
     spread_counters,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Test
-from valuebench.games.ptcg.terms import Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Test
+from valuebench.games.ptcg.rules.terms import Area, Context, Energy
 
 CARDS = (
     pokemon(38, "Girafarig", attack("Dual Headbutt", snipe(10, BENCH))),

@@ -160,8 +160,8 @@ from valuebench.games.ptcg.cards.language.pokemon import (
     snipe,
     switch,
 )
-from valuebench.games.ptcg.opcodes import Aspect, Flag, Measure, Test
-from valuebench.games.ptcg.terms import Ailment, Area, Context, Energy
+from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Measure, Test
+from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 
 DAMP = standing(
     "Damp", Passive(Aspect.ABILITIES_MUTED, both(IN_PLAY).of(with_ids(132, 133, 211)), is_late=True)

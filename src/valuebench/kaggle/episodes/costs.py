@@ -1,0 +1,122 @@
+"""The decisions that cost each seat most, judged by what it could know.
+
+The best of many noisy estimates is too high. So a race only picks out the decisions and their better
+answers, and the figures come from fresh replays that played no part in it.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Final
+
+import numpy as np
+
+from valuebench.games.ptcg.rules.terms import SEATS
+from valuebench.kaggle.episodes.decisions import Decision
+from valuebench.kaggle.episodes.playouts import Play
+from valuebench.kaggle.episodes.prompts import Picks
+from valuebench.stats.estimate import Estimate
+from valuebench.stats.score import difference_estimate
+from valuebench.stats.snapshots import Floats
+
+_MOST_RIVALS: Final = 32
+# The race: each round's replays, as a share of the run's, and how many rivals of one decision or one idea
+# may go on from it. A quarter of the field does.
+_ROUNDS: Final = ((1 / 32, 5), (1 / 8, 3), (1 / 2, 1))
+_THINNING: Final = 4
+_FEWEST_REPLAYS: Final = 4
+_FINAL_FACTOR: Final = 2
+
+
+@dataclass(frozen=True)
+class Cost:
+    game: int
+    step: int
+    turn: int
+    seat: int
+    played: str
+    better: str
+    cost: Estimate  # The seat's win probability after `better`, less that after `played`.
+    is_clear: bool  # Above zero, even allowing for how many costs are listed.
+
+
+@dataclass
+class _Rival:
+    """Another answer to a decision, and how it has done in the race."""
+
+    decision: Decision
+    picks: Picks
+    gained: float = 0.0
+
+    @property
+    def idea(self) -> Hashable:
+        """A move that a player overlooks is often open all through a turn. That is one mistake."""
+        return _in_its_turn(self.decision, self.picks)
+
+
+def _in_its_turn(decision: Decision, picks: Picks) -> Hashable:
+    return decision.game, decision.prompt.turn, decision.prompt.seat, decision.prompt.identity(picks)
+
+
+def costliest(decisions: Sequence[Decision], play: Play, replays: int, top: int) -> list[Cost]:
+    """Up to `top` for each seat, the costliest first. All are given, however the fresh replays turn out."""
+    fields = [[] if top == 0 else list(_rivals(decisions, seat)) for seat in range(SEATS)]
+    for number, (share, alike) in enumerate(_ROUNDS, 1):
+        racing, stage = list(chain(*fields)), f"Trying other choices {number} of {len(_ROUNDS)}"
+        gains = _gains(racing, play, stage, max(_FEWEST_REPLAYS, round(replays * share)))
+        for rival, gain in zip(racing, gains, strict=True):
+            rival.gained += gain.sum()
+        for field in fields:
+            kept = top if number == len(_ROUNDS) else max(len(field) // _THINNING, _THINNING * top)
+            field[:] = islice(_leaders(field, alike), kept)
+    finalists = list(chain(*fields))
+    gains = _gains(finalists, play, "Measuring the costs afresh", _FINAL_FACTOR * replays)
+    costs = [
+        Cost(
+            rival.decision.game,
+            rival.decision.step,
+            rival.decision.prompt.turn,
+            rival.decision.prompt.seat,
+            rival.decision.prompt.words(rival.decision.picks),
+            rival.decision.prompt.words(rival.picks),
+            difference_estimate(gain),
+            difference_estimate(gain, among=len(finalists)).low > 0,
+        )
+        for rival, gain in zip(finalists, gains, strict=True)
+    ]
+    return sorted(costs, key=lambda each: -each.cost.value)
+
+
+def _rivals(decisions: Sequence[Decision], seat: int) -> Iterator[_Rival]:
+    """A move that the player did make later in the turn is no rival: `rules`, playing on, might miss it."""
+    own = [decision for decision in decisions if decision.prompt.seat == seat]
+    last_made = {_in_its_turn(each, each.picks): each.step for each in own if each.prompt.is_main}
+    for decision in own:
+        prompt = decision.prompt
+        answers = {prompt.identity(decision.picks): decision.picks}
+        for picks in (decision.rules_picks, *prompt.neighbours(decision.picks)):
+            if last_made.get(_in_its_turn(decision, picks), 0) <= decision.step:
+                answers.setdefault(prompt.identity(picks), picks)
+        yield from (_Rival(decision, picks) for picks in islice(answers.values(), 1, 1 + _MOST_RIVALS))
+
+
+def _leaders(field: Sequence[_Rival], alike: int) -> Iterator[_Rival]:
+    """The best first. Anything beats a blunder, so its rivals must not crowd out all others."""
+    taken: Counter[Hashable] = Counter()
+    for rival in sorted(field, key=lambda rival: -rival.gained):
+        if max(taken[rival.idea], taken[rival.decision]) < alike:
+            taken.update((rival.idea, rival.decision))
+            yield rival
+
+
+def _gains(rivals: Sequence[_Rival], play: Play, stage: str, replays: int) -> Floats:
+    """What each rival scores for its seat over the answer played: [rivals, replays]."""
+    decisions = dict.fromkeys(rival.decision for rival in rivals)
+    rows = {decision: row for row, decision in enumerate(decisions, len(rivals))}
+    trials = [rival.decision.trial(rival.picks) for rival in rivals]
+    scores = play(stage, trials + [each.trial(each.picks) for each in decisions], replays)
+    played = scores[[rows[rival.decision] for rival in rivals]]
+    signs = np.array([-1 if rival.decision.prompt.seat else 1 for rival in rivals])
+    gains: Floats = signs[:, None] * (scores[: len(rivals)] - played)
+    return gains

@@ -1,0 +1,1 @@
+"""Runs other people's Kaggle agents as players in our matches."""

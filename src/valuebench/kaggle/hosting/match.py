@@ -1,0 +1,201 @@
+"""A ptcg match a game at a time: with a Kaggle agent's folder as a player, or on the official engine."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from valuebench.arena.match import Schedule
+from valuebench.deferred import orjson
+from valuebench.engine.compiler import engine_for
+from valuebench.engine.lane import new_lanes
+from valuebench.engine.layout import copy
+from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.interface import Guess
+from valuebench.envs.simulator import Simulator
+from valuebench.games.ptcg import GAME
+from valuebench.games.ptcg.belief.guessing import DeckGuesser
+from valuebench.games.ptcg.decks.deck import load_decks
+from valuebench.games.ptcg.rules.terms import DRAWN_GAME, NONE, SEATS
+from valuebench.kaggle.bundle.main import plain_answer
+from valuebench.kaggle.formats.battle import Battle
+from valuebench.kaggle.formats.events import Json
+from valuebench.kaggle.hosting.folder import AgentFolder
+from valuebench.kaggle.hosting.loader import Forfeit
+from valuebench.kaggle.hosting.logs import log_entry, output_limit
+from valuebench.kaggle.hosting.process import AgentProcess
+from valuebench.kaggle.hosting.records import RECORDS, GameRecord, encode_records
+from valuebench.kaggle.hosting.sdk_search import search_input
+from valuebench.kaggle.hosting.uses import uses_in
+from valuebench.kaggle.official.library import OfficialBattle
+from valuebench.kaggle.tracking.player import TrackedPlayer, picks_of
+from valuebench.runs.folder import Shard
+from valuebench.search.policy import Search
+
+Player = Simulator | AgentFolder
+Cards = tuple[int, ...]  # A folder plays its own in their place.
+
+_SHARD_ROUNDS: Final = 2
+_ROW: Final = np.zeros(1, np.int64)
+
+
+@cache
+def _usual_guess() -> Guess:
+    return DeckGuesser([deck.cards for deck in load_decks(())])
+
+
+class _Table:
+    """One game, and its players by seat."""
+
+    def __init__(self, players: Sequence[Player], policy_key: int) -> None:
+        self.players, self.engine, self.policy_key = players, engine_for(GAME), policy_key
+        self.off_track = 0
+        self.processes: dict[int, AgentProcess] = {}  # Of the seats that have a Kaggle agent.
+
+
+class _OnOurEngine(_Table):
+    def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
+        self._battle, self._lanes = (
+            Battle(self.engine, [*decks[0], *decks[1]], key=key),
+            new_lanes(_ROW + self.policy_key),
+        )
+
+    def observation(self) -> Json:
+        return self._battle.observation()
+
+    def search_input(self, decision: int) -> str:
+        keys = derive_keys(self.policy_key, -1, decision)
+        world = CompiledEnv(self.engine).determinize(self._battle.stepper.states, _ROW, keys, _usual_guess())
+        return search_input(world.states)
+
+    def answer(self, seat: int, player: Simulator, observation: Json) -> list[int]:
+        self._lanes["actor"] = seat
+        return picks_of(
+            player.policy, CompiledGames(self.engine, copy(self._battle.stepper.states), self._lanes, 0)
+        )
+
+    def select(self, picks: Sequence[int]) -> None:
+        self._battle.select(picks)
+
+
+class _OnTheOfficialEngine(_Table):
+    def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
+        self._battle, self._decks, self._tracked = (
+            stack.enter_context(OfficialBattle(*decks)),
+            decks,
+            dict[int, TrackedPlayer](),
+        )
+
+    def observation(self) -> Json:
+        seen: Json = orjson.loads(self._battle.observation())
+        return seen
+
+    def search_input(self, decision: int) -> str:
+        return self._battle.search_input()
+
+    def answer(self, seat: int, player: Simulator, observation: Json) -> list[int]:
+        if seat not in self._tracked:
+            policy = player.policy
+            guess = (isinstance(policy, Search) and policy.simulations.guess) or _usual_guess()
+            self._tracked[seat] = TrackedPlayer(
+                self.engine, policy, self._decks[seat], guess, self.policy_key ^ seat
+            )
+        picks, is_on_track = self._tracked[seat].answer(observation)
+        picks, self.off_track = (
+            plain_answer(observation) if picks is None else picks,
+            self.off_track + (not is_on_track),
+        )
+        self._tracked[seat].note(picks)
+        return picks
+
+    def select(self, picks: Sequence[int]) -> None:
+        self._battle.select(picks)
+
+
+class _Ending(NamedTuple):
+    result: int  # NONE at the length cap.
+    decisions: int
+    forfeit: str = ""  # The loser's.
+
+
+@dataclass(frozen=True)
+class HostedMatch(Schedule):
+    agent: Player
+    rival: Player
+    decks: list[list[tuple[Cards, Cards]]]  # For each seat of the agent's, the pairings by seat.
+    is_official: bool
+    bank: float
+
+    @property
+    def seats(self) -> int:
+        return SEATS
+
+    @property
+    def usual_rounds(self) -> int:
+        return _SHARD_ROUNDS
+
+    def _play(
+        self, table: _OnOurEngine | _OnTheOfficialEngine, brought: Sequence[Cards], key: int
+    ) -> _Ending:
+        seat, decision, decks, processes = 0, 0, list(brought), table.processes
+        with ExitStack() as stack:
+            try:
+                for seat, player in enumerate(table.players):
+                    if isinstance(player, AgentFolder):
+                        seed, limit = table.policy_key ^ seat, output_limit(self.games)
+                        processes[seat] = AgentProcess(player.path, seed, self.bank, self.is_official, limit)
+                        decks[seat] = stack.enter_context(processes[seat]).deck()
+                table.open(decks, key, stack)
+                for decision in range(GAME.max_steps):
+                    observation = table.observation()
+                    if observation["current"]["result"] != NONE:
+                        return _Ending(observation["current"]["result"], decision)
+                    seat = observation["current"]["yourIndex"]
+                    if isinstance(player := table.players[seat], AgentFolder):
+                        shown = observation | {"search_begin_input": table.search_input(decision)}
+                        table.select(processes[seat].answer(shown, decision))
+                    else:
+                        table.select(table.answer(seat, player, observation))
+            except Forfeit as forfeit:
+                return _Ending(1 - seat, decision, str(forfeit))
+        return _Ending(NONE, GAME.max_steps)
+
+    def _records(self, table: _Table, game: int, ending: _Ending) -> Iterator[GameRecord]:
+        for seat, process in table.processes.items():
+            folder, rival = table.players[seat], table.players[1 - seat]
+            assert isinstance(folder, AgentFolder)
+            name = rival.path.name if isinstance(rival, AgentFolder) else rival.policy_name
+            forfeit = "" if ending.result == seat else ending.forfeit
+            log = log_entry(f"Game {game}, in seat {seat}, against {name}", process.output, forfeit)
+            yield GameRecord(folder.origin, log, sorted(set(uses_in(process, folder.origin))))
+
+    def play_shard(self, index: int) -> Shard:
+        rows = []
+        for seat, pairings in enumerate(self.decks):
+            players, rounds = (
+                [self.rival, self.agent] if seat else [self.agent, self.rival],
+                self.rounds(index, seat),
+            )
+            for number, pairing in zip(rounds.tolist(), self.pairings(rounds, len(pairings)), strict=True):
+                chance_key, policy_key = derive_keys(self.seed, np.arange(2), number).tolist()
+                table = (_OnTheOfficialEngine if self.is_official else _OnOurEngine)(players, policy_key)
+                result, decisions, forfeit = ending = self._play(table, pairings[pairing], chance_key)
+                records = encode_records(self._records(table, number * SEATS + seat, ending))
+                gain = 0.0 if result in (NONE, DRAWN_GAME) else 1.0 if result == seat else -1.0
+                blame = forfeit and f"{'B' if gain > 0 else 'A'} {forfeit}"
+                rows.append((number, gain, result == NONE, decisions, blame, records, table.off_track))
+        names = (
+            "round",
+            "return",
+            "capped",
+            "decisions",
+            "forfeit",
+            RECORDS,
+            *["off_track"] * self.is_official,
+        )
+        return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))

@@ -1,0 +1,86 @@
+"""Sums a run's shards up: what was compared, what was covered, and what diverged, worst first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from valuebench.deferred import orjson
+from valuebench.engine.jit import names_in
+from valuebench.files import write_text
+from valuebench.games.ptcg.cards.assembler import program
+from valuebench.games.ptcg.interpreter.opcodes import Code
+from valuebench.kaggle.parity.coverage import Coverage, card_name, coverage_of, no_marks
+from valuebench.runs.folder import Shard
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The divergences that came after the same card and opcode."""
+
+    card: str
+    opcode: str
+    games: int
+    hit_rate: float  # Among the games with that card in a deck.
+    trace: str  # The shortest, in the run's folder.
+    decision: int
+    differences: list[str]
+
+
+@dataclass(frozen=True)
+class Certificate:
+    passed: bool
+    games: int
+    decisions: int
+    divergences: int
+    skipped: int  # Agreed as far as they went, but hit the length cap.
+    coverage: Coverage
+    triage: list[Cause]
+
+
+def _opcode(last_op: int) -> str:
+    """The last before any END, which would say nothing."""
+    codes = program().tables["ops"]["code"][0]
+    return names_in(Code)[codes[last_op - (codes[last_op] == Code.END)]] if last_op else "none"
+
+
+def certify(shards: Iterable[Shard], folder: Path) -> Certificate:
+    """Writes each divergence's trace into the folder."""
+    marks = no_marks()
+    totals, with_card = Counter[str](), Counter[int]()
+    by_cause: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
+    for shard in shards:
+        marks |= shard["covered"]
+        for row in orjson.loads(shard["games"].tobytes()):
+            totals.update(games=1, decisions=row["decisions"], skipped=int("skipped" in row))
+            with_card.update(row["cards"])
+            if divergence := row.get("divergence"):
+                name = f"divergences/game-{row['game']:06}.json"
+                (folder / name).parent.mkdir(exist_ok=True)
+                write_text(folder / name, row["trace"])
+                by_cause[divergence["card"], _opcode(divergence["last_op"])].append(
+                    divergence | {"trace": name}
+                )
+    triage = []
+    for (card, opcode), found in by_cause.items():
+        shortest = min(found, key=lambda divergence: divergence["decision"])
+        rate = len(found) / (with_card[card] or totals["games"])
+        triage.append(
+            Cause(
+                card_name(card),
+                opcode,
+                len(found),
+                rate,
+                shortest["trace"],
+                shortest["decision"],
+                shortest["differences"],
+            )
+        )
+    triage.sort(key=lambda cause: (-cause.hit_rate, -cause.games))
+    divergences = sum(cause.games for cause in triage)
+    passed = totals["decisions"] > 0 and divergences == totals["skipped"] == 0
+    coverage = coverage_of(with_card, marks)
+    return Certificate(
+        passed, totals["games"], totals["decisions"], divergences, totals["skipped"], coverage, triage
+    )
