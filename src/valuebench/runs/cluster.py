@@ -125,7 +125,7 @@ class Cluster:
                     shards = [
                         waiting.popleft() for _ in range(min(len(waiting), self.gpu_shards if is_gpu else 1))
                     ]
-                    # In a list, the packed_job is fetched only by a worker that has not unpacked it yet.
+                    # In a list, the packed job is fetched only by a worker that has not unpacked it yet.
                     placed = task.options(num_cpus=int(not is_gpu), num_gpus=int(is_gpu))
                     tasks[placed.remote(name, [packed_job], shards, is_gpu)] = shards
             for done in ray.wait([*sent["GPU"], *sent["CPU"]], timeout=_LOOK_SECONDS)[0]:

@@ -155,7 +155,8 @@ class _TabularGames(SteppedGames):
         if len(new := cells[np.isnan(answers[cells, 0])]):
             new = np.unique(new)
             answers[new] = function(*self._seen(new))
-        return answers[cells]
+        known: Floats = answers[cells]
+        return known
 
     def snapshots(self, rows: Ints) -> States:
         states = np.zeros(len(rows), _STATE)

@@ -1,7 +1,8 @@
 """Measures what each attack does on the official engine once it has lost its text.
 
-`python -m valuebench.kaggle.parity.bare_table` writes the table that `cards/bare_attacks.py` reads. In each game, a
-Pokémon with Backtrack Badge Knocks Out Mega Hawlucha ex, and the Pokémon that steps up uses the attack.
+`python -m valuebench.kaggle.parity.bare_table` writes the table that `cards/bare_attacks.py` reads. In each
+game, a Pokémon with Backtrack Badge Knocks Out Mega Hawlucha ex, and the Pokémon that steps up uses the
+attack.
 """
 
 from concurrent.futures import ProcessPoolExecutor

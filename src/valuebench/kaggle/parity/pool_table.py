@@ -1,7 +1,8 @@
 """Writes the card pool's tables from the official engine: names and numbers, and no rules text.
 
-Run it as `python -m valuebench.kaggle.parity.pool_table [PRINTINGS.csv]...`. The engine knows no set codes, so a
-card keeps its printings, and gains those in the files, whose columns are `set`, `number` and `id`.
+Run it as `python -m valuebench.kaggle.parity.pool_table [PRINTINGS.csv]...`. The engine knows no set
+codes, so a card keeps its printings, and gains those in the files, whose columns are `set`, `number` and
+`id`.
 """
 
 import csv
