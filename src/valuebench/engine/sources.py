@@ -4,7 +4,6 @@ import hashlib
 import sys
 import uuid
 from functools import cache
-from pathlib import Path
 from types import FunctionType
 from typing import Final
 
