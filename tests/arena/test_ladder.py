@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import valuebench
 from valuebench.cli.main import app
-from valuebench.stats.ladder import Labels, correlate, unsettled_because
+from valuebench.stats.ladder import AgentRatings, correlate, unsettled_because
 
 TABLE = """agent,rating,gauntlet,loss,remark
 ash,1010.5,0.61,,first
@@ -48,7 +48,7 @@ def test_the_command_gives_the_figures_of_a_hand_calculation():
 
 def test_pairs_are_told_apart_as_by_tukeys_test():
     ratings = np.random.default_rng(0).normal(np.repeat([0, 1, 2, 3, 5], 3))
-    labels, theirs = Labels.of(np.repeat(range(5), 3), ratings), stats.tukey_hsd(*ratings.reshape(5, 3))
+    labels, theirs = AgentRatings.of(np.repeat(range(5), 3), ratings), stats.tukey_hsd(*ratings.reshape(5, 3))
     assert ((labels.is_above() | labels.is_above().T) == (theirs.pvalue < 0.05)).all()
     assert 0 < labels.is_above().sum() < 10
 
@@ -58,7 +58,7 @@ def test_the_best_correlation_is_that_of_true_strength_and_its_intervals_cover()
     truth = (1 / (1 + 1.5**2 / 2)) ** 0.5
     for _ in range(300):
         strengths = rng.normal(size=30)
-        labels = Labels.of(agents, rng.normal(strengths[agents], 1.5))
+        labels = AgentRatings.of(agents, rng.normal(strengths[agents], 1.5))
         best = labels.best_correlation()
         covered += [labels.noise.low < 1.5 < labels.noise.high, best.low < truth < best.high]
         reached.append(np.corrcoef(strengths, labels.means)[0, 1])

@@ -14,7 +14,7 @@ import valuebench
 from valuebench.cli.main import app
 from valuebench.stats import ratings
 from valuebench.stats.nash import nash_weights
-from valuebench.stats.ratings import ELO, Pairs, Rows, bradley_terry
+from valuebench.stats.ratings import ELO, PairTotals, ResultRows, bradley_terry
 
 CYCLE = (
     "a,b,score\n"
@@ -77,7 +77,9 @@ def test_intervals_are_as_wide_as_theory_says(monkeypatch):
     odds = expit(np.subtract.outer(strengths, strengths))
     wins = np.tile(np.arange(2000), 3) < 2000 * odds[first, second]
     found = ratings.rate(
-        Pairs.of(3, Rows(first, second, wins * 1.0, np.arange(6000), np.ones(6000), np.zeros(6000)))
+        PairTotals.of(
+            3, ResultRows(first, second, wins * 1.0, np.arange(6000), np.ones(6000), np.zeros(6000))
+        )
     )
     weights = 2000 * odds * (1 - odds)
     errors = np.diag(np.linalg.pinv(np.diag(weights.sum(1)) - weights)) ** 0.5

@@ -6,7 +6,7 @@ from scipy import stats
 
 import valuebench
 from support import nim
-from valuebench.arena.tally import Counting
+from valuebench.arena.summary import MatchAccumulator
 from valuebench.stats.score import games_to_show
 from valuebench.stats.sequential import BettingTest, anytime_lower_bound
 
@@ -62,11 +62,11 @@ def test_so_many_games_find_the_edge_four_times_in_five():
 def test_pairing_removes_the_variance_that_was_planted(mirrored):
     first, fresh, tied = np.random.default_rng(0).random((3, 20_000))
     signs = np.sign(np.r_[first, np.where(tied < mirrored, 1 - first, fresh)] - 0.5)
-    counting, nothing = Counting(by_score=True), np.zeros(40_000, bool)
-    counting.add(
+    accumulator, nothing = MatchAccumulator(by_score=True), np.zeros(40_000, bool)
+    accumulator.add(
         {"round": np.tile(np.arange(20_000), 2), "return": signs, "capped": nothing, "decisions": nothing}
     )
-    found = counting.tally(0.05)
+    found = accumulator.summary(0.05)
     assert found.variance_removed == pytest.approx(mirrored, abs=0.02)
     assert found.games_needed["0.05"] == pytest.approx(785 * (1 - mirrored), rel=0.05)
 

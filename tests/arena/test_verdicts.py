@@ -12,14 +12,14 @@ import valuebench
 from support import leduc_exact, wager
 from valuebench.api.names import load_simulator
 from valuebench.arena.returns import Range
-from valuebench.arena.tally import Counting
+from valuebench.arena.summary import MatchAccumulator
 from valuebench.engine.compiler import engine_for
 from valuebench.envs.policies import RULES
 from valuebench.envs.simulator import CompiledSimulator
 from valuebench.learn.duels import duel
 from valuebench.stats import ratings
 from valuebench.stats.bounded import lower_bound
-from valuebench.stats.ratings import Pairs, Rows
+from valuebench.stats.ratings import PairTotals, ResultRows
 
 UNDECLARED = replace(wager.GAME, return_range=None)
 
@@ -31,10 +31,10 @@ def _fewer_draws(monkeypatch):
 
 def counted(returns, capped=None, edge=None, **options):
     """Each round is one game."""
-    counting, nothing = Counting(**options), np.zeros(len(returns), bool)
+    accumulator, nothing = MatchAccumulator(**options), np.zeros(len(returns), bool)
     shard = {"round": np.arange(len(returns)), "return": returns, "decisions": nothing}
-    counting.add(shard | {"capped": nothing if capped is None else capped})
-    return counting.tally(edge)
+    accumulator.add(shard | {"capped": nothing if capped is None else capped})
+    return accumulator.summary(edge)
 
 
 def fair_bets(rng, odds, count):
@@ -102,8 +102,8 @@ def test_ratings_allow_for_a_score_too_rare_to_have_come_up():
 
     def highest(rounds):
         ones = np.ones(rounds, int)
-        rows = Rows(0 * ones, ones, 0.49495 * ones, np.arange(rounds), ones, 0 * ones)
-        found = ratings.rate(Pairs.of(2, rows))
+        rows = ResultRows(0 * ones, ones, 0.49495 * ones, np.arange(rounds), ones, 0 * ones)
+        found = ratings.rate(PairTotals.of(2, rows))
         return found.nash[0].high, found.elo[0].high
 
     assert highest(300)[0] == 0.5
@@ -192,6 +192,9 @@ def test_stalling_wins_no_gauntlet_nor_do_the_ratings_of_its_table():
 
 def test_in_training_a_capped_game_is_the_networks_loss():
     stalling = load_simulator(wager.NO_BETS, wager.staller).policy
-    simulator, counting = CompiledSimulator(engine_for(wager.NO_BETS), RULES), Counting(by_score=True)
-    counting.add(duel(simulator, wager.NO_BETS.blank_states(), stalling, RULES, 100, 0).play_shard(0))
-    assert (counting.tally().wins, counting.tally().losses) == (50, 50)
+    simulator, accumulator = (
+        CompiledSimulator(engine_for(wager.NO_BETS), RULES),
+        MatchAccumulator(by_score=True),
+    )
+    accumulator.add(duel(simulator, wager.NO_BETS.blank_states(), stalling, RULES, 100, 0).play_shard(0))
+    assert (accumulator.summary().wins, accumulator.summary().losses) == (50, 50)

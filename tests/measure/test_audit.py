@@ -16,11 +16,11 @@ from valuebench.cli.main import app
 from valuebench.envs.policies import RANDOM
 from valuebench.measure.critics import critic_from_columns
 from valuebench.measure.export import replay_rows
-from valuebench.measure.replay import make_shard, spell_out
+from valuebench.measure.replay import expand_counts, make_shard
 from valuebench.measure.table.columns import REPLAYS
 from valuebench.measure.table.summary import summarize
 from valuebench.stats.audit import audit_critic
-from valuebench.tables.source import Source
+from valuebench.tables.source import TableSource
 
 EXACT = leduc_exact.exact_values()
 ORACLE, SEAT = exact_critic(sees_opponent=True), exact_critic(sees_opponent=False)
@@ -108,8 +108,8 @@ def test_an_exact_value_function_is_accused_in_at_most_five_runs_of_a_hundred(le
         plan = LeanPlan(subject_of(leduc, RANDOM, seed), 400, 2, 8, 0)
         shard = make_shard(plan, 0)
         rows = replay_rows(plan, shard).to_pandas()
-        rows["prediction"] = ORACLE(shard["oracle_observation"])[spell_out(shard["counts"])[0]]
-        summary = summarize(Source(iter([rows]), list(rows.columns), REPLAYS))
+        rows["prediction"] = ORACLE(shard["oracle_observation"])[expand_counts(shard["counts"])[0]]
+        summary = summarize(TableSource(iter([rows]), list(rows.columns), REPLAYS))
         found = audit_critic(summary.snapshots, critic_from_columns(summary, sees_hidden_cards=True))
         accused.append(found.leaks or bool(found.training_can_pay))
     assert 0 < np.mean(accused) <= 0.05

@@ -9,7 +9,7 @@ from support.positions import held, keys, observed, reopened
 from support.running import assert_close, ceiling
 from valuebench.envs.policies import RULES
 from valuebench.measure.collect import collect
-from valuebench.measure.history import History
+from valuebench.measure.history import HistorySampler
 from valuebench.measure.plan import Plan
 from valuebench.measure.table.columns import open_replays
 from valuebench.measure.table.summary import summarize
@@ -45,7 +45,7 @@ def test_a_uniform_deal_taken_for_the_posterior_would_be_wrong():
 def worlds(mahjong):
     plan = Plan(subject_of(mahjong, RULES), 1200, 1, 2, 0)
     found = collect(plan, np.arange(plan.games))
-    return found.states, History.of(plan, found).walk(keys(0, len(found.states)), 96)
+    return found.states, HistorySampler.of(plan, found).walk(keys(0, len(found.states)), 96)
 
 
 def test_a_mahjong_twin_looks_the_same_to_the_seat_and_holds_the_same_tiles_elsewhere(mahjong, worlds):

@@ -24,7 +24,7 @@ from valuebench.games.ptcg.decks.deck import load_deck, load_decks
 from valuebench.games.ptcg.decks.generator import whole_pool
 from valuebench.games.ptcg.rules.terms import ATTACK, END_TURN, Area, CardType, Context
 from valuebench.search.config import agent
-from valuebench.search.evaluators import Learned
+from valuebench.search.evaluators import NetworkEvaluator
 from valuebench.search.moves import list_moves
 
 
@@ -201,7 +201,7 @@ def test_the_shipped_critic_foretells_new_games(ptcg):
     batch.lanes["last_turn"] = 7
     batch.advance(batch.running(), lane.EXPERT)
     rows, batch.lanes["last_turn"] = batch.running(), 0
-    said = Learned(load_weights(GAME, "alphamon")).values(batch, rows)[:, 0]
+    said = NetworkEvaluator(load_weights(GAME, "alphamon")).values(batch, rows)[:, 0]
     batch.advance(rows, lane.EXPERT)
     returns = batch.returns()[rows, 0]
     assert 1 - ((said - returns) ** 2).mean() / returns.var() > 0.4

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from valuebench.envs.simulator import CompiledSimulator
 from valuebench.measure.export import replay_rows
-from valuebench.measure.plan import Plan, Subject
+from valuebench.measure.plan import Plan, ReplaySetup
 from valuebench.measure.positions import Positions
 from valuebench.measure.replay import make_shard
 from valuebench.measure.table.columns import REPLAYS
 from valuebench.measure.table.summary import summarize
 from valuebench.stats.analysis import analyze_snapshots
-from valuebench.tables.source import Source
+from valuebench.tables.source import TableSource
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,13 @@ class LeanPlan(Plan):
 
 
 def analyse_frames(*frames):
-    return analyze_snapshots(summarize(Source(iter(frames), list(frames[0].columns), REPLAYS)).snapshots)
+    return analyze_snapshots(summarize(TableSource(iter(frames), list(frames[0].columns), REPLAYS)).snapshots)
 
 
 def subject_of(engine, policy, seed=0, **options):
-    return Subject(CompiledSimulator(engine, policy), Positions.parse(engine.game), 4, seed=seed, **options)
+    return ReplaySetup(
+        CompiledSimulator(engine, policy), Positions.parse(engine.game), 4, seed=seed, **options
+    )
 
 
 def simulated_rows(engine, policy, seed, games, **options):

@@ -18,7 +18,14 @@ from valuebench.measure.check import probe
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.pilot import plan_for_precision
-from valuebench.measure.plan import PROTOCOL, Plan, Subject, horizon_for, snapshots_for_recorded, usual_plan
+from valuebench.measure.plan import (
+    PROTOCOL,
+    Plan,
+    ReplaySetup,
+    horizon_for,
+    snapshots_for_recorded,
+    usual_plan,
+)
 from valuebench.measure.positions import Positions
 from valuebench.measure.protocol import run_protocol
 from valuebench.provenance.inputs import Inputs
@@ -61,7 +68,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         snapshots = snapshots or min(snapshots_for_recorded(games), MAX_SNAPSHOTS)
         chosen = replace(chosen, description=f"{chosen.description} of {games:,} games from episodes")
         simulator.env.decks = "those of the episodes"
-    subject = Subject(
+    setup = ReplaySetup(
         simulator,
         chosen,
         probed.typical_decisions,
@@ -73,7 +80,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         corpus.states if corpus else None,
         "continue" if horizon else "end",
     )
-    plan = usual_plan(subject, games, snapshots, config.replays, player_replays)
+    plan = usual_plan(setup, games, snapshots, config.replays, player_replays)
     if plan.games * plan.snapshots > MAX_SNAPSHOTS_IN_ALL:
         raise ValuebenchError(
             f"That is over {MAX_SNAPSHOTS_IN_ALL:,} snapshots. Lower --games or --snapshots."
@@ -90,7 +97,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         "play_fingerprint": probed.fingerprint,
         "seat": seat,
         "positions": chosen.description,
-        "discount": subject.discount,
+        "discount": setup.discount,
         **({"truncation": config.truncation} if discount < 1 and not horizon else {}),
         **(
             {"player_replays": player_replays}
@@ -101,7 +108,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
     with config.open_run(slug(traits.name), settings, Inputs([simulator.source])) as folder:
         executor = Executor(folder, workers, shown, simulator.holds_the_gil, cluster=cluster)
         if precision:
-            plan = plan_for_precision(subject, precision, player_replays, executor)
+            plan = plan_for_precision(setup, precision, player_replays, executor)
             shown.say(
                 f"For ±{precision:g}: {plan.games:,} games, with up to {plan.snapshots} snapshots each "
                 f"and {plan.replays} replays of a snapshot."

@@ -9,7 +9,7 @@ from valuebench.api.config.base import command
 from valuebench.api.config.measuring import CheckConfig
 from valuebench.api.names import load_simulator
 from valuebench.api.options import whole_number
-from valuebench.measure.check import Finding, probe
+from valuebench.measure.check import CheckOutcome, probe
 from valuebench.report import terminal
 
 _VERDICTS = {True: "passed", False: "FAILED", None: "n/a"}
@@ -22,7 +22,7 @@ class CheckResult:
     game: str
     policy: str
     passed: bool
-    checks: tuple[Finding, ...]  # Up to the first that failed.
+    checks: tuple[CheckOutcome, ...]  # Up to the first that failed.
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"checks": [asdict(finding) for finding in self.checks]}

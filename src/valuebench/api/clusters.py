@@ -13,7 +13,7 @@ from valuebench.api.options import worker_count
 from valuebench.envs.policies import CompiledPolicy
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import ValuebenchError, need_extra
-from valuebench.runs.cluster import Cluster, has_lent_gpu, reach
+from valuebench.runs.cluster import Cluster, has_assigned_gpu, reach
 from valuebench.runs.node import serve
 from valuebench.runs.progress import Progress
 from valuebench.search.policy import Search
@@ -34,7 +34,7 @@ def cluster_at(address: str | None, carry: Any, device: str) -> Cluster | None:
 
 def _placed(recipe: Callable[[], Simulator], device: str) -> Simulator:
     simulator = recipe()
-    if has_lent_gpu():
+    if has_assigned_gpu():
         place(simulator, device, Progress(shown=False))
     return simulator
 

@@ -8,7 +8,7 @@ from valuebench.api.decks import as_sources, has_decks
 from valuebench.api.names import load_engine, load_game
 from valuebench.api.options import worker_count
 from valuebench.errors import ValuebenchError
-from valuebench.runs.folder import open_groundwork
+from valuebench.runs.folder import open_preliminary_run
 
 if TYPE_CHECKING:
     from valuebench.kaggle.episodes.corpus import Corpus
@@ -25,6 +25,6 @@ def corpus_for(
     from valuebench.kaggle.episodes.corpus import episode_files, load_corpus
 
     paths = episode_files(Path(source))
-    with open_groundwork(config.out_path, "episodes", Path(source)) as folder:
+    with open_preliminary_run(config.out_path, "episodes", Path(source)) as folder:
         load_engine(load_game("ptcg"), config.shown)
         return load_corpus(paths, folder, worker_count(config.workers), config.shown)

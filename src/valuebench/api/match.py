@@ -11,7 +11,7 @@ from valuebench.api.decks import seat_decks
 from valuebench.api.result import Reported
 from valuebench.arena.match import PROTOCOL, Match
 from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
-from valuebench.arena.tally import Counting, Tally
+from valuebench.arena.summary import MatchAccumulator, MatchSummary
 from valuebench.envs.policies import CompiledPolicy
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import ValuebenchError
@@ -21,7 +21,7 @@ from valuebench.report.page import Page
 
 
 @dataclass(frozen=True, repr=False)
-class MatchResult(Reported, Tally):
+class MatchResult(Reported, MatchSummary):
     """The figures of a match, from the side of the agent `a`."""
 
     game: str
@@ -77,14 +77,16 @@ def match(config: MatchConfig) -> MatchResult:
     }
     settings = about | setup.settings | {"deck_lists": table and table.digest, "protocol": PROTOCOL}
     settings["games"] = games
-    counting = Counting(by_score=setup.traits.only_wins_count, sequential=sequential, return_range=limits)
+    accumulator = MatchAccumulator(
+        by_score=setup.traits.only_wins_count, sequential=sequential, return_range=limits
+    )
 
     with config.open_run(slug(setup.traits.name), settings, setup.inputs) as folder:
         title = f"Playing {'up to ' * sequential}{games:,} games"
         with setup.keeping_records(folder):
             setup.executor(folder).read_until(
-                "games", title, planned.shards, planned.play_shard, counting.has_enough_with
+                "games", title, planned.shards, planned.play_shard, accumulator.has_enough_with
             )
         return MatchResult(
-            **vars(counting.tally(edge, lacking)), **about, seconds=folder.seconds, out=folder.path
+            **vars(accumulator.summary(edge, lacking)), **about, seconds=folder.seconds, out=folder.path
         ).write_files()

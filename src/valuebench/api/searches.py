@@ -12,7 +12,7 @@ from valuebench.errors import ValuebenchError
 from valuebench.nets.net import Net
 from valuebench.provenance.inputs import depend_on
 from valuebench.search.config import SHIPPED, Agent, agent, names_a_search
-from valuebench.search.evaluators import Network
+from valuebench.search.evaluators import FunctionEvaluator
 from valuebench.search.policy import Search
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def name_of(search: Agent) -> str:
     return f"{search.method}:{options}" if options else search.method
 
 
-def _evaluator(game: Game, source: Any) -> Net | Network:
+def _evaluator(game: Game, source: Any) -> Net | FunctionEvaluator:
     if isinstance(source, Net) or names_weights(source):
         net = source if isinstance(source, Net) else load_weights(game, source)
         if isinstance(source, Net) or source not in (SHIPPED, game.weights):
@@ -64,7 +64,7 @@ def _evaluator(game: Game, source: Any) -> Net | Network:
             f"There is no evaluator {source!r}. "
             "Choose alphamon, rules, uniform, FILE.safetensors or file.py:name."
         )
-    return Network(short_name(source), function)
+    return FunctionEvaluator(short_name(source), function)
 
 
 def _added_lists(search: Agent) -> list["Deck"]:

@@ -18,7 +18,7 @@ from valuebench.errors import DeviceError, ValuebenchError, need_extra
 from valuebench.files import slug
 from valuebench.measure.check import fingerprint_of
 from valuebench.provenance.inputs import Inputs
-from valuebench.runs.cluster import has_lent_gpu
+from valuebench.runs.cluster import has_assigned_gpu
 from valuebench.runs.folder import RunFolder
 from valuebench.runs.progress import Progress
 from valuebench.search.policy import Search
@@ -48,7 +48,7 @@ def check_variety(game: Any, variety: float | None) -> None:
 
 def _on_any_lent_gpu(recipe: Callable[[], Simulator], device: str) -> Simulator:
     simulator = recipe()
-    if has_lent_gpu() and isinstance(simulator, CompiledSimulator):
+    if has_assigned_gpu() and isinstance(simulator, CompiledSimulator):
         simulator.env.device = engine_on(device, simulator.engine, Progress(shown=False))
     return simulator
 

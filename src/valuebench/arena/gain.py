@@ -12,7 +12,7 @@ import numpy as np
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints
 from valuebench.envs.interface import Env, Games, Policy
-from valuebench.search.evaluators import Uniform
+from valuebench.search.evaluators import UniformEvaluator
 from valuebench.search.simulations import Simulations
 
 _STREAM: Final = -7  # Under a decision's key. The agent's own streams would share the luck that it chose by.
@@ -25,7 +25,7 @@ class GainRecorder(Policy):
     def __init__(self, env: Env, agent: Policy, rival: Policy, games: int, replays: int) -> None:
         self.name, self.gains = agent.name, np.zeros(games)
         self._agent, self._rival, self._replays = agent, rival, replays
-        self._simulations = Simulations(env, env, Uniform(), 1.0, rival, resamples=False)
+        self._simulations = Simulations(env, env, UniformEvaluator(), 1.0, rival, resamples=False)
 
     def choose(self, games: Games, rows: Ints) -> Ints:
         actions = np.stack([each.choose(games, rows) for each in (self._agent, self._rival)], 1)

@@ -11,9 +11,9 @@ import numpy as np
 from valuebench.arena.match import Schedule
 from valuebench.arena.results import Results
 from valuebench.arena.returns import WINS, Range, range_seen
-from valuebench.arena.tally import none_ended
+from valuebench.arena.summary import none_ended
 from valuebench.runs.folder import Shard
-from valuebench.stats.ratings import Rows
+from valuebench.stats.ratings import ResultRows
 
 _COLUMNS = ("round", "return", "capped", "forfeit")  # Not the agents' logs, which may be large.
 
@@ -73,5 +73,5 @@ class RoundRobin:
             )
         scores = np.where(capped, 0.5, 0.5 + gains / width)
         return Results(
-            self._names, Rows(first, second, scores, rounds, np.ones(len(first)), capped * 1.0)
+            self._names, ResultRows(first, second, scores, rounds, np.ones(len(first)), capped * 1.0)
         ), notes

@@ -12,7 +12,7 @@ import pandas as pd
 from valuebench.engine.traits import Ints
 from valuebench.errors import TableError
 from valuebench.stats.estimate import Estimate
-from valuebench.stats.ladder import Correlation, Labels, correlate, unsettled_because
+from valuebench.stats.ladder import AgentRatings, Correlation, correlate, unsettled_because
 from valuebench.stats.snapshots import Flags, Floats
 from valuebench.tables.cells import Cells, read_whole
 from valuebench.tables.hazards import Hazard
@@ -152,7 +152,7 @@ def read_ladder(path: Path, history: Path | None, decimal: str | None) -> Ladder
             "It takes two agents, and one of them submitted twice unchanged: two rows with the same `agent`."
         )
     labels, columns = (
-        Labels.of(agents, ratings),
+        AgentRatings.of(agents, ratings),
         {name: _metric(cells, name, agents) for name in sorted(cells.others)},
     )
     measured = {name: values for name, values in columns.items() if values is not None}

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from valuebench.errors import TableError
 from valuebench.stats.estimate import Estimate
-from valuebench.stats.ratings import Pairs, Rows, rate
+from valuebench.stats.ratings import PairTotals, ResultRows, rate
 from valuebench.stats.snapshots import Flags, Floats
 from valuebench.tables.cells import Cells, read_whole
 from valuebench.tables.hazards import COUNTS, UNFINISHED, WEIGHTS, Hazard
@@ -49,7 +49,7 @@ _FLAGS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": 0.0}
 @dataclass(frozen=True)
 class Results:
     agents: Sequence[str]
-    rows: Rows
+    rows: ResultRows
     unused_columns: Sequence[str] = ()
 
     def as_csv(self) -> str:
@@ -92,7 +92,7 @@ def _check_scores(cells: Cells, scores: Floats, has_ended: Flags) -> None:
         cells.refuse(has_ended & (np.abs(total - 1) > 0.011), "score_b", "the two scores must add up to 1.")
 
 
-def _check_unused(cells: Cells, unused: Sequence[str], rows: Rows) -> None:
+def _check_unused(cells: Cells, unused: Sequence[str], rows: ResultRows) -> None:
     """Refuse a column that shows the rows to be other than the single, independent games that they seem."""
     pairs = np.minimum(rows.a, rows.b) * MAX_AGENTS + np.maximum(rows.a, rows.b)
     if unused and "games" not in cells:
@@ -135,7 +135,7 @@ def read_results(path: Path, decimal: str | None) -> Results:
         rounds = Names().codes(cells.labels("paired_round"))
     order = sorted(range(len(names.spelt)), key=lambda code: names.spelt[code].casefold())
     ranks = np.argsort(order)
-    rows = Rows(ranks[a], ranks[b], scores, rounds, games, capped)
+    rows = ResultRows(ranks[a], ranks[b], scores, rounds, games, capped)
     _check_unused(cells, source.unused, rows)
     return Results([names.spelt[code] for code in order], rows, source.unused)
 
@@ -160,8 +160,8 @@ def standings(results: Results) -> Standings:
     names, kept = results.agents, (results.rows.a != results.rows.b) & (results.rows.games > 0)
     if not kept.any():
         raise TableError("No row has a game between two different agents.")
-    rows = Rows._make(each[kept] for each in results.rows)
-    pairs = Pairs.of(len(names), rows)
+    rows = ResultRows._make(each[kept] for each in results.rows)
+    pairs = PairTotals.of(len(names), rows)
     if (groups := connected_components(pairs.games > 0)[1]).any():
         apart = names[int(np.flatnonzero(groups)[0])]
         raise TableError(f"No chain of games links {names[0]!r} and {apart!r}, so they cannot be compared.")

@@ -20,7 +20,7 @@ from valuebench.learn.selfplay import kept_states, teach, training_search
 from valuebench.learn.watching import SAMPLING, draws, start_games, typical_actions
 from valuebench.nets.net import Net, Tower
 from valuebench.runs.folder import Shard
-from valuebench.search.evaluators import Learned
+from valuebench.search.evaluators import NetworkEvaluator
 from valuebench.search.gumbel import Gumbel
 from valuebench.search.moves import NO_MOVE, list_moves
 from valuebench.search.policy import Search
@@ -40,7 +40,7 @@ def positions_in_play(
 ) -> tuple[Records, Ints]:
     """About so many states of the policy's own games, and each one's game."""
     rate = min(1.0, _POSITIONS_A_GAME / (typical := typical_actions(simulator, blanks)))
-    games, policy, states, owners = ceil(count / rate / typical), Greedy(Learned(net)), [], []
+    games, policy, states, owners = ceil(count / rate / typical), Greedy(NetworkEvaluator(net)), [], []
     for part in np.array_split(np.arange(games), ceil(games / _SHARD_POSITIONS)):
         batch = start_games(simulator, blanks, keys := derive_keys(key, part))
         while len(rows := batch.running()):

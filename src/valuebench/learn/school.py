@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from valuebench.arena.tally import Counting, Tally
+from valuebench.arena.summary import MatchAccumulator, MatchSummary
 from valuebench.engine.contract import Game
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
@@ -90,14 +90,14 @@ class School:
 
     def test(
         self, stage: str, title: str, agent: Policy, rival: Policy, games: int, key: int, *, sequential: bool
-    ) -> Tally:
+    ) -> MatchSummary:
         planned = duel(self.simulator, self.blanks, agent, rival, games, key)
-        counting = Counting(by_score=self.game.only_wins_count, sequential=sequential)
+        accumulator = MatchAccumulator(by_score=self.game.only_wins_count, sequential=sequential)
 
         Executor(self.folder, self.workers, self.shown, True, cluster=self.cluster).read_until(
-            stage, title, planned.shards, planned.play_shard, counting.has_enough_with
+            stage, title, planned.shards, planned.play_shard, accumulator.has_enough_with
         )
-        return counting.tally()
+        return accumulator.summary()
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from valuebench.learn.watching import SAMPLING, SEARCHING, draws, start_games
 from valuebench.nets.net import Net
 from valuebench.runs.folder import Shard
 from valuebench.search.config import Agent
-from valuebench.search.evaluators import Learned
+from valuebench.search.evaluators import NetworkEvaluator
 from valuebench.search.moves import list_moves
 from valuebench.search.policy import Decisions, Search
 
@@ -117,10 +117,12 @@ class _Table:
         self.recorder, self.kept = Recorder([plan.net.critic.design.sight]), [self.batch.snapshots(games[:0])]
         self.search, self.learner = (
             plan.search(),
-            Greedy(Learned(plan.net)),
+            Greedy(NetworkEvaluator(plan.net)),
         )
         self.rival = (
-            Greedy(Learned(plan.pool[(plan.key + index) % len(plan.pool)])) if plan.pool else self.learner
+            Greedy(NetworkEvaluator(plan.pool[(plan.key + index) % len(plan.pool)]))
+            if plan.pool
+            else self.learner
         )
         self.kept_games = [games[:0]]
         self.meets_rival = (games % _AGAINST_THE_POOL == 0) & bool(plan.pool)

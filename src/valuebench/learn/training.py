@@ -8,7 +8,7 @@ from typing import Any, Final
 
 import numpy as np
 
-from valuebench.arena.tally import Tally
+from valuebench.arena.summary import MatchSummary
 from valuebench.engine.contract import ORACLE
 from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
 from valuebench.errors import RunError
@@ -29,7 +29,7 @@ from valuebench.learn.watching import (
 )
 from valuebench.nets.net import Design, Net
 from valuebench.nets.stored import BEST_FILE, SUFFIX, is_whole, load_net, save_net
-from valuebench.search.evaluators import Learned
+from valuebench.search.evaluators import NetworkEvaluator
 
 _CHOICES_A_GAME: Final = 16
 _HINTED_CHOICES: Final = 200_000  # They are plenty, where a hint names the teacher's own choice.
@@ -203,20 +203,23 @@ class Loop:
         recipe = {**self.latest.recipe, "rounds": number}
         self.latest = _kept(school, f"round-{number:03}", "Training", plan, recipe)
 
-    def _challenge(self, number: int) -> Tally:
-        sides = Greedy(Learned(self.latest)), Greedy(Learned(self.champions[-1]))
+    def _challenge(self, number: int) -> MatchSummary:
+        sides = Greedy(NetworkEvaluator(self.latest)), Greedy(NetworkEvaluator(self.champions[-1]))
         key = self.school.key(Stream.TESTS, number)
         return self.school.test(
             f"test{number:03}", "Against the champion", *sides, self.size.test_games, key, sequential=True
         )
 
-    def _judge(self, number: int, challenge: Tally | None) -> Round:
+    def _judge(self, number: int, challenge: MatchSummary | None) -> Round:
         school = self.school
-        rival, agent = RULES if school.game.defines("expert") else RANDOM, Greedy(Learned(self.latest))
+        rival, agent = (
+            RULES if school.game.defines("expert") else RANDOM,
+            Greedy(NetworkEvaluator(self.latest)),
+        )
         yardstick = None
         if school.game.seats > 1:
             games, title = ceil(self.size.test_games * _YARDSTICK_SHARE), f"Against {rival.name}"
-            tally = school.test(
+            summary = school.test(
                 f"yardstick{number:03}",
                 title,
                 agent,
@@ -225,7 +228,7 @@ class Loop:
                 school.key(Stream.TESTS),
                 sequential=False,
             )
-            yardstick = tally.judged
+            yardstick = summary.judged
         is_promoted = challenge is None or challenge.is_ahead
         if is_promoted:
             self.champions.append(self.latest)

@@ -27,7 +27,7 @@ Trace = list[tuple[Hashable, ...]]
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckOutcome:
     name: str
     passed: bool | None  # None where it does not apply.
     items: int
@@ -35,8 +35,8 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Probe:
-    findings: tuple[Finding, ...]
+class CheckReport:
+    findings: tuple[CheckOutcome, ...]
     # How the policy played the probe games. A name cannot tell that a network's weights have changed.
     fingerprint: str
     typical_decisions: int  # In a game.
@@ -296,7 +296,7 @@ def fingerprint_of(simulator: Simulator) -> str:
     return prober.fingerprint()
 
 
-def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling: bool = True) -> Probe:
+def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling: bool = True) -> CheckReport:
     """Stops at the first fault, since later checks rest on earlier ones."""
     prober = _Prober(
         simulator,
@@ -332,10 +332,12 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
                 raise GameError(
                     f"Seat {seat} never had a decision in {prober.games} games, so nothing could be checked."
                 )
-            findings.append(Finding(name, True, items))
+            findings.append(CheckOutcome(name, True, items))
         except _NotApplicableError as reason:
-            findings.append(Finding(name, None, 0, str(reason)))
+            findings.append(CheckOutcome(name, None, 0, str(reason)))
         except GameError as fault:
-            findings.append(Finding(name, False, 0, str(fault)))
+            findings.append(CheckOutcome(name, False, 0, str(fault)))
             break
-    return Probe(tuple(findings), prober.fingerprint(), prober.typical_decisions, prober.seconds_per_game)
+    return CheckReport(
+        tuple(findings), prober.fingerprint(), prober.typical_decisions, prober.seconds_per_game
+    )

@@ -15,7 +15,7 @@ _EMPTY = -1  # Below every key.
 
 
 @dataclass(frozen=True)
-class Collected:
+class SampledSnapshots:
     """A row a snapshot, by game and then in random order."""
 
     states: States
@@ -29,18 +29,18 @@ class Collected:
     truncated_games: int | None = None  # None for a game that can have no time limit.
 
 
-def collect(plan: Plan, games: Ints) -> Collected:
+def collect(plan: Plan, games: Ints) -> SampledSnapshots:
     with naming_games(lambda row: f"game {games[row]}"):
-        if plan.subject.recorded:
-            return _collect_recorded(plan, games, plan.subject.recorded)
+        if plan.setup.recorded:
+            return _collect_recorded(plan, games, plan.setup.recorded)
         return _collect(plan, games)
 
 
-def _collect(plan: Plan, games: Ints) -> Collected:
+def _collect(plan: Plan, games: Ints) -> SampledSnapshots:
     """Gives each eligible decision a random priority, and keeps the highest of each game."""
-    subject, positions = plan.subject, plan.subject.positions
+    setup, positions = plan.setup, plan.setup.positions
     keys = plan.keys(Stream.GAME_CHANCE, games), plan.keys(Stream.GAME_POLICY, games)
-    batch = subject.simulator.env.reset(*keys, seat=subject.seat)
+    batch = setup.simulator.env.reset(*keys, seat=setup.seat)
     slots = (len(games), plan.snapshots)
     states = np.zeros(slots, batch.snapshots(games[:0]).dtype)
     priority, number, turn = (np.full(slots, _EMPTY) for _ in range(3))
@@ -72,15 +72,15 @@ def _collect(plan: Plan, games: Ints) -> Collected:
         reward[slot], factor[slot] = 0.0, 1.0
         made[prompted] += 1
 
-        subject.simulator.policy.play(batch, pause=True)
+        setup.simulator.policy.play(batch, pause=True)
         before, standing = standing, batch.standing()
         reward += factor * (standing.total - before.total)[:, None]
-        factor *= subject.discount
+        factor *= setup.discount
 
     ranked = np.argsort(-priority, axis=1, kind="stable") + plan.snapshots * np.arange(len(games))[:, None]
     kept = ranked[(priority.ravel()[ranked] != _EMPTY) & ~standing.capped[:, None]]
     row = kept // plan.snapshots
-    return Collected(
+    return SampledSnapshots(
         states=take(states.ravel(), kept),
         game=games[row],
         snapshot=number.ravel()[kept],
@@ -93,13 +93,13 @@ def _collect(plan: Plan, games: Ints) -> Collected:
     )
 
 
-def _collect_recorded(plan: Plan, games: Ints, recorded: Callable[[int], States]) -> Collected:
-    subject, positions = plan.subject, plan.subject.positions
+def _collect_recorded(plan: Plan, games: Ints, recorded: Callable[[int], States]) -> SampledSnapshots:
+    setup, positions = plan.setup, plan.setup.positions
     columns, decisions = [], 0
     for game in games:
         states = recorded(game)
         keys = np.zeros(len(states), np.int64)
-        still = subject.simulator.env.fork(states, np.arange(len(states)), keys, keys, seat=subject.seat)
+        still = setup.simulator.env.fork(states, np.arange(len(states)), keys, keys, seat=setup.seat)
         prompted = np.flatnonzero(still.standing().at_prompt)
         turns, kinds = still.locate(prompted)
         counts = positions.counts(kinds)
@@ -112,4 +112,4 @@ def _collect_recorded(plan: Plan, games: Ints, recorded: Callable[[int], States]
         decisions += len(states)
     states, owner, number, turn, weight = map(np.concatenate, zip(*columns, strict=True))
     # How such a game ended is no replay under the policy, and a test for leakage must not take it for one.
-    return Collected(states, owner, number, turn, weight, np.full(len(owner), np.nan), decisions, 0)
+    return SampledSnapshots(states, owner, number, turn, weight, np.full(len(owner), np.nan), decisions, 0)

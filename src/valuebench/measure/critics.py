@@ -13,7 +13,7 @@ from valuebench.envs.calling import call_batched
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.errors import TableError, ValuebenchError, describe
 from valuebench.measure.export import SavedSnapshots
-from valuebench.measure.table.summary import Summary
+from valuebench.measure.table.summary import TableSummary
 from valuebench.nets.net import Tower
 from valuebench.stats.audit import Critic
 from valuebench.stats.snapshots import Floats, Ints
@@ -21,14 +21,14 @@ from valuebench.stats.snapshots import Floats, Ints
 _BATCH_SIZE = 4096
 
 
-def critic_from_columns(summary: Summary, *, sees_hidden_cards: bool) -> Critic:
+def critic_from_columns(summary: TableSummary, *, sees_hidden_cards: bool) -> Critic:
     assert summary.prediction is not None
     called = None if summary.predicted_outcome is None else _as_indices(summary.predicted_outcome, summary)
     return Critic(summary.prediction, called, summary.source_return, sees_hidden_cards)
 
 
 def critic_from_function(
-    summary: Summary,
+    summary: TableSummary,
     saved: SavedSnapshots,
     function: Callable[..., Any],
     *,
@@ -50,7 +50,7 @@ def critic_from_function(
     return Critic(values, called, _source_returns(saved, rows), sees_hidden_cards)
 
 
-def critic_from_tower(summary: Summary, saved: SavedSnapshots, engine: Runner, tower: Tower) -> Critic:
+def critic_from_tower(summary: TableSummary, saved: SavedSnapshots, engine: Runner, tower: Tower) -> Critic:
     """Where only wins count, it calls a win or a loss by the sign of its value."""
     states, values = saved_states(summary, saved, engine), []
     for first in range(0, len(states), _BATCH_SIZE):
@@ -66,7 +66,7 @@ def critic_from_tower(summary: Summary, saved: SavedSnapshots, engine: Runner, t
     return Critic(value, called, _source_returns(saved, _saved_rows(summary, saved)), sees_all)
 
 
-def saved_states(summary: Summary, saved: SavedSnapshots, engine: Runner) -> Records:
+def saved_states(summary: TableSummary, saved: SavedSnapshots, engine: Runner) -> Records:
     layout = dtype_of(engine.game.state)
     if saved.state is None or saved.state.shape[1] != layout.itemsize:
         raise TableError(f"The saved snapshots are not states of today's {engine.game.name}.")
@@ -74,7 +74,7 @@ def saved_states(summary: Summary, saved: SavedSnapshots, engine: Runner) -> Rec
     return states
 
 
-def _saved_rows(summary: Summary, saved: SavedSnapshots) -> Ints:
+def _saved_rows(summary: TableSummary, saved: SavedSnapshots) -> Ints:
     saved_ids = pd.MultiIndex.from_arrays([saved.game.astype(str), saved.snapshot.astype(str)])
     rows = saved_ids.get_indexer(pd.MultiIndex.from_arrays([summary.game_names, summary.snapshot_names]))
     if (rows < 0).any():
@@ -109,7 +109,7 @@ def _ask(
     return value.ravel(), None if scores is None else scores.argmax(axis=1)
 
 
-def _as_indices(names: Any, summary: Summary) -> Ints:
+def _as_indices(names: Any, summary: TableSummary) -> Ints:
     outcomes = [name.casefold() for name in summary.snapshots.outcomes]
     indices = pd.Index(outcomes).get_indexer(pd.Index(names).str.casefold())
     if (indices < 0).all():

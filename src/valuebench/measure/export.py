@@ -15,7 +15,7 @@ from valuebench.engine.traits import Ints, Traits
 from valuebench.errors import TableError
 from valuebench.files import atomic_file
 from valuebench.measure.plan import Plan
-from valuebench.measure.replay import spell_out
+from valuebench.measure.replay import expand_counts
 from valuebench.measure.table.columns import KIND_NAMES, PLAYER, POSTERIOR
 from valuebench.measure.table.origin import METADATA_KEY, Origin
 from valuebench.runs.folder import Shard
@@ -37,9 +37,9 @@ def _labels(codes: NDArray[Any], names: Iterable[str]) -> Any:
 
 def replay_rows(plan: Plan, shard: Shard) -> Any:
     """A shard as rows of the replay table. Replays that hit the length cap have no return, and no row."""
-    game, scored = plan.subject.traits, ~shard["capped"]
-    owner, kind, _ = (column[scored] for column in spell_out(shard["counts"]))
-    if plan.subject.exact_posterior:
+    game, scored = plan.setup.traits, ~shard["capped"]
+    owner, kind, _ = (column[scored] for column in expand_counts(shard["counts"]))
+    if plan.setup.exact_posterior:
         kind = np.where(kind == PLAYER, POSTERIOR, kind)
     columns = {
         "game": shard["game"][owner],
@@ -50,7 +50,7 @@ def replay_rows(plan: Plan, shard: Shard) -> Any:
         "phase": _phase_names(game, shard["turn"], owner),
         "deep": shard["deep"][owner],
     }
-    if not plan.subject.recorded:
+    if not plan.setup.recorded:
         columns["source_return"] = shard["source_return"][owner]
     if game.outcomes:
         columns["outcome"] = _labels(shard["outcome"][scored], game.outcomes)
@@ -62,7 +62,7 @@ def write_table(path: Path, plan: Plan, shards: Iterable[Shard], origin: Origin)
 
 
 def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:
-    game = plan.subject.traits
+    game = plan.setup.traits
     about = {
         "format": SNAPSHOTS_FORMAT,
         "game": game.name,

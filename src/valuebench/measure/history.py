@@ -16,7 +16,7 @@ from valuebench.engine.traits import Flags, Ints
 from valuebench.envs.interface import Games
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import GameError
-from valuebench.measure.collect import Collected
+from valuebench.measure.collect import SampledSnapshots
 from valuebench.measure.plan import Plan, Stream
 
 _PROPOSALS = 8192
@@ -24,7 +24,7 @@ _MAX_ROUNDS = 2000
 
 
 @dataclass(frozen=True)
-class History:
+class HistorySampler:
     """For each snapshot: where its game began, and what the seat saw at each of its prompts."""
 
     simulator: Simulator
@@ -36,8 +36,8 @@ class History:
     seen: Records  # [snapshots, prompts], an observation each
 
     @classmethod
-    def of(cls, plan: Plan, found: Collected) -> "History":
-        simulator, seat = plan.subject.simulator, plan.subject.seat
+    def of(cls, plan: Plan, found: SampledSnapshots) -> "HistorySampler":
+        simulator, seat = plan.setup.simulator, plan.setup.seat
         policy_keys, rows = plan.keys(Stream.GAME_POLICY, found.game), np.arange(len(found.game))
         games = simulator.env.reset(plan.keys(Stream.GAME_CHANCE, found.game), policy_keys, seat=seat)
         blank = games.observe(rows[:0])[0]

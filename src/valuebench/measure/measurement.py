@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from valuebench.errors import TableError
+from valuebench.measure.table.accumulator import OutcomeRule
 from valuebench.measure.table.columns import open_replays
 from valuebench.measure.table.origin import METADATA_KEY, Origin
-from valuebench.measure.table.summary import Summary, summarize
-from valuebench.measure.table.tally import OutcomeRule
+from valuebench.measure.table.summary import TableSummary, summarize
 from valuebench.stats.analysis import Analysis, analyze_snapshots
 
 
@@ -38,7 +38,7 @@ def measure_table(
     deterministic: bool = False,
     prediction: str | None = None,
     named: bool = True,
-) -> tuple[Measurement, Summary]:
+) -> tuple[Measurement, TableSummary]:
     source = open_replays(path, prediction)
     written = source.metadata.get(METADATA_KEY.encode())
     origin = Origin.parse(written) if written else None

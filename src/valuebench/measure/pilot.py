@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from valuebench.errors import ValuebenchError
-from valuebench.measure.plan import CHANCE_REPLAYS, Plan, Subject, player_replays_for
+from valuebench.measure.plan import CHANCE_REPLAYS, Plan, ReplaySetup, player_replays_for
 from valuebench.measure.replay import make_shard
 from valuebench.runs.executor import Executor
 from valuebench.stats.sizing import MIN_GAMES, Pilot, choose_size
@@ -21,9 +21,9 @@ _REPLAYS = 24
 
 
 def plan_for_precision(
-    subject: Subject, half_width: float, player_replays: int | None, executor: Executor
+    setup: ReplaySetup, half_width: float, player_replays: int | None, executor: Executor
 ) -> Plan:
-    pilot, game_cost, replay_cost = _run_pilot(subject, executor)
+    pilot, game_cost, replay_cost = _run_pilot(setup, executor)
     held = np.bincount(pilot.game)
 
     def cost_per_game(snapshots: int, replays: int) -> float:
@@ -34,13 +34,13 @@ def plan_for_precision(
 
     size = choose_size(pilot, half_width, cost_per_game)
     return Plan(
-        subject, size.games, size.snapshots, size.replays, player_replays_for(size.replays, player_replays)
+        setup, size.games, size.snapshots, size.replays, player_replays_for(size.replays, player_replays)
     )
 
 
-def _run_pilot(subject: Subject, executor: Executor) -> tuple[Pilot, float, float]:
+def _run_pilot(setup: ReplaySetup, executor: Executor) -> tuple[Pilot, float, float]:
     """The pilot, grown until enough games give snapshots, and the mean decisions a game and a replay."""
-    plan = Plan(subject, _FIRST_GAMES, _SNAPSHOTS, _REPLAYS, 0, is_pilot=True)
+    plan = Plan(setup, _FIRST_GAMES, _SNAPSHOTS, _REPLAYS, 0, is_pilot=True)
     while True:
         plan = replace(plan, games=plan.shards * plan.games_per_shard)  # Whole shards stay valid as it grows.
         executor.complete(plan.stage, "Pilot", plan.shards, partial(make_shard, plan))
@@ -58,7 +58,7 @@ def _run_pilot(subject: Subject, executor: Executor) -> tuple[Pilot, float, floa
         if plan.games >= _MOST_GAMES:
             raise ValuebenchError(
                 f"Only {reached:,} of the pilot's {plan.games:,} games gave a snapshot at "
-                f"{subject.positions.description}, too few to size a run. Give --games instead."
+                f"{setup.positions.description}, too few to size a run. Give --games instead."
             )
         plan = replace(plan, games=min(2 * plan.games, _MOST_GAMES))
     if np.ptp(returns[~capped]) == 0:

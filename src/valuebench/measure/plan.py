@@ -37,7 +37,7 @@ class Stream(IntEnum):
 
 
 @dataclass(frozen=True)
-class Subject:
+class ReplaySetup:
     """A ceiling belongs to a game, a policy and a set of positions."""
 
     simulator: Simulator
@@ -58,7 +58,7 @@ class Subject:
 
     @property
     def samples_posterior(self) -> bool:
-        """Whether player replays take their hidden cards from `History`, in place of the resampler."""
+        """Whether player replays take their hidden cards from `HistorySampler`, in place of the resampler."""
         is_needed = not (self.bracket_only or self.simulator.exact_posterior or self.recorded)
         return self.simulator.env.has_independent_proposals and is_needed
 
@@ -84,7 +84,7 @@ def player_replays_for(replays: int, given: int | None) -> int:
 
 @dataclass(frozen=True)
 class Plan:
-    subject: Subject
+    setup: ReplaySetup
     games: int
     snapshots: int  # A game, at most.
     replays: int  # A snapshot, like the next.
@@ -102,7 +102,7 @@ class Plan:
     @property
     def deep_share(self) -> float:
         """The chance that a snapshot is given DEEP_REPLAYS, for the direct bracket on accuracy."""
-        if self.is_pilot or self.replays >= DEEP_REPLAYS or not self.subject.traits.outcomes:
+        if self.is_pilot or self.replays >= DEEP_REPLAYS or not self.setup.traits.outcomes:
             return 0.0
         return min(_MAX_DEEP_SHARE, _DEEP_SNAPSHOTS / (self.games * self.snapshots))
 
@@ -114,13 +114,13 @@ class Plan:
     @property
     def games_per_shard(self) -> int:
         """About a second's work. The number of workers plays no part."""
-        playouts = self.subject.simulator.decisions_per_second / self.subject.typical_decisions
+        playouts = self.setup.simulator.decisions_per_second / self.setup.typical_decisions
         return ceil(playouts / self.playouts_per_game)
 
     @property
     def twin_games(self) -> list[range]:
         """The shards of games whose snapshots get twins: a quarter of all, which is a random sample."""
-        if not (self.subject.has_twins and self.player_replays):
+        if not (self.setup.has_twins and self.player_replays):
             return []
         games = min(ceil(self.games / 4), ceil(_TWIN_SNAPSHOTS / self.snapshots))
         each = ceil(_TWIN_SHARD_SNAPSHOTS / self.snapshots)
@@ -131,7 +131,7 @@ class Plan:
         return len(self.twin_games) + ceil(self.games / self.games_per_shard)
 
     def keys(self, stream: Stream, *path: ArrayLike) -> Ints:
-        return derive_keys(self.subject.seed, int(self.is_pilot), stream, *path)
+        return derive_keys(self.setup.seed, int(self.is_pilot), stream, *path)
 
 
 def snapshots_for_recorded(games: int) -> int:
@@ -140,7 +140,7 @@ def snapshots_for_recorded(games: int) -> int:
 
 
 def usual_plan(
-    subject: Subject,
+    setup: ReplaySetup,
     games: int | None,
     snapshots: int | None,
     replays: int | None,
@@ -149,10 +149,10 @@ def usual_plan(
     """Fills in what is not given. A slow game gets fewer games and replays, so that it too takes minutes."""
 
     def sized(games: int, snapshots: int, replays: int) -> Plan:
-        return Plan(subject, games, snapshots, replays, player_replays_for(replays, player_replays))
+        return Plan(setup, games, snapshots, replays, player_replays_for(replays, player_replays))
 
     def affordable_games(replays: int) -> float:
-        playouts = _USUAL_SECONDS * subject.simulator.decisions_per_second / subject.typical_decisions
+        playouts = _USUAL_SECONDS * setup.simulator.decisions_per_second / setup.typical_decisions
         return playouts / sized(_MOST_USUAL_GAMES, _USUAL_SNAPSHOTS, replays).playouts_per_game
 
     usual_replays = 16 if affordable_games(16) >= _MOST_USUAL_GAMES else 8

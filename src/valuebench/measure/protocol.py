@@ -26,7 +26,7 @@ def run_protocol(plan: Plan, executor: Executor) -> Path:
 
 
 def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
-    subject, game = plan.subject, plan.subject.traits
+    setup, game = plan.setup, plan.setup.traits
     decisions = replays = capped_games = capped_replays = 0
     truncated: list[tuple[int, int]] = []
     for shard in shards:
@@ -44,24 +44,24 @@ def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
         )
     if replays == 0:
         raise ValuebenchError(
-            f"In {plan.games:,} games, seat {subject.seat} never reached the positions asked for "
-            f"({subject.positions.description})."
+            f"In {plan.games:,} games, seat {setup.seat} never reached the positions asked for "
+            f"({setup.positions.description})."
         )
     return Origin(
         game=game.name,
-        policy=subject.simulator.policy_name,
-        positions=subject.positions.description,
-        seat=subject.seat,
-        discount=subject.discount,
-        seed=subject.seed,
+        policy=setup.simulator.policy_name,
+        positions=setup.positions.description,
+        seat=setup.seat,
+        discount=setup.discount,
+        seed=setup.seed,
         games=plan.games,
         decisions=decisions,
         capped_games=capped_games,
         capped_replays=capped_replays,
         perfect_information=game.perfect_information,
-        decks=subject.simulator.env.decks,
+        decks=setup.simulator.env.decks,
         truncated_share=sum(games for games, _ in truncated) / plan.games if truncated else None,
-        truncation=subject.truncation if truncated else None,
-        hidden_clock=subject.simulator.env.hides_the_clock and any(map(any, truncated)),
-        oracle_sees_all=subject.simulator.env.oracle_sees_all,
+        truncation=setup.truncation if truncated else None,
+        hidden_clock=setup.simulator.env.hides_the_clock and any(map(any, truncated)),
+        oracle_sees_all=setup.simulator.env.oracle_sees_all,
     )

@@ -12,8 +12,8 @@ from valuebench.engine.random import uniforms
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.interface import Standing
 from valuebench.errors import GameError, naming_games
-from valuebench.measure.collect import Collected, collect
-from valuebench.measure.history import History
+from valuebench.measure.collect import SampledSnapshots, collect
+from valuebench.measure.history import HistorySampler
 from valuebench.measure.plan import DEEP_REPLAYS, TWIN_REPLAYS, Plan, Stream
 from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, TWIN
 from valuebench.runs.folder import Shard
@@ -38,8 +38,8 @@ def make_shard(plan: Plan, index: int) -> Shard:
     usual = np.array([plan.replays, plan.player_replays, plan.chance_replays, 0])
     many = np.maximum(usual, [DEEP_REPLAYS, DEEP_REPLAYS if plan.player_replays else 0, 0, 0])
     worlds: dict[int, Worlds] = {}
-    if plan.subject.samples_posterior and plan.player_replays:
-        worlds[PLAYER] = History.of(plan, found).sample
+    if plan.setup.samples_posterior and plan.player_replays:
+        worlds[PLAYER] = HistorySampler.of(plan, found).sample
     shard = _play(plan, found, np.where(_is_deep(plan, found)[:, None], many, usual), worlds)
     return shard if plan.is_pilot else shard | _appearances(plan, found)
 
@@ -48,13 +48,13 @@ def _twin_shard(plan: Plan, games: Ints) -> Shard:
     """Finds again the snapshots of some games, and replays a twin of each, for the gain's lower bound."""
     found = collect(plan, games)
     keys = plan.keys(Stream.PROPOSALS, found.game, found.snapshot, TWIN)
-    twins = History.of(plan, found).walk(keys, plan.subject.metropolis_steps)
+    twins = HistorySampler.of(plan, found).walk(keys, plan.setup.metropolis_steps)
     counts = np.tile([0, 0, 0, TWIN_REPLAYS], (len(twins), 1))
     shard = _play(plan, found, counts, {TWIN: lambda owner, _: take(twins, owner)})
     return shard | {"game_decisions": np.array(0), "capped_games": np.array(0)}
 
 
-def spell_out(counts: Ints) -> tuple[Ints, Ints, Ints]:
+def expand_counts(counts: Ints) -> tuple[Ints, Ints, Ints]:
     """From [snapshots, kinds] counts: each replay's snapshot, its kind, and its number within both."""
     flat = counts.ravel()
     cell = np.repeat(np.arange(len(flat)), flat)
@@ -62,16 +62,16 @@ def spell_out(counts: Ints) -> tuple[Ints, Ints, Ints]:
     return owner, kind, np.arange(len(cell)) - (flat.cumsum() - flat)[cell]
 
 
-def _is_deep(plan: Plan, found: Collected) -> NDArray[np.bool_]:
+def _is_deep(plan: Plan, found: SampledSnapshots) -> NDArray[np.bool_]:
     return uniforms(plan.keys(Stream.DEPTH, found.game, found.snapshot)) < plan.deep_share
 
 
-def _play(plan: Plan, found: Collected, counts: Ints, worlds: dict[int, Worlds]) -> Arrays:
-    owner, kind, number = spell_out(counts)
+def _play(plan: Plan, found: SampledSnapshots, counts: Ints, worlds: dict[int, Worlds]) -> Arrays:
+    owner, kind, number = expand_counts(counts)
     returns, outcomes = np.zeros(len(owner)), np.zeros(len(owner), np.int8)
     capped, decisions = np.zeros(len(owner), np.bool_), 0
     truncated = 0
-    batch_size = plan.subject.simulator.env.batch_size
+    batch_size = plan.setup.simulator.env.batch_size
     for code in KINDS:
         of_kind = np.flatnonzero(kind == code)
         for start in range(0, len(of_kind), batch_size):
@@ -84,7 +84,7 @@ def _play(plan: Plan, found: Collected, counts: Ints, worlds: dict[int, Worlds])
             if ended.capped.sum() > max(_HOPELESS_COUNT, len(rows) / 10):
                 raise GameError(
                     f"The game seems never to end: {ended.capped.sum():,} of {len(rows):,} replays were "
-                    f"still going after {plan.subject.traits.max_steps:,} actions."
+                    f"still going after {plan.setup.traits.max_steps:,} actions."
                 )
     truncations = {"truncated_games": found.truncated_games, "truncated_replays": truncated}
     return (
@@ -103,33 +103,33 @@ def _play(plan: Plan, found: Collected, counts: Ints, worlds: dict[int, Worlds])
     )
 
 
-def _replay_name(found: Collected, owner: Ints, row: int) -> str:
+def _replay_name(found: SampledSnapshots, owner: Ints, row: int) -> str:
     return f"a replay of game {found.game[owner[row]]} from snapshot {found.snapshot[owner[row]]}"
 
 
 def _replay(
-    plan: Plan, found: Collected, kind: int, owner: Ints, number: Ints, worlds: Worlds | None
+    plan: Plan, found: SampledSnapshots, kind: int, owner: Ints, number: Ints, worlds: Worlds | None
 ) -> Standing:
-    subject = plan.subject
+    setup = plan.setup
     path = (found.game[owner], found.snapshot[owner], kind)
-    return subject.simulator.env.replay(
-        subject.simulator.policy,
+    return setup.simulator.env.replay(
+        setup.simulator.policy,
         worlds(owner, plan.keys(Stream.PROPOSALS, *path, number)) if worlds else found.states,
         np.arange(len(owner)) if worlds else owner,
         plan.keys(Stream.REPLAY_CHANCE, *path, number),
         plan.keys(Stream.REPLAY_POLICY, *path, 0 if kind == CHANCE else number),
-        seat=subject.seat,
+        seat=setup.seat,
         resample=kind == PLAYER and worlds is None,
-        discount=subject.discount,
+        discount=setup.discount,
     )
 
 
-def _appearances(plan: Plan, found: Collected) -> Arrays:
+def _appearances(plan: Plan, found: SampledSnapshots) -> Arrays:
     """What a critic would be shown of each snapshot."""
     keys, rows = np.zeros_like(found.game), np.arange(len(found.game))
-    still = plan.subject.simulator.env.fork(found.states, rows, keys, keys, seat=plan.subject.seat)
+    still = plan.setup.simulator.env.fork(found.states, rows, keys, keys, seat=plan.setup.seat)
     observations, masks = still.observe(rows, seat=still.seat)
-    is_shown = plan.subject.traits.perfect_information
+    is_shown = plan.setup.traits.perfect_information
     revealed = observations if is_shown else still.observe(rows, oracle=True, seat=still.seat)[0]
     arrays = {"observation": observations, "oracle_observation": revealed, "mask": masks}
     if not found.states.dtype.hasobject:

@@ -26,7 +26,7 @@ _CONNECT_SECONDS: Final = 10
 _worker: dict[str, Any] = {}
 
 
-def has_lent_gpu() -> bool:
+def has_assigned_gpu() -> bool:
     """Whether this is a worker to which Ray has given one."""
     return bool(_worker.get("has_gpu"))
 

@@ -201,7 +201,7 @@ def _reuse_or_set_aside(run: RunFolder) -> None:
     print(f"Starting anew, since {reason}. The earlier work is now in {earlier}.", file=sys.stderr)
 
 
-def open_groundwork(out: Path | None, setting: str, source: Path) -> AbstractContextManager[RunFolder]:
+def open_preliminary_run(out: Path | None, setting: str, source: Path) -> AbstractContextManager[RunFolder]:
     """For the work that finds one of a run's settings, and so comes before its folder can be opened."""
     if out:
         _make_folder(out)

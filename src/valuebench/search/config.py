@@ -11,7 +11,7 @@ from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.interface import Guess
 from valuebench.errors import ValuebenchError
 from valuebench.nets.net import Net
-from valuebench.search.evaluators import ByRules, Evaluator, Learned, Uniform
+from valuebench.search.evaluators import Evaluator, NetworkEvaluator, RulesEvaluator, UniformEvaluator
 from valuebench.search.gumbel import MOST_SIMS, Gumbel
 from valuebench.search.oneply import OnePly
 from valuebench.search.policy import Argmax, Method, Search
@@ -77,7 +77,9 @@ class Agent:
                 "If it hides nothing, declare perfect_information=True."
             )
         evaluator = self._evaluator(source, network, game)
-        lacks_values = source == "rules" or (isinstance(evaluator, Learned) and not evaluator.net.critic)
+        lacks_values = source == "rules" or (
+            isinstance(evaluator, NetworkEvaluator) and not evaluator.net.critic
+        )
         mix = given.get("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
         if lacks_values and mix < 1:
             raise ValuebenchError("Such weights or rules give no values, so mix must be 1.")
@@ -97,16 +99,16 @@ class Agent:
     def _evaluator(self, source: Any, network: Callable[[Any], Net | Evaluator], game: Game) -> Evaluator:
         option = self.options.get
         found = (
-            Uniform()
+            UniformEvaluator()
             if source == "uniform"
-            else ByRules(option("trust", 1.5))
+            else RulesEvaluator(option("trust", 1.5))
             if source == "rules"
             else network(source)
         )
         if "trust" in self.options and source != "rules":
             raise ValuebenchError("trust is an option of evaluator=rules.")
         if isinstance(found, Net):
-            return Learned(found, option("horizon", game.senses.horizon))
+            return NetworkEvaluator(found, option("horizon", game.senses.horizon))
         if "horizon" in self.options:
             raise ValuebenchError("horizon is an option of weights from `valuebench train`.")
         return found

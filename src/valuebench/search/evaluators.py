@@ -37,7 +37,7 @@ class Evaluator(ABC):
         """Each seat's rewards to come, [rows, seats], in games that are not over."""
 
 
-class Uniform(Evaluator):
+class UniformEvaluator(Evaluator):
     """Knows nothing."""
 
     def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
@@ -48,7 +48,7 @@ class Uniform(Evaluator):
 
 
 @dataclass(frozen=True)
-class ByRules(Uniform):
+class RulesEvaluator(UniformEvaluator):
     """The game's own ratings, and no values. `trust` is what the expert's choice gains, in log-odds."""
 
     trust: float
@@ -59,7 +59,7 @@ class ByRules(Uniform):
 
 
 @dataclass(frozen=True)
-class Learned(Uniform):
+class NetworkEvaluator(UniformEvaluator):
     """One of our own networks. Its critic may see hidden cards, since in a search they are only guesses."""
 
     net: Net
@@ -84,7 +84,7 @@ class Learned(Uniform):
 
 
 @dataclass(frozen=True)
-class Network(Evaluator):
+class FunctionEvaluator(Evaluator):
     """`function(observations, masks)` gives action probabilities, and the viewer's rewards to come."""
 
     name: str

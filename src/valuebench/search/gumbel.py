@@ -16,7 +16,7 @@ from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.traits import Flags, Ints
 from valuebench.nets.arithmetic import softmax
 from valuebench.search.moves import NO_MOVE
-from valuebench.search.policy import LEAST_SPREAD, Method, Verdict
+from valuebench.search.policy import LEAST_SPREAD, Method, SearchResult
 from valuebench.search.simulations import NOISE, Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
@@ -68,7 +68,7 @@ class Gumbel(Method):
     asks_critic: bool = False
     runs_on_gpu = True
 
-    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+    def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         sims = self.sims if self.seconds is None else _affordable(simulations, roots, self.seconds)
         count, width = roots.actions.shape
         gumbels = -np.log(
@@ -77,24 +77,28 @@ class Gumbel(Method):
         perturbed = roots.logits + max(self.noise, _TIE_BREAK) * gumbels
         alive = roots.actions != NO_MOVE
         plans = [schedule(min(self.considered, moves), sims) for moves in alive.sum(1).tolist()]
-        tally = _Tally(count, width, simulations.root_values(roots) if self.asks_critic else None)
+        statistics = _RootStatistics(
+            count, width, simulations.root_values(roots) if self.asks_critic else None
+        )
         for phase in zip_longest(*plans, fillvalue=(0, 0)):
             kept, visits = np.array(phase).T
-            scores = np.where(alive, perturbed + tally.gains(roots.logits, self.scale), -np.inf)
+            scores = np.where(alive, perturbed + statistics.gains(roots.logits, self.scale), -np.inf)
             ranks = np.argsort(np.argsort(-scores, 1, kind="stable"), 1)
             tried = ranks < kept[:, None]
             alive = np.where(kept[:, None] > 0, tried, alive)
             owners = np.repeat(np.arange(count), visits)
-            numbers = np.arange(len(owners)) + (tally.visits.max(1) + visits - visits.cumsum())[owners]
+            numbers = np.arange(len(owners)) + (statistics.visits.max(1) + visits - visits.cumsum())[owners]
             actions = np.where(tried, roots.actions, NO_MOVE)[owners]
-            tally.add(tried, visits, owners, simulations.try_moves(roots, owners, numbers, actions))
-        gains = tally.gains(roots.logits, self.scale)
+            statistics.add(tried, visits, owners, simulations.try_moves(roots, owners, numbers, actions))
+        gains = statistics.gains(roots.logits, self.scale)
         columns = np.where(alive, perturbed + gains, -np.inf).argmax(1)
-        values = np.where(tally.visits > 0, tally.values, np.nan)
-        return Verdict(columns, softmax(roots.logits + gains), values, tally.visits, tally.leads)
+        values = np.where(statistics.visits > 0, statistics.values, np.nan)
+        return SearchResult(
+            columns, softmax(roots.logits + gains), values, statistics.visits, statistics.leads
+        )
 
 
-class _Tally:
+class _RootStatistics:
     def __init__(self, count: int, width: int, root_values: Floats | None = None) -> None:
         self._root_values = root_values
         self.values, self.visits = np.zeros((count, width)), np.zeros((count, width), np.int64)

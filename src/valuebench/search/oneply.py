@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 
 from valuebench.search.moves import NO_MOVE
-from valuebench.search.policy import Method, Verdict
+from valuebench.search.policy import Method, SearchResult
 from valuebench.search.simulations import Roots, Simulations
 
 _USUAL_MOVES: Final = 6
@@ -22,7 +22,7 @@ class OnePly(Method):
     def sims(self) -> int:
         return _USUAL_MOVES * self.visits
 
-    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+    def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         """The prior only breaks ties."""
         count, are_real = len(roots.keys), roots.actions != NO_MOVE
         owners, visits = np.divmod(np.arange(count * self.visits), self.visits)
@@ -30,6 +30,6 @@ class OnePly(Method):
         values = np.where(are_real, tried.reshape(count, self.visits, -1).mean(1), np.nan)
         are_best = values >= np.nanmax(values, 1, keepdims=True) - _TIE
         columns = np.where(are_best, roots.logits, -np.inf).argmax(1)
-        return Verdict(
+        return SearchResult(
             columns, np.eye(values.shape[1])[columns], values, are_real * self.visits, np.zeros(values.shape)
         )

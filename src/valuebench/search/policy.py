@@ -23,7 +23,7 @@ _ROOTS_AT_ONCE: Final = 256
 _ROOTS_ON_A_GPU: Final = 16_384
 
 
-class Verdict(NamedTuple):
+class SearchResult(NamedTuple):
     """For each root. All but the first are [roots, width], like the root's moves."""
 
     columns: Ints  # Of the move to play.
@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
 
 class Decisions(NamedTuple):
     actions: Ints  # To play.
-    moves: Ints  # [positions, width]: an action for each distinct move, or -1. The rest are as in `Verdict`.
+    moves: Ints  # [positions, width]: an action for each distinct move, or -1. See `SearchResult`.
     policy: Floats
     values: Floats
     visits: Ints
@@ -48,7 +48,7 @@ class Method(ABC):
     runs_on_gpu = False
 
     @abstractmethod
-    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+    def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         """Each root has two or more moves."""
 
 
@@ -56,13 +56,13 @@ class Method(ABC):
 class Argmax(Method):
     """The prior's favourite."""
 
-    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+    def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         return unsearched(roots)
 
 
-def unsearched(roots: Roots) -> Verdict:
+def unsearched(roots: Roots) -> SearchResult:
     shape = roots.logits.shape
-    return Verdict(
+    return SearchResult(
         roots.logits.argmax(1),
         softmax(roots.logits),
         np.full(shape, np.nan),
@@ -110,13 +110,13 @@ class Search(Policy):
     def decide(self, states: Records, keys: Ints) -> Decisions:
         """For games that are not over. A position and its key fix the answer, unless time is the budget."""
         roots = self.simulations.roots(states, keys)
-        verdict = unsearched(roots)
+        result = unsearched(roots)
         if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):
             found = self.method.search(self.simulations, roots.only(open_rows))
-            for whole, part in zip(verdict, found, strict=True):
+            for whole, part in zip(result, found, strict=True):
                 whole[open_rows] = part
-        played = roots.actions[np.arange(len(keys)), verdict.columns]
-        return Decisions(played, roots.actions, *verdict[1:])
+        played = roots.actions[np.arange(len(keys)), result.columns]
+        return Decisions(played, roots.actions, *result[1:])
 
     def choose(self, games: Games, rows: Ints) -> Ints:
         size = _ROOTS_AT_ONCE if self.simulations.device is self.simulations.env else _ROOTS_ON_A_GPU

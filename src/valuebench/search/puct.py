@@ -16,7 +16,7 @@ from valuebench.engine.traits import Ints
 from valuebench.envs.interface import Games
 from valuebench.nets.arithmetic import softmax
 from valuebench.search.moves import NO_MOVE
-from valuebench.search.policy import LEAST_SPREAD, Method, Verdict
+from valuebench.search.policy import LEAST_SPREAD, Method, SearchResult
 from valuebench.search.simulations import Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
@@ -96,7 +96,7 @@ class Puct(Method):
         ]
         return scores.index(max(scores))
 
-    def search(self, simulations: Simulations, roots: Roots) -> Verdict:
+    def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         trees = [_Root(seat) for seat in roots.seats.tolist()]
         for tree, actions, priors in zip(trees, roots.actions, softmax(roots.logits), strict=True):
             tree.expand(actions, priors)
@@ -113,7 +113,7 @@ class Puct(Method):
         for row, tree in enumerate(trees):
             visits[row, : len(tree.visits)], values[row, : len(tree.visits)] = tree.visits, tree.values()
         columns = np.where(visits == visits.max(1, keepdims=True), values, -np.inf).argmax(1)
-        return Verdict(
+        return SearchResult(
             columns, visits / done, np.where(visits > 0, values, np.nan), visits, np.zeros(values.shape)
         )
 

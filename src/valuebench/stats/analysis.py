@@ -66,30 +66,30 @@ class Analysis:
 
 def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False) -> Analysis:
     """Needs two games or more, and a return that varies."""
-    everyone = Population(snapshots.game, snapshots.weight)
-    split = split_variance(everyone, snapshots.oracle)
-    noise, ceiling = everyone.interval(split.noise), everyone.interval(split.ceiling)
-    accuracy = estimate_accuracy(everyone, snapshots) if snapshots.outcomes else None
+    population = Population(snapshots.game, snapshots.weight)
+    split = split_variance(population, snapshots.oracle)
+    noise, ceiling = population.interval(split.noise), population.interval(split.ceiling)
+    accuracy = estimate_accuracy(population, snapshots) if snapshots.outcomes else None
 
     gain: Gain | None = None
     accuracy_gain: Estimate | None = None
     if perfect_information:
         gain, accuracy_gain = Gain(_NOTHING, ceiling), _NOTHING if accuracy else None
-    elif part := _measurable(everyone, snapshots, snapshots.player.usable):
+    elif part := _measurable(population, snapshots, snapshots.player.usable):
         gain = estimate_gain(part, snapshots)
         accuracy_gain = estimate_accuracy_gain(part, snapshots) if accuracy else None
 
     chance_share = None
-    if part := _measurable(everyone, snapshots, snapshots.chance.usable):
+    if part := _measurable(population, snapshots, snapshots.chance.usable):
         total = split_variance(part, snapshots.oracle)
         chance_share = part.interval(total.share(part.mean(snapshots.chance.variance)))
 
     candidates = candidate_regimes(chance_share, gain.oracle_gain if gain else None)
     return Analysis(
-        mean_return=everyone.interval(everyone.mean(snapshots.oracle.mean)),
-        total_variance=everyone.interval(split.total),
+        mean_return=population.interval(population.mean(snapshots.oracle.mean)),
+        total_variance=population.interval(split.total),
         noise_variance=noise,
-        explainable_variance=everyone.interval(split.explainable),
+        explainable_variance=population.interval(split.explainable),
         ceiling=ceiling,
         rmse_floor=Estimate(*(sqrt(max(0.0, end)) for end in (noise.value, noise.low, noise.high))),
         player_ceiling=gain.player_ceiling if gain else None,
@@ -103,44 +103,46 @@ def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False
         outcomes=snapshots.outcomes,
         regime=candidates[0] if len(candidates) == 1 else UNDECIDED,
         regime_candidates=candidates,
-        phases=tuple(_phase(everyone, snapshots, index) for index in range(len(snapshots.phases))),
-        spread=_spread(everyone, snapshots),
-        notes=tuple(_cautions(everyone, snapshots)),
+        phases=tuple(_phase(population, snapshots, index) for index in range(len(snapshots.phases))),
+        spread=_spread(population, snapshots),
+        notes=tuple(_cautions(population, snapshots)),
     )
 
 
-def _measurable(everyone: Population, snapshots: Snapshots, chosen: Flags) -> Population | None:
+def _measurable(population: Population, snapshots: Snapshots, chosen: Flags) -> Population | None:
     """The chosen snapshots, if they come from enough games and their return varies."""
     if chosen.all():
-        return everyone
+        return population
     oracle = snapshots.oracle
-    if everyone.games_in(chosen) < MIN_GAMES_FOR_A_PART:
+    if population.games_in(chosen) < MIN_GAMES_FOR_A_PART:
         return None
-    return everyone.within(chosen) if oracle.variance[chosen].any() or np.ptp(oracle.mean[chosen]) else None
+    return population.within(chosen) if oracle.variance[chosen].any() or np.ptp(oracle.mean[chosen]) else None
 
 
-def _phase(everyone: Population, snapshots: Snapshots, index: int) -> Phase:
+def _phase(population: Population, snapshots: Snapshots, index: int) -> Phase:
     chosen = snapshots.phase == index
     share = float(snapshots.weight[chosen].sum() / snapshots.weight.sum())
     total = ceiling = None
-    if part := _measurable(everyone, snapshots, chosen):
+    if part := _measurable(population, snapshots, chosen):
         split = split_variance(part, snapshots.oracle)
         total, ceiling = part.interval(split.total), part.interval(split.ceiling)
     return Phase(snapshots.phases[index], int(chosen.sum()), share, total, ceiling)
 
 
-def _spread(everyone: Population, snapshots: Snapshots) -> Spread:
-    rows = snapshots.deep if everyone.games_in(snapshots.deep) >= MIN_DEEP_GAMES else slice(None)
+def _spread(population: Population, snapshots: Snapshots) -> Spread:
+    rows = snapshots.deep if population.games_in(snapshots.deep) >= MIN_DEEP_GAMES else slice(None)
     weight = snapshots.weight[rows]
     shares, edges = np.histogram(snapshots.oracle.mean[rows], _HISTOGRAM_BINS, weights=weight / weight.sum())
     return Spread(tuple(edges.tolist()), tuple(shares.tolist()), int(np.median(snapshots.oracle.count[rows])))
 
 
-def _cautions(everyone: Population, snapshots: Snapshots) -> list[str]:
+def _cautions(population: Population, snapshots: Snapshots) -> list[str]:
     notes = []
-    if everyone.games < FEW_GAMES:
-        notes.append(f"The snapshots come from only {everyone.games} games, so the intervals may run narrow.")
-    if (share := leading_games_share(everyone, snapshots.oracle)) > DOMINANT_SHARE:
+    if population.games < FEW_GAMES:
+        notes.append(
+            f"The snapshots come from only {population.games} games, so the intervals may run narrow."
+        )
+    if (share := leading_games_share(population, snapshots.oracle)) > DOMINANT_SHARE:
         notes.append(
             f"A few games dominate the variance ({LEADING_GAMES} hold {share:.0%} of one of its parts), "
             "so the intervals run narrow. Play more games."

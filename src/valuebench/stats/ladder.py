@@ -17,7 +17,7 @@ _TREND: Final = 3.0  # Standard errors of a line through the points.
 
 
 @dataclass(frozen=True)
-class Labels:
+class AgentRatings:
     """Ratings as labels of agents, where some agent was submitted more than once."""
 
     means: Floats
@@ -26,7 +26,7 @@ class Labels:
     freedom: int
 
     @classmethod
-    def of(cls, agents: Ints, ratings: Floats) -> "Labels":
+    def of(cls, agents: Ints, ratings: Floats) -> "AgentRatings":
         counts = np.bincount(agents)
         means, freedom = np.bincount(agents, ratings) / counts, len(agents) - len(counts)
         squares = float(((ratings - means[agents]) ** 2).sum())

@@ -12,7 +12,7 @@ from scipy.stats import norm
 from valuebench.stats.bounded import lower_bound
 from valuebench.stats.estimate import Estimate
 from valuebench.stats.nash import nash_weights
-from valuebench.stats.score import games_worth, score_estimate
+from valuebench.stats.score import effective_games, score_estimate
 from valuebench.stats.snapshots import Floats, Ints
 
 ELO: Final = 400 / log(10)
@@ -20,7 +20,7 @@ _DRAWS: Final = 400
 _NEWTON_STEPS: Final = 100
 
 
-class Rows(NamedTuple):
+class ResultRows(NamedTuple):
     """Results, with a row for each game or for each total of independent games."""
 
     a: Ints
@@ -32,7 +32,7 @@ class Rows(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pairs:
+class PairTotals:
     """What each pair's games came to. Every array is [agents, agents]."""
 
     scores: Floats  # The row's against the column; a half where they have not met.
@@ -45,7 +45,7 @@ class Pairs:
         return 1 - self.least.T
 
     @classmethod
-    def of(cls, agents: int, rows: Rows) -> "Pairs":
+    def of(cls, agents: int, rows: ResultRows) -> "PairTotals":
         """Sum up rows that each have two different agents. Capped games count against a pair's leader."""
         low, high = np.minimum(rows.a, rows.b), np.maximum(rows.a, rows.b)
         scores, order = np.where(rows.a == low, rows.scores, 1 - rows.scores), np.lexsort((high, low))
@@ -65,7 +65,7 @@ class Pairs:
             ).any():  # Totals do not show how their games varied, so they are taken as won or lost.
                 pairs.worth[both] = games.sum()
             else:
-                pairs.worth[both] = min(games_worth(each, counts) for each in sides)
+                pairs.worth[both] = min(effective_games(each, counts) for each in sides)
                 if (2 * scores[own] % 1).any():
                     least -= [_allowance_for_extremes(each, counts) for each in sides]
             pairs.least[both] = least.clip(0)
@@ -101,7 +101,7 @@ def bradley_terry(scores: Floats, games: Floats) -> Floats:
     return ratings
 
 
-def _elo(pairs: Pairs, strengths: Floats, expected: Floats) -> list[Estimate]:
+def _elo(pairs: PairTotals, strengths: Floats, expected: Floats) -> list[Estimate]:
     """The intervals are sandwich ones, so they hold also where the model fits badly, as in a cycle."""
     curvature = pairs.games * expected * (1 - expected)
     spread = np.maximum(pairs.scores * (1 - pairs.scores), expected * (1 - expected))
@@ -112,7 +112,7 @@ def _elo(pairs: Pairs, strengths: Floats, expected: Floats) -> list[Estimate]:
     return _estimates(ELO * strengths, ELO * (low - margins), ELO * (high + margins))
 
 
-def _strengths_with(pairs: Pairs, others: Floats, strengths: Floats) -> Floats:
+def _strengths_with(pairs: PairTotals, others: Floats, strengths: Floats) -> Floats:
     """Return each agent's strength when its own scores are replaced by its row of `others`."""
     found = strengths.copy()
     for agent in np.flatnonzero(~np.isclose(others, pairs.scores).all(1)):
@@ -127,7 +127,7 @@ def _estimates(best: Floats, low: Floats, high: Floats) -> list[Estimate]:
     return [Estimate(*row) for row in table.tolist()]
 
 
-def rate(pairs: Pairs) -> Ratings:
+def rate(pairs: PairTotals) -> Ratings:
     """The agents must be connected by their games. A pair that has not met gets Bradley-Terry's forecast.
 
     Nash's intervals draw each pair's score from its posterior, in which a forecast counts as one game.

@@ -24,7 +24,7 @@ def mean_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate | None:
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def games_worth(sums: NDArray[Any], counts: NDArray[Any]) -> float:
+def effective_games(sums: NDArray[Any], counts: NDArray[Any]) -> float:
     """How many independent games, each won or lost, would tell as much as these results from 0 to 1.
 
     The variance gets one imagined group of the worst kind, so that a few groups that happen to agree
@@ -44,7 +44,7 @@ def games_to_show(edge: float, variance: float) -> int:
 
 def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
     """For results from 0 to 1: Wilson's interval, at the number of games that the groups are worth."""
-    mean, worth = float(sums.sum() / counts.sum()), games_worth(sums, counts)
+    mean, worth = float(sums.sum() / counts.sum()), effective_games(sums, counts)
     pull = float(stats.norm.ppf(0.975)) ** 2 / worth
     centre = (mean + pull / 2) / (1 + pull)
     margin = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)

@@ -26,13 +26,13 @@ class Pilot:
 
 
 @dataclass(frozen=True)
-class Size:
+class RunSize:
     games: int
     snapshots: int  # A game.
     replays: int  # A snapshot.
 
 
-def choose_size(pilot: Pilot, half_width: float, cost_per_game: Callable[[int, int], float]) -> Size:
+def choose_size(pilot: Pilot, half_width: float, cost_per_game: Callable[[int, int], float]) -> RunSize:
     """Tries every split that the pilot contains. `cost_per_game` takes the snapshots and the replays."""
     most_snapshots, most_replays = int(np.bincount(pilot.game).max()), pilot.returns.shape[1]
     splits = product(
@@ -40,7 +40,7 @@ def choose_size(pilot: Pilot, half_width: float, cost_per_game: Callable[[int, i
     )
     variances = {split: _variance_per_game(pilot, *split) for split in splits}
     best = min(variances, key=lambda split: variances[split] * cost_per_game(*split))
-    return Size(max(MIN_GAMES, ceil(_MARGIN * variances[best] * (_Z / half_width) ** 2)), *best)
+    return RunSize(max(MIN_GAMES, ceil(_MARGIN * variances[best] * (_Z / half_width) ** 2)), *best)
 
 
 def _variance_per_game(pilot: Pilot, snapshots: int, replays: int) -> float:

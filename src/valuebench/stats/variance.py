@@ -11,7 +11,7 @@ LEADING_GAMES = 5
 
 
 @dataclass(frozen=True)
-class Split:
+class VarianceSplit:
     noise: Draws
     explainable: Draws
 
@@ -27,9 +27,9 @@ class Split:
         return self.share(self.explainable)
 
 
-def split_variance(population: Population, oracle: Replays) -> Split:
+def split_variance(population: Population, oracle: Replays) -> VarianceSplit:
     """Snapshot means vary by their replay noise too; left in, that would raise the ceiling."""
-    return Split(
+    return VarianceSplit(
         noise=population.mean(oracle.variance),
         explainable=population.variance(oracle.mean) - population.mean(oracle.mean_noise),
     )

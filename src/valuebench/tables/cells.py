@@ -11,7 +11,7 @@ import pandas as pd
 from valuebench.errors import TableError
 from valuebench.stats.snapshots import Flags, Floats, Ints
 from valuebench.tables.schema import squeeze
-from valuebench.tables.source import Source
+from valuebench.tables.source import TableSource
 
 MAX_MAGNITUDE = 1e30  # Well below where sums of high powers overflow.
 _OTHER_MARK = {".": ",", ",": "."}
@@ -80,7 +80,7 @@ class DecimalMark:
 class Cells:
     """A chunk without its empty rows and repeated headers."""
 
-    def __init__(self, chunk: pd.DataFrame, source: Source, decimal: DecimalMark) -> None:
+    def __init__(self, chunk: pd.DataFrame, source: TableSource, decimal: DecimalMark) -> None:
         self._row_word, self._decimal = source.row_word, decimal
         self._chunk, self._cache = chunk, dict[str, Labels]()
         known, (first, *_, last) = source.schema.known_name, source.schema.required
@@ -167,7 +167,7 @@ class Cells:
         return np.array([self._decimal.parse(text) for text in texts], np.float64)[codes]
 
 
-def read_whole(source: Source, decimal: str | None, most_rows: int) -> Cells:
+def read_whole(source: TableSource, decimal: str | None, most_rows: int) -> Cells:
     chunks, rows = [], 0
     for chunk in source.chunks:
         chunks.append(chunk)

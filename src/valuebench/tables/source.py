@@ -27,7 +27,7 @@ _MAX_EXPANSION, _ALWAYS_UNPACKED = 100, 2**26
 
 
 @dataclass(frozen=True)
-class Source:
+class TableSource:
     # Under our column names. The index is what an error calls each row.
     chunks: Iterator[pd.DataFrame]
     headings: list[str]
@@ -48,7 +48,7 @@ class Source:
         return list(self.schema.others(self.headings).values())
 
 
-def open_table(path: Path, schema: Schema) -> Source:
+def open_table(path: Path, schema: Schema) -> TableSource:
     if not path.is_file():
         raise TableError(f"There is no file {path}.")
     with path.open("rb") as file:
@@ -92,7 +92,7 @@ def _unreadable(path: Path, error: Exception) -> TableError:
     return TableError(f"{path} is damaged or cut off: {str(error).strip()}")
 
 
-def _open_parquet(path: Path, schema: Schema) -> Source:
+def _open_parquet(path: Path, schema: Schema) -> TableSource:
     # PyArrow would take a path with a colon for a URI, so it is given open files.
     with path.open("rb") as opened, pq.ParquetFile(opened) as file:
         headings = file.schema_arrow.names
@@ -118,7 +118,7 @@ def _open_parquet(path: Path, schema: Schema) -> Source:
         except (pa.ArrowException, OSError) as error:
             raise _unreadable(path, error) from error
 
-    return Source(chunks(), headings, schema, metadata=metadata)
+    return TableSource(chunks(), headings, schema, metadata=metadata)
 
 
 def _find_header(path: Path, opened: Callable[[], TextIO], schema: Schema) -> tuple[int, str, list[str]]:
@@ -141,7 +141,7 @@ def _find_header(path: Path, opened: Callable[[], TextIO], schema: Schema) -> tu
     )
 
 
-def _open_text(path: Path, opened: Callable[[], TextIO], schema: Schema) -> Source:
+def _open_text(path: Path, opened: Callable[[], TextIO], schema: Schema) -> TableSource:
     header_line, separator, headings = _find_header(path, opened, schema)
     names = {position: name for name, position in schema.match(headings).items()}
     surplus = len(headings)  # One column more than the header has shows the rows that spill over.
@@ -173,7 +173,7 @@ def _open_text(path: Path, opened: Callable[[], TextIO], schema: Schema) -> Sour
         except UnicodeDecodeError as error:
             raise _unreadable(path, error) from error
 
-    return Source(chunks(), headings, schema, separator)
+    return TableSource(chunks(), headings, schema, separator)
 
 
 def _spilled(line: int) -> TableError:

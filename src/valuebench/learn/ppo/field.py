@@ -16,7 +16,7 @@ from valuebench.learn.ppo.variance import variance_left
 from valuebench.learn.school import School
 from valuebench.learn.threads import crew_of
 from valuebench.nets.net import Net, deserialize
-from valuebench.runs.cluster import has_lent_gpu
+from valuebench.runs.cluster import has_assigned_gpu
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder, Shard
 from valuebench.stats.estimate import Estimate
@@ -55,7 +55,7 @@ def _run(task: Task, entries: Sequence[Entry], home: _Home | None, index: int) -
     entry, has_diverged = entries[index], False
     if not entry.inherits_critic:
         task = replace(task, start=replace(task.start, critic=None))
-    device = home.device if home else "cuda" if has_lent_gpu() and torch.cuda.is_available() else "cpu"
+    device = home.device if home else "cuda" if has_assigned_gpu() and torch.cuda.is_available() else "cpu"
     with crew_of(1) as crew:
         trial = Trial(task.at_equal_cost(entry.genes), entry.genes, entry.key, entry.test_key, device, crew)
         checkpoints = home and Checkpoints(home.folder, f"{home.stage}{index}", trial)

@@ -8,7 +8,7 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.arena.tally import Counting
+from valuebench.arena.summary import MatchAccumulator
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
 from valuebench.envs.simulator import CompiledSimulator
@@ -23,7 +23,7 @@ from valuebench.learn.threads import Crew
 from valuebench.learn.watching import Stream
 from valuebench.nets.net import Arrays, Net, deserialize
 from valuebench.nets.shape import Shape
-from valuebench.search.evaluators import Learned
+from valuebench.search.evaluators import NetworkEvaluator
 from valuebench.stats.estimate import Estimate
 
 _LANES: Final = 256  # Of one environment.
@@ -91,7 +91,7 @@ class Trial:
 
     def _evaluate(self) -> None:
         task, net = self.task, self.net()
-        agent, games = Greedy(Learned(net)), -(-task.test_games // len(task.yardsticks))
+        agent, games = Greedy(NetworkEvaluator(net)), -(-task.test_games // len(task.yardsticks))
         duels = [
             duel(
                 task.simulator,
@@ -103,11 +103,11 @@ class Trial:
             )
             for index, rival in enumerate(task.yardsticks)
         ]
-        counting = Counting(by_score=self._game.only_wins_count)
+        accumulator = MatchAccumulator(by_score=self._game.only_wins_count)
         shards = [(each, index) for each in duels for index in range(each.shards)]
         for shard in self._crew.map(lambda pair: pair[0].play_shard(pair[1]), shards):
-            counting.add(shard)
-        strength = counting.tally().judged
+            accumulator.add(shard)
+        strength = accumulator.summary().judged
         assert strength
         self.looks.append(Look(len(self.looks), self.learner.updates * self.update_games, strength))
         # Later is likelier to be better, so only a clear fall keeps an earlier round.

@@ -6,7 +6,7 @@ from typing import Final
 
 from valuebench.tables.hazards import COUNTS, UNFINISHED, WEIGHTS, Hazard
 from valuebench.tables.schema import Schema, squeeze
-from valuebench.tables.source import Source, open_table
+from valuebench.tables.source import TableSource, open_table
 
 REPLAYS: Final = Schema.of(
     {"game": "game_id", "snapshot": "snapshot_id", "return": ""},
@@ -26,7 +26,7 @@ KIND_NAMES: Final = ("oracle", "player", "chance", "twin", "posterior")
 ORACLE, PLAYER, CHANCE, TWIN, POSTERIOR = range(len(KIND_NAMES))
 
 
-def open_replays(path: Path, prediction: str | None = None) -> Source:
+def open_replays(path: Path, prediction: str | None = None) -> TableSource:
     """`prediction` is the heading of the column to audit."""
     if prediction is None:
         return open_table(path, REPLAYS)

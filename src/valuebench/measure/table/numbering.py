@@ -17,7 +17,7 @@ class Numbering:
         numbers = self.numbers
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64).take(codes)
 
-    def hand_over(self, numbers: NDArray[Any]) -> NDArray[np.object_]:
+    def release(self, numbers: NDArray[Any]) -> NDArray[np.object_]:
         """The keys of those numbers. It forgets them all, since they may be millions."""
         keys, self.numbers = np.array(list(self.numbers), object), {}
         return keys.take(numbers)

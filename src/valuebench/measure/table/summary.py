@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from valuebench.errors import TableError
+from valuebench.measure.table.accumulator import OutcomeRule, TableAccumulator
 from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, POSTERIOR, TWIN
-from valuebench.measure.table.tally import OutcomeRule, Tally
 from valuebench.stats.snapshots import Floats, Ints, Snapshots
 from valuebench.tables.cells import Cells, DecimalMark
 from valuebench.tables.schema import note_on_unused
-from valuebench.tables.source import Source
+from valuebench.tables.source import TableSource
 
 # Snapshots with too few replays may be special ones, so only this share of the weight may be left out.
 MAX_UNUSABLE_SHARE = 0.05
@@ -27,7 +27,7 @@ Names = NDArray[np.object_]
 
 
 @dataclass(frozen=True)
-class Summary:
+class TableSummary:
     snapshots: Snapshots
     notes: list[str]
     # A row a snapshot, from here on.
@@ -39,57 +39,59 @@ class Summary:
 
 
 def summarize(
-    source: Source, outcome_rule: OutcomeRule = "auto", decimal: str | None = None, *, named: bool = True
-) -> Summary:
+    source: TableSource, outcome_rule: OutcomeRule = "auto", decimal: str | None = None, *, named: bool = True
+) -> TableSummary:
     """Unless it is `named`, it has no names, which for millions of games take much memory."""
-    tally, mark = Tally(outcome_rule), DecimalMark(decimal, source.separator)
+    accumulator, mark = TableAccumulator(outcome_rule), DecimalMark(decimal, source.separator)
     for chunk in source.chunks:
         if len(cells := Cells(chunk, source, mark)):
-            tally.add(cells)
-    if len(tally) == 0:
+            accumulator.add(cells)
+    if len(accumulator) == 0:
         raise TableError("The table has a header but no rows.")
 
-    game_number, name_number = tally.hand_over_ids()
-    game_rank, name_rank = _ranks(tally.games.numbers), _ranks(tally.snapshot_names.numbers)
+    game_number, name_number = accumulator.release_ids()
+    game_rank, name_rank = _ranks(accumulator.games.numbers), _ranks(accumulator.snapshot_names.numbers)
     kept = np.lexsort((name_rank[name_number], game_rank[game_number]))
-    kept, weight, notes = _usable(tally, kept)
+    kept, weight, notes = _usable(accumulator, kept)
     game_number, name_number = game_number[kept], name_number[kept]
     game = np.append(0, np.diff(game_number) != 0).cumsum()
     phase, phases = _phases(
-        list(tally.phases.numbers),
-        tally.fact("phase", 0, kept).astype(np.int64),
+        list(accumulator.phases.numbers),
+        accumulator.fact("phase", 0, kept).astype(np.int64),
         name_rank[name_number],
         weight,
     )
-    game_names = tally.games.hand_over(game_number if named else game_number[:0])
-    snapshot_names = tally.snapshot_names.hand_over(name_number if named else name_number[:0])
+    game_names = accumulator.games.release(game_number if named else game_number[:0])
+    snapshot_names = accumulator.snapshot_names.release(name_number if named else name_number[:0])
     del game_number, name_number, game_rank  # Memory peaks next, while the sums are put in order.
-    outcomes = list(tally.outcomes.numbers)
+    outcomes = list(accumulator.outcomes.numbers)
     classes = np.argsort(_ranks(outcomes))
     snapshots = Snapshots(
         game=game,
         weight=weight,
         phase=phase,
-        deep=tally.fact("deep", 0, kept) == 1,
-        oracle=tally.sums[ORACLE].hand_over(kept, classes),
-        player=tally.sums[PLAYER].hand_over(kept, classes),
-        chance=tally.sums[CHANCE].hand_over(kept, classes),
-        twin=tally.sums[TWIN].hand_over(kept, classes),
-        phases=tally.spelled(phases),
-        outcomes=tally.spelled(outcomes[index] for index in classes),
-        exact_posterior=POSTERIOR in tally.kinds_seen and PLAYER not in tally.kinds_seen,
+        deep=accumulator.fact("deep", 0, kept) == 1,
+        oracle=accumulator.sums[ORACLE].release(kept, classes),
+        player=accumulator.sums[PLAYER].release(kept, classes),
+        chance=accumulator.sums[CHANCE].release(kept, classes),
+        twin=accumulator.sums[TWIN].release(kept, classes),
+        phases=accumulator.spelled(phases),
+        outcomes=accumulator.spelled(outcomes[index] for index in classes),
+        exact_posterior=POSTERIOR in accumulator.kinds_seen and PLAYER not in accumulator.kinds_seen,
     )
     _check_measurable(snapshots)
-    prediction, calls = (tally.fact_if_given(name, kept) for name in ("prediction", "predicted_outcome"))
+    prediction, calls = (
+        accumulator.fact_if_given(name, kept) for name in ("prediction", "predicted_outcome")
+    )
     notes += note_on_unused(source.unused)
-    return Summary(
+    return TableSummary(
         snapshots,
         notes,
         game_names=game_names,
         snapshot_names=snapshot_names,
         prediction=prediction,
-        predicted_outcome=None if calls is None else tally.calls.hand_over(calls.astype(np.int64)),
-        source_return=tally.fact_if_given("source_return", kept),
+        predicted_outcome=None if calls is None else accumulator.calls.release(calls.astype(np.int64)),
+        source_return=accumulator.fact_if_given("source_return", kept),
     )
 
 
@@ -101,11 +103,11 @@ def _ranks(names: Collection[str]) -> Ints:
     return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64))
 
 
-def _usable(tally: Tally, order: Ints) -> tuple[Ints, Floats, list[str]]:
+def _usable(accumulator: TableAccumulator, order: Ints) -> tuple[Ints, Floats, list[str]]:
     """With their weights."""
-    if ORACLE not in tally.kinds_seen:
+    if ORACLE not in accumulator.kinds_seen:
         raise TableError("The table has no replays of the kind `oracle`, and the ceiling comes from those.")
-    usable, weight = tally.sums[ORACLE].counts(order) >= 2, tally.fact("weight", 1.0, order)
+    usable, weight = accumulator.sums[ORACLE].counts(order) >= 2, accumulator.fact("weight", 1.0, order)
     if usable.all():
         return order, weight, []
     fact = f"{(~usable).sum():,} of {len(order):,} snapshots have a single oracle replay or none"

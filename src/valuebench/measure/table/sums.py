@@ -48,7 +48,7 @@ class Sums:
     def counts(self, snapshots: Ints) -> Ints:
         return _at(self._count, snapshots)
 
-    def hand_over(self, snapshots: Ints, classes: Ints) -> Replays:
+    def release(self, snapshots: Ints, classes: Ints) -> Replays:
         """It gives up each array as it goes, so that the table is never held twice."""
         count, self._count = self.counts(snapshots), np.zeros(0, np.int64)
         self._widen(len(classes))

@@ -28,7 +28,7 @@ _IF_MIXED = (
 )
 
 
-class Tally:
+class TableAccumulator:
     def __init__(self, outcome_rule: OutcomeRule) -> None:
         self._outcome_rule = outcome_rule
         self.games, self.snapshot_names = Numbering(), Numbering()
@@ -121,7 +121,7 @@ class Tally:
         """Phases or outcomes, in the letter case that the table gave them."""
         return tuple(self._spellings.get(name, name) for name in names)
 
-    def hand_over_ids(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    def release_ids(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Each snapshot's numbers in `games` and in `snapshot_names`. No row can be added after this."""
         ids, self._snapshots = self._snapshots.ids(), IdNumbering()
         return (ids >> _ID_BITS).astype(np.int32), ids.astype(np.int32)

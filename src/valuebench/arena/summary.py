@@ -25,7 +25,7 @@ _Found = TypeVar("_Found", Estimate, Estimate | None)
 
 
 @dataclass(frozen=True)
-class Tally:
+class MatchSummary:
     """A match's figures, from the first agent's side. A win is a return above zero."""
 
     games: int
@@ -97,7 +97,7 @@ class _Rounds(NamedTuple):
         return Estimate(float(np.clip(even, least.value, most.value)), least.low, most.high)
 
 
-class Counting:
+class MatchAccumulator:
     """Takes a match's shards in order. A sequential count ends with the round that decides.
 
     No test of a mean return may stop early without `return_range`. Such a count takes every game, and goes
@@ -166,7 +166,7 @@ class Counting:
         seats, reach = int(rounds.games[0]), abs(lead - (self._range.low if lead > 0 else self._range.high))
         return seats * results_to_show(abs(lead), variance / seats, reach)
 
-    def tally(self, edge: float | None = None, no_verdict_because: str | None = None) -> Tally:
+    def summary(self, edge: float | None = None, no_verdict_because: str | None = None) -> MatchSummary:
         if not self._signs.any():
             raise none_ended(self._totals["capped"])
         rounds, limits = _Rounds(*np.hstack(self._rounds)), self._range or self._seen
@@ -193,7 +193,7 @@ class Counting:
         if t_interval and not self._by_score and verdict == "undecided" != _verdict(t_interval, 0):
             for_verdict = self._games_to_show(t_interval.value, paired, rounds)
         gains = Range(-limits.width, limits.width)
-        return Tally(
+        return MatchSummary(
             games=wins + draws + losses + self._totals["capped"],
             wins=wins,
             draws=draws,
