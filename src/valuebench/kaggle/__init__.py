@@ -1,1 +1,1 @@
-"""Our agents as Kaggle's, and Kaggle's agents as our players."""
+"""Everything that uses Kaggle's formats: its engine, its episodes, its agents and its submissions."""

@@ -1,4 +1,4 @@
-"""Two seats, six cards in three ranks, a private card each, and a public one between two betting rounds."""
+"""The rules of Leduc poker: six cards in three ranks, a private card each, and one public card."""
 
 from typing import Annotated, Any, Final
 
@@ -19,11 +19,11 @@ BETS_PER_ROUND: Final = 4
 class Leduc(State):
     cards: Annotated[Array[I8], 2]
     public: I8
-    rigged: I8  # The public card to come, where `perturb` has settled it.
+    rigged: I8  # The next public card, if `perturb` has fixed it.
     stakes: Annotated[Array[I8], 2]
     betting_round: I8
-    raises: I8  # In this round.
-    bets: I8  # Actions in this round.
+    raises: I8  # The raises in this round.
+    bets: I8  # The actions in this round.
     history: Annotated[Array[I8], 2 * BETS_PER_ROUND]  # Each action plus 1, or 0.
     payoffs: Annotated[Array[I8], 2]
 
@@ -31,7 +31,7 @@ class Leduc(State):
 class View(Record):
     card: Annotated[Array[I16], RANKS]  # One-hot, like the next two.
     public: Annotated[Array[I16], RANKS]
-    opponent_card: Annotated[Array[I16], RANKS]  # The oracle's alone.
+    opponent_card: Annotated[Array[I16], RANKS]  # Only the oracle sees it.
     seat: I16
     stake: I16
     opponent_stake: I16
@@ -48,7 +48,7 @@ def deal(state: Leduc, taken: int, also_taken: int) -> int:
 
 @compiled
 def strength(state: Leduc, seat: int) -> int:
-    """The rank of the seat's card; a pair with the public card beats every rank."""
+    """Return the rank of the seat's card; a pair with the public card beats every rank."""
     rank = wide(state.cards[seat]) // 2
     return RANKS if rank == state.public // 2 else rank
 
@@ -153,7 +153,7 @@ def perturb(origin: Leduc, present: Leduc, tables: Any, key: int) -> None:
 
 @compiled
 def expert(state: Leduc, tables: Any, actions: Array[int], count: int, key: int) -> int:
-    """Raises a king or a pair, calls with a queen, gives up a jack, and bluffs one time in five."""
+    """Raise a king or a pair, call with a queen, fold a jack, and bluff one time in five."""
     held = strength(state, wide(state.seat))
     if held >= 2 or below(key, 5) == 0:
         return RAISE if state.raises < MAX_RAISES else CALL

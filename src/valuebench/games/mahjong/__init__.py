@@ -8,8 +8,8 @@ from valuebench.games.mahjong.summary import SENSES
 from valuebench.games.mahjong.tables import Tables, fill_tables
 from valuebench.games.mahjong.view import View
 
-# One, and the fan of the best hand: heavenly 24, big four winds 16, all honours 16, five concealed pungs 8,
-# a pung of dragons 1, seven flowers 3 and the dealer 1.
+# The base point plus the fan of the best hand: heavenly 24, big four winds 16, all honours 16, five concealed
+# pungs 8, a pung of dragons 1, seven flowers 3 and the dealer 1.
 _LARGEST_PAYMENT = 70
 
 GAME = Game(
@@ -22,7 +22,7 @@ GAME = Game(
     senses=SENSES,
     seats=SEATS,
     actions=ACTIONS,
-    max_steps=512,  # Out of reach: a hand has at most 105 turns, each with up to three answers.
+    max_steps=512,  # No hand reaches it: there are at most 105 turns, each with up to three answers.
     return_range=(-_LARGEST_PAYMENT, (SEATS - 1) * _LARGEST_PAYMENT),
     outcomes=("pay", "nothing", "gain"),
     decision_kinds=("discard", "claim"),

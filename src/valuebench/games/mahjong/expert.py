@@ -35,7 +35,7 @@ from valuebench.games.mahjong.state import (
 from valuebench.games.mahjong.tables import Tables
 from valuebench.games.mahjong.tiles import EAST, KINDS, RANKS, WHITE_DRAGON, count_bits, has, lowest
 
-# The worth of a discard, in points.
+# The terms of a discard's score, in points.
 STEP_CLOSER: Final = 1 << 20
 USEFUL_TILE: Final = 256
 FOLDING_STEP: Final = 1024
@@ -48,7 +48,7 @@ QUIET_THREAT: Final = 6
 
 @compiled
 def _unseen_bits(board: Board, hand: Hand) -> tuple[int, int, int]:
-    """The counts of unseen copies in binary: three sets of tiles, worth 1, 2 and 4."""
+    """Return the counts of unseen copies in binary, as three sets of tiles worth 1, 2 and 4."""
     ones = twos = fours = 0
     for tile in range(KINDS):
         copies = wide(unseen(board, hand, tile))
@@ -65,14 +65,14 @@ def _live_count(bits: tuple[int, int, int], tiles: int) -> int:
 
 @compiled
 def _threat(board: Board, seat: int) -> int:
-    """Rises with the seat's turns and melds, and so with the chance that it is waiting."""
+    """Score how likely the seat is to be waiting, from its discards and its melds."""
     front = board.fronts[seat]
     return max(0, wide(front.discards) + 3 * wide(front.melds + front.hidden_kongs) - QUIET_THREAT)
 
 
 @compiled
 def _ways_to_wait(board: Board, hand: Hand, tile: int, passed: int) -> int:
-    """A weight for the waits on `tile` that the unseen tiles allow a seat that has let `passed` go."""
+    """Weigh the waits on `tile` that are still possible for a seat that has let `passed` go."""
     if has(passed, tile):
         return 0
     copies = unseen(board, hand, tile)
@@ -109,7 +109,7 @@ def _should_fold(board: Board, seat: int, away: int) -> bool:
 
 @compiled
 def _promise(board: Board, hand: Hand, seat: int, tile: int) -> int:
-    """How much a spare tile may yet be worth: middle ranks over ends, and scoring honours over others."""
+    """Score a spare tile's potential: middle ranks beat ends, and scoring honours beat others."""
     if tile < EAST:
         rank = tile % RANKS
         return 8 * (2 + min(rank, RANKS - 1 - rank, 2)) + unseen(board, hand, tile)
@@ -123,7 +123,7 @@ def choose_discard(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
     folding = _should_fold(board, seat, least)
     keeps_distance = least > 0 and not folding  # A hand completed by a claimed meld must still discard.
     candidates = spare_tiles(hand, tables, least) if keeps_distance else held_tiles(hand)
-    # Giving up a spare tile brings no further target among the nearest, so exact tables stay exact.
+    # Discarding a spare tile adds no nearest target, so exact tables stay exact.
     exact = keeps_distance and tables_are_exact(hand, tables)
     bits = _unseen_bits(board, hand)
     best, best_worth = 0, -(1 << 62)
@@ -161,7 +161,7 @@ def _choose_in_turn(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
 
 @compiled
 def _choose_claim(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
-    """A chow or pung must bring the hand closer. A kong draws a tile, so it need only do no harm."""
+    """Return the best claim, or PASS. A chow or pung must lower the distance; a kong must not raise it."""
     options = claims(board, hand, tables, seat)
     if has(options, WIN - CHOW):
         return WIN

@@ -1,4 +1,4 @@
-"""Drawing anew the order of the wall, and the tiles that one seat cannot see."""
+"""Determinization: sampling the order of the wall, and the tiles that one seat cannot see."""
 
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.random import below, derive, roll, shuffle
@@ -19,7 +19,7 @@ def redraw(state: Mahjong, tables: Tables) -> None:
 
 @compiled
 def _forget_hand(state: Mahjong, seat: int) -> None:
-    """Leaves only the seat's open melds. With new tiles, it must also be asked again about an offer."""
+    """Clear the seat's hand but for its open melds. It must then be asked again about an offer."""
     hand, front = state.hands[seat], state.board.fronts[seat]
     for tile in range(KINDS):
         add(hand, tile, -wide(hand.counts[tile]))
@@ -29,7 +29,7 @@ def _forget_hand(state: Mahjong, seat: int) -> None:
 
 @compiled
 def _deal_hidden_kongs(state: Mahjong, seat: int, viewer: int, taken: int) -> int:
-    """Picks the seat's face-down kongs among wholly unseen tiles, and returns `taken` with them added."""
+    """Pick the seat's face-down kongs among wholly unseen tiles, and return `taken` with them added."""
     left = wide(state.board.fronts[seat].hidden_kongs)
     while left:
         tile = roll(state, KINDS)
@@ -43,7 +43,7 @@ def _deal_hidden_kongs(state: Mahjong, seat: int, viewer: int, taken: int) -> in
 
 @compiled
 def _ripen(state: Mahjong, tables: Tables, seat: int, pool: int) -> None:
-    """Lets the seat improve its hand once for each tile that it has drawn, out of the pool and back into it.
+    """Improve the seat's hand by one draw from the pool and one discard for each turn that it has had.
 
     A search that took its opponents' hands for random ones would never expect them to win.
     """
@@ -58,7 +58,7 @@ def _ripen(state: Mahjong, tables: Tables, seat: int, pool: int) -> None:
 
 @compiled
 def resample(state: Mahjong, tables: Tables) -> None:
-    """Deals uniformly from the acting seat's unseen tiles. The wall is left for `redraw` to shuffle."""
+    """Deal uniformly from the acting seat's unseen tiles. The wall is left for `redraw` to shuffle."""
     board, viewer = state.board, wide(state.seat)
     konged = shown = 0
     for seat in range(SEATS):
@@ -90,7 +90,7 @@ def resample(state: Mahjong, tables: Tables) -> None:
 
 @compiled
 def _swap_held_tile(hand: Hand, place: int, incoming: int) -> int:
-    """Swaps the tile at `place` of the sorted hand, and returns it. A drawn tile is the first of its kind."""
+    """Swap the tile at `place` of the sorted hand, and return it. A drawn tile is the first of its kind."""
     tile = 0
     while place >= hand.counts[tile]:
         place -= hand.counts[tile]
@@ -104,7 +104,7 @@ def _swap_held_tile(hand: Hand, place: int, incoming: int) -> int:
 
 @compiled
 def perturb(origin: Mahjong, present: Mahjong, tables: Tables, key: int) -> None:
-    """Swaps a tile that was dealt to an opponent, or drawn since, with one from the rest of the wall."""
+    """Swap a tile that was dealt to an opponent, or drawn since, with one from the rest of the wall."""
     rest = wide(present.board.wall_left)
     spare = below(derive(key, 0), rest)
     incoming = wide(origin.wall[spare])

@@ -11,24 +11,24 @@ from valuebench.games.mahjong.state import CHOW, KONG, OWN_TURN, PUNG, WIN, Hand
 from valuebench.games.mahjong.tables import Tables
 from valuebench.games.mahjong.tiles import KINDS, lowest
 
-# Log-odds, in hundredths.
+# The prior's terms are log-odds, in hundredths.
 _STEP: Final = 300
 _ALL_USEFUL: Final = 500
-_HALFWAY_USEFUL: Final = 16  # Tiles.
+_HALFWAY_USEFUL: Final = 16  # With this many useful tiles, a hand gets half of _ALL_USEFUL.
 
 
 class Move(Option):
     kind: I16  # 0 discard, 1 kong, 2 chow, 3 pung, 4 claimed kong, 5 win, 6 pass.
-    tile: I16  # Discarded, melded, on offer or drawn.
-    held: I16  # Its concealed copies before, and those that the seat cannot account for.
-    unseen: I16
-    distance: I16  # Afterwards: how many tiles the hand lacks,
-    useful: I16  # and how many unseen tiles would bring it closer.
+    tile: I16  # The tile that is discarded, melded, on offer or drawn.
+    held: I16  # Its concealed copies before the action.
+    unseen: I16  # Its copies that the seat cannot account for.
+    distance: I16  # How many tiles the hand lacks after the action.
+    useful: I16  # How many unseen tiles would then bring it closer.
 
 
 @compiled
 def _make(hand: Hand, action: int, tile: int, held: int, sign: int) -> None:
-    """With `sign` -1, takes it back."""
+    """Apply the action to the hand or, with `sign` -1, undo it."""
     if action < KONG:
         add(hand, tile, -sign)
     elif action < CHOW:
@@ -45,7 +45,7 @@ def _tile_of(state: Mahjong, action: int) -> int:
 
 @compiled
 def _afterwards(state: Mahjong, tables: Tables, action: int) -> tuple[int, int]:
-    """The hand's distance, and its unseen useful tiles."""
+    """Return the hand's distance after the action, and how many unseen tiles would lower it."""
     hand, tile = state.hands[state.seat], _tile_of(state, action)
     held, live = wide(hand.counts[tile]), 0
     _make(hand, action, tile, held, 1)

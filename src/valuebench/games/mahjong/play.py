@@ -38,7 +38,7 @@ def can_self_draw(hand: Hand, tables: Tables) -> bool:
 
 @compiled
 def kong_tiles(board: Board, hand: Hand, seat: int) -> int:
-    """The set of tiles with which the seat may declare a kong in its own turn."""
+    """Return the set of tiles with which the seat may declare a kong in its own turn."""
     fours = held = 0
     if hand.drawn != NO_TILE and board.wall_left > DEAD_WALL:
         for tile in range(KINDS):
@@ -49,7 +49,7 @@ def kong_tiles(board: Board, hand: Hand, seat: int) -> int:
 
 @compiled
 def claims(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
-    """The seat's possible claims on the offered tile, as a set: a bit an action, counted from CHOW."""
+    """Return the seat's possible claims on the offered tile, as bits counted from the action CHOW."""
     tile = wide(board.offered)
     options = wide(completes(hand, tables, tile)) << (WIN - CHOW)
     if board.stage == KONG_OFFERED or board.wall_left == DEAD_WALL:
@@ -67,7 +67,7 @@ def claims(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
 
 @compiled
 def _list(actions: Array[int], count: int, options: int, first: int) -> int:
-    """Appends the actions of a set whose bits count from the action `first`."""
+    """Append the actions of a set whose bits count from the action `first`."""
     while options:
         actions[count] = first
         count += options & 1
@@ -92,7 +92,7 @@ def legal(state: Mahjong, tables: Tables, actions: Array[int]) -> int:
 
 @compiled
 def meld_claim(hand: Hand, tile: int, claim: int, sign: int) -> None:
-    """Makes the meld that `claim` names with the offered tile or, with `sign` -1, takes it back."""
+    """Make the meld that `claim` names with the offered tile or, with `sign` -1, take it back."""
     for index in range(COPIES if claim == CLAIM_KONG else 3):
         member = tile - (claim - CHOW) + index if claim < PUNG else tile
         hand.melded[member] += sign
@@ -103,7 +103,7 @@ def meld_claim(hand: Hand, tile: int, claim: int, sign: int) -> None:
 
 @compiled
 def meld_kong(hand: Hand, tile: int, copies: int) -> None:
-    """Melds four concealed copies, or one onto a pung. Negative `copies` take that back."""
+    """Meld four concealed copies, or one onto a pung. A negative `copies` undoes that."""
     add(hand, tile, -copies)
     hand.melded[tile] += copies
     if abs(copies) == COPIES:
@@ -145,7 +145,7 @@ def _offer(state: Mahjong, seat: int, tile: int, stage: int) -> None:
 
 @compiled
 def _ask_next(state: Mahjong, tables: Tables) -> bool:
-    """Hands the decision to the next seat that could claim and has not answered, if there is one."""
+    """Hand the decision to the next seat that could claim and has not answered, if there is one."""
     for offset in range(1, SEATS):
         seat = (wide(state.board.mover) + offset) % SEATS
         if state.hands[seat].answer == UNASKED:
@@ -158,7 +158,7 @@ def _ask_next(state: Mahjong, tables: Tables) -> bool:
 
 @compiled
 def _strongest_claim(state: Mahjong) -> tuple[int, int]:
-    """Clears the answers. A win beats a kong or pung, which beats a chow; of two wins, the nearer seat's."""
+    """Clear the answers, and return the winning claimant and claim. Of two wins, the nearer seat's counts."""
     claimant, strongest = wide(state.board.mover), UNASKED
     for offset in range(1, SEATS):
         seat = (wide(state.board.mover) + offset) % SEATS

@@ -1,4 +1,4 @@
-"""Mahjong's side of the game contract."""
+"""The functions of the game contract, for mahjong."""
 
 from valuebench.engine.jit import compiled, wide
 from valuebench.games.mahjong.expert import expert
@@ -41,7 +41,7 @@ def outcome(state: Mahjong, seat: int) -> int:
 
 @compiled
 def turn(state: Mahjong) -> int:
-    """A turn is four discards, by whichever seats."""
+    """Return the turn's number. A turn is four discards, by whichever seats."""
     return 1 + wide(state.board.discards) // SEATS
 
 

@@ -125,7 +125,7 @@ def _honour_patterns(board: Board, seat: int, pungs: int, pair: int) -> int:
 
 @compiled
 def _chow_starts(hand: Hand, pair: int, pungs: int) -> int:
-    """The tiles at which chows start once the pair and the pungs are set aside, or _NO_READING."""
+    """Return the tiles at which chows start once the pair and the pungs are set aside, or _NO_READING."""
     starts = begun_last = begun_before = 0
     for tile in range(KINDS):
         begun = wide(hand.counts[tile]) - begun_last - begun_before
@@ -173,7 +173,7 @@ def _count_waits(hand: Hand, tables: Tables, tile: int) -> int:
 
 @compiled
 def best_patterns(board: Board, hand: Hand, tables: Tables, seat: int, tile: int) -> int:
-    """For a hand that holds its winning `tile`. The dealer's fan depends on who pays, and is left out."""
+    """Return the best patterns of a hand that holds its winning `tile`, without the dealer's fan."""
     shared = (
         _timing_patterns(board, seat)
         | _exposure_patterns(board, seat)

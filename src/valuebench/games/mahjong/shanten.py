@@ -51,7 +51,7 @@ def _suit_class(hand: Hand, tables: Tables, suit: int) -> int:
 
 @compiled
 def _others_class(hand: Hand, tables: Tables, suit: int) -> int:
-    """The class of the three other suits together."""
+    """Return the class of the three other suits together."""
     far_pair = _merge(tables, _suit_class(hand, tables, suit ^ 2), _suit_class(hand, tables, suit ^ 3))
     return _merge(tables, far_pair, _suit_class(hand, tables, suit ^ 1))
 
@@ -64,7 +64,7 @@ def _lacking(hand: Hand, tables: Tables, holding: int, others: int) -> int:
 
 @compiled
 def table_distance(hand: Hand, tables: Tables) -> int:
-    """Never above the distance, and 0 exactly when the hand is complete."""
+    """Return a lower bound on the distance, which is 0 exactly when the hand is complete."""
     return _lacking(hand, tables, _holding(hand, 0), _others_class(hand, tables, 0))
 
 
@@ -77,7 +77,7 @@ def _table_distance_with(hand: Hand, tables: Tables, tile: int, copies: int) -> 
 
 @compiled
 def table_useful_tiles(hand: Hand, tables: Tables) -> int:
-    """The set of tiles that lower `table_distance`."""
+    """Return the set of tiles that lower `table_distance`."""
     tiles = 0
     for suit in range(SUITS):
         row = wide(hand.melds) * MAX_CLASSES + _suit_class(hand, tables, suit)
@@ -92,7 +92,7 @@ def table_useful_tiles(hand: Hand, tables: Tables) -> int:
 
 @compiled
 def spare_tiles(hand: Hand, tables: Tables, limit: int) -> int:
-    """The set of tiles without one of which `table_distance` is at most `limit`."""
+    """Return the set of tiles whose discard leaves `table_distance` at most `limit`."""
     held, tiles = held_tiles(hand), 0
     while held:
         tile = lowest(held)
@@ -113,7 +113,7 @@ def completes(hand: Hand, tables: Tables, tile: int) -> bool:
 
 @compiled
 def tables_are_exact(hand: Hand, tables: Tables) -> bool:
-    """Whether none of the nearest targets needs a copy that lies in a meld."""
+    """Return whether none of the nearest targets needs a copy that lies in a meld."""
     melded = 0
     for tile in range(KINDS):
         melded |= wide(hand.melded[tile] > 0) << tile
@@ -129,17 +129,17 @@ def tables_are_exact(hand: Hand, tables: Tables) -> bool:
 
 @compiled
 def _worth_trying(hand: Hand, tables: Tables, budget: int) -> int:
-    """The tiles that may lie on a way to complete the hand with `budget` more."""
+    """Return the tiles that may lie on a way to complete the hand with `budget` more."""
     slack = budget - table_distance(hand, tables)
     return _EVERY_TILE if slack > 0 else table_useful_tiles(hand, tables) if slack == 0 else 0
 
 
 @compiled
 def _finish(hand: Hand, tables: Tables, budget: int) -> int:
-    """The set of tiles in one way to complete the hand with at most `budget` real ones, or _UNREACHABLE.
+    """Return the tiles of one way to complete the hand with at most `budget` more, or _UNREACHABLE.
 
-    Depth first, adding tiles in rising order. `path` is the stack: a hand with a meld is at most nine
-    tiles away, so it fits.
+    The search is depth first, and adds tiles in rising order. `path` is its stack, which fits in one integer
+    because a hand with a meld is at most nine tiles away.
     """
     path = depth = least = way = 0
     found = False
@@ -164,6 +164,7 @@ def _finish(hand: Hand, tables: Tables, budget: int) -> int:
 
 @compiled
 def distance(hand: Hand, tables: Tables) -> int:
+    """Return the fewest tiles that the hand must gain to be complete."""
     away = table_distance(hand, tables)
     if not tables_are_exact(hand, tables):
         while _finish(hand, tables, away) == _UNREACHABLE:
@@ -173,7 +174,7 @@ def distance(hand: Hand, tables: Tables) -> int:
 
 @compiled
 def outlook(hand: Hand, tables: Tables) -> tuple[int, int]:
-    """The distance, and the set of tiles that lower it."""
+    """Return the distance, and the set of tiles that lower it."""
     if tables_are_exact(hand, tables):
         return table_distance(hand, tables), table_useful_tiles(hand, tables)
     away = distance(hand, tables)

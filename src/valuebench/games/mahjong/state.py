@@ -34,23 +34,23 @@ PLACE_OF: Final = (COPIES + 1) ** (np.arange(KINDS) % RANKS)
 
 
 class Hand(Record):
-    """What only its owner sees."""
+    """One seat's private state."""
 
     suits: Annotated[Array[I32], SUITS]  # `counts` again, each suit as one number in base 5.
     counts: Annotated[Array[I8], KINDS]  # Concealed tiles.
     melded: Annotated[Array[I8], KINDS]  # Tiles in melds, face-down kongs included.
     melds: I8
     drawn: I8  # The tile just drawn, or NO_TILE.
-    answer: I8  # To the tile on offer.
+    answer: I8  # The seat's answer to the tile on offer.
     hidden_kongs: I64  # A set of tiles.
 
 
 class Front(Record):
-    """What lies face up before one seat."""
+    """The tiles that lie face up in front of one seat."""
 
     pungs: I64  # A set of tiles; open kongs count.
     passed: I64  # The tiles that were discarded since this seat's hand last changed.
-    discarded: Annotated[Array[I8], KINDS]  # Claimed ones included.
+    discarded: Annotated[Array[I8], KINDS]  # Counts of discards, claimed ones included.
     melded: Annotated[Array[I8], KINDS]
     discards: I8
     melds: I8
@@ -59,11 +59,11 @@ class Front(Record):
 
 
 class Board(Record):
-    """What every seat sees."""
+    """The public state, which every seat sees."""
 
     fronts: Annotated[Array[Front], SEATS]
     seen: Annotated[Array[I8], KINDS]  # Face-up tiles.
-    wall_left: I16  # The dead wall included.
+    wall_left: I16  # It includes the dead wall.
     discards: I16
     dealer: I8
     round_wind: I8
@@ -84,7 +84,7 @@ class Mahjong(State):
 
 @compiled
 def add(hand: Hand, tile: int, copies: int) -> None:
-    """Puts concealed tiles into the hand or, with negative `copies`, takes them out."""
+    """Put concealed tiles into the hand or, with negative `copies`, take them out."""
     hand.counts[tile] += copies
     hand.suits[SUIT_OF[tile]] += copies * PLACE_OF[tile]
 
@@ -99,7 +99,7 @@ def held_tiles(hand: Hand) -> int:
 
 @compiled
 def unseen(board: Board, hand: Hand, tile: int) -> int:
-    """Copies that the hand's owner cannot account for."""
+    """Return how many copies of the tile the hand's owner cannot account for."""
     return COPIES * (1 - (wide(hand.hidden_kongs) >> tile & 1)) - board.seen[tile] - hand.counts[tile]
 
 

@@ -14,32 +14,32 @@ from valuebench.games.mahjong.tiles import DRAGONS, EAST, KINDS, NO_TILE, count_
 from valuebench.games.mahjong.view import ByTile
 
 _FARTHEST: Final = 8
-_COMING: Final = 6  # Rounds of draws.
+_COMING: Final = 6  # A summary looks this many rounds of draws ahead.
 
 
 class SeatSummary(Record):
-    """From `distance` on, it is 0 where the hand cannot be seen. A hand that must discard has done so."""
+    """One seat's features. Those from `distance` on are 0 if unseen, and count a due discard as made."""
 
     melds: I16
     discards: I16
     own_flowers: I16
-    scoring_pungs: I16  # Open ones.
+    scoring_pungs: I16  # Only open pungs count.
     is_dealer: I16
     is_mover: I16
     distance: I16  # One more than the tiles that it lacks, as an ID.
     useful_kinds: I16
-    live: I16  # Useful tiles in the wall; to the blind, unseen.
+    live: I16  # Useful tiles in the wall or, under BLIND, among the unseen ones.
     live_waits: I16  # The same, if one tile would win.
     pairs: I16  # Live tiles that are useful and could be claimed for a pung.
     spare: I16
     scoring_pairs: I16
-    fan: I16  # If it is waiting, or complete.
-    wants_next: I16  # The tile on offer, or about to be discarded.
+    fan: I16  # The hand's fan, if it is waiting or complete.
+    wants_next: I16  # 1 if the tile on offer, or about to be discarded, is useful.
     wins_next: I16
     offered_by_others: I16  # Useful tiles that the others can spare.
     waits_with_others: I16  # The same, if one would win.
     dangerous: I16  # Its spare tiles that others are waiting for.
-    useful_in: Annotated[Array[I16], _COMING]  # Whether its draw in that round is, if nobody claims.
+    useful_in: Annotated[Array[I16], _COMING]  # 1 for each round whose draw is useful, if nobody claims.
     concealed: ByTile
 
 
@@ -82,7 +82,7 @@ def _fan_with(state: Mahjong, tables: Tables, hand: Hand, seat: int, tile: int) 
 
 @compiled
 def _summarize_hand(state: Mahjong, tables: Tables, seat: int, next_tile: int, whole: Summary) -> int:
-    """Returns its useful tiles."""
+    """Fill in the summary of the seat's hand, and return its useful tiles."""
     hand, summary = state.hands[seat], whole.seats[(seat - state.seat) % SEATS]
     away, useful = outlook(hand, tables)
     summary.distance, summary.useful_kinds = 1 + min(away, _FARTHEST), count_bits(useful)

@@ -27,7 +27,7 @@ Rows = NDArray[np.int8]  # [..., melds, pair]
 
 
 class Holding(Record):
-    """For each of the row's six entries, the nine-bit set of ranks that lower it.
+    """One suit's tiles: for each of its row's six entries, the nine-bit set of ranks that lower it.
 
     The class sits in the spare top bits, so that one cache miss brings all that a lookup needs.
     """
@@ -39,7 +39,7 @@ class Holding(Record):
 class Tables(Record):
     holdings: Annotated[Array[Holding], HOLDINGS]
     merged: Annotated[Array[I16], MAX_CLASSES * MAX_CLASSES]
-    # By class and melds already made.
+    # The tiles lacking, by class and by the number of melds already made.
     lacking: Annotated[Array[I8], MAX_CLASSES * ROW_STRIDE]
     # By melds made, the suit's class and the other suits': the row's entries that lie on a shortest way.
     # Six bits without the pair, then six with it.
@@ -107,13 +107,13 @@ def _suit_rows(ranks: int, *, chows: bool) -> Rows:
 
 
 def _extend(targets: NDArray[np.int64], groups: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Each target with each group added, but for those that need a fifth copy."""
+    """Return each target with each group added, except for those that need a fifth copy."""
     sums = (targets[:, None] + groups).reshape(-1, targets.shape[1])
     return np.unique(sums[sums.max(axis=1) <= COPIES], axis=0)
 
 
 def _tiles_lacking(targets: NDArray[np.int64]) -> NDArray[np.int8]:
-    """For every holding, the fewest tiles to add so that it contains a target."""
+    """Return, for every holding, the fewest tiles to add so that it contains a target."""
     ranks = targets.shape[1]
     lacking = np.full(DIGITS**ranks, _FAR, np.int8)
     lacking[targets @ DIGITS ** np.arange(ranks)] = 0
@@ -143,7 +143,7 @@ _SHIFTS = 5 * np.arange(2 * (MELDS + 1)).reshape(MELDS + 1, 2)
 
 
 def _pack(rows: Rows) -> NDArray[np.int64]:
-    """A row as one number, five bits an entry."""
+    """Pack each row into one integer, at five bits an entry."""
     packed = np.zeros(rows.shape[:-2], np.int64)
     for (melds, pair), shift in np.ndenumerate(_SHIFTS):
         packed |= rows[..., melds, pair].astype(np.int64) << shift

@@ -1,4 +1,4 @@
-"""What a seat, or an oracle, observes."""
+"""The observation of a seat, or of an oracle."""
 
 from typing import Annotated
 

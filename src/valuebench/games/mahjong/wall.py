@@ -12,7 +12,7 @@ from valuebench.games.mahjong.tiles import COPIES, FLOWERS, KINDS, NO_TILE, TILE
 
 @compiled
 def settle(state: Mahjong, winner: int, payer: int, found: int) -> None:
-    """Ends the hand. Where `payer` is the winner, all three others pay."""
+    """End the hand. Where `payer` is the winner, all three others pay."""
     dealer = wide(state.board.dealer)
     for seat in range(SEATS):
         if seat != winner and payer in (seat, winner):
@@ -25,7 +25,7 @@ def settle(state: Mahjong, winner: int, payer: int, found: int) -> None:
 
 @compiled
 def _take_own_tile(state: Mahjong, seat: int) -> int:
-    """In a search's worlds each seat has every fourth place of the wall, so that a claim shifts no draw."""
+    """Draw in a search's world, where each seat owns every fourth tile so that a claim shifts no draw."""
     place = seat
     while state.wall[place] == NO_TILE:
         place = place + SEATS if place + SEATS < TILES else (place + 1) % SEATS
@@ -49,7 +49,7 @@ def _take_tile(state: Mahjong, seat: int, replacement: bool) -> int:
 
 @compiled
 def _show_flower(state: Mahjong, seat: int, flower: int) -> None:
-    """The eighth flower ends the hand if one seat holds seven or all of them."""
+    """Lay a flower out. The eighth ends the hand if one seat holds seven or all of them."""
     fronts = state.board.fronts
     fronts[seat].flowers |= 1 << (flower - KINDS)
     for winner in range(SEATS):
@@ -68,7 +68,7 @@ def _show_flower(state: Mahjong, seat: int, flower: int) -> None:
 
 @compiled
 def draw(state: Mahjong, seat: int, replacement: bool) -> None:
-    """Gives the seat its turn with a new tile, replacing flowers. An empty live wall ends the hand."""
+    """Give the seat its turn with a new tile, replacing flowers. An empty live wall ends the hand."""
     board = state.board
     state.seat = board.mover = seat
     board.stage, board.offered = OWN_TURN, NO_TILE
@@ -86,7 +86,7 @@ def draw(state: Mahjong, seat: int, replacement: bool) -> None:
 
 @compiled
 def deal(state: Mahjong) -> None:
-    """Deals sixteen tiles a seat from the wall as it stands, dealer first, and then the dealer's draw."""
+    """Deal sixteen tiles a seat from the wall as it stands, dealer first, and then the dealer's draw."""
     for dealt in range(SEATS * HAND_SIZE + 1):
         seat = (wide(state.board.dealer) + dealt // HAND_SIZE) % SEATS
         state.hands[state.board.mover].drawn = NO_TILE

@@ -1,4 +1,4 @@
-"""The Pokémon TCG's side of the game contract."""
+"""The functions of the game contract, for the Pokémon TCG."""
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.belief.hidden import redraw, resample
@@ -48,7 +48,7 @@ def outcome(state: Ptcg, seat: int) -> int:
 
 @compiled
 def turn(state: Ptcg) -> int:
-    """The setup counts as part of the first."""
+    """Return the turn's number. The setup counts as part of turn 1."""
     return max(1, state.turn)
 
 

@@ -63,7 +63,7 @@ def _files(
 def write_archive(
     file: BinaryIO, engine: Engine, deck: Sequence[int], settings: dict[str, Any], net: Net | None
 ) -> None:
-    """It holds no time, owner or path of this machine."""
+    """Write the bundle as a gzipped tar file that holds no time, owner or path of this machine."""
     with (
         gzip.GzipFile("", "wb", 3, file, mtime=0) as packed,
         tarfile.open(fileobj=packed, mode="w") as archive,

@@ -18,7 +18,7 @@ KERNELS: Final = tuple(
     for name in ("start", "reopen", "advance", "locate", "score", "observe", "survey", "summarize", "detail")
 )
 _CPU: Final = "x86-64-v2"  # Every server since 2011.
-_FILE: Final = "x86-64-2.o"  # The number counts changes to how it is made.
+_FILE: Final = "x86-64-2.o"  # Raise the number whenever the file is made differently.
 
 # From the ELF-64 format and the x86-64 ABI.
 _SECTION: Final = np.dtype(
@@ -43,7 +43,7 @@ _SYMTAB, _RELA, _NOBITS, _ALLOC, _ABSOLUTE_64 = 2, 4, 8, 2, 1
 
 
 def _object_code(engine: Engine) -> bytes:
-    """In the large code model, where every address is 64 plain bits to be patched."""
+    """Compile the kernels in the large code model, where every address is 64 plain bits to be patched."""
     context, whole = llvm.create_context(), None
     for name in KERNELS:
         (result,) = engine.kernel(name).overloads.values()
@@ -70,7 +70,7 @@ def _object_code(engine: Engine) -> bytes:
 
 
 def _link(code: bytes) -> dict[str, Any]:
-    """Lays the sections end to end, and lists the addresses that loading must fill in."""
+    """Lay the sections end to end, and list the addresses that loading must fill in."""
     sections = np.frombuffer(
         code, _SECTION, int.from_bytes(code[60:62], "little"), int.from_bytes(code[40:48], "little")
     )
@@ -107,6 +107,7 @@ def _link(code: bytes) -> dict[str, Any]:
 
 
 def export(engine: Engine) -> bytes:
+    """Return the engine's machine code and tables as a NumPy archive, for `Precompiled` to load."""
     path = cache_folder(engine.game) / _FILE
     with checked(path.parent):
         if not path.exists():

@@ -17,13 +17,13 @@ _LEAST_TO_START = 2.0  # Seconds. Starting the search takes about one.
 
 
 def _folder() -> Path:
-    """Kaggle's loader sets no `__file__`."""
+    """Find the bundle's folder, since Kaggle's loader sets no `__file__`."""
     places = (Path(_folder.__code__.co_filename).parent, Path("/kaggle_simulations/agent"), Path())
     return next(place for place in places if (place / "agent.json").is_file()).resolve()
 
 
 def plain_answer(observation: Any) -> list[int]:
-    """Plays what it can, then attacks."""
+    """Answer without the search: play whatever can be played, and then attack."""
     select = observation["select"]
     if select["type"] != _MAIN:
         is_endless = observation["current"]["turnActionCount"] > _LONG_TURN
@@ -41,6 +41,8 @@ def _is_legal(picks: list[int], select: Any) -> bool:
 
 
 class Agent:
+    """The bundle's agent, which asks the search's process and falls back on `plain_answer`."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._pipe: Any = None
@@ -48,7 +50,7 @@ class Agent:
         self.decisions = self.off_track = self.failures = 0
 
     def ask(self, observation: Any) -> Any:
-        """The worker's reply, or None."""
+        """Return the worker's reply to an observation, or None if it is not asked."""
         bank, library = observation.get("remainingOverageTime", 600), self.folder / "lib"
         if self.failures >= _MOST_FAILURES or (self._pipe is None and bank < _LEAST_TO_START):
             return None
@@ -89,7 +91,7 @@ _AGENTS: list[Agent] = []
 
 
 def agent(observation: Any) -> list[int]:
-    """It must stay the last callable of the file."""
+    """Answer Kaggle's prompt. This must stay the last callable of the file."""
     if not _AGENTS:
         _AGENTS.append(Agent(_folder()))
     return _AGENTS[0].answer(observation)

@@ -1,4 +1,4 @@
-"""Takes the place of `engine/jit/overloads.py` in a bundle, where all is compiled already."""
+"""Replaces `engine/jit/overloads.py` in a bundle, where everything is compiled already."""
 
 from typing import Any
 
@@ -6,4 +6,4 @@ trailing_zeros = None
 
 
 def compile_as(*arguments: Any, **options: Any) -> None:
-    """There is no Numba to tell."""
+    """Do nothing, since a bundle has no Numba."""

@@ -15,6 +15,8 @@ _LONGEST_ANSWER = 2**20
 
 
 class Pipe:
+    """A child Python process, with a timeout on each answer."""
+
     def __init__(
         self,
         arguments: Sequence[str],
@@ -23,7 +25,7 @@ class Pipe:
         output: int = subprocess.DEVNULL,
         descriptors: Sequence[int] = (),
     ) -> None:
-        """Starts Python with `arguments`. It prints to `output`, and inherits `descriptors`."""
+        """Start Python with `arguments`. It prints to `output`, and inherits `descriptors`."""
         self._process = subprocess.Popen(
             [sys.executable, *arguments],
             stdin=subprocess.PIPE,
@@ -36,7 +38,7 @@ class Pipe:
         )
 
     def ask(self, question: Any, seconds: float) -> Any:
-        """Raises TimeoutError, or EOFError if the child has died. Either ends the child."""
+        """Return the child's answer. On a TimeoutError, or an EOFError if it has died, the child is ended."""
         writer, reader, lines = self._process.stdin, self._process.stdout, list[bytes]()
         assert writer
         assert reader
@@ -57,7 +59,7 @@ class Pipe:
         raise TimeoutError if is_late else EOFError
 
     def close(self) -> None:
-        """Its own children go with it."""
+        """Kill the child and its own children."""
         if self._process.returncode is None:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -67,7 +69,7 @@ class Pipe:
 
 
 def serve(answer: Callable[[Any], Any]) -> None:
-    """The child's side. What it prints, or reads, does not touch the pipe."""
+    """Answer questions, as the child. What it prints or reads does not touch the pipe."""
     with os.fdopen(os.dup(0), "rb") as questions, os.fdopen(os.dup(1), "wb") as answers:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)

@@ -22,6 +22,8 @@ def _address(symbol: str) -> int:
 
 
 class Precompiled(Runner):
+    """A game's kernels, mapped into memory from an exported image."""
+
     def __init__(self, game: Game, path: Path) -> None:
         assert game.tables
         with np.load(path, allow_pickle=False) as stored:
@@ -38,7 +40,7 @@ class Precompiled(Runner):
         self._pool = ThreadPoolExecutor(self._threads)
 
     def launch(self, kernel: str, *arguments: Any) -> None:
-        """By Numba's convention: where a result and an error would go, then each array as its fields."""
+        """Call a kernel by Numba's convention: places for a result and an error, then each array's fields."""
         unused = np.zeros(2, np.int64)
         words = [unused.ctypes.data, unused[1:].ctypes.data]
         for each in arguments:

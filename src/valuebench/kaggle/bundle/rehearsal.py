@@ -14,7 +14,7 @@ _DECISIONS: Final = 200
 
 
 def rehearse(engine: Runner, folder: Path, deck: Sequence[int]) -> int:
-    """Its decisions in a game against the same deck. Raises if it could not search at half of them."""
+    """Play the bundle against its own deck, and return its decisions on track. Raise unless most are."""
     agent, battle = Agent(folder), Battle(engine, [*deck, *deck])
     agent.answer({"select": None, "remainingOverageTime": _BANKS[0]})
     while battle.result is None and agent.decisions < _DECISIONS:

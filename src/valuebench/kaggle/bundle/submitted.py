@@ -1,4 +1,4 @@
-"""The player that a bundle describes, on its precompiled engine."""
+"""Loads a bundle's player, on its precompiled engine."""
 
 import io
 from pathlib import Path
@@ -21,7 +21,7 @@ _DESCRIPTION: Final = "description"
 
 
 def packed(net: Net) -> bytes:
-    """As NumPy's own archive, since a bundle cannot count on any other library."""
+    """Serialize a network as a NumPy archive, since a bundle cannot count on any other library."""
     description, arrays = net.serialize()
     np.savez(buffer := io.BytesIO(), allow_pickle=False, **{_DESCRIPTION: np.array(description)}, **arrays)
     return buffer.getvalue()

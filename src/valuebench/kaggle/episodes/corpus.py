@@ -1,4 +1,4 @@
-"""A folder of episodes, as the games from which `ceiling` and `train` take their positions."""
+"""Loads a folder of episodes as the games from which `ceiling` and `train` take their positions."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ from valuebench.runs.folder import RunFolder, Shard
 from valuebench.runs.progress import Progress
 
 MAX_EPISODES: Final = 50_000
-_WORTH_PROCESSES: Final = 32  # Episodes. Each process must first load the engine.
+_WORTH_PROCESSES: Final = 32  # Fewer episodes do not repay each process's loading of the engine.
 _MOST_NAMED: Final = 3
 _PROTOCOL: Final = 2  # Raise it when the same files and rules would give other positions.
 
@@ -38,6 +38,8 @@ class Play(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
+    """The distinct games of a folder of episodes, as our engine's states."""
+
     games: list[bytes]  # Each game's states, compressed: neighbours differ in a few bytes.
     plays: list[Play]
     episodes: int
@@ -66,7 +68,7 @@ def episode_files(source: Path) -> list[Path]:
 
 
 def _stamp(paths: list[Path]) -> str:
-    """A digest that changes with any of the files, and with the code and cards that they are followed by."""
+    """Return a digest that changes with any of the files, and with our engine's code and cards."""
     digest = hashlib.sha256(f"{_PROTOCOL} {source_digest(GAME)}".encode() + program().tables.tobytes())
     for path in filter(Path.exists, paths):
         status = path.stat()
@@ -76,7 +78,7 @@ def _stamp(paths: list[Path]) -> str:
 
 
 def load_corpus(paths: list[Path], folder: RunFolder, workers: int, progress: Progress) -> Corpus:
-    """Leaves out what it cannot use, and says so. What it has read is kept in the folder."""
+    """Read the episodes, and cache them in the run folder. The corpus's notes say what was left out."""
     executor, stage = Executor(folder, workers, progress, len(paths) >= _WORTH_PROCESSES), _stamp(paths)
     executor.complete(stage, f"Reading {len(paths):,} episodes", len(paths), partial(_shard, paths))
     rows = [json.loads(shard["row"].item()) for shard in folder.read_shards(stage, len(paths))]

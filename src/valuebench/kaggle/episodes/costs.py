@@ -1,4 +1,4 @@
-"""The decisions that cost each seat most, judged by what it could know.
+"""Finds the decisions that cost each seat most, judged by what it could know.
 
 The best of many noisy estimates is too high. So a race only picks out the decisions and their better
 answers, and the figures come from fresh replays that played no part in it.
@@ -21,8 +21,8 @@ from valuebench.stats.score import difference_estimate
 from valuebench.stats.snapshots import Floats
 
 _MOST_RIVALS: Final = 32
-# The race: each round's replays, as a share of the run's, and how many rivals of one decision or one idea
-# may go on from it. A quarter of the field does.
+# Each round of the race has its replays, as a share of the run's, and the most alternatives to one decision
+# or of one idea that may go on from it. A quarter of the field goes on.
 _ROUNDS: Final = ((1 / 32, 5), (1 / 8, 3), (1 / 2, 1))
 _THINNING: Final = 4
 _FEWEST_REPLAYS: Final = 4
@@ -31,6 +31,8 @@ _FINAL_FACTOR: Final = 2
 
 @dataclass(frozen=True)
 class Cost:
+    """A decision, a better answer to it, and the win probability that was lost."""
+
     game: int
     step: int
     turn: int
@@ -51,7 +53,7 @@ class _Rival:
 
     @property
     def idea(self) -> Hashable:
-        """A move that a player overlooks is often open all through a turn. That is one mistake."""
+        """The move within its turn. Overlooking it at several prompts of a turn is one mistake."""
         return _in_its_turn(self.decision, self.picks)
 
 
@@ -60,7 +62,7 @@ def _in_its_turn(decision: Decision, picks: Picks) -> Hashable:
 
 
 def costliest(decisions: Sequence[Decision], play: Play, replays: int, top: int) -> list[Cost]:
-    """Up to `top` for each seat, the costliest first. All are given, however the fresh replays turn out."""
+    """Return up to `top` costs for each seat, the largest first, however the fresh replays turn out."""
     fields = [[] if top == 0 else list(_rivals(decisions, seat)) for seat in range(SEATS)]
     for number, (share, alike) in enumerate(_ROUNDS, 1):
         racing, stage = list(chain(*fields)), f"Trying other choices {number} of {len(_ROUNDS)}"
@@ -89,7 +91,10 @@ def costliest(decisions: Sequence[Decision], play: Play, replays: int, top: int)
 
 
 def _rivals(decisions: Sequence[Decision], seat: int) -> Iterator[_Rival]:
-    """A move that the player did make later in the turn is no rival: `rules`, playing on, might miss it."""
+    """Yield the other answers to the seat's decisions, but not moves that it made later in the turn.
+
+    `rules`, playing on, might miss such a move, which would then look like the player's mistake.
+    """
     own = [decision for decision in decisions if decision.prompt.seat == seat]
     last_made = {_in_its_turn(each, each.picks): each.step for each in own if each.prompt.is_main}
     for decision in own:
@@ -102,7 +107,7 @@ def _rivals(decisions: Sequence[Decision], seat: int) -> Iterator[_Rival]:
 
 
 def _leaders(field: Sequence[_Rival], alike: int) -> Iterator[_Rival]:
-    """The best first. Anything beats a blunder, so its rivals must not crowd out all others."""
+    """Yield the best first, with at most `alike` for one decision or idea, since anything beats a blunder."""
     taken: Counter[Hashable] = Counter()
     for rival in sorted(field, key=lambda rival: -rival.gained):
         if max(taken[rival.idea], taken[rival.decision]) < alike:
@@ -111,7 +116,7 @@ def _leaders(field: Sequence[_Rival], alike: int) -> Iterator[_Rival]:
 
 
 def _gains(rivals: Sequence[_Rival], play: Play, stage: str, replays: int) -> Floats:
-    """What each rival scores for its seat over the answer played: [rivals, replays]."""
+    """Return what each alternative gains its seat over the answer played, [alternatives, replays]."""
     decisions = dict.fromkeys(rival.decision for rival in rivals)
     rows = {decision: row for row, decision in enumerate(decisions, len(rivals))}
     trials = [rival.decision.trial(rival.picks) for rival in rivals]

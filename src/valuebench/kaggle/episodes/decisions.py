@@ -22,6 +22,8 @@ _REDRAWS: Final = 32
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    """One prompt of a recorded game, with the player's answer and that of `rules`."""
+
     game: int  # From 1.
     step: int
     state: Records  # One record.
@@ -71,7 +73,7 @@ def _answers_of_rules(batch: CompiledGames) -> list[list[int]]:
 
 
 def met_chance(engine: Engine, followed: FollowedGame, decisions: list[Decision]) -> list[bool]:
-    """For each decision: did a coin follow it, or could any card have gone elsewhere?
+    """Return, for each decision, whether a coin followed it or any card could have gone elsewhere.
 
     A shuffle alone is no luck yet, since replays draw the order of the decks anew in any case.
     """

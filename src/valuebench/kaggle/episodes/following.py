@@ -26,7 +26,7 @@ _OF_A_PLAYER_IN_THE_MATCH: Final = ("win", "remainingTime")
 
 @dataclass(frozen=True)
 class Departure:
-    """The first step whose position is not ours."""
+    """The first step at which the recorded position differs from ours."""
 
     step: int
     differences: list[str]
@@ -79,7 +79,7 @@ def _follow(engine: Engine, game: RecordedGame, version: int) -> FollowedGame:
 
 
 def _position(shown: Json) -> dict[str, Any]:
-    """Without the logs: where two engines tell the same events in other words, the review still holds."""
+    """Return the prompt and the position. Logs are left out, since a review does not depend on them."""
     current = {name: value for name, value in shown["current"].items() if name not in _OF_THE_MATCH}
     current["players"] = [
         {name: value for name, value in player.items() if name not in _OF_A_PLAYER_IN_THE_MATCH}
@@ -89,7 +89,7 @@ def _position(shown: Json) -> dict[str, Any]:
 
 
 def _stop_hp_at_zero(position: Json) -> None:
-    """Shows a version 1 position as version 2 would: only version 1 lets HP go below zero."""
+    """Show a version 1 position as version 2 would: only version 1 lets HP go below zero."""
     for player in position["current"]["players"]:
         for zone in ("active", "bench"):
             player[zone] = [each and each | {"hp": max(0, each["hp"])} for each in player[zone]]

@@ -1,4 +1,4 @@
-"""What chance did between two positions, in words."""
+"""Describes in words what chance did between two positions."""
 
 from collections import defaultdict
 from collections.abc import Sequence

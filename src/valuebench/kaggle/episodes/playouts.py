@@ -31,14 +31,14 @@ class Trial(NamedTuple):
     actions: tuple[int, ...] = ()
 
 
-# From a stage's name, its trials and the replays of each, to seat 0's scores [trials, replays].
+# It takes a stage's name, its trials and the replays of each, and returns seat 0's scores.
 Play = Callable[[str, Sequence[Trial], int], Floats]
 
 
 def open_trials(
     engine: Engine, trials: Sequence[Trial], owner: Ints, keys: Ints, *, resample: bool = False
 ) -> CompiledGames:
-    """A game for each of `owner`, an index of a trial: with a new future, and after the trial's actions."""
+    """Start a game for each trial index in `owner`, with a new future, and take the trial's actions."""
     states = np.frombuffer(b"".join(trial.state.tobytes() for trial in trials), trials[0].state.dtype)
     batch = CompiledGames.reopen(engine, take(states, owner), keys, keys, resample=resample)
     lengths = np.array([len(trial.actions) for trial in trials])
@@ -51,10 +51,10 @@ def open_trials(
 
 @dataclass
 class Playouts:
-    """A score is 1 for a win and a half for a draw.
+    """Plays and scores replays, at 1 for a win and a half for a draw.
 
-    Within a stage, the trials' replays of one number share their luck, which steadies their differences.
-    Replays of different numbers, and of different stages, are independent.
+    Within a stage, the trials' replays of one number use common random numbers, which steadies their
+    differences. Replays of different numbers, and of different stages, are independent.
     """
 
     engine: Engine
@@ -67,7 +67,7 @@ class Playouts:
         return self._play(stage, trials, replays, resample=False)
 
     def from_the_players_view(self, stage: str, trials: Sequence[Trial], replays: int) -> Floats:
-        """What the acting seat has not seen is dealt anew for each replay."""
+        """Score the trials with the cards that the acting seat has not seen resampled for each replay."""
         return self._play(stage, trials, replays, resample=True)
 
     def _play(self, stage: str, trials: Sequence[Trial], replays: int, *, resample: bool) -> Floats:

@@ -1,4 +1,4 @@
-"""A frame's prompt: its answers in words, which of them come to the same, and their neighbours."""
+"""Describes the answers to a frame's prompt, and finds those that are equivalent or nearly so."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -101,7 +101,7 @@ class Prompt:
         self._options = [self._option(option) for option in self._select["option"]]
 
     def identity(self, picks: Picks) -> Hashable:
-        """Equal for answers that come to the same."""
+        """Return a key that is equal for answers that come to the same."""
         picked = tuple(self._options[pick].identity for pick in picks)
         return self._context, picked if self._context in _ORDER_COUNTS else frozenset(Counter(picked).items())
 
@@ -118,7 +118,7 @@ class Prompt:
         return f"{answer} (for {pool()[cause['id']].name})" if cause else answer
 
     def neighbours(self, picks: Picks) -> Iterator[Picks]:
-        """The answers with one pick fewer, more or changed. Of a single pick, that is all the others."""
+        """Yield the answers with one pick fewer, more or changed. For one pick, that is all the others."""
         unpicked = [index for index in range(len(self._options)) if index not in picks]
         if len(picks) > self._select["minCount"]:
             yield from (picks[:place] + picks[place + 1 :] for place in range(len(picks)))

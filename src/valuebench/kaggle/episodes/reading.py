@@ -29,7 +29,7 @@ class Forfeit:
 
 @dataclass(frozen=True)
 class RecordedGame:
-    """Frame i is the position at step `first_step + i`. The last frame has no choice."""
+    """One game of an episode. Frame i is the position at step `first_step + i`."""
 
     ids: list[int]  # Both deck lists.
     first_step: int
@@ -57,7 +57,7 @@ class Episode:
 
 
 def read_episode(path: Path) -> Episode:
-    """Every card of its decks is implemented, or else the error names those that are not."""
+    """Read an episode, and check that every card of its decks is implemented."""
     document = _parse(path)
     if not (isinstance(document, dict) and "steps" in document and "name" in document):
         raise EpisodeError(f"{path} is JSON, but no Kaggle episode: it lacks `name` or `steps`.")

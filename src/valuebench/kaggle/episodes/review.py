@@ -1,4 +1,4 @@
-"""All that a review finds in one episode."""
+"""Reviews one episode: its swings in win probability, and its costliest decisions."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A game's win probability at each position, and each change of it as choice plus luck.
+"""Estimates a game's win probability at each position, and splits each change into choice and luck.
 
 With V the chance at a position and Q the chance once its choice is made, but before anything is drawn:
 choice = Q - V, and luck = next V - Q. Their sum over a game telescopes to its whole change.
@@ -41,7 +41,7 @@ class Moment:
 
 @dataclass(frozen=True)
 class Split:
-    """For seat 0: start + luck + choices + forfeit = end."""
+    """The parts of a game's outcome for seat 0: start + luck + choices + forfeit = end."""
 
     start: Estimate
     luck: Estimate
@@ -115,7 +115,7 @@ def review_game(
 def _chain(
     followed: FollowedGame, decisions: Sequence[Decision], met_chance: Sequence[bool], is_played_out: bool
 ) -> tuple[list[Trial], list[int], list[int]]:
-    """The trials, and the index of the one that gives each V and each Q.
+    """Return the trials, and the index of the one that gives each V and each Q.
 
     Where two values are equal by definition they share a trial, so that a swing of nothing is not noise.
     The end of a game that was played out needs no trial, and its index is the one after the last.
@@ -137,5 +137,5 @@ def _probability(scores: Floats) -> Estimate:
 
 
 def _total(swings: Floats, counted: Sequence[bool]) -> Estimate:
-    """Summed within each replay's number first, since swings that share their luck are not independent."""
+    """Estimate the total swing. It sums within each replay number, whose swings are not independent."""
     return difference_estimate(swings[np.flatnonzero(counted)].sum(axis=0)) if any(counted) else _NOTHING

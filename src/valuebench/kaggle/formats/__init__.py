@@ -1,1 +1,1 @@
-"""Our state in the official engine's formats."""
+"""Writes our state in the official engine's formats."""

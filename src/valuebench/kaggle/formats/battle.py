@@ -30,7 +30,7 @@ class Draw(NamedTuple):
 
 
 class _WrittenCards(CardObjects):
-    """Each is turned into text once."""
+    """Card objects that are each serialized only once."""
 
     def __init__(self, ids: Sequence[int], *, named: bool) -> None:
         super().__init__(ids, named=named)
@@ -51,7 +51,7 @@ def is_answer(picks: Any, select: Json) -> bool:
 
 
 class Battle:
-    """Answer each `observation()` with `select(picks)`, until there is a `result`.
+    """A game on our engine. Answer each `observation()` with `select(picks)` until there is a `result`.
 
     Chance comes from `key`, or else from `tape`, which must hold just the outcomes that the game asks for.
     The seat `chooser` says who goes first.
@@ -100,31 +100,31 @@ class Battle:
         return None if self.state["result"] == NONE else int(self.state["result"])
 
     def observation_json(self) -> bytes:
-        """What the seat that is to act may see, byte for byte as the official engine writes it."""
+        """Return what the seat that is to act may see, byte for byte as the official engine writes it."""
         seat = self._position.asked
         logs = [as_seen_by(seat, logged) for logged in self._logs[self._told[seat] :]]
         current = self._position.current(self._objects, masked=True)
         return orjson.dumps({"select": self._select, "logs": logs, "current": current})
 
     def observation(self) -> Json:
-        """What the seat that is to act may see: `select`, `logs` and `current`."""
+        """Return what the seat that is to act may see: `select`, `logs` and `current`."""
         seen: Json = orjson.loads(self.observation_json())
         return seen
 
     def features(self) -> Features:
-        """As a vector environment of one lane would give them."""
+        """Return the features that a vector environment of one game would give."""
         if self.result is not None:
             raise ValuebenchError("The game is over.")
         return featurize(Memory(self.stepper.engine), self.stepper.states, np.zeros(1, np.int64))
 
     def frame_json(self) -> bytes:
-        """Everything, hidden zones included, as in a frame of the official `VisualizeData`."""
+        """Return the whole position, hidden zones included, as a frame of the official `VisualizeData`."""
         logs = [as_in_frame(logged) for logged in self._logs[self._first_new_log :]]
         current = self._position.current(self._named_objects, masked=False)
         return orjson.dumps({"select": select_in_frame(self._select), "logs": logs, "current": current})
 
     def select(self, picks: Sequence[int]) -> None:
-        """Answers the prompt with indices of its options."""
+        """Answer the prompt with indices of its options."""
         least, most, options = self._select["minCount"], self._select["maxCount"], len(self._select["option"])
         if self.result is not None:
             raise ValuebenchError("The game is over.")

@@ -1,4 +1,4 @@
-"""Journal entries as the official engine's logs."""
+"""Turns journal entries into the official engine's logs."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""A state as the official engine's `current` object, with its keys in the same order."""
+"""Turns a state into the official engine's `current` object, with its keys in the same order."""
 
 from collections.abc import Sequence
 from typing import Any

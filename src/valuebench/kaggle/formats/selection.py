@@ -1,4 +1,4 @@
-"""A prompt as the official engine's `select` object, with its keys in the same order."""
+"""Turns a prompt into the official engine's `select` object, with its keys in the same order."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -28,13 +28,13 @@ def _spot(place: int, prefix: str = "") -> Json:
 
 
 class Selection:
-    """Words the prompt of a position, for a game whose cards are `printed`."""
+    """Writes the prompt of a position, for a game whose cards are `printed`."""
 
     def __init__(self, position: Position, printed: Sequence[Printed]) -> None:
         self._position, self._prompt, self._printed = position, position.prompt, printed
 
     def _in_play(self, card: int) -> tuple[int, list[int]]:
-        """The place of the Pokémon that it is or is attached to, and the cards of its area there."""
+        """Return the place of the card's Pokémon, and the cards attached there in the card's area."""
         position, seat = self._position, card // DECK_SIZE
         line = enumerate([*position.actives[seat], *position.benches[seat]], not position.actives[seat])
         place, parts = next(
@@ -43,7 +43,7 @@ class Selection:
         return place, [part[0] for part in parts if part[1] == position.areas[card]]
 
     def _where(self, card: int) -> Json:
-        """Of the card or, if it is attached, of its Pokémon."""
+        """Return the area and index of the card or, if it is attached, of its Pokémon."""
         area = self._position.areas[card]
         if area < PILES:
             return {"area": AREAS[area], "index": self._position.piles[card // DECK_SIZE][area].index(card)}
@@ -97,7 +97,7 @@ class Selection:
         return {"type": OptionType.ENERGY_CARD} | option | {"energyIndex": among}
 
     def in_observation(self, objects: CardObjects, actions: Sequence[int], attacks: Sequence[int]) -> Json:
-        """`actions` are the legal ones, and `attacks` the Active Pokémon's. A finished game has neither."""
+        """Return `select`, given the legal actions and the Active Pokémon's attacks, if the game is on."""
         position, prompt, context = self._position, self._prompt, int(self._prompt["context"])
         kind = SELECT_TYPES[context] if actions else 0
         if context == Context.MAIN or not actions:
@@ -106,7 +106,7 @@ class Selection:
             options = [self._option(kind, *each) for each in enumerate(listed(prompt["options"]))]
         about, effect = int(prompt["context_card"]), int(prompt["effect_card"])
         if not actions:
-            running = position.state["effect"]  # If it is, it has won the game.
+            running = position.state["effect"]  # An effect that is still running has won the game.
             about, effect = NONE, int(running["source"] if running["pc"] else prompt["left_over"] - 1)
         shows_deck = actions and prompt["shows_deck"]
         return {

@@ -1,4 +1,4 @@
-"""One game's state, moved on a prompt at a time, with its journal on."""
+"""Steps one game's state a prompt at a time, with its journal on."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +17,7 @@ from valuebench.games.ptcg.rules.terms import ABILITY, ACTIONS, HAND_STRIDE, PIC
 
 
 def official_order(mask: NDArray[np.bool_]) -> list[int]:
-    """The legal actions ascend, but that playing a card comes after all the ways to put it on a Pokémon."""
+    """Return the legal actions in the official order: ascending, but playing a card follows attaching it."""
 
     def rank(action: int) -> float:
         return action + HAND_STRIDE - 0.5 if action < ABILITY and action % HAND_STRIDE == 0 else action
@@ -26,7 +26,7 @@ def official_order(mask: NDArray[np.bool_]) -> list[int]:
 
 
 def actions_for(prompt: Any, picks: Sequence[int], legal: Sequence[int]) -> list[int]:
-    """Ours for an answer in the official engine's terms. `legal` matters only at the main prompt."""
+    """Return our actions for the official engine's picks. `legal` matters only at the main prompt."""
     if prompt["context"] == Context.MAIN:
         return [legal[picks[0]]]
     return [PICK + pick for pick in picks] + [STOP] * (len(picks) < int(prompt["most"]))
@@ -47,14 +47,14 @@ class Stepper:
         self._view, self._mask = zeros(View, 1), np.zeros((1, ACTIONS), np.bool_)
 
     def start(self, ids: Sequence[int], key: int, chooser: int) -> None:
-        """The seat `chooser` says who goes first."""
+        """Start a game in which the seat `chooser` says who goes first."""
         self.load(bytes(self.states.nbytes))
         self.state["cards"]["id"], self.state["chance_key"] = ids, key
         self.engine.launch("start_rows", self.states, self._lanes, self.engine.tables, 0)
         self.state["seat"] = self.state["prompt"]["asked"] = chooser
 
     def load(self, saved: bytes) -> None:
-        """From `states.tobytes()`."""
+        """Restore a state that `states.tobytes()` saved."""
         self.states.view(np.uint8)[:] = np.frombuffer(saved, np.uint8)
         self._lanes["status"] = lane.RUNNING
 
@@ -78,11 +78,11 @@ class Stepper:
 
     @property
     def has_stopped(self) -> bool:
-        """At the game's end, a fault or an illegal action."""
+        """Whether the game has ended, or has met a fault or an illegal action."""
         return bool(self._lanes["status"][0] != lane.RUNNING)
 
     def legal(self) -> tuple[list[int], list[int]]:
-        """The legal actions in the official order, and the IDs of the Active Pokémon's attacks."""
+        """Return the legal actions in the official order, and the IDs of the Active Pokémon's attacks."""
         self._mask[...] = False
         if self.state["seat"] != GAME_OVER:
             outputs = self._view, self._mask, self._scratch

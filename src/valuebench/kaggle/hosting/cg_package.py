@@ -22,7 +22,7 @@ _CARD_TABLES: Final = ("all_card_data", "all_attack")
 
 
 def _is_special(name: str) -> bool:
-    """Whether it is a name that Python itself looks for, in any module or object."""
+    """Return whether Python itself looks for this name, in any module or object."""
     return name.startswith("__") and name.endswith("__")
 
 
@@ -46,7 +46,7 @@ class CgImporter:
         self._own_api = cache(self._load_own_api)
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Refuses a copy of the library that the agent loads by itself, which cannot read our positions."""
+        """Refuse a copy of the library that the agent loads by itself, which cannot read our positions."""
         if event == "ctypes.dlsym" and arguments[1] == "SearchBegin" and not self._is_official:
             self._needs_the_library("SearchBegin")
 
@@ -72,7 +72,7 @@ class CgImporter:
         return None
 
     def create_module(self, spec: ModuleSpec) -> None:
-        """Leaves that to Python."""
+        """Let Python create the module in its usual way."""
 
     def exec_module(self, module: ModuleType) -> None:
         names = {"cg.api": self._api, "cg.sim": self._sim, "cg.game": self._game}[module.__name__]()
@@ -112,7 +112,7 @@ class CgImporter:
         return module
 
     def _look_further(self, module: str, name: str) -> Any:
-        """Is called for a name that one of our three modules lacks."""
+        """Look up a name that one of our three modules lacks, or refuse the agent."""
         if _is_special(name):
             raise AttributeError(name)
         if self._is_official and module == "cg.api" and (file := self._own_api_file()):

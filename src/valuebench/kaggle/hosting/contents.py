@@ -27,7 +27,7 @@ def is_folder(path: str | Path) -> bool:
 
 
 def _is_by_product(path: Path) -> bool:
-    """Whether it changes in use: a log, a run folder, a virtual environment, or Git's or Python's store."""
+    """Return whether the path changes in use, as logs, run folders, environments and caches do."""
     if not is_folder(path):
         return path.suffix == ".log"
     return path.name in _BY_PRODUCTS or os.access(path / "pyvenv.cfg", os.F_OK) or _is_run_folder(path)
@@ -45,12 +45,12 @@ def _hashed(parts: object) -> str:
 
 
 def listing_digest(folder: Path) -> str:
-    """Returns the hash of the names in a folder."""
+    """Return the hash of the names in a folder."""
     return _hashed([path.name for path in _entries(folder)])
 
 
 def folder_contents(root: Path) -> dict[str, str]:
-    """Returns the digest of every file under a folder, through symbolic links, but for by-products.
+    """Return the digest of every file under a folder, through symbolic links, but for by-products.
 
     A folder that is reached a second time, as in a cycle, stands for the name by which it was first reached.
     """

@@ -1,4 +1,4 @@
-"""Someone's Kaggle agent, as a folder."""
+"""Finds and checks the folder of a Kaggle agent."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ class AgentFolder:
 
     @classmethod
     def find(cls, given: Any) -> "AgentFolder | None":
-        """Returns the agent that a folder or its `main.py` names, or None if `given` is neither."""
+        """Return the agent that a folder or its `main.py` names, or None if `given` is neither."""
         if not isinstance(given, str | Path):
             return None
         path = Path(given).expanduser()
@@ -33,11 +33,11 @@ class AgentFolder:
         return cls(path, str(path)) if path.is_dir() else None
 
     def fingerprint(self) -> str:
-        """Returns a hash of the folder's contents. `records.py` covers what the agent reads elsewhere."""
+        """Return a hash of the folder's contents. `records.py` covers what the agent reads elsewhere."""
         return f"{_HOSTING_VERSION}-{folder_digest(self.path)[:16]}"
 
     def check(self, bank: float, is_official: bool) -> None:
-        """Raises if the agent cannot even name its deck, since it would only forfeit every game."""
+        """Raise an error if the agent cannot even name its deck, since it would forfeit every game."""
         process = AgentProcess(self.path, 0, bank, is_official, _SHOWN_OUTPUT)
         try:
             with process:

@@ -15,7 +15,7 @@ from valuebench.kaggle.hosting.notes import Notes
 
 
 def _report(error: BaseException) -> str:
-    """Prints the agent's part of the traceback, and returns the forfeit's cause."""
+    """Print the agent's part of the traceback, and return the forfeit's cause."""
     trace = traceback.TracebackException.from_exception(error)
     trace.stack[:] = [frame for frame in trace.stack if frame.filename not in (__file__, loader.__file__)]
     trace.print()

@@ -52,7 +52,7 @@ class LoadedAgent:
 
     @contextmanager
     def capturing(self) -> Iterator[None]:
-        """Gives the agent new streams for one call, and closes them after it."""
+        """Give the agent new streams for one call, and close them after it."""
         with (
             _Captured(self._output) as out,
             _Captured(self._output) as errors,
@@ -62,7 +62,7 @@ class LoadedAgent:
             yield
 
     def load(self) -> None:
-        """Runs the file. Its folder is on the import path only meanwhile."""
+        """Run the file. Its folder is on the import path only meanwhile."""
         code, names = compile(self._main.read_text("utf-8"), self._main, "exec"), dict[str, Any]()
         sys.path.append(str(self._main.parent))
         with redirect_stdout(_Captured(self._output)):
@@ -82,7 +82,7 @@ class LoadedAgent:
 
 
 def _as_stored(answer: Any) -> Any:
-    """Returns the copy of an answer that Kaggle keeps in the episode."""
+    """Return the copy of an answer that Kaggle keeps in the episode."""
     try:
         return [] if answer is None else _structured(deepcopy(answer))
     except Exception as error:
@@ -104,11 +104,11 @@ def _as_c_ints(values: Any, kind: type) -> list[int]:
 
 
 def picks_in(answer: Any) -> list[int]:
-    """Returns the options that an answer picks: a list of Python's integers, bare or under "action"."""
+    """Return the options that an answer picks: a list of Python's integers, bare or under "action"."""
     stored = _as_stored(answer)
     return _as_c_ints(stored.get("action", stored) if isinstance(stored, dict) else stored, int)
 
 
 def deck_in(answer: Any) -> list[int]:
-    """Returns the IDs in a first answer. That must be a bare list, but any kind of integer will do."""
+    """Return the IDs in a first answer. That must be a bare list, but any kind of integer will do."""
     return _as_c_ints(_as_stored(answer), SupportsIndex)

@@ -13,13 +13,13 @@ _GAME_BYTES: Final = (2**11, 2**17)  # The least and the most that a game may ke
 
 
 def output_limit(games: int) -> int:
-    """Returns how many bytes of an agent's output each game of a match keeps."""
+    """Return how many bytes of an agent's output each game of a match keeps."""
     least, most = _GAME_BYTES
     return max(least, min(most, LOG_BYTES // 2 // games))
 
 
 def log_entry(title: str, output: str, forfeit: str) -> str:
-    """Returns one game's part of a log, which is empty if there is nothing to tell."""
+    """Return one game's part of a log, which is empty if there is nothing to tell."""
     printed = output.removesuffix("\n") + "\n" if output else ""
     ending = f"--- It {forfeit.rstrip('.')}, and so forfeited.\n" if forfeit else ""
     return f"=== {title}\n{printed}{ending}" if printed or ending else ""
@@ -36,7 +36,7 @@ def _log_paths(folder: Path, agents: Sequence[str]) -> dict[str, Path]:
 
 
 def write_logs(folder: Path, agents: Sequence[str], entries: Iterable[tuple[str, str]]) -> dict[str, Path]:
-    """Writes each (agent, entry) to that agent's log while it has room, and returns the logs' paths."""
+    """Write each (agent, entry) to that agent's log while it has room, and return the logs' paths."""
     paths, left_out = _log_paths(folder, agents), Counter[str]()
     with ExitStack() as stack:
         logs = {agent: stack.enter_context(atomic_file(path)) for agent, path in paths.items()}

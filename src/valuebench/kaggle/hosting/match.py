@@ -1,4 +1,4 @@
-"""A ptcg match a game at a time: with a Kaggle agent's folder as a player, or on the official engine."""
+"""Plays a ptcg match one game at a time, for a Kaggle agent's folder or on the official engine."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -38,7 +38,7 @@ from valuebench.runs.folder import Shard
 from valuebench.search.policy import Search
 
 Player = Simulator | AgentFolder
-Cards = tuple[int, ...]  # A folder plays its own in their place.
+Cards = tuple[int, ...]  # An agent's folder plays its own deck in place of these.
 
 _SHARD_ROUNDS: Final = 2
 _ROW: Final = np.zeros(1, np.int64)
@@ -50,7 +50,7 @@ def _usual_guess() -> Guess:
 
 
 class _Table:
-    """One game, and its players by seat."""
+    """One game of a hosted match, and its players by seat."""
 
     def __init__(self, players: Sequence[Player], policy_key: int) -> None:
         self.players, self.engine, self.policy_key = players, engine_for(GAME), policy_key
@@ -120,11 +120,13 @@ class _OnTheOfficialEngine(_Table):
 class _Ending(NamedTuple):
     result: int  # NONE at the length cap.
     decisions: int
-    forfeit: str = ""  # The loser's.
+    forfeit: str = ""  # The cause, if the loser forfeited.
 
 
 @dataclass(frozen=True)
 class HostedMatch(Schedule):
+    """A match whose games are played prompt by prompt, through the official engine's formats."""
+
     agent: Player
     rival: Player
     decks: list[list[tuple[Cards, Cards]]]  # For each seat of the agent's, the pairings by seat.

@@ -1,4 +1,4 @@
-"""What an agent's process tells its host beside its answers: the files that it uses, and refusals.
+"""The notes in which an agent's process tells its host of the files that it uses, and of refusals.
 
 The notes are lines of JSON in a file of their own, so they outlast a crash, and forks can add to them.
 """
@@ -23,7 +23,7 @@ _stat: Final = os.stat  # As it is before `watch_files`.
 
 
 def change_time(path: str) -> int | None:
-    """Returns when a file last changed, or None if it is not there."""
+    """Return when a file last changed, or None if it is not there."""
     try:
         return _stat(path).st_ctime_ns
     except (OSError, ValueError):
@@ -41,7 +41,7 @@ class Notes:
             os.write(self._descriptor, json.dumps([kind, subject, change_time(subject)]).encode() + b"\n")
 
     def refuse(self, reason: str) -> NoReturn:
-        """Ends the agent's process group, and so the run. An error could be caught, and play would go on."""
+        """Kill the agent's process group, and so end the run. The agent could catch a mere exception."""
         self._add(REFUSED, reason)
         os.killpg(self._group, signal.SIGKILL)
         os._exit(1)  # This may be a fork that has left the group.
@@ -56,7 +56,7 @@ class Notes:
         self._add(kind, path)
 
     def watch_files(self) -> None:
-        """From now on, notes each file that this process uses through Python."""
+        """Note each file that this process uses through Python from now on."""
         sys.addaudithook(self._audit)
 
         # This call has no audit event, yet it is how an agent chooses among the places for its weights.

@@ -26,7 +26,7 @@ class BoundedOutput:
                 self._dropped += excess
 
     def finish(self) -> str:
-        """Closes the pipe, once the process has ended, and returns the text."""
+        """Close the pipe, once the process has ended, and return the text."""
         os.close(self.descriptor)
         self._thread.join(_PATIENCE)
         gap = f"\n[{self._dropped:,} bytes are left out.]\n" if self._dropped else ""

@@ -1,4 +1,4 @@
-"""Someone's Kaggle agent as a player of one game, with a time bank. `guest.py` is the other side."""
+"""Runs a Kaggle agent as a player of one game, with a time bank. `server.py` is the other side."""
 
 import json
 import os
@@ -29,14 +29,14 @@ _START_SECONDS: Final = 120  # For Python to start, which is not charged to the 
 
 
 def _variables() -> dict[str, str]:
-    """Returns the child's own variables. A relative import path must not come to mean the agent's folder."""
+    """Return the child's own variables. A relative import path must not come to mean the agent's folder."""
     path = os.environ.get("PYTHONPATH")
     entries = path.split(os.pathsep) if path else []
     return {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(map(os.path.abspath, entries))}
 
 
 class AgentProcess:
-    """The agent runs inside a `with` block. After it, `output` and `notes` tell what it did.
+    """An agent's process, which runs inside a `with` block. Then `output` and `notes` tell what it did.
 
     Leaving the block raises a `ValuebenchError` if the agent has asked for something that we do not supply.
     """
@@ -94,7 +94,7 @@ class AgentProcess:
             raise Forfeit(f"brought no legal deck. {' '.join(str(error).split()):.300}") from None
 
     def answer(self, observation: Json, decision: int) -> list[int]:
-        """Returns the agent's picks. `decision` counts the prompts that both seats have had so far."""
+        """Return the agent's picks. `decision` counts the prompts that both seats have had so far."""
         picks = self._ask(observation, decision + 1)
         if not is_answer(picks, observation["select"]):
             raise Forfeit("gave an illegal answer")

@@ -1,4 +1,4 @@
-"""What hosted agents printed and read in each game. It travels in the shards, from any worker or node."""
+"""Records of what hosted agents printed and read in each game. They travel in the shards."""
 
 import json
 import os
@@ -61,7 +61,7 @@ def _discard_stale(shards: Iterable[Path], agents: Sequence[str]) -> None:
 
 
 def _foreign_edits(shards: Sequence[Path], expected: set[Use]) -> list[str]:
-    """Returns the files that are not as expected, or as the games found them, though no agent wrote them."""
+    """Return the files that are not as expected, or as the games found them, though no agent wrote them."""
     uses, written = set(expected), set[str]()
     for record in _records_in(shards):
         for use in record.uses:
@@ -77,7 +77,7 @@ def _foreign_edits(shards: Sequence[Path], expected: set[Use]) -> list[str]:
 
 @contextmanager
 def keeping_records(run: RunFolder, folders: Iterable[AgentFolder], progress: Progress) -> Iterator[None]:
-    """Surrounds the playing of a run's games, so that all of them rest on the files as they are now.
+    """Wrap the playing of a run's games, so that all of them rest on the files as they are now.
 
     First it discards the shards that read other contents. Last it writes the logs, even after an error, and
     raises if a file was edited meanwhile.

@@ -1,4 +1,4 @@
-"""The competition SDK's `cg.api`, which Kaggle agents import. It is light until a search begins."""
+"""The competition SDK's `cg.api`, which Kaggle agents import. It loads no engine until one is needed."""
 
 from collections.abc import Callable
 from dataclasses import field, make_dataclass
@@ -51,7 +51,7 @@ _FIELD_TYPES: dict[Any, dict[str, Any]] = {}
 
 
 def _record(class_name: str, plain: str, /, **typed: Any) -> Any:
-    """A field that a reply leaves out is None."""
+    """Make a dataclass of the SDK's. A field that a reply leaves out is None."""
     fields = [(name, Any, field(default=None)) for name in (*plain.split(), *typed)]
     made = make_dataclass(class_name, fields, namespace={"__module__": __name__})
     made.__module__, _FIELD_TYPES[made] = __name__, dict.fromkeys(plain.split()) | typed
@@ -146,7 +146,7 @@ def _official(name: str) -> Callable[[], Any]:
 
 
 def all_card_data() -> Any:
-    """From the official engine, since the rules text is its own."""
+    """Return every card's data. It comes from the official engine, which has the rules text."""
     return _convert(CardData, _official("all_cards")())
 
 
@@ -179,7 +179,7 @@ def search_begin(
     opponent_active: list[int],
     manual_coin: bool = False,
 ) -> Any:
-    """The lists are guesses of the hidden cards' IDs. The search runs on the engine that the game does."""
+    """Begin a search on the game's own engine. The lists are guesses of the hidden cards' IDs."""
     blob, current = agent_observation.search_begin_input, agent_observation.current
     if blob is None:
         raise ValueError("A search begins from an observation that the agent was given.")

@@ -36,7 +36,7 @@ _COIN: Final[Json] = {
 
 
 def search_input(world: Records) -> str:
-    """The agent can read it, so it must be a world that was dealt from the agent's view."""
+    """Encode a world for `search_begin`. The agent can read it, so it must be a determinization."""
     return OUR_PREFIX + b64encode(zlib.compress(world.tobytes(), 1)).decode()
 
 
@@ -77,7 +77,7 @@ class Search:
         return self._add(_Node(b"", None, manual_coin))
 
     def _add(self, node: _Node) -> Json:
-        """Of the stepper's state."""
+        """Store the stepper's state as a node, and return the SDK's `SearchState` for it."""
         shown, seat = show(self._stepper), int(self._stepper.state["prompt"]["asked"])
         cards = CardObjects(printed_ids()[self._stepper.state["cards"]["id"]].tolist())
         for side, player in zip(shown["current"]["players"], self._stepper.state["players"], strict=True):

@@ -20,6 +20,8 @@ _SYSTEM: Final = ("/bin", "/dev", "/etc", "/lib", "/proc", "/sys", "/usr/bin", "
 
 
 class Use(NamedTuple):
+    """One use of a file, with the digest of what the agent found there."""
+
     kind: str  # READ, MISSED, LISTED or WROTE.
     path: str  # As on the machine with the command.
     found: str
@@ -36,13 +38,13 @@ def _found_now(kind: str, path: str) -> str:
 
 
 def _is_installed(path: str) -> bool:
-    """Whether it belongs to the system, to Python and its packages, or to our own code and cache."""
+    """Return whether a file belongs to the system, to Python's packages, or to our code and cache."""
     places = (*_SYSTEM, sys.executable, str(cache_root().absolute()))
     return not is_users(path) or any(map(Path(path).is_relative_to, places))
 
 
 def uses_in(process: AgentProcess, origin: str) -> Iterator[Use]:
-    """Yields the uses of the user's files. `origin` is the folder on the machine with the command."""
+    """Yield the uses of the user's files. `origin` is the folder on the machine with the command."""
     # On a Ray node, the user's files lie under one root, in their own layout.
     root, made = str(process.folder).removesuffix(origin), set[str]()
     for kind, path, changed in process.notes:
@@ -60,5 +62,5 @@ def uses_in(process: AgentProcess, origin: str) -> Iterator[Use]:
 
 
 def _is_needed(kind: str, path: str, folder: Path) -> bool:
-    """A folder has no contents to read, and the fingerprint covers the names in the agent's own."""
+    """Return whether a use matters. A folder has no contents, and the fingerprint lists the agent's own."""
     return not (is_folder(path) if kind == READ else Path(os.path.normpath(path)).is_relative_to(folder))

@@ -42,7 +42,7 @@ def wheel_version() -> str:
 
 @cache
 def wheel_module(name: str) -> ModuleType:
-    """`sim` or `game`, without the wheel's other games, which need some 140 packages.
+    """Import the wheel's `sim` or `game` without its other games, which need some 140 packages.
 
     It goes under its own name, so that a later import finds it: a second initialisation would abort.
     """
@@ -61,7 +61,7 @@ def wheel_module(name: str) -> ModuleType:
 
 @cache
 def library() -> Any:
-    """Returns the engine's library, with the types that the wheel leaves undeclared."""
+    """Return the engine's library, with the types that the wheel leaves undeclared."""
     loaded = wheel_module("sim").get_lib(ENGINE_VERSION)
     for name, (returned, *arguments) in _SIGNATURES.items():
         function = getattr(loaded, name)
@@ -71,7 +71,7 @@ def library() -> Any:
 
 @cache
 def agent_pointer() -> int:
-    """Returns this process's handle for searches. The library has no function that frees one."""
+    """Return this process's handle for searches. The library has no function that frees one."""
     pointer: int = library().AgentStart()
     return pointer
 
@@ -94,7 +94,7 @@ def int_array(values: Sequence[int]) -> Any:
 
 
 class OfficialBattle:
-    """One game. Its replies are JSON, left unparsed."""
+    """One game on the official engine. Its replies are JSON, left unparsed."""
 
     def __init__(self, first: Sequence[int], second: Sequence[int]) -> None:
         self._library = library()
@@ -117,7 +117,7 @@ class OfficialBattle:
         return reply
 
     def search_input(self) -> str:
-        """What an agent needs to search from the last observation."""
+        """Return what an agent needs to search from the last observation."""
         return ctypes.string_at(self._last.data, self._last.count).decode("ascii")
 
     def select(self, picks: Sequence[int]) -> None:
@@ -125,6 +125,6 @@ class OfficialBattle:
             raise ValuebenchError(f"The official engine refuses the picks {picks}, with error {error}.")
 
     def frames(self) -> bytes:
-        """A frame for each decision so far, and one for the end, with nothing hidden."""
+        """Return a frame for each decision so far, and one for the end, with nothing hidden."""
         reply: bytes = self._library.VisualizeData(self._battle)
         return reply

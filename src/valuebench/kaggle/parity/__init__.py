@@ -1,1 +1,1 @@
-"""Our Pokémon TCG engine against the official one, decision by decision."""
+"""Compares our Pokémon TCG engine with the official one, decision by decision."""

@@ -55,7 +55,7 @@ class Trial:
         return pokemon["id"] == self.card.id and len(pokemon["energies"]) >= len(self.attack.cost)
 
     def _tester_wish(self, option: Json, player: Json, is_left_over: bool) -> int:
-        """How much the tester wants an option. Ending the turn counts 1."""
+        """Return how much the tester wants an option. Ending the turn counts 1."""
         kind: int = option["type"]
         if kind == OptionType.ATTACK:
             return 9 if is_left_over and option["attackId"] == self.attack.id else 0
@@ -70,7 +70,7 @@ class Trial:
         return 6 if kind == OptionType.PLAY and player["deckCount"] > _RESERVE else 0
 
     def _helper_wish(self, option: Json, player: Json, tester: Json) -> int:
-        """How much the seat with the Badge wants an option. It attacks once the tester is ready."""
+        """Return how much the seat with the Badge wants an option. It attacks once the tester is ready."""
         kind: int = option["type"]
         if kind == OptionType.ATTACK:
             is_due = player["active"][0]["tools"] and any(map(self._is_ready, tester["bench"]))
@@ -102,7 +102,7 @@ class Trial:
         return [wishes.index(max(wishes))]
 
     def play(self, seed: int) -> list[Json] | None:
-        """The attack's coins and changes of HP, or None if the game did not come to it."""
+        """Return the attack's coins and changes of HP, or None if the game did not come to it."""
         rng = Random(seed)
         with OfficialBattle(*self.decks(rng)) as battle:
             for _ in range(_MOST_DECISIONS):
@@ -129,7 +129,7 @@ def _deck(fours: list[int], energy: list[int]) -> list[int]:
 
 
 def spelt(logs: list[Json]) -> str:
-    """An attack's coins and changes of HP, in the table's letters."""
+    """Return an attack's coins and changes of HP, in the table's letters."""
     return "".join(COIN if log["type"] == _COIN else HIT for log in logs)
 
 
@@ -140,7 +140,7 @@ class Worker:
         self._pool = ProcessPoolExecutor(1)
 
     def events(self, trial: Trial) -> str | None:
-        """The attack's events, or None if no game came to it. A first tails may hide a later coin."""
+        """Return the attack's events, or None if no game came to it. A first tails may hide a later coin."""
         events = None
         for seed in range(_MOST_GAMES):
             try:

@@ -1,4 +1,4 @@
-"""Sums a run's shards up: what was compared, what was covered, and what diverged, worst first."""
+"""Summarizes a run's shards: what was compared, what was covered, and what diverged, worst first."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -30,6 +30,8 @@ class Cause:
 
 @dataclass(frozen=True)
 class Certificate:
+    """The result of a `parity` run."""
+
     passed: bool
     games: int
     decisions: int
@@ -40,13 +42,13 @@ class Certificate:
 
 
 def _opcode(last_op: int) -> str:
-    """The last before any END, which would say nothing."""
+    """Return the name of the last opcode that ran, passing over an END, which would say nothing."""
     codes = program().tables["ops"]["code"][0]
     return names_in(Code)[codes[last_op - (codes[last_op] == Code.END)]] if last_op else "none"
 
 
 def certify(shards: Iterable[Shard], folder: Path) -> Certificate:
-    """Writes each divergence's trace into the folder."""
+    """Summarize the shards, and write each divergence's trace into the folder."""
     marks = no_marks()
     totals, with_card = Counter[str](), Counter[int]()
     by_cause: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""What the marks of some games say has been covered."""
+"""Works out from the journal's marks which effects and branches some games have covered."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ Marks = NDArray[np.int16]  # As in the journal.
 
 @dataclass(frozen=True)
 class Coverage:
-    """In clean games. An effect is covered once each verb has done something, or its passive has applied."""
+    """The coverage of games that agreed. An effect counts once each verb has acted or its passive applied."""
 
     cards: int
     effects: int

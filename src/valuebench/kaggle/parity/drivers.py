@@ -18,13 +18,13 @@ Driver = Callable[[Json, Random], list[int]]
 
 
 def at_random(observation: Json, rng: Random) -> list[int]:
-    """The official random agent, but that it leaves an effect that would never end."""
+    """Play as the official random agent does, except to leave an effect that would never end."""
     select, is_endless = observation["select"], observation["current"]["turnActionCount"] > _ENDLESS_TURN
     return rng.sample(range(len(select["option"])), select["minCount" if is_endless else "maxCount"])
 
 
 def _fit(card: Json, pokemon: Json) -> float:
-    """Most for a type of Energy that an attack still lacks, and least where none is lacking."""
+    """Weigh an attachment: most for a type that an attack still lacks, and least if nothing is lacking."""
     costs, attached = [attack.cost for attack in pool()[pokemon["id"]].attacks], pokemon["energies"]
     energy = pool()[card["id"]].energy
     if energy and any(cost.count(ENERGY_LETTERS[energy]) > attached.count(energy) for cost in costs):
@@ -48,7 +48,7 @@ def _weight(option: Json, player: Json, patience: float, reserve: int) -> float:
 
 
 def _purposeful(patience: float, reserve: int, observation: Json, rng: Random) -> list[int]:
-    """Builds up its board, and the more patient it is, the later and the less often it attacks.
+    """Build up the board. With more `patience`, attacks come later and less often.
 
     It all but stops playing cards once its deck is down to `reserve`.
     """

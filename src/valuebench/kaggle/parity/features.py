@@ -1,4 +1,4 @@
-"""Holds the featurizer's mask and options to the options of an official observation."""
+"""Checks our action mask and option features against the options of an official observation."""
 
 from typing import Final
 
@@ -33,7 +33,7 @@ _ZONES: Final = {
 
 
 def _card_at(observation: Json, seat: int, area: int, index: int) -> Json:
-    """One that is face down has the ID 0."""
+    """Return the card at that place of an observation. One that is face down has the ID 0."""
     current = observation["current"]
     shared = {
         AREAS[Area.DECK]: observation["select"]["deck"],
@@ -45,7 +45,7 @@ def _card_at(observation: Json, seat: int, area: int, index: int) -> Json:
 
 
 def _expected(observation: Json, option: Json) -> dict[str, int]:
-    """The features that the official option settles."""
+    """Return the features that follow from the official option."""
     kind, seat = option["type"], observation["current"]["yourIndex"]
     number = option.get("number", option.get("specialConditionType", _NUMBERS.get(kind)))
     if number is not None:

@@ -1,4 +1,4 @@
-"""Plays or replays a run's games, shard by shard, and holds our engine to each."""
+"""Plays or replays a run's games, shard by shard, and checks our engine against each."""
 
 import gc
 from dataclasses import asdict, dataclass, replace
@@ -28,7 +28,7 @@ from valuebench.runs.folder import Shard
 STAGE: Final = "games"
 SHARD_GAMES: Final = 25
 ROUND_SHARDS: Final = 160
-_STEERED_EVERY: Final = 4  # Shards, after the first round.
+_STEERED_EVERY: Final = 4  # After the first round, one shard in this many is steered.
 _GAMES_A_PAIRING: Final = 5  # In a steered shard.
 
 
@@ -51,7 +51,7 @@ class Generated:
         return pairing_led_by(self.cards[game % len(self.cards)], rng)
 
     def blanks(self, batch: int, size: int, rng: Random) -> Records:
-        """For our engine alone: the states that so many games start from."""
+        """Return blank states for `size` games on our engine alone."""
         blanks = zeros(GAME.state, size)
         lists = [self.lists(batch * size + each, rng) for each in range(size)]
         blanks["cards"]["id"] = np.reshape(lists, (size, -1))
@@ -60,7 +60,7 @@ class Generated:
 
 @dataclass(frozen=True)
 class Steered:
-    """One shard's decks."""
+    """The decks that steering chose for one shard."""
 
     pairings: list[Pairing]
 
@@ -70,7 +70,7 @@ class Steered:
 
 @dataclass(frozen=True)
 class FreshGames:
-    """Games on the official engine."""
+    """New games, played on the official engine."""
 
     decks: EveryPairing | Generated | Steered
     count: int
@@ -131,7 +131,7 @@ def _steer(engine: Engine, source: Source, met: Marks, index: int) -> Source:
 
 
 def check_shard(source: Source, met: Marks, features: bool, index: int) -> Shard:
-    """For a worker process of its own. `met` has the marks of the earlier rounds."""
+    """Check one shard's games, in a worker process. `met` has the marks of the earlier rounds."""
     engine = engine_for(GAME)
     gc.disable()  # Parsed frames hold no cycles, and looking for some would take as long as all the rest.
     games = range(source.count)[index * SHARD_GAMES : (index + 1) * SHARD_GAMES]

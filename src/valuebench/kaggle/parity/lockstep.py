@@ -21,19 +21,20 @@ _ABSENT = "(absent)"
 class Divergence:
     decision: int
     differences: list[str]
-    last_op: int  # That ran since the decision before, or 0.
+    last_op: int  # The last op that ran since the decision before, or 0.
     card: int  # The ID of the card last played or used, or 0.
 
 
 @dataclass(frozen=True)
 class Verdict:
-    decisions: int  # That were compared and agreed.
+    decisions: int  # How many were compared and agreed.
     divergence: Divergence | None
     is_finished: bool = False
     marks: Marks | int = 0
 
 
 def differences(official: Any, ours: Any, path: str) -> Iterator[str]:
+    """Yield a line for each place where two JSON values differ."""
     if isinstance(official, dict) and isinstance(ours, dict):
         for key in sorted(official | ours, key=lambda key: key == "current"):  # Logs tell the most.
             yield from differences(official.get(key, _ABSENT), ours.get(key, _ABSENT), f"{path}.{key}")
@@ -76,6 +77,7 @@ def _card_in_action(trace: Trace, battle: Battle | None, decision: int) -> int:
 
 
 def lockstep(engine: Engine, trace: Trace, *, features: bool = False) -> Verdict:
+    """Replay a trace on our engine, and return how far the two agree."""
     battle = None
     for decision, outcomes in enumerate(accumulate(map(len, trace.tape))):
         try:

@@ -24,7 +24,7 @@ class Recording:
 
 
 def _split(frames: bytes) -> list[bytes]:
-    """Each without its last two keys: the choices, which we have, and the format's version."""
+    """Split the frames, and drop each one's last two keys: the choice and the format's version."""
     return [frame[1:] + b"}" for frame in _END_OF_FRAME.split(frames)[:-1]]
 
 

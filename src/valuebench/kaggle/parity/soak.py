@@ -1,4 +1,4 @@
-"""Games on our engine alone, on generated decks, with invariants checked in mid-game and at the end.
+"""Plays generated decks on our engine alone, and checks invariants in mid-game and at the end.
 
 Run it as `python -m valuebench.kaggle.parity.soak GAMES [SEED]`.
 """
@@ -61,14 +61,14 @@ def _find_misplaced(states: Any, is_wrong: Flags) -> None:
 
 
 def misplaced_cards(states: Records) -> Flags:
-    """Whether any card is not in just one place, the one that it has on record."""
+    """Flag the states in which some card is not in exactly the one place that it has on record."""
     is_wrong = np.empty(len(states), np.bool_)
     _find_misplaced(states, is_wrong)
     return is_wrong
 
 
 def false_beliefs(states: Records) -> Flags:
-    """Whether any card lies in a hidden pile where a player is sure that it is not."""
+    """Flag the states in which a card lies in a hidden pile where a player is sure that it is not."""
     areas = states["cards"]["area"].reshape(-1, SEATS, 1, DECK_SIZE)
     piles = np.packbits(areas == np.arange(HIDDEN_PILES)[:, None], axis=-1, bitorder="little").view("<i8")
     is_wrong: Flags = (piles.swapaxes(2, 3) & ~states["players"]["beliefs"]["may_be_in"]).any(axis=(1, 2, 3))
@@ -95,7 +95,7 @@ def _choices_of_rules(engine: Engine, states: Records) -> Records:
 
 
 def soak_round(engine: Engine, seed: int, index: int, games: int = ROUND_GAMES) -> Counter[str]:
-    """Each game stops at a random action, is dealt anew from the acting seat's view, and goes on."""
+    """Count the flaws in games that each stop at a random action, are determinized, and go on."""
     rng, tally, lineup = Random(f"{seed} {index}"), Counter(games=games), _LINEUPS[index % len(_LINEUPS)]
     rows, blanks = np.arange(games), Generated(scripted_cards()).blanks(index, _PAIRINGS, rng)
     chance, policy, stops, redeal = (derive_keys(seed, index, stream, rows) for stream in range(4))
@@ -118,7 +118,7 @@ def soak_round(engine: Engine, seed: int, index: int, games: int = ROUND_GAMES) 
 
 
 def soak(games: int, seed: int = 0) -> Counter[str]:
-    """How many games were played, in whole rounds, and how many had each kind of flaw."""
+    """Return how many games were played, in whole rounds, and how many had each kind of flaw."""
     total = Counter[str]()
     with ThreadPoolExecutor(available_cores()) as pool:
         for tally in pool.map(partial(soak_round, engine_for(GAME), seed), range(-(-games // ROUND_GAMES))):

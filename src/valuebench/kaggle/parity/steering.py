@@ -1,4 +1,4 @@
-"""Finds decks that are likely to reach what a run has not, by rehearsing on our own engine."""
+"""Finds decks that are likely to reach what a run has not, by trying them on our own engine."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,14 +20,14 @@ from valuebench.kaggle.parity.coverage import Marks, needed_marks, unfinished_ca
 _CANDIDATES: Final = 150
 _FINALISTS: Final = 15
 _REHEARSAL_GAMES: Final = 8
-_RECALLS: Final = 6  # Further rehearsals of a finalist.
-_NEEDED_WEIGHT: Final = 10  # Of a mark that coverage counts, against one of a corner.
+_RECALLS: Final = 6  # A finalist is tried this many more times.
+_NEEDED_WEIGHT: Final = 10  # A mark that coverage counts weighs this much more than a corner case's.
 # Like the drivers, this builds up a board and yet tries everything.
 _STRETCHES: Final = ((lane.PLAIN, 25), (lane.RANDOM, 20)) * 6
 
 
 def rehearse(engine: Engine, pairing: Pairing, key: int) -> Marks:
-    """The marks that a few games leave. The engine's tables must be its own."""
+    """Play a few games, and return the marks that they leave. The engine's tables must be its own."""
     journal, blanks = engine.tables["journal"], zeros(Ptcg, _REHEARSAL_GAMES)
     journal["is_on"], journal["marks"], journal["event_count"] = 1, 0, 0
     blanks["cards"]["id"] = [*pairing[0], *pairing[1]]
@@ -41,7 +41,7 @@ def rehearse(engine: Engine, pairing: Pairing, key: int) -> Marks:
 
 
 def promising_pairings(engine: Engine, met: Marks, cards: Sequence[int], rng: Random) -> list[Pairing]:
-    """The best first. Each is led by one of the cards; among equals, by one that is not yet covered."""
+    """Return pairings led by the cards, those likeliest to leave new marks first."""
     engine, unfinished = engine.with_tables(copy(engine.tables)), sorted(unfinished_cards(met) & set(cards))
 
     def novelty(pairing: Pairing) -> int:

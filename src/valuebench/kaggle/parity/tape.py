@@ -42,7 +42,7 @@ def _picks_from_hand(effect: Effect | None) -> bool:
 
 @cache
 def _pickers() -> tuple[set[int], set[int]]:
-    """The IDs of the cards and of the attacks that pick from a hand. The log tells no pick from a move."""
+    """Return the IDs of the cards and attacks that pick from a hand, which a log shows as a plain move."""
     attacks = {
         (id, each.name)
         for id, script in SCRIPTS.items()
@@ -56,7 +56,7 @@ def _pickers() -> tuple[set[int], set[int]]:
 
 
 def _starts_picking(before: Json, choice: Sequence[int]) -> bool:
-    """Whether a choice at the main prompt plays or uses such a card."""
+    """Return whether a choice at the main prompt plays or uses such a card."""
     picked = [each for index, each in enumerate(before["select"]["option"]) if index in choice]
     if not picked or picked[0]["type"] not in ("Play", "Ability"):  # An episode may record an illegal answer.
         return False
@@ -69,7 +69,7 @@ def _starts_picking(before: Json, choice: Sequence[int]) -> bool:
 
 
 def _shuffled_to_bottom(logs: list[Json], before: Json) -> set[int]:
-    """The logs' indices, where several cards went there in an order that nobody chose."""
+    """Return the indices of the logs where several cards went under the deck in a random order."""
     if before["select"]["context"] == "ToDeckBottom":
         return set()
     runs = groupby(
@@ -84,7 +84,7 @@ def _deck(frame: Json, seat: int) -> list[int]:
 
 
 def _draws_before(frame: Json, picks: set[int]) -> list[Draw]:
-    """Undoes the frame's logs, last first. Of a deck shuffled again, only the cards drawn are known."""
+    """Recover a frame's outcomes by undoing its logs. Of a deck shuffled again, only the draws are known."""
     if not picks and not any(log["type"] in ("Shuffle", "Coin") for log in frame["logs"]):
         return []
     known, draws = [_deck(frame, seat) for seat in range(SEATS)], []
@@ -105,7 +105,7 @@ def _draws_before(frame: Json, picks: set[int]) -> list[Draw]:
 
 
 def tape_of(frames: Sequence[Json], choices: Sequence[Sequence[int]]) -> list[list[Draw]]:
-    """The outcomes that lead up to each frame. The opening shuffles have no log."""
+    """Return the outcomes that lead up to each frame. The opening shuffles have no log."""
     tape = [[Draw(Chance.SHUFFLE, seat, top=_deck(frames[0], seat)) for seat in range(SEATS)]]
     main, is_picking = 0, None  # None until it matters, since finding out takes parsing a frame.
     for decision, (before, frame) in enumerate(pairwise(frames[: len(choices) + 1])):

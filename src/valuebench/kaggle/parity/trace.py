@@ -1,4 +1,4 @@
-"""A trace: all that it takes to hold our engine to one official game, without the official engine."""
+"""Traces, which hold all that it takes to check our engine against an official game offline."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ def digest(serialized: bytes) -> str:
 
 @dataclass(frozen=True)
 class Trace:
-    """`tape` and `digests` have an entry for each decision, and one for what follows the last choice."""
+    """One game. `tape` and `digests` have an entry for each decision, and one for what follows the last."""
 
     ids: list[int]
     choices: list[list[int]]
@@ -52,7 +52,7 @@ class Trace:
         )
 
     def up_to(self, decision: int) -> "Trace":
-        """A small trace that ends there."""
+        """Return an excerpt that ends at that decision."""
         return replace(
             self,
             choices=self.choices[:decision],
@@ -90,14 +90,14 @@ class Trace:
         return trace
 
     def save_by_content(self, folder: Path) -> None:
-        """Under a name of its own, so that a folder can collect the games of many runs."""
+        """Save the trace under its digest, so that a folder can collect the games of many runs."""
         folder.mkdir(parents=True, exist_ok=True)
         with atomic_file(folder / f"{self.digests[-1][0][:20]}.json.zst") as file:
             file.write(pa.compress(self.to_json(), "zstd", asbytes=True))
 
 
 def is_sound(draw: Draw) -> bool:
-    """The engine checks no bounds, so a tape must name only cards of the deck that it stacks."""
+    """Return whether an outcome is in range. The engine checks no bounds, so a tape must be checked here."""
     owners = {index(card) // DECK_SIZE for card in draw.top}
     is_typed = draw.kind in names_in(Chance) and draw.seat in range(SEATS) and draw.value in range(CARDS)
     return is_typed and owners <= {draw.seat} and len(set(draw.top)) == len(draw.top)

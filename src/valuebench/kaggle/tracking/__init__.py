@@ -1,1 +1,1 @@
-"""Our state, pieced together from what one player is shown by the official engine."""
+"""Pieces our state together from what the official engine shows one player."""

@@ -66,7 +66,7 @@ class Hidden:
         return options + (list(effect["lists"]) if effect["pc"] or not self._state["turn"] else [])
 
     def gather(self, wishes: Mapping[int, int]) -> dict[int, int]:
-        """Grants each wish for a card's area in turn, while there is room. Returns the others."""
+        """Move each card to its wished area in turn, while there is room. Return the wishes denied."""
         # A card that is on offer or already chosen has passed its effect's filter, and stays.
         settled = {card for pile in self._effects_lists() for card in listed(pile) if card in wishes}
         denied = {}
@@ -112,7 +112,7 @@ class Hidden:
 
 
 def wishes_of(coming: Iterable[Happening], somewhere: int) -> dict[int, int]:
-    """Where each card is when the log next names it, the soonest first, if that is a hidden pile."""
+    """Return the hidden pile that each card is in when the log next names it, the soonest first."""
     wishes: dict[int, int] = {}
     for each in coming:
         if each.mover != NONE and each.source != NONE:
@@ -128,7 +128,7 @@ def name_the_draws(
     denied: Mapping[int, int],
     loose: Sequence[int],
 ) -> list[int]:
-    """A card for each entry. One that leaves a deck unseen is one that will be needed, or else a spare one.
+    """Return a card for each entry. An unseen draw gets a card that will be needed, or else a spare one.
 
     `loose` cards are in the deck, but may have been looked at first.
     """

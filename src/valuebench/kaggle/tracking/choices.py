@@ -1,4 +1,4 @@
-"""What the opponent may have answered to a prompt, the likeliest first, by the log that is still to come."""
+"""Lists the opponent's possible answers to a prompt, the likeliest first, given the rest of the log."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, islice, permutations
@@ -24,7 +24,7 @@ _MOST_ANSWERS: Final = 48
 
 
 def main_actions(stepper: Stepper, first: Happening | None) -> list[int]:
-    """The move that would log `first`. Abilities, and some attacks and retreats, log nothing of their own."""
+    """Return the moves that could log `first`. Abilities, and some attacks and retreats, log nothing."""
     legal, attacks = stepper.legal()
     state, plain = stepper.state, []
     if first and first.kind in (Event.PLAY, Event.ATTACH, Event.EVOLVE):
@@ -48,7 +48,7 @@ def main_actions(stepper: Stepper, first: Happening | None) -> list[int]:
 def answers(
     stepper: Stepper, coming: Sequence[Happening], hidden: Sequence[int]
 ) -> Iterator[tuple[int, ...]]:
-    """As indices of the options. The `hidden` cards that the log never names are all alike."""
+    """Return likely answers as indices of options. `hidden` cards that the log never names are all alike."""
     prompt = stepper.state["prompt"]
     context, least, most = (int(prompt[name]) for name in ("context", "least", "most"))
     options, sizes = listed(prompt["options"]), range(most, least - 1, -1)

@@ -26,7 +26,7 @@ _MEMORY: Final = ("done", "shared_spent", "stadium_used", "lingering", "slots")
 
 
 class Answer(NamedTuple):
-    """One of the player's own."""
+    """An answer that the tracked player gave."""
 
     logged: int  # How long the log was then.
     picks: Sequence[int]
@@ -109,7 +109,7 @@ class Explanation:
         return [*coming[:1], *takewhile(lambda each: each.kind not in _NEW_MOVE, coming[1:])]
 
     def _sources(self, node: _Node, is_main: bool = False) -> tuple[int, ...]:
-        """The piles that cards may come from which are attached with no word of where they were."""
+        """Return the piles to try as the source of attached cards, which the log does not give."""
         ahead = self._move_ahead(node)
         if not any(each.source == SOMEWHERE and each.seat != self._viewer for each in ahead):
             return (Area.DECK if any(each.source == SOMEWHERE for each in ahead) else Area.HAND,)
@@ -118,7 +118,7 @@ class Explanation:
         return (Area.HAND, Area.DECK) if from_the_hand else (Area.DECK, Area.HAND)
 
     def _arrange(self, node: _Node, somewhere: int, prized: dict[int, int]) -> tuple[Hidden, list[int]]:
-        """Returns a card for each entry still to come, too."""
+        """Move the hidden cards to suit the log, and return them with a card for each entry to come."""
         coming, hidden = self.log[node.logged :], Hidden(self.stepper.state, self._viewer)
         wishes = wishes_of(coming, somewhere)
         wishes |= {card: area for card, area in (prized | self._shown_deck).items() if card not in wishes}
@@ -128,7 +128,7 @@ class Explanation:
         return hidden, name_the_draws(coming, hidden, wishes, denied, loose)
 
     def _step(self, node: _Node, somewhere: int, actions: Sequence[int]) -> Iterator[_Node]:
-        """The node after the actions, if they log what they should."""
+        """Yield the node after the actions, if they log what they should."""
         stepper, coming, prized = self.stepper, self.log[node.logged :], dict[int, int]()
         stepper.load(node.state)
         hidden, cards = self._arrange(node, somewhere, prized)

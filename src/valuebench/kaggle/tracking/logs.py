@@ -1,4 +1,4 @@
-"""The official engine's logs as our journal's entries: the way back from `cabt/events.py`."""
+"""Turns the official engine's logs into journal entries, which reverses `kaggle/formats/events.py`."""
 
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
@@ -22,7 +22,7 @@ SOMEWHERE: Final = -2  # The log does not say which pile an attached card came f
 
 
 class Happening(NamedTuple):
-    """An entry without its audience. Its card is NONE if the player was not shown it."""
+    """A journal entry without its audience. Its card is NONE if the player was not shown it."""
 
     kind: int
     seat: int
@@ -66,7 +66,7 @@ def number_of(card: Json) -> int:
 
 
 def named_cards(shown: Any) -> Iterator[tuple[int, int]]:
-    """Each card's number and ID, from anywhere in an observation."""
+    """Yield each card's number and ID, from anywhere in an observation."""
     if isinstance(shown, list):
         for each in shown:
             yield from named_cards(each)

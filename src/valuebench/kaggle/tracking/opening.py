@@ -10,7 +10,7 @@ _IN_PLAY = (Area.ACTIVE, Area.BENCH)
 
 
 def first_line(player: Json, later: Sequence[Happening], basics: set[int]) -> list[int]:
-    """The player's Pokémon as the first turn began, by undoing what that turn has done to them."""
+    """Return the player's Pokémon as the first turn began, by undoing what that turn has done to them."""
     line = [number_of(each) for each in player["active"]] or [NONE]
     line += map(number_of, player["bench"])
     for each in reversed(later):
@@ -35,7 +35,7 @@ def first_line(player: Json, later: Sequence[Happening], basics: set[int]) -> li
 
 
 def unmask(happenings: Sequence[Happening], rival: int, line: Sequence[int]) -> list[Happening]:
-    """`line` holds the rival's first Pokémon, or stand-ins for them."""
+    """Return the log with the rival's setup cards named. `line` holds its first Pokémon, or stand-ins."""
     unmasked, to_lay, draws = list(happenings), list(line), list[int]()
     returned: list[int] = []
     is_kept = False

@@ -1,4 +1,4 @@
-"""One of our policies, answering the official engine's prompts."""
+"""Lets one of our policies answer the official engine's prompts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,12 +23,12 @@ from valuebench.search.puct import Puct
 
 _ROW: Final = np.zeros(1, np.int64)
 _RESERVE: Final = 3.0  # Seconds of the bank that no search touches. Keeping track takes time too.
-_SPREAD: Final = 50  # A search may take so small a part of the rest, which then never runs out.
+_SPREAD: Final = 50  # A search may take one part in this many of the rest, which then never runs out.
 _LEAST_SEARCH: Final = 0.01  # Seconds. With less, `rules` moves.
 
 
 def picks_of(policy: Policy, batch: CompiledGames) -> list[int]:
-    """The policy's answer to the prompt of a batch's one game, as indices of the official options."""
+    """Return the policy's answer to the prompt of a batch's one game, as indices of the official options."""
     is_main, picks = batch.states["prompt"]["context"][0] == Context.MAIN, list[int]()
     legal = official_order(batch.observe(_ROW)[1][0])
     while not picks or batch.states["mid_prompt"][0]:
@@ -49,7 +49,7 @@ class Answer(NamedTuple):
 
 
 class TrackedPlayer:
-    """It sees only observations. It plays game after game, and must be told of each answer that was given."""
+    """A policy that sees only observations. It plays game after game, and `note` must get each answer."""
 
     def __init__(self, engine: Runner, policy: Policy, deck: Sequence[int], guess: Guess, key: int) -> None:
         self._engine, self._policy, self._deck, self._guess, self._key = engine, policy, deck, guess, key
@@ -73,7 +73,7 @@ class TrackedPlayer:
         return replace(policy, method=replace(method, seconds=seconds))
 
     def answer(self, observation: Json, bank: float = np.inf) -> Answer:
-        """`bank` is the time that is left for the game."""
+        """Answer a prompt. `bank` is the time that is left for the game, in seconds."""
         current, select = observation["current"], observation["select"]
         game = current.get("round"), current["yourIndex"]
         if self._tracker is None or game != self._place[0] or current["turn"] < self._place[1]:

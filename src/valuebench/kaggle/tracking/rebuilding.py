@@ -1,4 +1,4 @@
-"""A state from one observation of the main prompt, for when the log could not be followed.
+"""Rebuilds a state from one observation of the main prompt, when the log could not be followed.
 
 It lacks what no field shows: lingering effects, last turn's events, and where cards seen before have gone.
 """
@@ -51,7 +51,7 @@ def _lay_out(state: Any, tables: Any, seat: int, shown: Json) -> None:
 
 
 def _spend_abilities(state: Any, select: Json) -> None:
-    """Those that are not on offer may have been used."""
+    """Mark the Abilities that are not on offer as used."""
     offered = {
         (each["area"], each["index"]) for each in select["option"] if each["type"] == OptionType.ABILITY
     }

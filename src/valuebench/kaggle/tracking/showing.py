@@ -1,4 +1,4 @@
-"""Holds a tracked state against an observation."""
+"""Compares a tracked state with an observation."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ _UNCOMPARED = ("draw", "round", "turnActionCount", "players")
 
 
 def show(stepper: Stepper) -> Json:
-    """The `select` and `current` of the seat that is to act."""
+    """Return the `select` and `current` of the seat that is to act."""
     ids, position = printed_ids()[stepper.state["cards"]["id"]].tolist(), Position(stepper.state)
     position.read()
     objects, selection = CardObjects(ids), Selection(position, [pool()[id or 1] for id in ids])
@@ -36,7 +36,7 @@ def _reorder(state: Any, pile: Any, order: Sequence[int]) -> None:
 
 
 def _take_orders_from(observation: Json, state: Any) -> None:
-    """No log gives the order of a deck that is searched, or the places of face-up Prize cards."""
+    """Copy what no log gives: the order of a searched deck, and the places of face-up Prize cards."""
     current, deck = observation["current"], observation["select"]["deck"]
     if deck:
         _reorder(state, state["players"][current["yourIndex"]]["piles"][Area.DECK], [*map(number_of, deck)])
@@ -52,7 +52,7 @@ def _agree(ours: Json, theirs: Json, but: Sequence[str]) -> bool:
 
 
 def shows(stepper: Stepper, observation: Json) -> bool:
-    """Whether the state gives that very prompt and position. It adopts what only an observation tells."""
+    """Adopt what only an observation tells, and return whether the state then matches it."""
     current = observation["current"]
     if stepper.state["prompt"]["context"] != observation["select"]["context"]:
         return False

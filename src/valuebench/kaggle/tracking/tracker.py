@@ -24,7 +24,7 @@ _UNFORESEEN: Final = (LookupError, ValueError, StopIteration)
 
 
 class Tracker:
-    """For one game. Call `see` with each observation, and `note` with each answer.
+    """Tracks one game. Call `see` with each observation, and `note` with each answer.
 
     The opponent's cards that have not been seen have the ID UNKNOWN. Hidden cards lie anywhere.
     """
@@ -46,7 +46,7 @@ class Tracker:
         self.has_state = False  # Whether the stepper shows the last observation, if only by a rebuilt state.
 
     def see(self, observation: Json) -> bool:
-        """Whether the log led to the observation."""
+        """Update the state, and return whether the log could be followed up to the observation."""
         current, context = observation["current"], observation["select"]["context"]
         for card, id in named_cards([observation["logs"], observation["select"], current]):
             self._ids[card] = id if id in pool() else UNKNOWN

@@ -1,1 +1,1 @@
-"""What each player knows, and how the cards that a player cannot see are dealt anew."""
+"""Each player's information set, and determinization: sampling the cards that a player cannot see."""

@@ -16,8 +16,8 @@ from valuebench.games.ptcg.cards.forms import forms
 from valuebench.games.ptcg.cards.pool import ENERGY_LETTERS, Printed, plain_name, pool
 from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, Area, CardType, Energy
 
-UNKNOWN: Final = 0  # In place of a card's ID, in a state that was pieced together from observations.
-_GUESSES: Final = 8  # For each set of cards seen.
+UNKNOWN: Final = 0  # It replaces a card's ID in a state that was pieced together from observations.
+_GUESSES: Final = 8  # The number of guesses for each set of cards seen.
 # How many copies of a card a list is taken to have beyond its own, so that one surprise does not rule it out.
 _STRAY_POKEMON: Final = 0.02
 _STRAY_OTHER: Final = 0.1
@@ -50,7 +50,7 @@ def _is_pokemon(id: int) -> bool:
 
 
 def unseen_cards(states: Records) -> Flags:
-    """[states, DECK_SIZE]: which of its opponent's cards the acting seat has no knowledge of."""
+    """Return which opposing cards the acting seat knows nothing about, [states, DECK_SIZE]."""
     rows, seats = np.arange(len(states)), states["seat"]
     places = states["players"]["beliefs"]["may_be_in"][rows, 1 - seats, seats]
     # A card that was seen and went back to the deck cannot be prized, once the Prize cards are laid.
@@ -69,7 +69,7 @@ def _log_likelihood(seen: Counter[int], listed: Counter[int]) -> float:
 
 
 def _improvise(strays: list[int], seen: Counter[int], rng: Random) -> Counter[int]:
-    """What goes with Pokémon that the list lacks: more copies, their evolutions, and their Energy."""
+    """Return cards to go with Pokémon that the list lacks: more copies, evolutions and Energy."""
     line = list(strays)
     for id in line:
         heirs = _evolutions().get(plain_name(pool()[id].name), [])
@@ -85,7 +85,7 @@ def _improvise(strays: list[int], seen: Counter[int], rng: Random) -> Counter[in
 
 
 def complete(seen: Counter[int], listed: Counter[int], rng: Random) -> list[int]:
-    """The rest of a deck. The more of the Pokémon seen are not on the list, the less of it is kept."""
+    """Return the unseen rest of a deck. The more Pokémon seen are off the list, the less of it is kept."""
     pokemon = [id for id in seen if _is_pokemon(id)]
     strays = [id for id in pokemon if id not in listed]
     doubt, wanted = len(strays) / max(len(pokemon), 1), Counter(listed)
@@ -104,21 +104,21 @@ def complete(seen: Counter[int], listed: Counter[int], rng: Random) -> list[int]
 
 
 class DeckGuesser:
-    """Picks one of the known lists by how likely it makes the cards seen, and bends it to fit them."""
+    """A `Guess` that samples a known list by the likelihood of the cards seen, and adapts it to them."""
 
     def __init__(self, known: Sequence[Sequence[int]]) -> None:
         self._lists = [Counter(cards) for cards in dict.fromkeys(tuple(sorted(each)) for each in known)]
         self.guesses = lru_cache(maxsize=4096)(self._guesses)
 
     def _guesses(self, seen_ids: tuple[int, ...]) -> NDArray[np.int16]:
-        """[_GUESSES, cards not seen]."""
+        """Return guesses at the IDs of the unseen cards, [_GUESSES, cards not seen]."""
         seen, rng = Counter(seen_ids), Random(repr(seen_ids))
         fits = [_log_likelihood(seen, each) for each in self._lists]
         picked = rng.choices(self._lists, [exp(fit - max(fits)) for fit in fits], k=_GUESSES)
         return np.array([complete(seen, each, rng) for each in picked], np.int16)
 
     def __call__(self, roots: Records, owners: Ints, keys: Ints, worlds: Records) -> None:
-        """A `Guess`. Each root's worlds must lie side by side."""
+        """Write a guess into each world. The worlds of one root must be adjacent."""
         used, firsts, counts = np.unique(owners, return_index=True, return_counts=True)
         unseen, ids, seats = unseen_cards(roots), roots["cards"]["id"], roots["seat"].tolist()
         guessed = worlds["cards"]["id"]

@@ -1,4 +1,4 @@
-"""Chance that follows a log: one player's view of what has happened on another engine."""
+"""Makes chance follow one player's log of a game that was played on another engine."""
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.interpreter.tables import Entry, Journal
@@ -17,7 +17,7 @@ def logged_coin(state: Ptcg, journal: Journal) -> int:
 
 @compiled
 def logged_pick(journal: Journal, among: Pile) -> int:
-    """The first of them that the log names, or else any."""
+    """Return the first of the cards that the log names, or else any of them."""
     for index in range(journal.event_count, journal.guide_end):
         if has_card(among, journal.events[index].card):
             return journal.events[index].card
@@ -40,7 +40,7 @@ def _exchange(state: Ptcg, card: int, other: int) -> None:
 
 @compiled
 def stack_as_logged(state: Ptcg, journal: Journal, seat: int, count: int, from_top: bool) -> None:
-    """Puts at one end of the deck the cards that the log has leaving it next, wherever they were hidden."""
+    """Put at one end of the deck the cards that the log has leaving it next, wherever they were hidden."""
     deck, depth = state.players[seat].piles[Area.DECK], 0
     if journal.event_count >= journal.guide_end:  # Else mulligans might never end.
         state.error = Fault.TAPE_ENDED

@@ -1,4 +1,4 @@
-"""Drawing anew the order of the decks, and the cards that one seat cannot see. What is known stays put."""
+"""Determinization: sampling the order of the decks and the unseen cards, given what is known."""
 
 from typing import Final
 
@@ -54,7 +54,7 @@ def _shuffle_unplaced(state: Ptcg, deck: Pile, placed: int) -> None:
 
 @compiled
 def _swap_new_prizes(state: Ptcg) -> None:
-    """Cards that a player is laying out face down are dealt as Prize cards. A second call puts them back."""
+    """Treat cards that a player is laying out face down as Prize cards. A second call undoes it."""
     if state.prompt.context == Context.TO_PRIZE:
         piles = state.players[state.seat].piles
         source, target = (
@@ -68,7 +68,7 @@ def _swap_new_prizes(state: Ptcg) -> None:
 
 @compiled
 def redraw(state: Ptcg, tables: Tables) -> None:
-    """Which cards are prized is a fact of the present; the order in which they lie is luck."""
+    """Shuffle the decks and the Prize cards, keeping known places. Which cards are prized stays."""
     _swap_new_prizes(state)
     for seat in range(SEATS):
         player = state.players[seat]
@@ -92,7 +92,7 @@ def _is_taking_prizes(state: Ptcg) -> bool:
 
 @compiled
 def _offer_prizes_anew(state: Ptcg) -> None:
-    """The same places, which now hold other cards."""
+    """Offer the same Prize places again, now that they hold other cards."""
     options = state.prompt.options
     prizes = state.players[owner_of(options.cards[0])].piles[Area.PRIZE]
     offers_all, options.count = options.count == prizes.count, 0
@@ -103,7 +103,7 @@ def _offer_prizes_anew(state: Ptcg) -> None:
 
 @compiled
 def _cards_with_places(belief: Belief, places: int) -> int:
-    """The cards that may be in just those piles."""
+    """Return the cards that may be in just those piles."""
     bits = ~belief.placed
     for area in range(HIDDEN_PILES):
         bits &= belief.may_be_in[area] if (places >> area) & 1 else ~belief.may_be_in[area]
@@ -117,7 +117,7 @@ def _byte(packed: int, index: int) -> int:
 
 @compiled
 def _all_fit(waiting: int, room: int) -> bool:
-    """Hall's condition: no set of piles has less room than there are cards that can go nowhere else."""
+    """Test Hall's condition: every set of piles has room for the cards that can go nowhere else."""
     for piles in range(1, _ANYWHERE + 1):
         spare = 0
         for area in range(HIDDEN_PILES):
@@ -131,7 +131,7 @@ def _all_fit(waiting: int, room: int) -> bool:
 
 @compiled
 def _pick_pile(state: Ptcg, places: int, waiting: int, room: int) -> int:
-    """One of the card's places, by the room in each, so long as the cards still waiting would fit."""
+    """Sample one of the card's piles in proportion to its room, such that the waiting cards still fit."""
     is_constrained = waiting & ~(0xFF << 8 * _ANYWHERE) != 0
     picked, total = NONE, 0
     for area in range(HIDDEN_PILES):
@@ -164,7 +164,7 @@ def _pick_starter(state: Ptcg, tables: Tables, owner: int, among: int) -> int:
 
 @compiled
 def _deal_starter(state: Ptcg, tables: Tables, owner: int, belief: Belief) -> int:
-    """An opponent who has kept a hand has a Pokémon to start with. Deals that one first, and returns it."""
+    """Deal and return the Pokémon that an opponent who has kept a hand must have, or else NONE."""
     player = state.players[owner]
     if state.turn or owner == state.seat or player.opening < Opening.KEPT:
         return NONE
@@ -180,7 +180,7 @@ def _deal_starter(state: Ptcg, tables: Tables, owner: int, belief: Belief) -> in
 
 @compiled
 def _deal(state: Ptcg, tables: Tables, owner: int, belief: Belief) -> tuple[int, int, int]:
-    """The cards for the deck's unknown places, for the hand, and for the Prize cards."""
+    """Sample the sets of cards for the deck's unknown places, the hand and the Prize cards."""
     player = state.players[owner]
     starter = _deal_starter(state, tables, owner, belief)
     dealt = 0 if starter == NONE else bit_of(starter)
@@ -205,7 +205,7 @@ def _deal(state: Ptcg, tables: Tables, owner: int, belief: Belief) -> tuple[int,
 
 @compiled
 def _lay_out(state: Ptcg, owner: int, area: int, bits: int, kept: int) -> None:
-    """Puts cards in the pile's places, in their own order, around those that are kept."""
+    """Put cards in the pile's places, in their own order, around those that are kept."""
     pile = state.players[owner].piles[area]
     for place in range(pile.count):
         if not kept & bit_of(pile.cards[place]):
@@ -216,7 +216,7 @@ def _lay_out(state: Ptcg, owner: int, area: int, bits: int, kept: int) -> None:
 
 @compiled
 def _reseat_owner(state: Ptcg, owner: int) -> None:
-    """What the opponent knows of their own cards must be true of the new ones."""
+    """Update what the opponent knows of their own cards, so that it is true of the new ones."""
     player = state.players[owner]
     own, public = player.beliefs[owner], player.beliefs[1 - owner]
     in_deck, prized = pile_bits(state, owner, Area.DECK), pile_bits(state, owner, Area.PRIZE)
@@ -258,7 +258,7 @@ def _wipe(pile: Pile) -> None:
 
 @compiled
 def _rechoose_bench(state: Ptcg, tables: Tables) -> None:
-    """The first player's Bench is chosen but not yet shown. With the new hand, it is every Basic."""
+    """Choose the first player's face-down Bench again, as every Basic in the new hand."""
     hand, benched = state.players[state.first].piles[Area.HAND], state.effect.lists[state.first]
     benched.count = 0
     for place in range(hand.count):
@@ -268,7 +268,7 @@ def _rechoose_bench(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def resample(state: Ptcg, tables: Tables) -> None:
-    """Deals evenly among the places that the acting seat thinks possible. It knows both deck lists."""
+    """Deal the hidden cards evenly within the acting seat's information set, given both deck lists."""
     effect, prompt = state.effect, state.prompt
     _swap_new_prizes(state)
     is_taking_prizes = _is_taking_prizes(state)

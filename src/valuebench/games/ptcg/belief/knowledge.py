@@ -7,7 +7,7 @@ from valuebench.games.ptcg.rules.terms import EVERYONE, HIDDEN_PILES, NONE, SEAT
 
 @compiled
 def see(belief: Belief, bits: int, area: int) -> None:
-    """These cards are in that area and no other."""
+    """Record that these cards are in that area and no other."""
     for pile in range(HIDDEN_PILES):
         belief.may_be_in[pile] &= ~bits
     if area < HIDDEN_PILES:
@@ -16,9 +16,10 @@ def see(belief: Belief, bits: int, area: int) -> None:
 
 @compiled
 def _hiding_place(state: Ptcg, area: int) -> int:
-    """To one who cannot see them, cards being looked at are in the deck, and face-down ones in the hand.
+    """Return the hidden pile that cards in the area count as, to a player who cannot see them.
 
-    Those that nobody looks at are on their way to be Prize cards.
+    Cards being looked at count as in the deck, and face-down ones as in the hand. Those that nobody looks at
+    are on their way to be Prize cards.
     """
     if area < HIDDEN_PILES:
         return area
@@ -37,7 +38,7 @@ def face_up_in(state: Ptcg, prizes: Pile) -> int:
 
 @compiled
 def note_move(state: Ptcg, card: int, source: int, target: int, audience: int) -> None:
-    """Call it once the card has moved."""
+    """Update both players' beliefs after a card has moved."""
     owner, bit = owner_of(card), bit_of(card)
     player = state.players[owner]
     if source == Area.HAND or target == Area.HAND:
@@ -80,7 +81,7 @@ def pile_bits(state: Ptcg, seat: int, area: int) -> int:
 
 @compiled
 def note_search(state: Ptcg, seat: int) -> None:
-    """The player sees the deck in order, and so learns what is prized."""
+    """Record that the player has seen the deck in order, and so knows what is prized."""
     player = state.players[seat]
     belief = player.beliefs[seat]
     if belief.may_be_in[Area.DECK] & belief.may_be_in[Area.PRIZE]:

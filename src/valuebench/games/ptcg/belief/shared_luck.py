@@ -1,4 +1,4 @@
-"""Draws for a search's worlds, where two lines of play should meet the same luck.
+"""Common random numbers for a search's worlds, so that two lines of play meet the same luck.
 
 Shuffling one card more or fewer would change every later draw. So no deck is shuffled. Instead, the nth card
 that a player draws in a turn is the one with the least hash of (turn, n, card): as fair, and it stays the
@@ -18,14 +18,14 @@ _LAST_KEY: Final = (1 << 63) - 1
 
 @compiled
 def realign(state: Ptcg) -> None:
-    """At a turn's start, so that its coins do not depend on how many came before."""
+    """Reset the counters of chance as a turn starts, so that its luck does not depend on earlier draws."""
     state.rolls = state.turn * _ROLLS_A_TURN
     state.players[0].drawn = state.players[1].drawn = 0
 
 
 @compiled
 def stack_by_hash(state: Ptcg, seat: int, count: int, from_top: bool) -> None:
-    """Draws the cards for one end of the deck. Those whose place is known stay put."""
+    """Draw the cards for one end of the deck. Those whose place is known stay put."""
     player = state.players[seat]
     deck, settled = player.piles[Area.DECK], player.beliefs[0].placed | player.beliefs[1].placed
     turn_key = derive(state.chance_key, -2 - SEATS * state.turn - seat)

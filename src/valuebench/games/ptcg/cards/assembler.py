@@ -45,7 +45,7 @@ WEIGHTS_FILE = Path(__file__).parents[1] / "heuristic" / "weights.json"
 
 @dataclass(frozen=True)
 class Piece:
-    """One effect of one card, for coverage and triage."""
+    """One effect of one card, which is the unit of coverage and triage."""
 
     card: int
     name: str
@@ -60,7 +60,7 @@ class Program:
 
 
 def missing_parts(card: Printed, scripts: dict[int, Script] = SCRIPTS) -> list[str]:
-    """The names of the card's texts that have no script. With none, the card is implemented."""
+    """Return the names of the card's texts that have no script. With none, it is implemented."""
     script = scripts.get(card.id)
     if card.type != CardType.POKEMON:
         return [] if script or card.type == CardType.BASIC_ENERGY else [card.name]
@@ -71,6 +71,8 @@ def missing_parts(card: Printed, scripts: dict[int, Script] = SCRIPTS) -> list[s
 
 @dataclass
 class _Assembler:
+    """Collects the rows of the tables, and shares those that are equal."""
+
     # Row 0 of each table stands for none.
     rows: dict[str, list[dict[str, int]]] = field(default_factory=lambda: defaultdict(lambda: [{}]))
     known: dict[tuple[Any, ...], int] = field(default_factory=dict)
@@ -125,7 +127,7 @@ class _Assembler:
         return if_true
 
     def passives(self, passives: Sequence[tuple[Passive, str, int]], card: int) -> int:
-        """Each with its name and origin. They get adjacent rows, whatever their scripts leave behind."""
+        """Add (passive, name, origin) triples as adjacent rows, and return the index of the first."""
         first = len(self.rows["passives"])
         self.rows["passives"] += [{} for _ in passives]
         attacks = {plain_name(each.name): each.id for each in pool()[card].attacks} if card else {}
@@ -179,7 +181,7 @@ class _Assembler:
         return first
 
     def bare_script(self, effect: Effect) -> int:
-        """Assembles a script that many attacks share. It is no card's, so coverage does not count it."""
+        """Assemble a script that many attacks share. It is no card's, so coverage does not count it."""
         key = ("bare script", effect)
         if key not in self.known:
             self.known[key] = self.script(effect, 0, "")
@@ -265,6 +267,7 @@ def _check_names(card: Printed, script: Script) -> None:
 
 
 def assemble(scripts: dict[int, Script]) -> Program:
+    """Compile the scripts into the engine's tables. A card with a missing part is left unplayable."""
     assembler, facts, profiles = _Assembler(), printed_facts(), {}
     attacks: dict[int, dict[str, Any]] = {}
     tables = zeros(Tables, 1)

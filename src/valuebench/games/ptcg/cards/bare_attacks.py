@@ -24,13 +24,13 @@ COIN, HIT = "c", "h"  # An attack's events are spelt in these letters.
 
 @cache
 def measured_events() -> dict[int, str]:
-    """The events of each attack that could be measured, by its ID."""
+    """Return the events of each attack that could be measured, by its ID."""
     with BARE_ATTACKS_FILE.open(encoding="utf-8", newline="") as file:
         return {int(row["attack"]): row["events"] for row in csv.DictReader(file)}
 
 
 def bare_attack(printed: PrintedAttack, full: Effect) -> Effect:
-    """What is left of the effect `full`. An attack not measured is taken to flip only if it has no hit."""
+    """Return what is left of the effect `full`. An unmeasured attack flips only if it has no hit."""
     hits = [each for each in full.instructions if each.code == Code.HIT and each.cards == DEFENDER]
     events = measured_events().get(printed.id, HIT if hits else COIN)
     if HIT not in events:

@@ -1,4 +1,4 @@
-"""The kinds of card that a script speaks of. Without them in play, much of it would never run."""
+"""Finds the kinds of card that a script refers to, without which much of it would never run."""
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
@@ -47,7 +47,7 @@ def _worth_several_energy() -> Kind:
 
 
 def _wishes(part: object) -> Iterator[tuple[bool, Kind]]:
-    """Each kind, and whether the opponent should hold it."""
+    """Yield each kind that a part of a script refers to, after whether the opponent should hold it."""
     if isinstance(part, Passive):
         yield part.aspect not in (Aspect.ENERGY_UNITS, Aspect.EVOLVES_AT_ONCE), part.against or ANY
         if part.aspect in (
@@ -77,7 +77,7 @@ def _wishes(part: object) -> Iterator[tuple[bool, Kind]]:
 
 @cache
 def companions(id: int) -> list[tuple[bool, list[int]]]:
-    """For each kind, whether the opponent should hold it, and its IDs."""
+    """Return, for each kind that the card refers to, whether the opponent should hold it, and its IDs."""
     wishes = dict.fromkeys(wish for part in _parts(SCRIPTS.get(id)) for wish in _wishes(part))
     members = [(is_theirs, [each for each in pool() if each in kind]) for is_theirs, kind in wishes]
     return [(is_theirs, ids) for is_theirs, ids in members if 0 < len(ids) < _COMMON]

@@ -27,11 +27,11 @@ class AttackScript:
     name: str
     effect: Effect
     copies: Cards | None = None
-    only_if: Condition | None = None  # In place of what its first effect needs.
+    only_if: Condition | None = None  # It replaces what the first effect needs.
     passives: tuple[Passive, ...] = ()
 
     def with_damage(self, printed: int) -> Effect:
-        """Unless it hits the Defending Pokémon, it may be used only if its first effect can be done."""
+        """Add the printed damage. An attack with none may be used only if its first effect can be done."""
         hits = any(each.code == Code.HIT and each.cards == DEFENDER for each in self.effect.instructions)
         effect = steps(damage(), self.effect) if printed and not hits else self.effect
         instructions = (
@@ -44,9 +44,11 @@ class AttackScript:
 
 @dataclass(frozen=True)
 class Script:
+    """Everything that one card does, as its script defines it."""
+
     id: int
     name: str
-    effect: Effect | None = None  # Of playing an Item or Supporter, or of using any other card's Ability.
+    effect: Effect | None = None  # Playing an Item or Supporter runs it, as does using an Ability.
     passives: tuple[Passive, ...] = ()
     attacks: tuple[AttackScript, ...] = ()
     abilities: tuple[str, ...] = ()
@@ -71,7 +73,7 @@ class Ability:
 
 
 def _playable(effects: tuple[Effect, ...], cost: Effect | None, only_if: Condition) -> Effect:
-    """It may be used if its cost can be paid and its first effect done."""
+    """Join a cost and effects into one effect, which needs the cost payable and the first doable."""
     whole = steps(*([cost] if cost else []), *effects)
     needs = only_if & (cost.needs if cost else ALWAYS) & effects[0].needs
     return whole.needing(needs).given(needs)
@@ -80,7 +82,7 @@ def _playable(effects: tuple[Effect, ...], cost: Effect | None, only_if: Conditi
 def attack(
     name: str, *effects: Effect, only_if: Condition | None = None, always: Passive | None = None
 ) -> AttackScript:
-    """If no effect does `damage` to the Defending Pokémon, the printed damage comes first.
+    """Define an attack. If no effect does `damage` to the defender, the printed damage comes first.
 
     `always` is a passive that concerns this attack alone, such as one on its cost.
     """
@@ -90,7 +92,7 @@ def attack(
 
 
 def copying_attack(name: str, pokemon: Cards, *, only_if: Condition = ALWAYS) -> AttackScript:
-    """The main prompt offers those Pokémon's attacks in its place. It asks only if it is itself copied."""
+    """Define an attack that the main prompt replaces with those Pokémon's. It asks only if it is copied."""
     return AttackScript(
         name, when(only_if, copy_attack(pokemon, flags=Flag.NAMED_IF_SKIPPED)), pokemon, only_if
     )
@@ -109,11 +111,12 @@ def ability(
 
 
 def standing(name: str, *passives: Passive, traits: int = 0) -> Ability:
+    """Define an Ability that works by being in play."""
     return Ability(name, passives=passives, traits=traits)
 
 
 def optional(aspect: int, *effects: Effect, only_if: Condition = ALWAYS) -> Passive:
-    """A trigger that asks first."""
+    """Define a trigger that asks the player first."""
     first = effects[0].needing(only_if & effects[0].needs)
     return Passive(aspect, effect=you_may(first, *effects[1:], about=SOURCE))
 
@@ -123,7 +126,7 @@ def on_evolving(name: str, *effects: Effect, only_if: Condition = ALWAYS) -> Abi
 
 
 def on_stepping(name: str, aspect: int, *effects: Effect, whom: Cards = THIS) -> Ability:
-    """Once a turn, as a Pokémon moves to or from the Active Spot."""
+    """Define an Ability that triggers once a turn, as a Pokémon moves to or from the Active Spot."""
     effect = when(NOT_USED_UP, you_may(*effects, use_up(), about=SOURCE))
     return Ability(name, passives=(Passive(aspect, whom, effect=effect),))
 
@@ -152,7 +155,7 @@ def trainer(
     only_if: Condition = ALWAYS,
     traits: int = 0,
 ) -> Script:
-    """An Item, a Supporter, or a Stadium that each player may use once a turn."""
+    """Define an Item, a Supporter, or a Stadium that each player may use once a turn."""
     return Script(id, name, _playable(effects, cost, only_if), traits=traits)
 
 
@@ -166,7 +169,7 @@ def permanent(
     playable_if: Condition = ALWAYS,
     attacks: tuple[AttackScript, ...] = (),
 ) -> Script:
-    """A Tool, a Special Energy or a Stadium that works by being in play."""
+    """Define a Tool, a Special Energy or a Stadium that works by being in play."""
     return Script(
         id,
         name,
@@ -180,6 +183,6 @@ def permanent(
 
 
 def fossil(id: int, name: str, ability: Ability) -> Script:
-    """An Item that is played as a Basic Pokémon."""
+    """Define an Item that is played as a Basic Pokémon."""
     script = pokemon(id, name, ability)
     return replace(script, effect=move(THIS, Area.DISCARD).needing(ALWAYS), traits=Trait.GOES_TO_BENCH)

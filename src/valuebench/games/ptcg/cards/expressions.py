@@ -12,6 +12,8 @@ UNLIMITED: Final = 2999
 
 @dataclass(frozen=True)
 class Cards:
+    """A query for the cards in an area. Its methods return narrower queries."""
+
     area: int
     side: int = Side.MINE
     kind: Kind = ANY
@@ -34,25 +36,25 @@ class Cards:
         return replace(self, test=test, negated=True)
 
     def where(self, gauge: int, low: int = 0, high: int = UNLIMITED) -> "Cards":
-        """Those whose Measure is in that range."""
+        """Keep the cards whose `gauge`, a Measure, is in that range."""
         return replace(self, test=self.test or Test.IN_RANGE, gauge=gauge, low=low, high=high)
 
     def powered_by(self, energy: int) -> "Cards":
         return replace(self, test=Test.HAS_TYPE, provides=energy)
 
     def energy(self, kind: Kind = ANY, *, provides: int = NONE) -> "Cards":
-        """The Energy cards attached to these Pokémon."""
+        """Return the Energy cards attached to these Pokémon."""
         return replace(self, part=Area.ENERGY, part_kind=kind, provides=provides)
 
     def tools(self) -> "Cards":
         return replace(self, part=Area.TOOL)
 
     def attached(self, kind: Kind = ANY) -> "Cards":
-        """Energy and Tools."""
+        """Return the Energy and Tools attached to these Pokémon."""
         return replace(self, part=Area.ATTACHED, part_kind=kind)
 
     def stages(self, kind: Kind) -> "Cards":
-        """The cards that these Pokémon evolved from."""
+        """Return the cards that these Pokémon evolved from."""
         return replace(self, part=Area.PRE_EVOLUTION, part_kind=kind)
 
 
@@ -101,7 +103,7 @@ class Summand:
 
 @dataclass(frozen=True)
 class Amount:
-    """A sum. Comparing two gives a Condition."""
+    """A number that is worked out in play, as a sum. Comparing it gives a Condition."""
 
     summands: tuple[Summand, ...]
 
@@ -157,7 +159,7 @@ def counters_on(pokemon: Cards) -> Amount:
 
 
 def units(energy: Cards) -> Amount:
-    """How much Energy those cards provide."""
+    """Return how much Energy those cards provide."""
     return Amount((Summand(Measure.UNITS, energy),))
 
 

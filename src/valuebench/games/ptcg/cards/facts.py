@@ -1,4 +1,4 @@
-"""The rows of facts, as far as they come from what is printed."""
+"""Builds the rows of the table of facts, as far as they follow from what is printed."""
 
 from functools import cache
 from typing import Any

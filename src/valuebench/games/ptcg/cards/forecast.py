@@ -1,4 +1,4 @@
-"""Reads a script, without running it, for what it will likely gain. The `rules` policy plays by that."""
+"""Forecasts what a script will gain, without running it. The `rules` policy plays by these forecasts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -25,6 +25,8 @@ _ABOUT_CHOSEN = (
 
 @dataclass(frozen=True)
 class Forecast:
+    """One thing that a script will likely gain or cost, with its condition and its chance."""
+
     gain: int
     amount: e.Number = 1
     cards: e.Cards | None = None
@@ -46,7 +48,7 @@ def summands_of(condition: e.Condition) -> Iterator[e.Summand]:
 
 
 def _is_hidden(cards: e.Cards) -> bool:
-    """Whether counting them takes more than both players know. Each sizes up the other's attacks too."""
+    """Return whether counting the cards takes private knowledge. Both players read each forecast."""
     is_unseen = cards.area in (Area.DECK, Area.PRIZE, Area.HAND)
     return is_unseen and (cards.kind != ANY or cards.test != Test.NOTHING)
 
@@ -73,10 +75,10 @@ def _constant(number: e.Number) -> int | None:
 
 
 class _Reader:
-    """Follows what each list and the number stand for, from one instruction to the next."""
+    """Tracks what the lists and the number register stand for, from one instruction to the next."""
 
     def __init__(self) -> None:
-        self.lists: dict[int, tuple[e.Cards, e.Number]] = {}  # The cards that it is taken from, and how many.
+        self.lists: dict[int, tuple[e.Cards, e.Number]] = {}  # Each list's source, and its size.
         self.number_halves, self.rounds, self.is_coin = 2, 1, False
         self.context = NONE
 
@@ -211,7 +213,7 @@ class _Reader:
 
 
 def forecast(effect: Effect, start: int = 0) -> list[Forecast]:
-    """Of the instructions from `start` on. A branch on a coin counts half, and one on an answer whole."""
+    """Forecast the instructions from `start` on. A coin's branch counts half, and an answer's whole."""
     reader, found = _Reader(), []
     branches: list[tuple[int, e.Condition, int]] = []  # Where each ends, its condition and its chance.
     for index, each in enumerate(effect.instructions):

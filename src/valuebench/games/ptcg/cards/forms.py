@@ -1,4 +1,4 @@
-"""A card in play is not always as printed: a fossil is a Pokémon there, and an Ability may be lost.
+"""The forms of a card in play: a fossil becomes a Pokémon, and an Ability may be lost.
 
 Each such form has a row of facts of its own, after those that the IDs index.
 """
@@ -20,7 +20,7 @@ _TWO_TYPES: Final = {
 class Form:
     card: Printed
     types: frozenset[int]
-    in_play: int  # Rows.
+    in_play: int  # The rows of its other forms.
     muted: int
     is_muted: bool = False
 

@@ -37,6 +37,8 @@ class PrintedAttack:
 
 @dataclass(frozen=True)
 class Printed:
+    """What is printed on a card, without its rules text."""
+
     id: int
     name: str
     type: int
@@ -47,10 +49,10 @@ class Printed:
     weakness: int
     resistance: int
     retreat: int
-    marks: frozenset[str]  # Of "ex", "mega", "tera" and "ace".
+    marks: frozenset[str]  # Any of "ex", "mega", "tera" and "ace".
     skills: tuple[str, ...]  # The names of a Pokémon's Abilities; for other cards, of their texts.
     attacks: tuple[PrintedAttack, ...]
-    printings: tuple[Printing, ...]  # A Pokémon's. Other cards are the same in every printing.
+    printings: tuple[Printing, ...]  # Only a Pokémon has these. Other cards are the same in every printing.
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
@@ -85,5 +87,5 @@ def pool() -> dict[int, Printed]:
 
 
 def plain_name(name: str) -> str:
-    """The pool spells apostrophes in two ways."""
+    """Return the name with straight apostrophes, since the pool spells them in two ways."""
     return name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")

@@ -1,4 +1,4 @@
-"""Sizes each card up in a typical position, for the `rules` policy's plans."""
+"""Estimates each card's strength in a typical position, for the `rules` policy."""
 
 from collections import defaultdict
 from typing import Any
@@ -20,7 +20,7 @@ _DAMAGE = (Gain.STRIKE, Gain.SNIPE, Gain.SPREAD)
 _PER_UNIT: dict[int, int] = {Gain.ACCELERATE: 25, Gain.DRAW: 20, Gain.FETCH: 35}
 _WORTH_OF_A_PASSIVE = 45
 _MOST_SUPPORT = 80
-_MOST_PROMISED = 200  # Damage that is counted up is often far below its typical reckoning.
+_MOST_PROMISED = 200  # Damage that depends on a count is often far below its typical estimate.
 _PER_ENERGY_PC = 12
 
 
@@ -49,7 +49,7 @@ def _attack_forecasts(printed: PrintedAttack, script: Script) -> list[Forecast]:
 
 
 def _power(forecasts: list[Forecast]) -> int:
-    """Of damage that depends on a condition, the most."""
+    """Estimate an attack's typical damage. Of its conditional hits, only the largest counts."""
     hits = [
         (each.when, _typical(each.amount) * each.percent // 100) for each in forecasts if each.gain in _DAMAGE
     ]

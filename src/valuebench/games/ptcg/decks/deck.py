@@ -1,4 +1,4 @@
-"""Decks by name, file or folder, and the blank states that hold them."""
+"""Loads decks by name, file or folder, and makes the blank states that hold them."""
 
 import json
 import logging
@@ -76,7 +76,7 @@ def _read(path: Path) -> Deck:
 
 
 def load_deck(source: DeckSource) -> Deck:
-    """A legal, playable deck from a file, the name of one that we ship, or 60 card IDs."""
+    """Load a legal, playable deck from a file, the name of one that we ship, or 60 card IDs."""
     if not isinstance(source, str | Path):
         name, cards = (source.name, source.cards) if isinstance(source, Deck) else ("deck", source)
         return _checked(name, "The deck", read_list("\n".join(str(index(card)) for card in cards)))
@@ -118,7 +118,7 @@ def _files_in(source: DeckSource) -> Sequence[DeckSource]:
 
 
 def load_decks(sources: Iterable[DeckSource]) -> list[Deck]:
-    """A folder stands for the lists in it, and no source at all for the decks that we ship."""
+    """Load every deck. A folder stands for the lists in it, and no source at all for those that we ship."""
     listed = [each for source in sources for each in _files_in(source)]
     if len(listed) > MAX_DECKS:
         raise DeckError(f"That is {len(listed):,} decks, and {MAX_DECKS} is the most.")

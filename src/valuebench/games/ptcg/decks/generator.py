@@ -1,4 +1,4 @@
-"""Legal, playable decks from a seed: whole evolution lines, Energy that fits them, and mixed Trainers."""
+"""Generates legal decks from a seed, with whole evolution lines, fitting Energy and mixed Trainers."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, CardType, 
 
 Pairing = tuple[Sequence[int], Sequence[int]]
 
-_POKEMON: Final = 14  # At least.
+_POKEMON: Final = 14  # A deck gets at least this many, if they fit.
 _COMPANY: Final = 0.8  # The chance of each companion, so that conditions also fail.
 _ENERGY: Final = (14, 22)
 # Draw, search and switch, without which little else would get played.
@@ -38,12 +38,12 @@ class Generator:
         self.energy = {card.energy: card for card in self.cards if card.type == CardType.BASIC_ENERGY}
 
     def line_of(self, card: Printed, rng: Random) -> list[Printed]:
-        """The card, and one of each stage that it evolves from."""
+        """Return the card, and one of each stage that it evolves from."""
         parents = self.by_name.get(plain_name(card.evolves_from))
         return [card, *self.line_of(rng.choice(parents), rng)] if parents else [card]
 
     def pair(self, rng: Random, first: Sequence[int], second: Sequence[int]) -> tuple[list[int], list[int]]:
-        """Two decks, each built around those cards, with what their effects speak of on either side."""
+        """Build two decks around those cards, adding what their effects refer to on either side."""
         wanted: list[list[int]] = [[], []]
         for rank in range(max(len(first), len(second))):
             for seat, ids in enumerate((first[rank : rank + 1], second[rank : rank + 1])):
@@ -54,7 +54,7 @@ class Generator:
         return self.deck(rng, wanted[0]), self.deck(rng, wanted[1])
 
     def deck(self, rng: Random, wanted: Iterable[int] = ()) -> list[int]:
-        """It has as many of the wanted cards as fit, in that order."""
+        """Build a deck with as many of the wanted cards as fit, taken in order."""
         deck, energy = _Draft(), rng.randint(*_ENERGY)
         for card in (pool()[id] for id in wanted):
             deck.add(self.line_of(card, rng), rng.randint(3, 4), DECK_SIZE - energy - 2 * MOST_COPIES)
@@ -74,7 +74,7 @@ class Generator:
 
 @cache
 def _types(id: int) -> frozenset[int]:
-    """Of Energy, that the card's attacks cost."""
+    """Return the types of Energy that the card's attacks cost."""
     letters = {letter for attack in pool()[id].attacks for letter in attack.cost}
     return frozenset(map(ENERGY_LETTERS.index, letters)) - {Energy.COLORLESS}
 
@@ -94,7 +94,7 @@ class _Draft:
         return any(card.type == CardType.POKEMON and card.stage == 1 for card in self.cards)
 
     def needs(self) -> list[int]:
-        """A type of Energy for each card that uses it. The first card counts twice."""
+        """Return a type of Energy for each card that uses it. The first card counts twice."""
         cards = list({card.id: card for card in self.cards}.values())
         used = [energy for card in cards[:1] + cards for energy in sorted(_types(card.id))]
         return used + [card.energy for card in cards if card.type == CardType.BASIC_ENERGY]
@@ -106,7 +106,7 @@ class _Draft:
         return DECK_SIZE if is_unlimited else MOST_COPIES - self._by_name[plain_name(card.name)]
 
     def add(self, line: list[Printed], copies: int, limit: int) -> None:
-        """So many of each, or fewer, so that the deck stays within the limit."""
+        """Add up to `copies` of each card of the line, keeping the deck within `limit` cards."""
         copies = min(copies, (limit - self.size()) // len(line))
         for card in line:
             if (added := min(copies, self._room_for(card))) > 0:
@@ -126,7 +126,7 @@ def scripted_cards() -> tuple[int, ...]:
 
 
 def pairing_led_by(card: int, rng: Random) -> Pairing:
-    """One deck is built around that card and two others of the pool, and the other around three."""
+    """Build one deck around that card and two others of the pool, and another around three."""
     led = [card, *rng.sample(scripted_cards(), 2)]
     pair = whole_pool().pair(rng, led, rng.sample(scripted_cards(), 3))
     if card in SHOWCASES and rng.random() < 0.5:

@@ -8,7 +8,7 @@ from valuebench.games.ptcg.cards.pool import Printed, Printing
 from valuebench.games.ptcg.decks.names import cards_named
 from valuebench.games.ptcg.rules.terms import CardType
 
-_MOST_WORDS: Final = 8  # In a card's name.
+_MOST_WORDS: Final = 8  # No card's name has more.
 _NO_PRINTING: Final = Printing("", "")
 _ID = re.compile(r"#(\d{1,9})\b")
 _SUBTITLE = re.compile(r"^[(\[][^()\[\]]+[)\]]")

@@ -12,7 +12,7 @@ _MOST_HEADINGS: Final = 10
 
 
 def faults_of(reading: Reading) -> list[str]:
-    """All of them. A card that is in doubt gets the benefit of it."""
+    """Return every fault of a list. A card that is in doubt gets the benefit of it."""
     cards, faults = reading.cards, list(dict.fromkeys(reading.faults))
     size = len(cards) + len(reading.doubtful)
     if size != DECK_SIZE:

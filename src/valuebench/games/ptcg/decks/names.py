@@ -34,7 +34,7 @@ _CARD_TYPES = ("Pokémon", "Item", "Tool", "Supporter", "Stadium", "Basic Energy
 
 
 def folded(name: str) -> str:
-    """The name without accents, letter case, punctuation or spaces, and with Energy types spelt out."""
+    """Return the name without accents, case, punctuation or spaces, and with Energy types spelt out."""
     name = unicodedata.normalize("NFKD", name.replace("♀", " f").replace("♂", " m")).casefold()
     words = re.findall(r"\w+", re.sub(r"[\u0300-\u036f'`\u2018\u2019\u02bc]", "", name))
     if "energy" in words:
@@ -80,7 +80,7 @@ def printings_of(card: Printed) -> str:
 
 
 def describe(card: Printed) -> str:
-    """Enough to tell it from other cards of its name."""
+    """Describe a card well enough to tell it from others of its name."""
     if card.type != CardType.POKEMON:
         return _CARD_TYPES[card.type] + (", ACE SPEC" if "ace" in card.marks else "")
     stage = "Basic" if card.stage == 1 else f"Stage {card.stage - 1}"

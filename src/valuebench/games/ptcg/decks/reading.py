@@ -23,7 +23,7 @@ class Reading:
 
     unit: str = "Line"  # What a fault's number counts.
     cards: list[Printed] = field(default_factory=list)
-    doubtful: list[list[Printed]] = field(default_factory=list)  # For each copy not settled, what it may be.
+    doubtful: list[list[Printed]] = field(default_factory=list)  # The candidates for each unsettled copy.
     faults: list[str] = field(default_factory=list)
     headings: list[int] = field(default_factory=list)  # The numbers of the lines that gave no card.
 

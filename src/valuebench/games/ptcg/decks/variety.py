@@ -12,7 +12,7 @@ from valuebench.games.ptcg.rules.state import Ptcg
 from valuebench.games.ptcg.rules.terms import MOST_COPIES, CardType
 
 _PAIRINGS: Final = 4096
-_SWAPPED_IN_A_LIST, _SWAPPED_IN_A_NEW_DECK = 0.15, 0.7  # Of the Trainers.
+_SWAPPED_IN_A_LIST, _SWAPPED_IN_A_NEW_DECK = 0.15, 0.7  # These are shares of the Trainers.
 
 
 def _is_trainer(id: int) -> bool:
@@ -20,7 +20,7 @@ def _is_trainer(id: int) -> bool:
 
 
 def varied_pairings(decks: Sequence[Deck], variety: float, seed: int) -> Records:
-    """That share of the decks is new: half are lists with other Trainers, and half are generated."""
+    """Return blank states in which a share `variety` of the decks is new: half altered, half generated."""
     rng, blanks = Random(seed), zeros(Ptcg, _PAIRINGS)
     trainers = [
         id for deck in decks for id in deck.cards if _is_trainer(id) and "ace" not in pool()[id].marks

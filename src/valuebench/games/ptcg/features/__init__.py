@@ -1,1 +1,1 @@
-"""What a network is shown of a position and of each legal action."""
+"""The features that a network gets of a position and of each legal action."""

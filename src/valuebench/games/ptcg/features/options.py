@@ -56,7 +56,7 @@ class Move(Option):
     place: I16  # 0 is the Active Spot; -1 for none.
     hp_left: I16
     energy: I16
-    token: I16  # Where a summary has it; 0 for none.
+    token: I16  # The index of its record in a summary, or 0.
 
 
 @compiled
@@ -67,7 +67,7 @@ def _show_card(state: Ptcg, tables: Tables, card: int, move: Move) -> None:
 
 @compiled
 def _describe_main(state: Ptcg, tables: Tables, action: int, move: Move) -> tuple[int, int]:
-    """Returns the card and the slot concerned, like the next."""
+    """Describe an action of the main prompt, and return the card and the slot concerned."""
     player = state.players[state.seat]
     if action < ABILITY:
         card, place = player.piles[Area.HAND].cards[action // HAND_STRIDE], action % HAND_STRIDE - 1
@@ -127,7 +127,7 @@ def describe(state: Ptcg, tables: Tables, action: int, move: Move) -> None:
 
 @compiled
 def move_key(state: Ptcg, tables: Tables, action: int) -> int:
-    """Copies of a card in one pile or on one Pokémon are the same move, and so are face-down cards."""
+    """Return a key that is equal for copies of a card in one place, and for all face-down cards."""
     prompt = state.prompt
     if action < ABILITY:
         card = state.players[state.seat].piles[Area.HAND].cards[action // HAND_STRIDE]

@@ -37,11 +37,11 @@ class PokemonSummary(Record):
     power: I16
     promise: I16
     support: I16
-    lacks: I16  # Energy, for its most powerful attack.
-    strikes: Annotated[Array[I16], 3]  # The opponent's Active Pokémon: now, with one more Energy, at best.
+    lacks: I16  # The Energy that its most powerful attack still needs.
+    strikes: Annotated[Array[I16], 3]  # Damage to the Active foe: now, with one more Energy, at best.
     knocks_out: Annotated[Array[I16], 3]
     attack_value: I16
-    suffers: I16  # From that Pokémon, with one more Energy.
+    suffers: I16  # The damage that the Active foe could do to it with one more Energy.
     falls: I16
     is_decisive: I16
     heirs_in_hand: I16
@@ -61,7 +61,7 @@ class SideSummary(Record):
     benched: I16
     held: I16
     in_hand: Annotated[Array[I16], _CARD_TYPES]
-    to_come: Annotated[Array[I16], _CARD_TYPES]  # In the deck; to the blind, or prized.
+    to_come: Annotated[Array[I16], _CARD_TYPES]  # Cards in the deck and, under BLIND, Prize cards too.
     on_top: Annotated[Array[I16], _CARD_TYPES]
     deck: I16
     last_cards: I16  # How far the deck is below ten.
@@ -116,7 +116,7 @@ SENSES: Final = Senses(
 
 @compiled
 def token_of(side: int, place: int) -> int:
-    """Which of the summary's records a Pokémon is, counting the summary itself as 0."""
+    """Return the index of a Pokémon's record in the summary, counting the summary itself as 0."""
     return 1 + SEATS + side * (1 + USUAL_BENCH) + place if 0 <= place <= USUAL_BENCH else 0
 
 
@@ -189,7 +189,7 @@ def _summarize_pokemon(state: Ptcg, tables: Tables, slot: int, sight: int, summa
 
 @compiled
 def _enrol(roster: Array[int], id: int) -> None:
-    """Keeps the highest IDs, in order, so that the order of a list cannot show."""
+    """Add an ID to the roster, which keeps the highest in order so that a list's order cannot leak."""
     for place in range(_ROSTER):
         if roster[place] == id:
             return

@@ -1,4 +1,4 @@
-"""What a seat knows, as a vector. Cards appear by ID, and 0 pads a list. docs/ptcg.md names the fields."""
+"""A seat's observation, as a vector. Cards appear by ID, and 0 pads a list. docs/ptcg.md has the fields."""
 
 from typing import Annotated, Final
 
@@ -104,7 +104,7 @@ def place_of(state: Ptcg, slot: int) -> int:
 
 @compiled
 def is_face_down(state: Ptcg, card: int, seat: int) -> bool:
-    """Of a card that a prompt offers to the seat."""
+    """Return whether a card that a prompt offers to the seat is face down."""
     held = state.cards[card]
     if held.area == Area.LOOKING:
         return state.looker != seat

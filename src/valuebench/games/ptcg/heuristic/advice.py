@@ -1,4 +1,4 @@
-"""The layout of what the `rules` policy reads and notes. The rules of the game read none of it."""
+"""The records that the `rules` policy reads and writes. The rules of the game read none of them."""
 
 from enum import IntEnum, auto
 from typing import Annotated, Final
@@ -57,7 +57,7 @@ class Prospect(Record):
 @constants
 class Habit(IntEnum):
     LIKES_ENERGY = 1  # Its damage grows with the Energy in play.
-    LIKES_CARDS = 2  # And with its owner's hand.
+    LIKES_CARDS = 2  # Its damage grows with its owner's hand.
     LIKES_DISCARDED_ENERGY = 4
     WORKS_ON_ARRIVAL = 8  # When it is played to the Bench.
     FLEETING = 16  # An Energy that lasts one turn.
@@ -66,7 +66,7 @@ class Habit(IntEnum):
 
 
 class Profile(Record):
-    """A card, in rough."""
+    """A rough estimate of a card's strength."""
 
     powers: Annotated[Array[I16], 2]  # Each attack's usual damage.
     power: I16  # The better of the two, given its cost.
@@ -84,4 +84,4 @@ class Notes(Record):
     attacks: Annotated[Array[I16], LINE]  # What its best attack would be worth now, were it Active.
     stances: Annotated[Array[I16], LINE]  # How good it would be to have it Active.
     danger: I16  # The damage that the Active Pokémon should expect.
-    habits: I8  # Of the Pokémon in play, and their heirs.
+    habits: I8  # The habits of the Pokémon in play, and of their heirs.

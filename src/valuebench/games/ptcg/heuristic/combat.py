@@ -1,4 +1,4 @@
-"""What damage is worth: to a target, from an attack, and as a threat."""
+"""Estimates what damage is worth: to a target, from an attack, and as a threat."""
 
 from typing import Final
 
@@ -24,7 +24,7 @@ def hp_left(state: Ptcg, slot: int) -> int:
 
 @compiled
 def worth(state: Ptcg, tables: Tables, slot: int) -> int:
-    """What it costs its owner to lose the Pokémon."""
+    """Return what it costs its owner to lose the Pokémon."""
     pokemon, weights = state.slots[slot], tables.weights[state.seat]
     profile = tables.profiles[state.cards[pokemon.card].id]
     roles = profile.power * weights.target_power_pc + profile.support * weights.target_support_pc
@@ -40,7 +40,7 @@ def worth(state: Ptcg, tables: Tables, slot: int) -> int:
 
 @compiled
 def is_decisive(state: Ptcg, tables: Tables, slot: int) -> bool:
-    """Whether its Knock Out would end the game."""
+    """Return whether the Pokémon's Knock Out would end the game."""
     seat = seat_of(slot)
     to_take = state.players[1 - seat].piles[Area.PRIZE].count
     return (
@@ -50,7 +50,7 @@ def is_decisive(state: Ptcg, tables: Tables, slot: int) -> bool:
 
 @compiled
 def _is_armed(state: Ptcg, tables: Tables, slot: int) -> bool:
-    """Whether one more Energy pays for a strong attack."""
+    """Return whether one more Energy pays for a strong attack."""
     id = state.cards[state.slots[slot].card].id
     for which in range(2):
         if tables.profiles[id].powers[which] >= tables.weights[state.seat].strong_attack:
@@ -64,6 +64,7 @@ def _is_armed(state: Ptcg, tables: Tables, slot: int) -> bool:
 
 @compiled
 def harm(state: Ptcg, tables: Tables, slot: int, damage: int) -> int:
+    """Return the value of doing that much damage to the Pokémon."""
     left, weights = hp_left(state, slot), tables.weights[state.seat]
     if damage <= 0 or left <= 0:
         return 0
@@ -84,7 +85,7 @@ def harm(state: Ptcg, tables: Tables, slot: int, damage: int) -> int:
 def landing(
     state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, as_counters: int, flags: int
 ) -> int:
-    """How much of the damage gets through."""
+    """Return how much of the damage gets through."""
     if not as_counters:
         return damage_done(state, tables, attacker, target, amount, flags)
     card = state.slots[attacker].card
@@ -106,7 +107,7 @@ def best_snipe(state: Ptcg, tables: Tables, slot: int, prospect: Prospect, amoun
 
 @compiled
 def strike(state: Ptcg, tables: Tables, slot: int, attack: int, target: int, boost: int) -> int:
-    """The damage that the attack would do to that Pokémon, if it were the Defending Pokémon."""
+    """Return the damage that the attack would do to that Pokémon, if it were the Defending Pokémon."""
     seat, card, defender = seat_of(slot), state.slots[slot].card, state.cards[state.slots[target].card]
     area, defender.area = defender.area, Area.ACTIVE  # Put back below.
     index, total = tables.outlooks[tables.attacks[attack].script], 0
@@ -124,7 +125,7 @@ def strike(state: Ptcg, tables: Tables, slot: int, attack: int, target: int, boo
 
 @compiled
 def _side_effects(state: Ptcg, tables: Tables, slot: int, attack: int) -> int:
-    """All that an attack does beyond its strike, by a quick reckoning."""
+    """Estimate the value of all that an attack does besides its damage to the Defending Pokémon."""
     seat, card, weights = seat_of(slot), state.slots[slot].card, tables.weights[state.seat]
     index, total = tables.outlooks[tables.attacks[attack].script], 0
     while tables.prospects[index].gain != Gain.END:
@@ -166,7 +167,7 @@ def attack_value(state: Ptcg, tables: Tables, slot: int, attack: int, target: in
 
 @compiled
 def best_attack(state: Ptcg, tables: Tables, slot: int, supply: int, target: int, boost: int) -> int:
-    """The value of the best attack that this much Energy pays for."""
+    """Return the value of the best attack that this much Energy pays for."""
     best = 0
     for index in range(MAX_ATTACKS if target != NONE else 0):
         attack, printed = attack_at(state, tables, slot, index)
@@ -180,7 +181,7 @@ def best_attack(state: Ptcg, tables: Tables, slot: int, supply: int, target: int
 
 @compiled
 def danger(state: Ptcg, tables: Tables, slot: int) -> int:
-    """The most damage that the opponent could do to it next turn, with one more Energy."""
+    """Return the most damage that the opponent could do to it next turn, with one more Energy."""
     other, most = state.players[1 - seat_of(slot)], 0
     for place in range(other.benched + 1):
         foe = other.line[place]

@@ -16,7 +16,7 @@ from valuebench.games.ptcg.rules.prompts import offers_attacks
 from valuebench.games.ptcg.rules.state import Once, Origin, Ptcg, owner_of
 from valuebench.games.ptcg.rules.terms import COUNTER, NONE, Area, CardType, Context
 
-MOST_EXTRA_CARDS = 12  # After mulligans. More would leave too short a deck.
+MOST_EXTRA_CARDS = 12  # The most to draw after mulligans. More would leave too short a deck.
 
 
 @compiled
@@ -37,7 +37,7 @@ def _starter_value(state: Ptcg, tables: Tables, card: int) -> int:
 
 @compiled
 def _with_use(state: Ptcg, tables: Tables, card: int, value: int) -> int:
-    """Adds to a Trainer's value what it would do."""
+    """Return `value` plus a share of what playing the card would gain, if it is a playable Trainer."""
     facts, weights = facts_of(state, tables, card), tables.weights[state.seat]
     if facts.type not in (CardType.ITEM, CardType.SUPPORTER) or not holds(
         state, tables, facts.needs, state.seat, card
@@ -70,7 +70,7 @@ def _target_value(state: Ptcg, tables: Tables, slot: int) -> int:
 
 @compiled
 def _loss(state: Ptcg, tables: Tables, card: int) -> int:
-    """What its owner loses with an attached Energy card."""
+    """Return what the owner of an attached Energy card would lose with it."""
     held = state.cards[card]
     pokemon = state.slots[held.holder]
     id, without = state.cards[pokemon.card].id, with_units(pokemon.supply, held.provides, -min(held.units, 4))
@@ -88,7 +88,7 @@ def _loss(state: Ptcg, tables: Tables, card: int) -> int:
 
 @compiled
 def _damage_with_picks(state: Ptcg, tables: Tables, picks: int) -> int:
-    """Of the hit that counts the cards being chosen."""
+    """Return the damage of the hit that counts the cards being chosen, given that many picks."""
     chosen = state.effect.lists[0]
     count, first = chosen.count, chosen.cards[0]
     chosen.count, chosen.cards[0] = 0, state.prompt.options.cards[0]

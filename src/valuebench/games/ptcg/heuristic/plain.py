@@ -1,4 +1,4 @@
-"""The two simple policies."""
+"""The two simple policies, `random` and `plain`."""
 
 from typing import Final
 
@@ -10,14 +10,14 @@ from valuebench.games.ptcg.rules.state import Ptcg
 from valuebench.games.ptcg.rules.terms import ABILITY, ATTACK, HAND_STRIDE, PICK, RETREAT, STOP, Area, Context
 
 # Some effects can be repeated without end, and some keep a deck from running out.
-_LONGEST_TURN: Final = 40  # Prompts. After them it plays only cards.
+_LONGEST_TURN: Final = 40  # After this many prompts it plays only cards.
 _ENDLESS_TURN: Final = 100
 _LONGEST_GAME: Final = 100  # Turns.
 
 
 @compiled
 def random(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int) -> int:
-    """As the official random agent does, it always makes the most picks that a prompt allows."""
+    """Choose uniformly but, like the official random agent, make the most picks that a prompt allows."""
     if actions[count - 1] == STOP and state.prompts_this_turn > _LONGEST_TURN:
         return STOP
     return actions[below(key, count - 1 if actions[count - 1] == STOP else count)]
@@ -25,7 +25,7 @@ def random(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: in
 
 @compiled
 def plain(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int) -> int:
-    """Plays every card and Ability that it can, with Energy going on the Active Pokémon; then attacks.
+    """Play every card and Ability possible, with Energy going on the Active Pokémon, and then attack.
 
     It takes the last attack, which is as a rule the strongest. It says yes, and otherwise picks at random.
     """

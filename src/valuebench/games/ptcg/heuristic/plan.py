@@ -28,7 +28,7 @@ def _merit(tables: Tables, id: int) -> int:
 
 @compiled
 def heir_of(state: Ptcg, tables: Tables, id: int) -> int:
-    """The ID of the best card in the player's list that this one is or may become."""
+    """Return the ID of the best card in the player's list that this one is or may become."""
     species, best, last = tables.facts[id].species, id, 0
     for card in range(state.seat * DECK_SIZE, (state.seat + 1) * DECK_SIZE):
         other = state.cards[card].id
@@ -46,13 +46,13 @@ def defender(state: Ptcg) -> int:
 
 @compiled
 def may_still_attack(state: Ptcg) -> bool:
-    """In this turn. Otherwise the player's next move is in a new turn."""
+    """Return whether the player can attack in this turn. Otherwise their next move is in a new one."""
     return state.mover == state.seat and state.phase == Phase.MAIN
 
 
 @compiled
 def supply_with(state: Ptcg, tables: Tables, slot: int, card: int) -> int:
-    """The Pokémon's Energy, were that card attached too."""
+    """Return the Pokémon's Energy, were that card attached too."""
     facts, holder = facts_of(state, tables, card), facts_of(state, tables, state.slots[slot].card)
     units = facts.units + passives_on(state, tables, Aspect.ENERGY_UNITS, slot, card, 0)
     for index in range(facts.first_passive, facts.first_passive + facts.passives):
@@ -84,7 +84,7 @@ def attack_with_energy_in_hand(state: Ptcg, tables: Tables, slot: int, target: i
 
 @compiled
 def _evolved_promise(state: Ptcg, tables: Tables, slot: int) -> int:
-    """The usual damage of an evolution in hand, with the Energy that the Pokémon has and one more."""
+    """Return the usual damage of an evolution in hand, with the Energy that the Pokémon has and one more."""
     hand, best = state.players[state.seat].piles[Area.HAND], 0
     species = facts_of(state, tables, state.slots[slot].card).species
     for index in range(hand.count):
@@ -143,7 +143,7 @@ def _stance(state: Ptcg, tables: Tables, place: int) -> int:
 
 @compiled
 def stance(state: Ptcg, tables: Tables, place: int) -> int:
-    """How good it would be to have the Pokémon at that place Active."""
+    """Return how good it would be to have the Pokémon at that place Active."""
     if state.notes.stances[place] == 0:
         state.notes.stances[place] = 2 * _stance(state, tables, place) + 1
     return state.notes.stances[place] >> 1
@@ -186,7 +186,7 @@ def drop_notes(state: Ptcg) -> None:
 
 @compiled
 def _outlook_of(state: Ptcg, tables: Tables, slot: int, id: int, which: int) -> int:
-    """An attack's usual damage, moved toward what it would do to the Defending Pokémon."""
+    """Estimate an attack's damage, between its usual damage and that to the Defending Pokémon."""
     weights, usual, target = tables.weights[state.seat], tables.profiles[id].powers[which], defender(state)
     if target == NONE:
         return usual
@@ -201,7 +201,7 @@ def _outlook_of(state: Ptcg, tables: Tables, slot: int, id: int, which: int) -> 
 
 @compiled
 def _progress(state: Ptcg, tables: Tables, slot: int, id: int, after: int) -> int:
-    """What it is worth to come closer to one of that card's attacks."""
+    """Return what it is worth to come closer to one of that card's attacks."""
     weights, best, usable = tables.weights[state.seat], 0, 0
     for which in range(2):
         attack = tables.facts[id].attacks[which]
@@ -227,7 +227,7 @@ def _is_held(state: Ptcg, id: int) -> bool:
 
 @compiled
 def _charge_active(state: Ptcg, tables: Tables, slot: int, after: int) -> int:
-    """What the Energy lets the Active Pokémon do in this very turn."""
+    """Return what the Energy lets the Active Pokémon do in this very turn."""
     weights, value = tables.weights[state.seat], 0
     if state.turn > 1 and not state.players[state.seat].ailments & IMMOBILE:
         value = (
@@ -244,7 +244,7 @@ def _charge_active(state: Ptcg, tables: Tables, slot: int, after: int) -> int:
 
 @compiled
 def charge_value(state: Ptcg, tables: Tables, place: int, card: int) -> int:
-    """Of attaching that Energy card to the Pokémon at that place."""
+    """Return the value of attaching that Energy card to the Pokémon at that place."""
     weights, slot = tables.weights[state.seat], state.players[state.seat].line[place]
     pokemon, energy = state.slots[slot], facts_of(state, tables, card)
     if not is_of_kind(facts_of(state, tables, pokemon.card), energy.fits):

@@ -1,4 +1,4 @@
-"""What it is worth to play a Trainer or use an Ability, by its forecast."""
+"""Estimates the value of playing a Trainer or using an Ability, from its forecast."""
 
 from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.games.ptcg.belief.knowledge import pile_bits
@@ -24,7 +24,7 @@ from valuebench.games.ptcg.rules.terms import DECK_SIZE, NONE, Area, CardType
 
 @compiled
 def _candidates(state: Ptcg, tables: Tables, query: int, source: int) -> int:
-    """The player's cards that the query may find, by what the player knows, one of each ID."""
+    """Return the player's cards that the query may find, by what the player knows, one of each ID."""
     seat, area = state.seat, tables.queries[query].area
     if area in (Area.DECK, Area.LOOKING, Area.PRIZE):
         bits = state.players[seat].beliefs[seat].may_be_in[Area.PRIZE if area == Area.PRIZE else Area.DECK]
@@ -52,7 +52,7 @@ def _receiver_value(state: Ptcg, tables: Tables, prospect: Prospect, card: int, 
 
 @compiled
 def _search_value(state: Ptcg, tables: Tables, prospect: Prospect, amount: int, source: int) -> int:
-    """The best card that it may find, the next best if it takes two, and a little for any more."""
+    """Value a search by its best card, the next best if it takes two, and a little for any more."""
     weights, gain, area = tables.weights[state.seat], prospect.gain, tables.queries[prospect.query].area
     bits, best, second = _candidates(state, tables, prospect.query, source), 0, 0
     while bits:
@@ -104,7 +104,7 @@ def _discard_cost(state: Ptcg, tables: Tables, prospect: Prospect, amount: int, 
 
 @compiled
 def gust_value(state: Ptcg, tables: Tables, target: int) -> int:
-    """Of having that Pokémon Defending."""
+    """Return the value of having that Pokémon as the Defending Pokémon."""
     player, weights = state.players[state.seat], tables.weights[state.seat]
     slot, value = player.line[0], 0
     if may_still_attack(state) and state.turn > 1 and not player.ailments & IMMOBILE:
@@ -151,7 +151,7 @@ def heal_value(state: Ptcg, tables: Tables, place: int, amount: int) -> int:
 
 @compiled
 def _board_value(state: Ptcg, tables: Tables, prospect: Prospect, amount: int, source: int) -> int:
-    """For a gain that picks the best among the player's own Pokémon."""
+    """Return the value of a gain that picks the best among the player's own Pokémon."""
     seat, weights, best = state.seat, tables.weights[state.seat], -WIN
     player = state.players[seat]
     for place in range(player.benched + 1):
@@ -187,7 +187,7 @@ def _has_copy_in_hand(state: Ptcg, card: int) -> bool:
 
 @compiled
 def shift_value(state: Ptcg, tables: Tables, card: int) -> int:
-    """Of moving an attached Energy card to the Active Pokémon."""
+    """Return the value of moving an attached Energy card to the Active Pokémon."""
     player = state.players[state.seat]
     if state.cards[card].holder == player.line[0]:
         return -WIN
@@ -226,7 +226,7 @@ def _leave_value(state: Ptcg, tables: Tables, source: int) -> int:
 
 @compiled
 def _energy_cost(state: Ptcg, tables: Tables, prospect: Prospect, amount: int) -> int:
-    """Energy taken from whichever Pokémon the effect picks may cost the turn's attack."""
+    """Return the cost of losing Energy. Unless it is the card's own, that may include the turn's attack."""
     weights, cost = tables.weights[state.seat], amount * tables.weights[state.seat].pay_energy
     if tables.queries[prospect.query].area == Area.THIS:
         return cost
@@ -237,7 +237,7 @@ def _energy_cost(state: Ptcg, tables: Tables, prospect: Prospect, amount: int) -
 
 @compiled
 def _deck_cost(state: Ptcg, tables: Tables, taken: int) -> int:
-    """Of cards that leave a deck which may not last the game."""
+    """Return the cost of taking that many cards from a deck that may not last the game."""
     player, weights = state.players[state.seat], tables.weights[state.seat]
     reserve = weights.deck_reserve + player.piles[Area.PRIZE].count * weights.deck_reserve_per_prize_pc // 100
     deck = player.piles[Area.DECK].count
@@ -274,7 +274,7 @@ def _prospect_value(state: Ptcg, tables: Tables, prospect: Prospect, amount: int
 
 @compiled
 def effect_value(state: Ptcg, tables: Tables, script: int, source: int) -> tuple[int, bool]:
-    """Of running the script from there, and whether it gives up the hand."""
+    """Return the value of running a script from that op, and whether it gives up the hand."""
     seat, weights, index = state.seat, tables.weights[state.seat], tables.outlooks[script]
     held, total, taken, empties = state.players[seat].piles[Area.HAND].count, 0, 0, False
     while tables.prospects[index].gain != Gain.END:

@@ -1,4 +1,4 @@
-"""Takes the legal action with the best score."""
+"""The `rules` policy's choice, which is the legal action with the best score, and its prior for search."""
 
 from typing import Final
 
@@ -13,8 +13,8 @@ from valuebench.games.ptcg.rules.prompts import offers_cards
 from valuebench.games.ptcg.rules.state import Ptcg
 from valuebench.games.ptcg.rules.terms import ATTACK, END_TURN, NONE, PICK, RETREAT, STOP, Area, Context
 
-_LONGEST_TURN: Final = 100  # Prompts. Past them it only attacks or passes, so that no Ability can loop.
-# Log-odds, in hundredths.
+_LONGEST_TURN: Final = 100  # After this many prompts it only attacks or passes, so no Ability can loop.
+# The prior's terms are log-odds, in hundredths.
 _NOT_WORTH_IT: Final = -50
 _ATTACKS: Final = -130
 _ENDS_THE_TURN: Final = -200
@@ -25,7 +25,7 @@ _HALFWAY_SCORE: Final = 150
 
 @compiled
 def _repeats(state: Ptcg, index: int) -> bool:
-    """Whether an earlier option is the same card from the same pile, and so scores the same."""
+    """Return whether an earlier option is the same card from the same pile, and so scores the same."""
     prompt = state.prompt
     if (
         not offers_cards(prompt.context) or prompt.context == Context.SKILL_ORDER
@@ -47,6 +47,7 @@ def _may_loop(state: Ptcg, action: int) -> bool:
 
 @compiled
 def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: int) -> int:
+    """Return the `rules` policy's action."""
     if count == 1:
         return actions[0]
     take_notes(state, tables)
@@ -74,7 +75,7 @@ def expert(state: Ptcg, tables: Tables, actions: Array[int], count: int, key: in
 
 @compiled
 def rate(state: Ptcg, tables: Tables, action: int) -> int:
-    """A move that is worth making at some point of the turn is seldom bad now. Ending it early often is."""
+    """Return the action's prior. Any useful move of the turn rates well, and ending the turn badly."""
     if action == STOP:
         return 0
     if _may_loop(state, action):

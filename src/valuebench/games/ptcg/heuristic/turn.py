@@ -27,12 +27,12 @@ from valuebench.games.ptcg.rules.terms import (
 )
 
 _STEP: Final = 8 * WIN
-_CARD_DAMAGE: Final = 20  # That a card in hand is taken to add, where the hand counts.
+_CARD_DAMAGE: Final = 20  # The damage that a card in hand is taken to add, if the hand counts.
 
 
 @constants
 class Order(IntEnum):
-    """The highest goes first."""
+    """The order of a turn's moves. The highest goes first."""
 
     ATTACK = 1
     LAST_ITEM = auto()
@@ -136,7 +136,7 @@ def _score_attack(state: Ptcg, tables: Tables, index: int) -> int:
 
 @compiled
 def _fills_the_hand(tables: Tables, index: int) -> bool:
-    """Then the fewer cards are held, the more it draws."""
+    """Return whether the script draws up to a hand size, and so draws more the fewer cards are held."""
     while tables.prospects[index].gain not in (Gain.END, Gain.DRAW):
         index += 1
     return tables.terms[tables.prospects[index].amount].plus != 0
@@ -163,7 +163,7 @@ def score_move(state: Ptcg, tables: Tables, action: int) -> int:
 
 @compiled
 def value_in(score: int) -> int:
-    """Without the move's place in the order."""
+    """Return a score's value, without the move's place in the order."""
     return max(score, 0) % _STEP
 
 
@@ -174,7 +174,7 @@ def is_supporter(score: int) -> bool:
 
 @compiled
 def goes_before(state: Ptcg, tables: Tables, supporter: int, score: int) -> bool:
-    """Whether the best Supporter, if it keeps the hand, should come before the attachment with that score."""
+    """Return whether the best Supporter should come before the attachment with that score."""
     card = state.players[state.seat].piles[Area.HAND].cards[supporter // HAND_STRIDE]
     first = tables.prospects[tables.outlooks[facts_of(state, tables, card).script]].gain
     return score // _STEP == Order.ATTACH and first in (

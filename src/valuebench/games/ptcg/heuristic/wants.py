@@ -1,4 +1,4 @@
-"""How much the player would like to have each of their cards in hand."""
+"""Estimates how much the player would like to have each of their cards in hand."""
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.heuristic.advice import Gain, Habit
@@ -12,7 +12,7 @@ from valuebench.games.ptcg.rules.terms import DECK_SIZE, NONE, PRIZES, USUAL_BEN
 
 @compiled
 def _is_coming(state: Ptcg) -> bool:
-    """Whether the picks so far are being gained, not given up."""
+    """Return whether the picks so far are being gained, not given up."""
     return state.mid_prompt != 0 and state.prompt.context in (
         Context.TO_HAND,
         Context.TO_BENCH,
@@ -22,7 +22,7 @@ def _is_coming(state: Ptcg) -> bool:
 
 @compiled
 def _held(state: Ptcg, tables: Tables, card: int, species: int, card_type: int) -> int:
-    """How many other cards of that species, or of that type, are in hand after the picks so far."""
+    """Return how many other cards of that species, or of that type, are in hand after the picks so far."""
     hand, prompt, count = state.players[state.seat].piles[Area.HAND], state.prompt, 0
     for index in range(hand.count):
         facts = facts_of(state, tables, hand.cards[index])
@@ -41,7 +41,7 @@ def _held(state: Ptcg, tables: Tables, card: int, species: int, card_type: int) 
 
 @compiled
 def _in_play(state: Ptcg, tables: Tables, species: int) -> tuple[int, int, int]:
-    """How many of that species are in play, how many of those may evolve, and how many descend from it."""
+    """Count a species' Pokémon in play, those of them that may evolve, and those evolved from it."""
     player, count, ready, evolved = state.players[state.seat], 0, 0, 0
     for place in range(player.benched + 1):
         slot = player.line[place]
@@ -64,7 +64,7 @@ def _has_child_in_hand(state: Ptcg, tables: Tables, species: int) -> bool:
 
 @compiled
 def bench_value(state: Ptcg, tables: Tables, card: int, others: int) -> int:
-    """Of benching a Basic Pokémon, after so many `others` like it."""
+    """Return the value of benching a Basic Pokémon, after so many `others` like it."""
     player, weights, id = state.players[state.seat], tables.weights[state.seat], state.cards[card].id
     facts, heir = tables.facts[id], heir_of(state, tables, id)
     goal = tables.profiles[heir]
@@ -114,7 +114,7 @@ def _is_listed(state: Ptcg, tables: Tables, species: int) -> bool:
 
 @compiled
 def _would_attack(state: Ptcg, tables: Tables, id: int) -> bool:
-    """Whether that card, on the Active Pokémon, would be at most one Energy from attacking."""
+    """Return whether that card, on the Active Pokémon, would be at most one Energy from attacking."""
     slot, facts = state.players[state.seat].line[0], tables.facts[id]
     if slot == NONE or facts_of(state, tables, state.slots[slot].card).species != facts.parent:
         return False
@@ -163,7 +163,7 @@ def _want_energy(state: Ptcg, tables: Tables, card: int, copies: int) -> int:
 
 @compiled
 def _want_shortcut(state: Ptcg, tables: Tables) -> int:
-    """For an Item that skips a stage: much, if both the Basic and the Stage 2 are at hand."""
+    """Return the value of an Item that skips a stage, which is high if it could be used now."""
     weights, value = tables.weights[state.seat], 0
     for card in range(state.seat * DECK_SIZE, (state.seat + 1) * DECK_SIZE):
         basic, is_held = facts_of(state, tables, card).grandparent, state.cards[card].area == Area.HAND
@@ -232,7 +232,7 @@ def _want(state: Ptcg, tables: Tables, card: int) -> int:
 
 @compiled
 def want(state: Ptcg, tables: Tables, card: int) -> int:
-    """At least 1. A Trainer counts by its sort alone; `picks.py` adds what it would do now."""
+    """Return the value of holding the card, at least 1. `picks.py` adds what a Trainer would do now."""
     wants, number = state.notes.wants, card - state.seat * DECK_SIZE
     if wants[number] == 0:
         wants[number] = max(1, _want(state, tables, card))
@@ -241,7 +241,7 @@ def want(state: Ptcg, tables: Tables, card: int) -> int:
 
 @compiled
 def bench_value_now(state: Ptcg, tables: Tables, card: int) -> int:
-    """Counting the copies of it that are already picked."""
+    """Return the net value of benching the card, counting the copies that are already picked."""
     prompt, others = state.prompt, 0
     for index in range(prompt.picks.count if _is_coming(state) else 0):
         others += state.cards[prompt.options.cards[prompt.picks.cards[index]]].id == state.cards[card].id
@@ -250,7 +250,7 @@ def bench_value_now(state: Ptcg, tables: Tables, card: int) -> int:
 
 @compiled
 def regret(state: Ptcg, tables: Tables, card: int) -> int:
-    """Of discarding it."""
+    """Return the cost of discarding the card."""
     is_reused = (
         state.notes.habits & Habit.LIKES_DISCARDED_ENERGY
         and facts_of(state, tables, card).type == CardType.BASIC_ENERGY

@@ -1,4 +1,4 @@
-"""The policy's numbers, whose values are in `weights.json`. Names that end in `_pc` are percentages."""
+"""The `rules` policy's weights, with values in `weights.json`. Names that end in `_pc` are percentages."""
 
 from valuebench.engine.layout import I16, Record
 

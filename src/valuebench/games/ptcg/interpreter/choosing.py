@@ -1,4 +1,4 @@
-"""The ops that prompt."""
+"""The ops that open a prompt."""
 
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.belief.knowledge import note_search, see
@@ -26,12 +26,13 @@ def actor(state: Ptcg, op: Op) -> int:
 
 @compiled
 def dress_prompt(state: Ptcg, op: Op) -> None:
+    """Fill in the rest of an open prompt from its op: the cards that it names and the counts it shows."""
     prompt, effect, flags = state.prompt, state.effect, op.flags_set
     prompt.into, prompt.adds = op.into, flags & Flag.ADDS != 0
     if not flags & Flag.UNSIGNED and effect.source != NONE:
         prompt.effect_card = effect.source
     prompt.context_card = NONE if op.about == NONE else single(state, op.about, effect.source)
-    if flags & Flag.SHOWS_ENERGY_LEFT:  # No more than there is.
+    if flags & Flag.SHOWS_ENERGY_LEFT:  # It shows no more than is on offer.
         offered = 0
         for place in range(prompt.options.count):
             offered += state.cards[prompt.options.cards[place]].units
@@ -44,7 +45,7 @@ def dress_prompt(state: Ptcg, op: Op) -> None:
 
 @compiled
 def _note_empty_search(state: Ptcg, tables: Tables, op: Op) -> None:
-    """No prompt shows the deck, but the player learns that all such cards are prized."""
+    """Record what a search that finds nothing reveals: that all such cards are prized."""
     effect = state.effect
     player = state.players[effect.seat]
     prizes = player.piles[Area.PRIZE]
@@ -66,7 +67,7 @@ def _drop_shielded(state: Ptcg, tables: Tables, op: Op) -> None:
 
 @inlined
 def choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
-    """With nothing to choose from, there is no prompt."""
+    """Prompt for up to `most` of the cards found. With nothing to choose from, there is no prompt."""
     effect = state.effect
     query = tables.queries[op.query]
     if op.flags_set & Flag.UNLESS_SHIELDED:
@@ -163,7 +164,7 @@ def choose_number(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
 
 @compiled
 def choose_ailment(state: Ptcg, op: Op, among: int) -> None:
-    """With a Pokémon found, only among those that it has."""
+    """Prompt for a Special Condition. If a Pokémon was found, only those that it has are offered."""
     effect, options = state.effect, state.prompt.options
     among &= ailments_of(state, effect.found.cards[0]) if effect.found.count else -1
     options.count = 0

@@ -1,4 +1,4 @@
-"""What a query can ask of one card: its gauges, and its tests."""
+"""The measures and tests that a query can apply to one card."""
 
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.interpreter.opcodes import Measure, Test
@@ -29,7 +29,7 @@ def ailments_of(state: Ptcg, card: int) -> int:
 
 @compiled
 def gauge(state: Ptcg, tables: Tables, card: int, measure: int) -> int:
-    """Of an Energy card under UNITS, and else of a Pokémon. One that has left play measures 0."""
+    """Return a measure of a Pokémon, or the UNITS of an Energy card. One out of play measures 0."""
     held = state.cards[card]
     if measure == Measure.UNITS:
         return held.units
@@ -64,7 +64,7 @@ def gauge(state: Ptcg, tables: Tables, card: int, measure: int) -> int:
 
 @compiled
 def _has_one_like(state: Ptcg, tables: Tables, test: int, card: int) -> bool:
-    """Whether some Pokémon in play stands to the card as the test says."""
+    """Return whether some Pokémon in play is related to the card as the test says."""
     facts, is_foe = facts_of(state, tables, card), test <= Test.NAME_OF_A_FOE
     player = state.players[owner_of(card) ^ is_foe]
     for place in range(player.benched + 1):

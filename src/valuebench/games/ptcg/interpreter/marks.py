@@ -1,4 +1,4 @@
-"""Notes, while the journal is on, what each op has met. Coverage and steering read these marks."""
+"""Marks the cases that each op has met, while the journal is on. Coverage and steering read the marks."""
 
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.interpreter.opcodes import Code
@@ -16,7 +16,7 @@ def mark_outcome(tables: Tables, pc: int, outcome: bool) -> None:
 
 @compiled
 def mark_corners(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
-    """For the op that is about to act on the cards found. It is in such corners that engines differ."""
+    """Mark the corner cases of the op that is about to act, since that is where engines differ."""
     effect, found = state.effect, state.effect.found
     marks = Ran.NOTHING_FOUND if op.query and found.count == 0 else 0
     marks |= Ran.ZERO if op.amount and amount <= 0 else 0
@@ -38,7 +38,7 @@ def mark_corners(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
 
 @inlined
 def mark_skipped(state: Ptcg, tables: Tables, is_by_shield: bool) -> None:
-    """Whether a choice with no options counts as a prompt shows only at a later prompt of that turn."""
+    """Note a choice with no options. Whether it counts as a prompt shows only at a later one that turn."""
     journal = tables.journal
     if journal.is_on:
         journal.skipped_op, journal.skipped_in = state.effect.pc - 1, state.turn
@@ -47,7 +47,7 @@ def mark_skipped(state: Ptcg, tables: Tables, is_by_shield: bool) -> None:
 
 @inlined
 def mark_if_skip_shows(state: Ptcg, tables: Tables) -> None:
-    """At each prompt."""
+    """Mark the skipped choice, if the prompt that has just opened is in the same turn."""
     journal = tables.journal
     if journal.is_on:
         journal.marks[journal.skipped_op] |= journal.skipped_mark * (journal.skipped_in == state.turn)

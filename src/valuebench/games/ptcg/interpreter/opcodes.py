@@ -1,4 +1,4 @@
-"""The instruction set that cards are compiled to. `cards/language.py` has the words that produce it."""
+"""The instruction set that cards are compiled to. `cards/language/` has the verbs that produce it."""
 
 from enum import IntEnum, auto
 from typing import Final
@@ -8,7 +8,7 @@ from valuebench.engine.jit import constants
 
 @constants
 class Code(IntEnum):
-    """Every op first works out its `amount` and finds the cards of its `query`."""
+    """The opcodes. Every op first works out its `amount` and finds the cards of its `query`."""
 
     END = 0
     JUMP = auto()  # To `target`, unless `check` holds.
@@ -16,7 +16,7 @@ class Code(IntEnum):
     SET_ROUNDS = auto()
     SET_MEMO = auto()
     SET_RETREAT = auto()  # The number := the Retreat Cost of the Pokémon found.
-    FLIP = auto()  # So many coins, and counts the heads.
+    FLIP = auto()  # Flips that many coins, and counts the heads.
     SELECT = auto()  # The list `into` := so many of the cards found.
     PICK = auto()  # The list `into` := so many of them, at random.
     NEXT = auto()  # EACH := the next card found, or else jump to `target`.
@@ -24,7 +24,7 @@ class Code(IntEnum):
     CHOOSE_EVOLUTION = auto()  # Prompts for a Stage 2 card among those found, and a Basic to put it on.
     CHOOSE_ATTACK = auto()  # Prompts for an attack of the cards found.
     CHOOSE_NUMBER = auto()  # Prompts for `least` to amount.
-    CHOOSE_AILMENT = auto()  # Among the bits of amount.
+    CHOOSE_AILMENT = auto()  # Prompts for one among the bits of amount.
     ASK = auto()
     USE_UP = auto()  # The Ability may not be used again in this turn, nor any that shares its use.
     REFRESH = auto()  # Brings HP and the like up to date, as otherwise only the end of the effect does.
@@ -38,7 +38,7 @@ class Code(IntEnum):
     MOVE = auto()  # To the area `detail`. From here on, an op acts on each card found.
     PEEK = auto()  # Shows a hidden card, which stays where it is.
     ATTACH = auto()  # To the Pokémon in the area `detail`.
-    EVOLVE = auto()  # Likewise.
+    EVOLVE = auto()  # Onto the Pokémon in the area `detail`.
     REPLACE = auto()  # The card found and the one in the area `detail` trade places.
     DEVOLVE = auto()  # The top card goes to the area `detail`.
     SWITCH = auto()  # The Benched Pokémon found becomes Active.
@@ -66,13 +66,13 @@ class Flag(IntEnum):
     IGNORE_WEAKNESS = 1 << 8
     IGNORE_RESISTANCE = 1 << 9
     IGNORE_EFFECTS = 1 << 10  # Those on the Pokémon that is hit.
-    ALWAYS_COUNTS = 1 << 11  # Toward the turn's prompts, even with nothing to choose from.
+    ALWAYS_COUNTS = 1 << 11  # It counts among the turn's prompts even with nothing to choose from.
     UNLESS_SHIELDED = 1 << 12  # The op is an effect on the Defending Pokémon, not on the cards that it finds.
     ADDS = 1 << 13  # The picks join those already in the list.
     NEW_ONLY = 1 << 14  # Those in the list are not offered again.
     UNTIL_TAILS = 1 << 15
     AGAIN = 1 << 16  # The flip is made only if the player has asked to flip anew.
-    MOVES_COUNTERS = 1 << 17  # Which is no healing, and can be forbidden.
+    MOVES_COUNTERS = 1 << 17  # Moving counters is not healing, and can be forbidden.
     THIS_ATTACK = 1 << 18  # What lingers concerns only the attack being used, or the one chosen.
     DISCARDS_ATTACHED = 1 << 19  # When a Pokémon leaves play.
     FACE_UP = 1 << 20  # For the rest of the game.
@@ -81,7 +81,7 @@ class Flag(IntEnum):
     KEEPS_DECK_OPEN = 1 << 23  # After a shuffle, the next prompt shows the deck, unless it is the main one.
     LOGS_IF_GONE = 1 << 24  # Counters are logged even on a Pokémon that has left play.
     NAMED_IF_SKIPPED = 1 << 25  # With nothing to choose from it does not count, but a last frame names it.
-    KEEPS_LEAST = 1 << 26  # Even in an attack, where "up to" otherwise allows none.
+    KEEPS_LEAST = 1 << 26  # `least` holds even in an attack, where "up to" otherwise allows none.
 
 
 @constants
@@ -136,14 +136,14 @@ class Measure(IntEnum):
     LIST = 0  # Counts the cards, and writes them to `Effect.found`.
     CARDS = auto()
     COUNTERS = auto()
-    UNITS = auto()  # That an Energy card provides.
-    ENERGY = auto()  # That a Pokémon has.
+    UNITS = auto()  # The Energy that a card provides.
+    ENERGY = auto()  # The Energy that a Pokémon has.
     SPECIAL_ENERGY = auto()
     TOOLS = auto()
     TOOLS_AND_SPECIAL_ENERGY = auto()
     READY = auto()  # 1 if it may evolve.
-    STAGES = auto()  # Under the top card.
-    TENS_OF_HP = auto()  # Left.
+    STAGES = auto()  # The cards under the top one.
+    TENS_OF_HP = auto()  # The HP left, in tens.
     AILMENTS = auto()
     TENS_HIT = auto()  # The damage of the last attack on it, in this turn or the one before.
     ONE = auto()  # From here on, no query is run.
@@ -152,7 +152,7 @@ class Measure(IntEnum):
     ROUNDS = auto()
     MEMO = auto()
     AFFECTED = auto()
-    COST = auto()  # Of the attack being used.
+    COST = auto()  # The cost of the attack being used.
     IN_ATTACK = auto()  # 1 while an attack runs, be it with the script of a Supporter.
     IS_COPY = auto()  # 1 if that attack is copied.
     USED_UP = auto()  # 1 after USE_UP.
@@ -161,8 +161,8 @@ class Measure(IntEnum):
     SEAT = auto()
     BENCH_ROOM = auto()
     THEIR_BENCH_ROOM = auto()
-    THEIR_LAST_PRIZES = auto()  # Taken in their last turn.
-    LAST_ATTACK = auto()  # The ID of the player's, in their last turn.
+    THEIR_LAST_PRIZES = auto()  # The Prize cards taken in the opponent's last turn.
+    LAST_ATTACK = auto()  # The ID of the attack used in the player's last turn.
 
 
 @constants
@@ -171,7 +171,7 @@ class Aspect(IntEnum):
 
     MAX_HP = 0
     ENERGY_UNITS = auto()  # More units from each attached card that is `against`.
-    ANY_ENERGY_TYPE = auto()  # Likewise.
+    ANY_ENERGY_TYPE = auto()  # Each attached card that is `against` provides any type.
     TOOLS_MUTED = auto()
     ABILITIES_MUTED = auto()
     MORE_TOOLS = auto()
@@ -214,7 +214,7 @@ class Aspect(IntEnum):
     STAYS_OUT_OF_HAND = auto()
     POISON = auto()  # More counters at Pokémon Checkup.
     BURN = auto()
-    PRIZES = auto()  # That its Knock Out gives.
+    PRIZES = auto()  # The Prize cards that its Knock Out gives.
     FALLS_TO_HAND = auto()  # When it is Knocked Out.
     ON_EVOLVE = auto()  # From the hand.
     ON_PLAY_TO_BENCH = auto()  # From the hand.
@@ -235,7 +235,7 @@ class Aspect(IntEnum):
 
 @constants
 class Gate(IntEnum):
-    """The commonest things that playing a card takes. They are worked out once for the whole hand."""
+    """The commonest conditions for playing a card. They are tested once for the whole hand."""
 
     DECK = 1
     DECK_OR_HAND = 2
@@ -253,7 +253,7 @@ class Gate(IntEnum):
 
 @constants
 class Procedure(IntEnum):
-    """The rules' own scripts."""
+    """The scripts that belong to the rules, and to no card."""
 
     RETREAT = 0
     TAKE_PRIZES = auto()

@@ -1,4 +1,4 @@
-"""Finding cards, and the amounts and checks that are built on that. Only Measure.LIST writes anything.
+"""Finds cards, and evaluates the amounts and checks built on that. Only Measure.LIST writes anything.
 
 `seat` is the side that a query is read from, and `source` the card whose effect asks, or NONE.
 """
@@ -44,7 +44,7 @@ def _visit(state: Ptcg, tables: Tables, query: Query, card: int, source: int, me
 
 @compiled
 def single(state: Ptcg, area: int, source: int) -> int:
-    """The one card that an area from THIS to TARGETS stands for, or NONE. Of a list, that is the first."""
+    """Return the one card that an area from THIS to TARGETS stands for, or NONE. A list gives its first."""
     if area == Area.SOURCE:
         return source
     if area == Area.ATTACKER:
@@ -63,7 +63,7 @@ def single(state: Ptcg, area: int, source: int) -> int:
 
 @inlined
 def _list_pile(state: Ptcg, tables: Tables, pile: Pile, kind: int, excepted: int) -> int:
-    """A search of the deck, without a branch for each card."""
+    """List a pile's cards of one kind without branching on each, and return their number."""
     found, count = state.effect.found, 0
     for place in range(pile.count):
         card = found.cards[count] = pile.cards[place]
@@ -106,7 +106,7 @@ def _scan_side(
 
 @compiled
 def scan(state: Ptcg, tables: Tables, index: int, seat: int, source: int, measure: int, enough: int) -> int:
-    """The measure, summed over the query's cards. It may stop once that is `enough`."""
+    """Return the measure summed over the query's cards. It may stop once the sum is `enough`."""
     query, total = tables.queries[index], 0
     area = query.area
     if area in (Area.CHOSEN, Area.TARGETS):
@@ -127,7 +127,7 @@ def scan(state: Ptcg, tables: Tables, index: int, seat: int, source: int, measur
 
 @compiled
 def covers(state: Ptcg, tables: Tables, index: int, seat: int, holder: int, whose: int, slot: int) -> bool:
-    """Whether the query includes the Pokémon in `slot`, or under PLAYER the player `whose`.
+    """Return whether the query includes the Pokémon in `slot`, or under PLAYER the player `whose`.
 
     `holder` is the slot that THIS stands for. With a part, the Pokémon must have one.
     """
@@ -201,6 +201,7 @@ def _sum_terms(state: Ptcg, tables: Tables, index: int, seat: int, source: int) 
 
 @inlined
 def evaluate(state: Ptcg, tables: Tables, index: int, seat: int, source: int) -> int:
+    """Return the amount that starts at the term `index`."""
     term = tables.terms[index]
     if term.measure == Measure.ONE and term.plus == 0:  # Most are constants, and row 0 is zero.
         return term.scale
@@ -209,6 +210,7 @@ def evaluate(state: Ptcg, tables: Tables, index: int, seat: int, source: int) ->
 
 @compiled
 def holds(state: Ptcg, tables: Tables, index: int, seat: int, source: int) -> bool:
+    """Return whether the chain of checks that starts at `index` holds."""
     while index not in (TRUE, FALSE):
         check = tables.checks[index]
         reached = evaluate(state, tables, check.amount, seat, source) >= check.least

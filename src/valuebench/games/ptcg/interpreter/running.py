@@ -71,7 +71,7 @@ def _find(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
 
 @compiled
 def _sort_by_arrival(state: Ptcg, found: Pile) -> None:
-    """Each player's attached cards go in the order in which they were attached."""
+    """Sort each player's attached cards into the order in which they were attached."""
     for index in range(1, found.count):
         card, place = found.cards[index], index
         while place and owner_of(found.cards[place - 1]) == owner_of(card):
@@ -175,7 +175,7 @@ def _run_rare_op(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
 
 @inlined
 def _act_on_each(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
-    """A defender's coin may open a prompt. Then the op runs again, from that card on."""
+    """Apply the op to each card found. If a defender's coin opens a prompt, it resumes at that card."""
     effect, held = state.effect, state.held_flip
     effect.affected *= held.is_pending
     for index in range(held.hits_done * held.is_pending, effect.found.count):

@@ -1,4 +1,4 @@
-"""The layout of the cards' facts and scripts, which are data. `cards/assembler.py` fills it."""
+"""The layout of the tables that hold the cards' facts and scripts. `cards/assembler.py` fills them."""
 
 from enum import IntEnum, auto
 from typing import Annotated, Final
@@ -37,14 +37,14 @@ class Op(Record):
 
 
 class Query(Record):
-    """Cards in an area. With `part`, what is attached to the Pokémon that match."""
+    """A query for cards in an area or, with `part`, for what is attached to the Pokémon that match."""
 
     kind: I16  # A set of rows of facts.
     part_kind: I16
     low: I16  # The range for its gauge.
     high: I16
     gauge: I8  # A measure, or 0.
-    negated: I8  # Of the test.
+    negated: I8  # 1 inverts the test.
     area: I8
     side: I8
     test: I8
@@ -53,7 +53,7 @@ class Query(Record):
 
 
 class Term(Record):
-    """scale * min(measure, cap), plus the term `plus`."""
+    """One link of an amount: scale * min(measure, cap), plus the term `plus`."""
 
     query: I16
     scale: I16
@@ -63,7 +63,7 @@ class Term(Record):
 
 
 class Check(Record):
-    """Whether an amount reaches `least`, and the check that follows either way."""
+    """A test of whether an amount reaches `least`, with the check that follows either way."""
 
     amount: I16
     least: I16
@@ -95,7 +95,7 @@ class Passive(Record):
 class Trait(IntEnum):
     STARTS_ACTIVE = 1  # May be the first Active Pokémon, though it is no Basic.
     ON_FIRST_TURN = 2  # A Supporter that the first player may play at once.
-    ONCE_A_TURN = 4  # Of its Ability.
+    ONCE_A_TURN = 4  # Its Ability may be used once a turn.
     COPIES = 8  # One of its attacks copies others.
     GOES_TO_BENCH = 16  # From the hand, though it is no Basic Pokémon.
     MUTED = 32  # This is its form without Abilities.
@@ -141,7 +141,7 @@ class Facts(Record):
 
 
 class Attack(Record):
-    cost: I64  # As `energy.py` packs it.
+    cost: I64  # As `rules/energy.py` packs it.
     script: I16
     needs: I16
     copies: I16  # A query for the Pokémon whose attacks stand in its place, or 0.
@@ -149,7 +149,7 @@ class Attack(Record):
 
 
 class Entry(Record):
-    """One event. `cabt/events.py` says what the values are for each kind."""
+    """One event. `kaggle/formats/events.py` says what the values are for each kind."""
 
     kind: I8
     seat: I8
@@ -175,7 +175,7 @@ class Outcome(Record):
 
 @constants
 class Ran(IntEnum):
-    """What has come of an op."""
+    """The cases that an op has met, as bits of its mark."""
 
     AT_ALL = 1
     YES = 2  # It acted on a card, its condition held, or a coin came up heads.
@@ -203,7 +203,7 @@ class Journal(Record):
     tape_read: I32
     last_op: I32
     skipped_op: I16
-    skipped_in: I16  # That turn.
+    skipped_in: I16  # The turn of that op.
     skipped_mark: I16
     events: Annotated[Array[Entry], MAX_EVENTS]
     tape: Annotated[Array[Outcome], MAX_TAPE]

@@ -1,4 +1,4 @@
-"""What an op does to one card, unless something shields it."""
+"""Applies an op to one card, unless something shields that card."""
 
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.belief.knowledge import see
@@ -46,7 +46,7 @@ from valuebench.games.ptcg.rules.zones import begin_resolving, move
 
 @compiled
 def is_shielded(state: Ptcg, tables: Tables, slot: int, code: int) -> bool:
-    """Whether a passive prevents what the running effect would do to that Pokémon or its cards."""
+    """Return whether a passive prevents what the running effect would do to that Pokémon or its cards."""
     effect = state.effect
     if slot == NONE or seat_of(slot) == effect.seat or effect.origin == Origin.RULE:
         return False
@@ -66,7 +66,7 @@ def keeps_counters(state: Ptcg, tables: Tables, slot: int) -> bool:
 
 @compiled
 def _audience(state: Ptcg, op: Op, card: int) -> int:
-    """Who sees which card moves."""
+    """Return the seats that see which card moves, a bit each."""
     source, target = state.cards[card].area, op.detail
     if target == Area.LOOKING:
         state.looker = NONE if op.flags_set & Flag.UNSEEN else state.effect.seat
@@ -134,7 +134,7 @@ def _peek(state: Ptcg, tables: Tables, op: Op, card: int) -> None:
 
 @compiled
 def attach_or_evolve(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
-    """Puts a card on a Pokémon. From the hand, that sets off triggers."""
+    """Put a card on a Pokémon. From the hand, that sets off triggers."""
     facts, from_hand = facts_of(state, tables, card), state.cards[card].area == Area.HAND
     if facts.stage:
         evolve(state, tables, card, slot)
@@ -203,7 +203,7 @@ def _is_turned_away(state: Ptcg, tables: Tables, card: int, slot: int, code: int
 
 @inlined
 def act_on(state: Ptcg, tables: Tables, op: Op, card: int, amount: int) -> int:
-    """Says how much it did."""
+    """Apply the op to one card, and return how much it did: 1, the damage or healing, or 0."""
     effect, code, slot = state.effect, op.code, state.cards[card].holder
     if slot == NONE and code >= Code.DEVOLVE:
         if op.flags_set & Flag.LOGS_IF_GONE:

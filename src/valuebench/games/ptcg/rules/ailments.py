@@ -1,4 +1,4 @@
-"""Special Conditions: catching them, and Pokémon Checkup."""
+"""Special Conditions, and their part of Pokémon Checkup."""
 
 from typing import Final
 
@@ -63,7 +63,7 @@ def _check_up(state: Ptcg, tables: Tables, seat: int, ailment: int) -> None:
 
 @compiled
 def check_ailments(state: Ptcg, tables: Tables) -> None:
-    """The Special Conditions' part of Pokémon Checkup."""
+    """Apply each Special Condition at Pokémon Checkup."""
     for ailment in range(Ailment.CONFUSED):
         for other in range(SEATS):
             _check_up(state, tables, state.first ^ other, ailment)

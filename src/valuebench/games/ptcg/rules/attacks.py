@@ -18,7 +18,7 @@ _OTHER_COSTS: Final = 1 << Aspect.ATTACK_COST | 1 << Aspect.ATTACK_DISCOUNT | 1 
 
 @compiled
 def _copied_at(state: Ptcg, tables: Tables, slot: int, query: int, index: int) -> tuple[int, int]:
-    """The copied attack with that index or else 0, and how many came before."""
+    """Return the copied attack with that index, or else 0, and how many came before it."""
     seat, passed = seat_of(slot), 0
     for other in range(SEATS):
         player = state.players[seat ^ other]
@@ -59,7 +59,7 @@ def _any_attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[
 
 @inlined
 def attack_at(state: Ptcg, tables: Tables, slot: int, index: int) -> tuple[int, int]:
-    """The Pokémon's attack with that index, and the attack whose cost it has; past the last, zeros.
+    """Return the Pokémon's attack with that index and the attack whose cost it has, or else zeros.
 
     Its own come first, then those of its other cards. An attack that copies stands for all its choices.
     """
@@ -87,7 +87,7 @@ def _changed_cost(state: Ptcg, tables: Tables, slot: int, printed: int, supply: 
 
 @inlined
 def lacking(state: Ptcg, tables: Tables, slot: int, printed: int, supply: int) -> int:
-    """How much more Energy than `supply` the attack takes."""
+    """Return how much more Energy than `supply` the attack takes."""
     if (state.wide_passives | state.slots[slot].own_passives) & _OTHER_COSTS:
         return _changed_cost(state, tables, slot, printed, supply)
     return shortfall(supply, tables.attacks[printed].cost, 0)
@@ -112,7 +112,7 @@ def may_use(state: Ptcg, tables: Tables, slot: int, attack: int, printed: int) -
 
 @compiled
 def retreat_cost(state: Ptcg, tables: Tables, slot: int) -> int:
-    """A fossil has none, whatever would add to it."""
+    """Return the Pokémon's Retreat Cost. A fossil has none, whatever would add to it."""
     facts = facts_of(state, tables, state.slots[slot].card)
     change = passives_on(state, tables, Aspect.RETREAT_COST, slot, NONE, 0)
     if change and tables.facts[facts.id].type == CardType.ITEM:

@@ -59,7 +59,7 @@ def _last_attached(state: Ptcg, slot: int, area: int) -> int:
 
 @compiled
 def remove_pokemon(state: Ptcg, tables: Tables, slot: int, area: int, rest: int) -> None:
-    """Moves all its stages to one pile, and its Energy and Tools to the pile `rest`."""
+    """Move a Pokémon's stages to the pile `area`, and its Energy and Tools to the pile `rest`."""
     pokemon = state.slots[slot]
     top = pokemon.card
     _leave_line(state, slot)
@@ -76,7 +76,7 @@ def remove_pokemon(state: Ptcg, tables: Tables, slot: int, area: int, rest: int)
 
 @compiled
 def _crown(state: Ptcg, tables: Tables, card: int, slot: int, area: int) -> int:
-    """Makes a lifted card the Pokémon's top one, and returns its printed HP."""
+    """Make a lifted card the Pokémon's top one, and return its printed HP."""
     held, pokemon = state.cards[card], state.slots[slot]
     held.id, held.area, held.holder = tables.facts[held.id].in_play, area, slot
     held.marks &= Mark.WAS_FELLED
@@ -89,7 +89,7 @@ def _crown(state: Ptcg, tables: Tables, card: int, slot: int, area: int) -> int:
 
 @compiled
 def _change_top(state: Ptcg, tables: Tables, card: int, slot: int) -> int:
-    """Returns the card that was on top, which is then nowhere."""
+    """Make the card the Pokémon's top one, and return the former top card, which is then in no area."""
     pokemon = state.slots[slot]
     before = pokemon.card
     for index in range(state.trigger_count):
@@ -104,7 +104,7 @@ def _change_top(state: Ptcg, tables: Tables, card: int, slot: int) -> int:
 
 @compiled
 def put_in_play(state: Ptcg, tables: Tables, card: int, area: int, audience: int) -> int:
-    """Makes it a Pokémon in the Active Spot or on the Bench, and returns its slot."""
+    """Make the card a Pokémon in the Active Spot or on the Bench, and return its slot."""
     seat = owner_of(card)
     player, slot = state.players[seat], seat * LINE
     while state.slots[slot].card != NONE:
@@ -125,7 +125,7 @@ def put_in_play(state: Ptcg, tables: Tables, card: int, area: int, audience: int
 
 @compiled
 def note_energy(state: Ptcg, tables: Tables, card: int) -> None:
-    """What an attached card provides."""
+    """Work out and store the Energy that an attached card provides."""
     held = state.cards[card]
     facts, is_any = (
         tables.facts[held.id],
@@ -154,7 +154,7 @@ def attach(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
 
 @compiled
 def recover(state: Ptcg, tables: Tables, card: int, ailments: int) -> None:
-    """Ends those of the ailments that the Active Pokémon, whose top card this is, has."""
+    """End those Special Conditions on the Active Pokémon, whose top card is `card`."""
     player = state.players[owner_of(card)]
     ended = player.ailments & ailments
     player.ailments &= ~ailments
@@ -166,7 +166,7 @@ def recover(state: Ptcg, tables: Tables, card: int, ailments: int) -> None:
 
 @compiled
 def _start_afresh(state: Ptcg, tables: Tables, slot: int) -> None:
-    """After it has evolved or devolved."""
+    """Reset what a Pokémon loses when it evolves or devolves."""
     pokemon, player = state.slots[slot], state.players[seat_of(slot)]
     pokemon.arrived, pokemon.promoted, pokemon.healed = state.turn, 0, 0
     drop_lingering(state, tables, slot, False)
@@ -185,7 +185,7 @@ def evolve(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
 
 @compiled
 def devolve(state: Ptcg, tables: Tables, slot: int, area: int) -> int:
-    """The top card goes to that pile. Returns 0 if there is none below it."""
+    """Move the top card to the pile `area`. Return 1, or 0 if there is no card below it."""
     below = _last_attached(state, slot, Area.PRE_EVOLUTION)
     if below == NONE:
         return 0
@@ -198,7 +198,7 @@ def devolve(state: Ptcg, tables: Tables, slot: int, area: int) -> int:
 
 @compiled
 def replace(state: Ptcg, tables: Tables, card: int, other: int) -> None:
-    """The card takes the place of a Pokémon's top card or of a Prize card, which goes to the card's pile."""
+    """Swap the card with `other`, which is a Pokémon's top card or a Prize card."""
     area, slot = state.cards[card].area, state.cards[other].holder
     if slot == NONE:
         piles = state.players[owner_of(card)].piles
@@ -218,7 +218,7 @@ def replace(state: Ptcg, tables: Tables, card: int, other: int) -> None:
 
 @compiled
 def switch(state: Ptcg, tables: Tables, slot: int) -> None:
-    """Makes a Benched Pokémon Active. The Active Pokémon, if there is one, takes its place."""
+    """Make a Benched Pokémon Active. The Active Pokémon, if there is one, takes its place."""
     player, card = state.players[seat_of(slot)], state.slots[slot].card
     leaving = player.line[0]
     if leaving == NONE:

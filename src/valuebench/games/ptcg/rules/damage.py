@@ -42,7 +42,7 @@ def _after_defences(state: Ptcg, tables: Tables, card: int, target: int, damage:
 
 @compiled
 def damage_done(state: Ptcg, tables: Tables, attacker: int, target: int, damage: int, flags: int) -> int:
-    """What an attack's damage comes to, short of any coin. The attacker and the target are slots."""
+    """Return an attack's final damage, before any coin. The attacker and the target are slots."""
     if damage <= 0:
         return 0
     card, defender = state.slots[attacker].card, state.slots[target].card
@@ -78,7 +78,7 @@ def _discard_used_tools(state: Ptcg, tables: Tables, slot: int) -> None:
 
 @compiled
 def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, flags: int) -> int:
-    """Does an attack's damage, and returns it."""
+    """Do an attack's damage, and return it."""
     card, pokemon = state.slots[attacker].card, state.slots[target]
     damage = damage_done(state, tables, attacker, target, amount, flags)
     passives_on(state, tables, Aspect.SPENT_BY_HIT, target, card, 0)
@@ -112,7 +112,7 @@ def hit(state: Ptcg, tables: Tables, attacker: int, target: int, amount: int, fl
 
 @compiled
 def endure(state: Ptcg, tables: Tables, slot: int) -> None:
-    """A Pokémon whose last HP an attack has taken may get 10 again."""
+    """Apply the effects that may leave 10 HP to a Pokémon whose last HP an attack has taken."""
     pokemon = state.slots[slot]
     held, attacker = state.cards[pokemon.card], state.attacker
     if not held.marks & Mark.OVERCOME or pokemon.fate == Fate.DOOMED or pokemon.damage < pokemon.max_hp:

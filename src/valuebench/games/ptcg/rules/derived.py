@@ -31,7 +31,7 @@ _CACHED: Final = sum(
 
 @compiled
 def _gather_passives(state: Ptcg, tables: Tables, slot: int) -> bool:
-    """Says whether its passives on others have changed."""
+    """Cache the aspects of the Pokémon's passives, and return whether those on others have changed."""
     pokemon, own, wide = state.slots[slot], 0, 0
     pokemon.tools = 0
     if pokemon.card != NONE:
@@ -61,7 +61,7 @@ def _gather_wide_passives(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def _max_hp(state: Ptcg, tables: Tables, slot: int) -> int:
-    """Its HP in full. An Ability that was muted adds its type too late to count here."""
+    """Return the Pokémon's full HP. An Ability that was muted adds its type too late to count here."""
     pokemon = state.slots[slot]
     held = state.cards[pokemon.card]
     form, facts = held.id, tables.facts[held.id]
@@ -100,6 +100,7 @@ def _derive(state: Ptcg, tables: Tables, slot: int) -> None:
 
 @compiled
 def refresh(state: Ptcg, tables: Tables) -> None:
+    """Bring every stale cached field up to date."""
     if state.regained == Regained.JUST_NOW:
         restore_first_regained(state)
     stale, state.stale = state.stale, 0

@@ -40,7 +40,7 @@ def has_type(packed: int, energy: int) -> bool:
 
 @compiled
 def shortfall(supply: int, cost: int, extra: int) -> int:
-    """How many more units it takes to pay a cost that has `extra` more Colorless."""
+    """Return how many more units it takes to pay a cost that has `extra` more Colorless."""
     if cost == 0 or supply == 0:
         return max(
             total_of(cost) - units_of(cost, Energy.COLORLESS), total_of(cost) + extra - total_of(supply)

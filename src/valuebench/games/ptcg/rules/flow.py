@@ -75,7 +75,7 @@ def _next_phase(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def _settles_first(state: Ptcg, tables: Tables) -> bool:
-    """Knock Outs come before the triggers of a new Active Pokémon, and outside attacks between any two."""
+    """Return whether Knock Outs precede the next trigger, as they do outside attacks or on a promotion."""
     if not state.unsettled:
         return False
     aspect = tables.passives[state.triggers[state.trigger_count - 1].passive].aspect
@@ -89,6 +89,7 @@ def _settles_first(state: Ptcg, tables: Tables) -> bool:
 
 @compiled
 def step(state: Ptcg, tables: Tables, action: int) -> None:
+    """Apply an action, and run the game on to its next prompt or its end."""
     prompt = state.prompt
     if prompt.context == Context.MAIN:
         prompt.is_open = 0

@@ -1,4 +1,4 @@
-"""Events going out and chance coming in. With the journal off, an event costs one untaken branch."""
+"""Logs events and supplies chance. With the journal off, an event costs one untaken branch."""
 
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.jit import compiled
@@ -38,7 +38,7 @@ def end_game(state: Ptcg, tables: Tables, result: int, ending: int) -> None:
 
 @compiled
 def _read_tape(state: Ptcg, tables: Tables, kind: int, seat: int) -> int:
-    """The index of the next outcome, or NONE if it is not the one asked for."""
+    """Return the index of the next outcome, or NONE if it is not the one asked for."""
     journal = tables.journal
     index = journal.tape_read
     if index == journal.tape_length:
@@ -53,7 +53,7 @@ def _read_tape(state: Ptcg, tables: Tables, kind: int, seat: int) -> int:
 
 @compiled
 def flip(state: Ptcg, tables: Tables, seat: int) -> int:
-    """1 for heads."""
+    """Flip a coin, and return 1 for heads."""
     if tables.journal.is_taped:
         index = _read_tape(state, tables, Chance.COIN, seat)
         heads = 0 if index == NONE else tables.journal.tape[index].value
@@ -67,7 +67,7 @@ def flip(state: Ptcg, tables: Tables, seat: int) -> int:
 
 @compiled
 def pick(state: Ptcg, tables: Tables, among: Pile) -> int:
-    """Takes one of the cards out, at random."""
+    """Take one of the cards out at random, and return it."""
     card = among.cards[0]
     if tables.journal.guide_end:
         card = logged_pick(tables.journal, among)
@@ -111,7 +111,7 @@ def mix_deck(state: Ptcg, tables: Tables, seat: int) -> None:
 
 @compiled
 def ready_deck(state: Ptcg, tables: Tables, seat: int, count: int, from_top: bool) -> None:
-    """Call it before so many cards are taken from one end of the deck."""
+    """Settle the next `count` cards at one end of the deck. Call it before they are taken."""
     if tables.journal.guide_end:
         stack_as_logged(state, tables.journal, seat, count, from_top)
     elif state.is_imagined:

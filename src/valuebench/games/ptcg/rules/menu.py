@@ -49,7 +49,7 @@ def _shut_gates(state: Ptcg) -> int:
 
 @inlined
 def _survey(state: Ptcg, tables: Tables, shut: int) -> tuple[int, int]:
-    """A bit for each species in play, modulo 64; and for each place whose Ability passes its gates."""
+    """Return bits for the species in play, modulo 64, and for the places whose Ability passes its gates."""
     player, species, able = state.players[state.mover], 0, 0
     for place in range(player.benched + 1):
         facts = facts_of(state, tables, state.slots[player.line[place]].card)
@@ -60,7 +60,7 @@ def _survey(state: Ptcg, tables: Tables, shut: int) -> tuple[int, int]:
 
 @inlined
 def _passing_cards(state: Ptcg, tables: Tables, shut: int, species: int) -> int:
-    """A bit for each card in hand that may be playable. No branch here depends on a card."""
+    """Return a bit for each card in hand that may be playable. No branch here depends on a card."""
     hand, passing = state.players[state.mover].piles[Area.HAND], 0
     for index in range(hand.count):
         facts = facts_of(state, tables, hand.cards[index])

@@ -1,4 +1,4 @@
-"""What each action of the main prompt sets going."""
+"""Carries out each action of the main prompt."""
 
 from valuebench.engine.jit import compiled, inlined
 from valuebench.games.ptcg.interpreter.opcodes import Aspect, Procedure
@@ -50,7 +50,7 @@ def _play_stadium(state: Ptcg, tables: Tables, card: int) -> None:
 
 @compiled
 def _is_kept_out(state: Ptcg, tables: Tables, fossil: int) -> bool:
-    """It may be played as the Item that it is, yet stay in the hand as the Pokémon that it would be."""
+    """Return whether a fossil, though playable as an Item, is barred as the Pokémon that it would be."""
     held = state.cards[fossil]
     held.id = tables.facts[held.id].in_play
     is_forbidden = passives_on_player(state, tables, Aspect.CANNOT_PLAY, state.mover, fossil) > 0
@@ -106,7 +106,7 @@ def attack_with(state: Ptcg, tables: Tables, attack: int, printed: int) -> None:
 
 @compiled
 def carry_out_attack(state: Ptcg, tables: Tables, is_first: bool) -> None:
-    """Unless a coin stops the attack that has been declared."""
+    """Start the declared attack's script, unless a coin stops the attack."""
     slot, attack = state.players[state.mover].line[0], state.effect.attack
     coins = passives_on(state, tables, Aspect.ATTACK_FLIPS, slot, NONE, 0) if is_first else 0
     if flip_redoably(state, tables, state.mover, coins) < coins or state.prompt.is_open:

@@ -11,13 +11,13 @@ from valuebench.games.ptcg.rules.terms import LINE, NONE, SEATS
 
 @compiled
 def _earlier(state: Ptcg, slot: int, other: int) -> int:
-    """Of two slots, the one whose Pokémon's Ability is applied first. The first may be NONE."""
+    """Return the slot whose Pokémon's Ability is applied first. `slot` may be NONE."""
     return other if slot == NONE or comes_before(state, other, slot) else slot
 
 
 @compiled
 def _set_forms(state: Ptcg, tables: Tables) -> None:
-    """Gives each Pokémon its form. It goes round twice, since an Ability that mutes may itself be muted."""
+    """Give each Pokémon its form. It goes round twice, since an Ability that mutes may itself be muted."""
     for turn in range(2 * SEATS * LINE):
         slot = turn % (SEATS * LINE)
         if state.slots[slot].card != NONE:
@@ -29,7 +29,7 @@ def _set_forms(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def _has_blocker(state: Ptcg, tables: Tables, seat: int, must_be_muted: bool) -> bool:
-    """Whether the seat has a Pokémon whose Ability keeps others off."""
+    """Return whether the seat has a Pokémon whose Ability keeps others off."""
     for slot in range(seat * LINE, (seat + 1) * LINE):
         pokemon = state.slots[slot]
         if pokemon.card != NONE and (pokemon.own_passives >> Aspect.BLOCKS_ABILITIES) & 1:
@@ -40,7 +40,7 @@ def _has_blocker(state: Ptcg, tables: Tables, seat: int, must_be_muted: bool) ->
 
 @compiled
 def _makes_lapse(state: Ptcg, tables: Tables, slot: int) -> bool:
-    """Sets the forms as if that Active Pokémon made later effects lapse, and says whether it does."""
+    """Set the forms as if that Active Pokémon made later effects lapse, and return whether it does."""
     if slot == NONE or not (state.slots[slot].wide_passives >> Aspect.ABILITIES_MUTED) & 1:
         return False
     if not _has_blocker(state, tables, seat_of(slot), False):
@@ -62,7 +62,7 @@ def _has_continuous_ability(state: Ptcg, tables: Tables, slot: int) -> bool:
 
 @compiled
 def _is_out_of_place(state: Ptcg, tables: Tables, slot: int) -> bool:
-    """Whether its Ability mutes others only from a spot where it is not. Then its precedence stays."""
+    """Return whether a Pokémon's Ability mutes others only from a spot where it is not."""
     pokemon = state.slots[slot]
     if not (pokemon.wide_passives >> Aspect.ABILITIES_MUTED) & 1:
         return False
@@ -72,7 +72,7 @@ def _is_out_of_place(state: Ptcg, tables: Tables, slot: int) -> bool:
 
 @compiled
 def _note_precedence(state: Ptcg, tables: Tables) -> None:
-    """Notes which Pokémon have lost or regained an Ability. While effects lapse, it is only their cause.
+    """Note which Pokémon have lost or regained an Ability. While effects lapse, only their cause counts.
 
     Only the first continuous Ability in a game to come back gets its usual place again, at the next refresh.
     """
@@ -96,7 +96,7 @@ def _note_precedence(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def restore_first_regained(state: Ptcg) -> None:
-    """Gives the first Ability that came back its place among continuous effects."""
+    """Give the first Ability that came back its place among continuous effects."""
     state.regained = Regained.EARLIER
     for slot in range(SEATS * LINE):
         if state.slots[slot].regained_first:
@@ -106,7 +106,7 @@ def restore_first_regained(state: Ptcg) -> None:
 
 @compiled
 def mute(state: Ptcg, tables: Tables) -> None:
-    """Puts each Pokémon in its form with or without Abilities.
+    """Put each Pokémon in its form with or without Abilities.
 
     If an Active Pokémon mutes an Ability of its own side that blocks Abilities, the official engine applies
     no later continuous effect.

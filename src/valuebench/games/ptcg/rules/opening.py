@@ -1,4 +1,4 @@
-"""From the first shuffle to the first turn: who starts, mulligans, and the face-down Pokémon."""
+"""The setup, from the first shuffle to the first turn: who starts, mulligans and face-down Pokémon."""
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.belief.knowledge import see
@@ -25,7 +25,7 @@ from valuebench.games.ptcg.rules.zones import draw, move
 
 @compiled
 def start(state: Ptcg, tables: Tables) -> None:
-    """The blank state holds the cards' IDs."""
+    """Start a game from a blank state that holds the cards' IDs."""
     state.first = state.stadium = state.resolving = state.result = state.attacker = NONE
     for seat in range(SEATS):
         player = state.players[seat]
@@ -89,7 +89,7 @@ def _first_with(state: Ptcg, opening: int) -> int:
 
 @compiled
 def _open(state: Ptcg, tables: Tables) -> None:
-    """One step toward both players having an Active Pokémon and Prize cards."""
+    """Take one step toward both players having an Active Pokémon and Prize cards."""
     unchecked, kept = _first_with(state, Opening.UNCHECKED), _first_with(state, Opening.KEPT)
     chosen, short = _first_with(state, Opening.ACTIVE_CHOSEN), _first_with(state, Opening.NO_BASIC)
     if unchecked != NONE:

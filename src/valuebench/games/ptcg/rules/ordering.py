@@ -12,7 +12,7 @@ from valuebench.games.ptcg.rules.triggers import swap
 
 @compiled
 def _is_muted(state: Ptcg, tables: Tables, trigger: Trigger) -> bool:
-    """The official engine takes a trigger that an attack has left behind for an Ability of its user."""
+    """Return whether a trigger is muted. Officially, one left by an attack is an Ability of its user."""
     passive = tables.passives[trigger.passive]
     if passive.origin == Origin.RULE and trigger.source != NONE:
         slot = state.cards[trigger.source].holder
@@ -33,7 +33,7 @@ def _drop_muted_triggers(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def _put_damage_first(state: Ptcg, tables: Tables) -> int:
-    """Moves the unordered triggers of damage under the other unordered ones, and returns their number."""
+    """Move the unordered triggers of damage under the other unordered ones, and return their number."""
     first, count = state.ordered_triggers, 0
     for index in range(first, state.trigger_count):
         if tables.passives[state.triggers[index].passive].aspect == Aspect.ON_DAMAGED:
@@ -55,7 +55,7 @@ def put_damage_next(state: Ptcg, tables: Tables) -> None:
 
 @compiled
 def ask_for_order(state: Ptcg, tables: Tables) -> bool:
-    """Asks for the order of the new triggers if there are several, and says whether it did.
+    """Ask for the order of the new triggers if there are several, and return whether it did.
 
     Those of damage are ordered apart, once the first of the others has run.
     """
@@ -81,7 +81,7 @@ def ask_for_order(state: Ptcg, tables: Tables) -> bool:
 
 @compiled
 def order_triggers(state: Ptcg) -> None:
-    """Takes the answer to SKILL_ORDER."""
+    """Take the answer to SKILL_ORDER."""
     picks, first = state.prompt.picks, state.ordered_triggers
     for index in range(picks.count):
         place = picks.cards[picks.count - 1 - index]

@@ -40,7 +40,7 @@ def is_muted(state: Ptcg, tables: Tables, card: int) -> bool:
 
 @compiled
 def _has_lapsed(state: Ptcg, passive: Passive, source: int) -> bool:
-    """Whether the official engine applies a continuous effect only after the one that makes effects lapse.
+    """Return whether a continuous effect is applied only after the one that makes effects lapse.
 
     Those that mute come before most others, in the order in which their cards came into play.
     """
@@ -57,7 +57,7 @@ def _has_lapsed(state: Ptcg, passive: Passive, source: int) -> bool:
 
 @compiled
 def _is_lost(state: Ptcg, tables: Tables, passive: Passive, source: int, slot: int) -> bool:
-    """Whether a continuous effect is muted, or kept off that Pokémon as an Ability's or a Tool's can be."""
+    """Return whether a continuous effect is muted, or is blocked from the Pokémon in that slot."""
     origin, aspect = passive.origin, passive.aspect
     if origin == Origin.ABILITY and aspect != Aspect.BLOCKS_ABILITIES and is_muted(state, tables, source):
         return True
@@ -113,7 +113,7 @@ def _apply_run(
     holder: int,
     used: int,
 ) -> tuple[int, int]:
-    """The sum over some passives, and `used` with those added that do not stack. Triggers are queued."""
+    """Sum a run of passives and queue its triggers. Also return `used`, with those that do not stack."""
     total = 0
     for index in range(first, first + count):
         passive = tables.passives[index]
@@ -187,7 +187,7 @@ def _apply_all(state: Ptcg, tables: Tables, case: Case) -> int:
 
 @compiled
 def passives_on(state: Ptcg, tables: Tables, aspect: int, slot: int, other: int, attack: int) -> int:
-    """The sum of the passives on a Pokémon. `other` is the other card concerned, such as its attacker."""
+    """Sum the passives on a Pokémon. `other` is the other card concerned, such as its attacker."""
     if not ((state.wide_passives | state.slots[slot].own_passives) >> aspect) & 1:
         return 0
     return _apply_all(state, tables, (aspect, seat_of(slot), slot, other, attack))
@@ -202,7 +202,7 @@ def passives_on_player(state: Ptcg, tables: Tables, aspect: int, seat: int, othe
 
 @compiled
 def trigger_card(state: Ptcg, tables: Tables, aspect: int, card: int) -> None:
-    """For a card that is not in play."""
+    """Queue the triggers of a card that is not in play."""
     facts = facts_of(state, tables, card)
     for index in range(facts.first_passive, facts.first_passive + facts.passives):
         if tables.passives[index].aspect == aspect:
@@ -223,7 +223,7 @@ def linger(state: Ptcg, passive: int, turn: int, attack: int, slot: int) -> None
 
 @compiled
 def drop_lingering(state: Ptcg, tables: Tables, slot: int, is_switch: bool) -> None:
-    """Drops what has expired and, unless `slot` is NONE, what clings to that Pokémon."""
+    """Drop what has expired and, unless `slot` is NONE, what clings to that Pokémon."""
     kept = 0
     for index in range(state.lingering_count):
         left, place = state.lingering[index], state.lingering[kept]

@@ -9,7 +9,7 @@ from valuebench.games.ptcg.rules.terms import NONE, PICK, STOP, Context
 
 @compiled
 def offers_cards(context: int) -> bool:
-    """Otherwise the options are numbers or attacks."""
+    """Return whether a prompt's options are cards, and not numbers or attacks."""
     return Context.MAIN < context < Context.DRAW_COUNT and not offers_attacks(context)
 
 
@@ -27,7 +27,7 @@ def attack_offered(state: Ptcg, tables: Tables, index: int) -> int:
 
 @compiled
 def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> None:
-    """Its options must be in place. Both counts are cut down to their number."""
+    """Open a prompt whose options are in place. `least` and `most` are cut down to their number."""
     prompt = state.prompt
     if context != Context.MAIN:
         most = min(most, prompt.options.count)
@@ -45,7 +45,7 @@ def open_prompt(state: Ptcg, seat: int, context: int, least: int, most: int) -> 
 
 @compiled
 def skip_prompt(state: Ptcg, seat: int, context: int) -> None:
-    """The official engine counts some prompts that have no option, and may name one at the game's end."""
+    """Count a prompt that has no option, as the official engine does. A game's last frame may name it."""
     state.prompt.options.count = 0
     open_prompt(state, seat, context, 0, 0)
     state.prompt.is_open = 0
@@ -53,7 +53,7 @@ def skip_prompt(state: Ptcg, seat: int, context: int) -> None:
 
 @compiled
 def name_prompt(state: Ptcg, seat: int, context: int, least: int) -> None:
-    """As `skip_prompt`, for a choice of one that is not even counted."""
+    """Record a choice of one as `skip_prompt` does, but without counting it."""
     prompt = state.prompt
     prompt.asked, prompt.context, prompt.least, prompt.most = seat, context, least, 1
 
@@ -76,7 +76,7 @@ def ask_number(state: Ptcg, seat: int, context: int, lowest: int, highest: int) 
 
 @compiled
 def take_pick(state: Ptcg, tables: Tables, action: int) -> None:
-    """With the last pick, the prompt closes and the answer goes to the effect's number or list."""
+    """Take one pick. The last closes the prompt, and hands the answer to the effect's number or list."""
     prompt, effect = state.prompt, state.effect
     if action != STOP:
         push(prompt.picks, action - PICK)

@@ -17,7 +17,7 @@ from valuebench.games.ptcg.rules.terms import NONE, Context
 
 @compiled
 def offer_new_flips(state: Ptcg, tables: Tables) -> bool:
-    """Asks once a turn, if the attacker has a Tool that allows it. Says whether it has such a Tool."""
+    """Offer a new flip once a turn if the attacker's Tool allows it, and return whether it has one."""
     slot = NONE if state.attacker == NONE else state.cards[state.attacker].holder
     tool = NONE if slot == NONE else state.slots[slot].attached
     while tool != NONE and not passives_on(state, tables, Aspect.FLIPS_ANEW, slot, tool, 0):
@@ -30,7 +30,7 @@ def offer_new_flips(state: Ptcg, tables: Tables) -> bool:
 
 @compiled
 def flip_redoably(state: Ptcg, tables: Tables, seat: int, coins: int) -> int:
-    """The number of heads. If a prompt is then open, the caller must call again after the answer."""
+    """Flip coins and return the heads. If a prompt is then open, call it again after the answer."""
     held = state.held_flip
     if held.is_pending:
         held.is_pending = 0

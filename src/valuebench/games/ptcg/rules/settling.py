@@ -17,7 +17,7 @@ from valuebench.games.ptcg.rules.terms import DRAWN_GAME, NONE, SEATS, Area, End
 
 @compiled
 def next_trigger(state: Ptcg, tables: Tables) -> None:
-    """One whose card has left play in the meantime does nothing."""
+    """Start the next trigger. One whose card has left play in the meantime does nothing."""
     if ask_for_order(state, tables) or state.trigger_count == 0:
         return
     state.trigger_count -= 1
@@ -65,7 +65,7 @@ def _felled_by(state: Ptcg, card: int) -> int:
 
 @compiled
 def _count_prizes(state: Ptcg, tables: Tables, seat: int) -> None:
-    """While all who fall are still in play, with their passives."""
+    """Count the Prize cards owed, while the Knocked Out Pokémon and their passives are still in play."""
     player = state.players[seat]
     for place in range(player.benched + 1):
         slot = player.line[place]
@@ -110,7 +110,7 @@ def _has_no_pokemon(state: Ptcg, seat: int) -> bool:
 
 @compiled
 def _wins(state: Ptcg, seat: int) -> int:
-    """In how many ways the seat has won."""
+    """Return in how many ways the seat has won."""
     took_all = state.players[seat].piles[Area.PRIZE].count == 0
     return (1 if took_all else 0) + (1 if _has_no_pokemon(state, 1 - seat) else 0)
 
@@ -159,7 +159,7 @@ def _trim(state: Ptcg, tables: Tables) -> bool:
 
 @compiled
 def settle(state: Ptcg, tables: Tables) -> None:
-    """Takes the first step that is due, or finds that none is."""
+    """Take the first step that is due after an effect, or else mark the board as settled."""
     if state.are_falling:
         state.are_falling = 0
         for other in range(SEATS):

@@ -1,4 +1,4 @@
-"""The whole game as one record, whatever is half resolved included."""
+"""The state of a game as one record, including any effect that is half resolved."""
 
 from enum import IntEnum, auto
 from typing import Annotated, Final
@@ -15,7 +15,7 @@ EVERY_TURN: Final = 32_767
 
 
 class Pile(Record):
-    """Cards in order. A deck's top is its last."""
+    """An ordered list of cards. A deck's top card is its last."""
 
     count: I8
     cards: Annotated[Array[I8], MAX_OPTIONS]
@@ -24,8 +24,8 @@ class Pile(Record):
 @constants
 class Mark(IntEnum):
     FELLED = 1  # The opponent's attack did the damage that Knocks it Out.
-    USED = 2  # Of a passive that works once.
-    FACE_UP = 4  # Of a Prize card.
+    USED = 2  # Its passive, which works once, has been used.
+    FACE_UP = 4  # It is a Prize card that lies face up.
     WAS_FELLED = 8  # At its last Knock Out. It stays if the card is played again.
     OVERCOME = 16  # As FELLED, but by either player's attack.
     WAS_WHOLE = 32  # It had no damage before the last attack that hit it.
@@ -52,7 +52,7 @@ class Fate(IntEnum):
 
 @constants
 class Precedence(IntEnum):
-    """Where the official engine puts a continuous Ability among others of its sort, first to last."""
+    """The rank that the official engine gives a continuous Ability among others of its sort."""
 
     USUAL = 0
     REGAINED = auto()
@@ -60,14 +60,16 @@ class Precedence(IntEnum):
 
 
 class Pokemon(Record):
+    """A Pokémon in play, which keeps one slot for as long as it stays there."""
+
     own_passives: I64  # A bit for each kind of passive that it has on itself alone.
-    wide_passives: I64  # And on others.
+    wide_passives: I64  # The same for its passives on others.
     supply: I64  # Its Energy, as `energy.py` packs it.
     damage: I16
     max_hp: I16
     arrived: I16  # The turn in which it was put into play or evolved.
     promoted: I16  # The last turn in which it moved from the Bench to the Active Spot.
-    healed: I16  # The last turn in which it was.
+    healed: I16  # The last turn in which it was healed.
     hit_turn: I16  # When an attack last damaged it, and by how much.
     hit: I16
     more_prizes: I8
@@ -82,15 +84,15 @@ class Pokemon(Record):
 
 
 class Belief(Record):
-    """What one player has learnt of one deck's cards, a bit a card."""
+    """What one player knows of one deck's cards, a bit a card."""
 
     may_be_in: Annotated[Array[I64], HIDDEN_PILES]  # A card in plain view is in none of them.
-    placed: I64  # Its very place in the deck is known.
+    placed: I64  # The cards whose exact place in the deck is known.
 
 
 @constants
 class Once(IntEnum):
-    """What a turn allows once, as bits of `Ptcg.done`."""
+    """The things that a turn allows once, as bits of `Ptcg.done`."""
 
     SUPPORTER = 1
     STADIUM = 2
@@ -107,7 +109,7 @@ class Player(Record):
     fallen: I64  # and in the one before.
     piles: Annotated[Array[Pile], PILES]
     line: Annotated[Array[I8], LINE]  # Slots: the Active Pokémon's or NONE, then the Bench in order.
-    drawn: I16  # In this turn, where luck is shared.
+    drawn: I16  # The cards drawn in this turn, under common random numbers.
     last_attack: I16  # In the player's last turn, and the card that used it.
     last_attacker: I8
     prizes_taken: I8  # In the player's present turn, or else the last.
@@ -162,14 +164,14 @@ class Effect(Record):
     number: I16  # A count or an answer.
     heads: I16
     memo: I16
-    rounds: I16  # That a loop has left.
+    rounds: I16  # The rounds that a loop has left.
     affected: I16  # How much the last verb did: cards moved, damage healed.
     seat: I8
     source: I8
     origin: I8
     each: I8
     loop: I8
-    cost: I8  # Of the attack.
+    cost: I8  # The attack's cost.
     lists: Annotated[Array[Pile], 2]  # CHOSEN and TARGETS.
     found: Pile  # What the current op's query matched.
 
@@ -184,6 +186,8 @@ class HeldFlip(Record):
 
 
 class Prompt(Record):
+    """The question that the acting seat must answer, and its picks so far."""
+
     picked: I64  # A bit an option.
     options: Pile  # Cards or numbers. The main prompt's are not stored.
     partners: Pile  # Under EVOLVE, the Pokémon that each option would go on; for attacks, 0 or 1.
@@ -208,7 +212,7 @@ class Prompt(Record):
 
 @constants
 class Phase(IntEnum):
-    """What comes next, once every effect has settled."""
+    """The step of the game that comes next, once every effect has settled."""
 
     DEAL = 0
     OPENING = auto()
@@ -271,7 +275,7 @@ class Ptcg(State):
     first_to_trim: I8
     passives_lapse: I8  # One more than the slot of the Pokémon that makes them, or 0. See `muting.mute`.
     result: I8  # NONE, the winning seat, or DRAWN_GAME.
-    entries: I16  # Of Pokémon into play.
+    entries: I16  # How many Pokémon have entered play.
     regained: I8  # A `Regained`.
     held_triggers: I8  # So many triggers of damage get their order only after the next trigger.
 
@@ -286,7 +290,7 @@ def owner_of(card: int) -> int:
 
 @compiled
 def bit_of(card: int) -> int:
-    """The card's bit in a set of its owner's cards."""
+    """Return the card's bit in a set of its owner's cards."""
     return 1 << (card - DECK_SIZE * owner_of(card))
 
 
@@ -297,7 +301,7 @@ def seat_of(slot: int) -> int:
 
 @compiled
 def comes_before(state: Ptcg, slot: int, other: int) -> bool:
-    """Whether the official engine applies one Pokémon's continuous Ability before another's of its sort."""
+    """Return whether the official engine applies one Pokémon's continuous Ability before another's."""
     mine, theirs = state.slots[slot], state.slots[other]
     if mine.precedence != theirs.precedence:
         return mine.precedence < theirs.precedence
@@ -328,7 +332,7 @@ def push(pile: Pile, card: int) -> None:
 
 @compiled
 def remove(pile: Pile, card: int) -> None:
-    """Goes down from the top, where most cards leave."""
+    """Remove a card from the pile. The search starts at the top, where most cards leave."""
     place, carried = pile.count - 1, 0
     while True:
         here = pile.cards[place]

@@ -20,7 +20,7 @@ EVERYONE: Final = 0b11  # An audience has a bit for each seat.
 
 @constants
 class Area(IntEnum):
-    """Where a card is. Those from IN_PLAY on are only ways to look for one."""
+    """The places where a card can be. Those from IN_PLAY on are only ways to look for one."""
 
     DECK = 0  # Up to LOOKING, an index into `Player.piles`.
     HAND = auto()
@@ -100,7 +100,7 @@ EVERY_AILMENT: Final = (1 << AILMENTS) - 1
 
 @constants
 class Context(IntEnum):
-    """What a prompt asks."""
+    """The question that a prompt asks."""
 
     MAIN = 0
     SETUP_ACTIVE_POKEMON = auto()

@@ -48,7 +48,7 @@ def _seniority(state: Ptcg, tables: Tables, trigger: Trigger) -> int:
 
 @compiled
 def sort_triggers(state: Ptcg, tables: Tables, first: int) -> None:
-    """Of one event: Abilities are listed first, then Tools and then Energy, each as they were attached."""
+    """Sort one event's triggers: Abilities first, then Tools and then Energy, each as they were attached."""
     triggers = state.triggers
     for index in range(first + 1, state.trigger_count):
         for place in range(index, first, -1):

@@ -41,7 +41,7 @@ def link(state: Ptcg, card: int, slot: int, area: int) -> None:
 
 @compiled
 def lift(state: Ptcg, card: int) -> int:
-    """Takes a card that is no Pokémon in play from where it is, and returns that area."""
+    """Take a card that is no Pokémon in play from where it is, and return that area."""
     held = state.cards[card]
     area = held.area
     if area < PILES:
@@ -65,7 +65,7 @@ def sink_top(pile: Pile, to: int) -> None:
 
 @compiled
 def _drop(state: Ptcg, card: int, area: int) -> int:
-    """Puts a lifted card on a pile, and returns that pile's area."""
+    """Put a lifted card on a pile, and return that pile's area."""
     at_bottom = area == Area.DECK_BOTTOM
     area = Area.DECK if at_bottom else area
     pile = state.players[owner_of(card)].piles[area]
@@ -78,7 +78,7 @@ def _drop(state: Ptcg, card: int, area: int) -> int:
 
 @compiled
 def take_out(state: Ptcg, card: int, area: int) -> None:
-    """Takes a card face up to somewhere that is no pile."""
+    """Take a card face up to somewhere that is no pile."""
     source = lift(state, card)
     state.cards[card].area = area
     if source < PILES:
@@ -104,7 +104,7 @@ def begin_resolving(state: Ptcg, card: int) -> None:
 
 @compiled
 def move(state: Ptcg, tables: Tables, card: int, area: int, audience: int) -> None:
-    """To a pile."""
+    """Move a card to a pile, and log it."""
     source = stow(state, card, area, audience)
     if source != Area.RESOLVING:
         log_for(tables, audience, Event.MOVE_CARD, owner_of(card), card, source, area)
@@ -112,7 +112,7 @@ def move(state: Ptcg, tables: Tables, card: int, area: int, audience: int) -> No
 
 @compiled
 def draw(state: Ptcg, tables: Tables, seat: int, count: int) -> int:
-    """Returns how many there were to draw."""
+    """Draw up to `count` cards, and return how many were drawn."""
     deck, hand = state.players[seat].piles[Area.DECK], state.players[seat].piles[Area.HAND]
     count = max(0, min(count, deck.count))
     ready_deck(state, tables, seat, count, True)

@@ -78,11 +78,11 @@ def has_extra_energy(amount: int) -> Condition:
 
 
 def with_hp_up_to(most: int, pokemon: Cards) -> Cards:
-    """By what they have left."""
+    """Return the Pokémon that have at most that much HP left."""
     return pokemon.where(Measure.TENS_OF_HP, high=most // COUNTER)
 
 
 def has_used(attack: str) -> Condition:
-    """In the player's last turn."""
+    """Return the condition that the player used this attack in their last turn."""
     (id,) = {each.id for card in pool().values() for each in card.attacks if each.name == attack}
     return equal(LAST_ATTACK, id)

@@ -46,13 +46,13 @@ def discard_energy(amount: int, provides: int = NONE) -> Effect:
 
 
 def discard_energy_for(amount: int, *effects: Effect, provides: int = NONE, to: int = Area.DISCARD) -> Effect:
-    """The cards are chosen first, and discarded after the effects."""
+    """Choose Energy cards, run the effects, and then discard the cards."""
     gathered = gather_energy(amount, THIS.energy(provides=provides), context=PAYING_CONTEXTS[to])
     return steps(gathered, select(CHOSEN, into=TARGETS), *effects, move(TARGETS, to))
 
 
 def strip(energy: Cards | None = None, *, amount: Number = 1) -> Effect:
-    """An attack discards Energy from the Defending Pokémon."""
+    """Discard Energy from the Defending Pokémon."""
     return pay_energy(amount, energy or DEFENDER.energy())
 
 
@@ -65,20 +65,20 @@ def discard_attached(energy: Cards) -> Effect:
 
 
 def discard_for_damage(energy: Cards, most: int, amount: Amount) -> Effect:
-    """The cards are chosen first, and discarded after the damage that counts them."""
+    """Choose Energy cards, do the damage that counts them, and then discard them."""
     chosen = choose(energy, Context.DISCARD_ENERGY_CARD, most, least=0)
     return steps(chosen, damage(amount), move(CHOSEN, Area.DISCARD))
 
 
 def attach_to_each(energy: Cards) -> Effect:
-    """One card, to the Pokémon that a loop has reached."""
+    """Attach one card to the Pokémon that a loop has reached."""
     return steps(
         choose(energy, Context.ATTACH_TO, about=EACH, flags=Flag.ALWAYS_COUNTS), attach(CHOSEN, EACH)
     )
 
 
 def attach_all_chosen(pokemon: Cards) -> Effect:
-    """To one of them."""
+    """Attach all the CHOSEN cards to one of the Pokémon."""
     if pokemon in (THIS, ACTIVE):
         return steps(select(pokemon, into=TARGETS), attach(CHOSEN, TARGETS))
     return when(
@@ -121,7 +121,7 @@ def move_energy(amount: Number, energy: Cards, pokemon: Cards, *, names_it: bool
 
 
 def switch_energy(energy: Cards) -> Effect:
-    """One card, to any other Pokémon of the player's."""
+    """Move one Energy card to any other of the player's Pokémon."""
     chosen = choose(energy, Context.SWITCH_ENERGY_CARD)
     target = choose(IN_PLAY.but_not(Test.HOLDS_CHOSEN), Context.ATTACH_FROM, into=TARGETS, about=CHOSEN)
     return steps(chosen, target, attach(CHOSEN, TARGETS)).needing(there_is(BENCH) & chosen.needs)
@@ -134,7 +134,7 @@ def move_any_energy(energy: Cards, pokemon: Cards, *, least: int = 0) -> Effect:
 
 
 def draw_energy_to(pokemon: Cards, energy: Cards) -> Effect:
-    """The Pokémon is THIS or ACTIVE."""
+    """Move one Energy card to `pokemon`, which must be THIS or ACTIVE."""
     return steps(choose(energy, Context.SWITCH_ENERGY_CARD), attach_all_chosen(pokemon))
 
 

@@ -83,7 +83,7 @@ def damage_if(condition: Condition) -> Effect:
 
 
 def may_instead(*effects: Effect) -> Effect:
-    """In place of the printed damage."""
+    """Let the player choose the effects in place of the printed damage."""
     return steps(
         when(effects[0].needs, ask()),
         when(NUMBER > 0, steps(*effects).given(effects[0].needs), otherwise=damage()),
@@ -91,7 +91,7 @@ def may_instead(*effects: Effect) -> Effect:
 
 
 def drag_off(amount: int) -> Effect:
-    """The official engine deals this damage as it does to the Bench."""
+    """Switch in a Benched foe and damage it. The official engine treats that as damage to the Bench."""
     return steps(gust(), if_you_do(damage(amount, ignoring=Flag.ASIDE)))
 
 
@@ -111,7 +111,7 @@ def knock_out_one(pokemon: Cards) -> Effect:
 
 
 def lift_all_counters(pokemon: Cards) -> Effect:
-    """From one of them. MEMO becomes their number."""
+    """Take all damage counters off one of the Pokémon. MEMO becomes their number."""
     chosen = choose(pokemon.that(Test.DAMAGED), Context.REMOVE_DAMAGE_COUNTER)
     return steps(
         chosen, remember(counters_on(CHOSEN)), lift_counters(MEMO, CHOSEN), when(~IT_WORKED, remember(0))

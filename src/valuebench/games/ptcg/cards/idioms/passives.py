@@ -31,12 +31,12 @@ from valuebench.games.ptcg.interpreter.opcodes import Aspect, Flag, Test
 
 
 def guard(*passives: Passive) -> Effect:
-    """On this Pokémon, in the opponent's next turn."""
+    """Put the passives on this Pokémon for the opponent's next turn."""
     return steps(*(during(THEIR_NEXT_TURN, each, on=THIS) for each in passives))
 
 
 def hinder(passive: Passive) -> Effect:
-    """On the Defending Pokémon, in the opponent's next turn."""
+    """Put the passive on the Defending Pokémon for the opponent's next turn."""
     return during(THEIR_NEXT_TURN, passive, on=DEFENDER)
 
 
@@ -53,7 +53,7 @@ def expose(amount: int) -> Effect:
 
 
 def charge_up(amount: int, when: Condition = ALWAYS) -> Effect:
-    """A bonus that is printed for one attack goes, in the official engine, to any that is NOT_A_COPY."""
+    """Add damage next turn. The official engine gives one attack's bonus to any that is NOT_A_COPY."""
     return during(MY_NEXT_TURN, Passive(Aspect.BONUS_DAMAGE, amount=amount, when=when), on=THIS)
 
 
@@ -66,7 +66,7 @@ IS_IN_VIEW = there_is(THIS) | there_is(DISCARD.that(Test.IS_THIS))
 
 
 def at_end_of_their_turn(effect: Effect) -> Effect:
-    """EACH is the Defending Pokémon."""
+    """Run the effect as the opponent's next turn ends, with the Defending Pokémon as EACH."""
     return hinder(Passive(Aspect.ON_TURN_END, PLAYER, effect=when(IS_IN_VIEW, effect)))
 
 
@@ -104,7 +104,7 @@ def strikes_back(effect: Effect, pokemon: Cards = ACTIVE_THIS) -> Passive:
 
 
 def if_this_is(kind: Kind, *effects: Effect) -> Effect:
-    """Such a trigger is set off on any Pokémon, and so counts among those to be put in order."""
+    """Run a trigger's effects only on that kind. It still triggers on any, and so must be ordered."""
     return when(there_is(EACH.of(kind)), *effects)
 
 
@@ -115,7 +115,7 @@ def when_felled(
 
 
 def when_felled_in_front(effect: Effect, *, when: Condition = ALWAYS) -> Passive:
-    """In the condition, NUMBER is its Retreat Cost."""
+    """Trigger when an attack Knocks Out this Active Pokémon. In `when`, NUMBER is its Retreat Cost."""
     return Passive(Aspect.ON_ACTIVE_KNOCK_OUT, FELLED_THIS, when=when, effect=effect)
 
 

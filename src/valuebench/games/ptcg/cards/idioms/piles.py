@@ -112,12 +112,12 @@ def shuffle_in_at_random(amount: Number) -> Effect:
 
 
 def see_their_hand(*effects: Effect) -> Effect:
-    """The effects find it as `their(LOOKING)`."""
+    """Reveal the opponent's hand, which the effects find as `their(LOOKING)`."""
     return steps(move(their(HAND), Area.LOOKING), *effects, move(their(LOOKING), Area.HAND, Flag.REVEAL))
 
 
 def evolve_from_deck(pokemon: Cards, flags: int = 0) -> Effect:
-    """It leaves the deck unshuffled. The Pokémon is THIS or EACH."""
+    """Evolve THIS or EACH with a card from the deck, which is left unshuffled."""
     test = Test.EVOLVES_FROM_THIS if pokemon == THIS else Test.EVOLVES_FROM_EACH
     flags |= 0 if pokemon == THIS else Flag.ALWAYS_COUNTS
     fitting = DECK.of(EVOLUTION & ~SUMMONED).that(test)
@@ -125,7 +125,7 @@ def evolve_from_deck(pokemon: Cards, flags: int = 0) -> Effect:
 
 
 def evolve_one_from_deck(kind: Kind, *, ready: bool = False, then: Effect | None = None) -> Effect:
-    """With `ready`, only a Pokémon that may evolve by the rules."""
+    """Evolve a Pokémon from the deck. With `ready`, it must be one that may evolve by the rules."""
     found = choose(
         DECK.of(kind & ~SUMMONED).that(
             Test.EVOLVES_FROM_ONE_READY if ready else Test.EVOLVES_FROM_ONE_IN_PLAY
@@ -140,7 +140,7 @@ def evolve_one_from_deck(kind: Kind, *, ready: bool = False, then: Effect | None
 
 
 def trim_bench(bench: Cards, room: Amount) -> Effect:
-    """After devolving, a Bench that has shrunk is cut down before the effect goes on."""
+    """Discard from a Bench that has shrunk after a devolution, before the effect goes on."""
     chosen = choose(bench, Context.DISCARD, 0 - room, least=0 - room, flags=Flag.UNSIGNED | whose(bench))
     return steps(refresh(), when(room < 0, chosen, move(CHOSEN, Area.DISCARD, Flag.UNLESS_SHIELDED)))
 
@@ -150,7 +150,7 @@ def in_order(own_first: Condition, own: Effect, theirs: Effect) -> Effect:
 
 
 def transform(kind: Kind) -> Effect:
-    """One in the discard pile takes the place of one in play."""
+    """Replace a Pokémon in play with one from the discard pile, both of that kind."""
     new, old = (
         choose(DISCARD.of(kind), Context.TO_FIELD),
         choose(IN_PLAY.of(kind), Context.DISCARD, into=TARGETS),

@@ -1,1 +1,1 @@
-"""The verbs of the card language. Each gives an Effect, and `assembler.py` turns those into Op records."""
+"""The verbs of the card language. Each returns an Effect, which `cards/assembler.py` compiles to ops."""

@@ -8,12 +8,12 @@ from valuebench.games.ptcg.rules.terms import Area, Context
 
 
 def select(cards: Cards, *, most: int = UNLIMITED, into: Cards = CHOSEN, flags: int = 0) -> Effect:
-    """The list becomes all of them."""
+    """Put the cards in the list `into`, without a prompt."""
     return op(Instruction(Code.SELECT, cards, most, into=into, flags=flags), there_is(cards))
 
 
 def pick(cards: Cards, amount: Number = 1) -> Effect:
-    """At random."""
+    """Put that many of the cards in CHOSEN, at random."""
     return op(Instruction(Code.PICK, cards, amount), there_is(cards))
 
 
@@ -27,7 +27,7 @@ def choose(
     about: Cards | None = None,
     flags: int = 0,
 ) -> Effect:
-    """A search of the deck for a kind of card may always fail, and so needs no more than a deck."""
+    """Prompt for `least` to `most` of the cards. A search of the deck for a kind of card may always fail."""
     needs = there_is(cards)
     if cards.area == Area.DECK:
         least, flags, needs = least if cards == DECK else 0, flags | Flag.SHOWS_DECK, there_is(DECK)
@@ -46,11 +46,11 @@ def choose_attack(pokemon: Cards, context: int, *, least: int = 1, flags: int = 
 
 
 def copy_attack(pokemon: Cards, *, least: int = 1, flags: int = 0) -> Effect:
-    """It ends the script."""
+    """Choose and use an attack of those Pokémon. This ends the script."""
     chosen = choose_attack(pokemon, Context.ATTACK, least=least, flags=flags | Flag.UNSIGNED)
     return steps(chosen, if_you_do(op(Instruction(Code.USE_ATTACK))))
 
 
 def copy_card(cards: Cards) -> Effect:
-    """It ends the script."""
+    """Go on with the script of the first of the cards. This ends the present script."""
     return when(there_is(cards), op(Instruction(Code.USE_CARD, cards)))

@@ -1,4 +1,4 @@
-"""Sequence, branches, loops, coins and registers."""
+"""Verbs for sequences, branches, loops, coins and registers."""
 
 from dataclasses import replace
 
@@ -61,7 +61,7 @@ def stop_repeating() -> Effect:
 
 
 def repeat(times: Number, *effects: Effect) -> Effect:
-    """ROUNDS counts those still to come."""
+    """Run the effects that many times. ROUNDS counts the rounds still to come."""
     body = steps(_set_rounds(ROUNDS - 1), *effects)
     return steps(_set_rounds(times), _loop(Instruction(Code.JUMP, check=ROUNDS > 0), body))
 
@@ -71,7 +71,7 @@ def while_you_do(first: Effect, *effects: Effect, most: int = UNLIMITED) -> Effe
 
 
 def for_each(cards: Cards, *effects: Effect) -> Effect:
-    """EACH stands for each of the cards in turn."""
+    """Run the effects once for each of the cards, which they find as EACH."""
     return _loop(Instruction(Code.NEXT, cards), steps(*effects)).needing(there_is(cards))
 
 
@@ -80,12 +80,12 @@ def set_number(amount: Number) -> Effect:
 
 
 def remember(amount: Number) -> Effect:
-    """As MEMO."""
+    """Store the amount in MEMO."""
     return op(Instruction(Code.SET_MEMO, amount=amount))
 
 
 def measure_retreat(pokemon: Cards) -> Effect:
-    """NUMBER becomes its Retreat Cost."""
+    """Set NUMBER to the Pokémon's Retreat Cost."""
     return op(Instruction(Code.SET_RETREAT, pokemon))
 
 
@@ -106,7 +106,7 @@ def use_up() -> Effect:
 
 
 def flip(coins: Number = 1, flags: int = 0) -> Effect:
-    """HEADS counts them. The second op is for a player who may flip anew."""
+    """Flip coins, and count them in HEADS. The second op is for a player who may flip again."""
     first = Instruction(Code.FLIP, amount=coins, flags=flags)
     return Effect((first, replace(first, flags=flags | Flag.AGAIN)))
 
@@ -116,7 +116,7 @@ def flip_until_tails() -> Effect:
 
 
 def ask(context: int = Context.ACTIVATE, *, about: Cards | None = None, flags: int = 0) -> Effect:
-    """NUMBER becomes 1 for yes. A prompt about the effect's own card names no effect."""
+    """Ask a question, and set NUMBER to 1 for yes. A prompt about the effect's own card names no effect."""
     return op(
         Instruction(
             Code.ASK, detail=context, about=about, flags=flags | (Flag.UNSIGNED if about == SOURCE else 0)
@@ -129,12 +129,12 @@ def on_heads(*effects: Effect, otherwise: Effect | None = None) -> Effect:
 
 
 def you_may(*effects: Effect, about: Cards | None = None) -> Effect:
-    """Asks, if the first effect can be done. A trigger's prompt is `about` its card."""
+    """Ask whether to run the effects, if the first can be done. A trigger's prompt is `about` its card."""
     return when(effects[0].needs, ask(about=about), when(NUMBER > 0, steps(*effects).given(effects[0].needs)))
 
 
 def either(first: Effect, second: Effect, *, about: Cards | None = None) -> Effect:
-    """Asks which, if both can be done."""
+    """Run one of two effects, and ask which if both can be done."""
     asked = when(second.needs, ask(Context.FIRST_EFFECT, about=about), otherwise=set_number(1))
     which = when(first.needs, asked, otherwise=set_number(0))
     return steps(which, when(NUMBER > 0, first, otherwise=second)).needing(first.needs | second.needs)

@@ -1,4 +1,4 @@
-"""What the verbs are made of."""
+"""The types that the card language's verbs are built from."""
 
 from dataclasses import dataclass, field, replace
 
@@ -18,7 +18,7 @@ class Passive:
     amount: Number = 1
     against: Kind | None = ANY  # None for the passive's own card.
     when: Condition = ALWAYS
-    attack: str = ""  # The name of the only one that it concerns, among its card's.
+    attack: str = ""  # The name of the only attack of its card that it concerns.
     stacks: bool = True
     once: bool = False
     is_late: bool = False
@@ -33,9 +33,9 @@ class Instruction:
     cards: Cards | None = None
     amount: Number = 0
     least: Number = 0
-    adds_printed: bool = False  # The attack's printed damage, to the amount.
+    adds_printed: bool = False  # The attack's printed damage is added to the amount.
     check: Condition = ALWAYS
-    jump: int = 0  # From the instruction that follows.
+    jump: int = 0  # It counts from the instruction that follows.
     flags: int = 0
     detail: int = 0
     into: Cards = CHOSEN
@@ -45,14 +45,16 @@ class Instruction:
 
 @dataclass(frozen=True)
 class Effect:
+    """A run of instructions, and the condition under which a card that begins with them is playable."""
+
     instructions: tuple[Instruction, ...] = ()
-    needs: Condition = field(default=ALWAYS)  # What it takes for a card that begins so to be playable.
+    needs: Condition = field(default=ALWAYS)
 
     def needing(self, needs: Condition) -> "Effect":
         return replace(self, needs=needs)
 
     def given(self, known: Condition) -> "Effect":
-        """Without an opening test that is then sure to pass."""
+        """Return the effect without its opening test, if `known` makes that sure to pass."""
         first = self.instructions[:1]
         is_idle = first and first[0].code == Code.JUMP and conjuncts(first[0].check) <= conjuncts(known)
         is_target = any(index + 1 + each.jump == 0 for index, each in enumerate(self.instructions))

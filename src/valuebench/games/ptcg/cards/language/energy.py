@@ -58,7 +58,7 @@ def attach_one(energy: Cards, pokemon: Cards) -> Effect:
 
 
 def attach_freely(energy: Cards, pokemon: Cards, *, most: Number, least: int = 1, flags: int = 0) -> Effect:
-    """In any way you like."""
+    """Attach the chosen Energy cards to the Pokémon in any way that the player likes."""
     chosen = choose(
         energy, Context.ATTACH_TO, most, least=least, flags=flags & (Flag.THEIRS | Flag.ALWAYS_COUNTS)
     )
@@ -66,7 +66,7 @@ def attach_freely(energy: Cards, pokemon: Cards, *, most: Number, least: int = 1
 
 
 def pay_energy(amount: Number, energy: Cards, to: int = Area.DISCARD, flags: int = 0) -> Effect:
-    """One card at a time. Once they provide that much, one may stop, or go on up to that many cards."""
+    """Pay with Energy cards one at a time. Once they provide enough, one may go on up to `amount` cards."""
     chosen = choose(energy, PAYING_CONTEXTS[to], least=NUMBER.up_to(1), flags=flags | Flag.SHOWS_ENERGY_LEFT)
     if amount == 1:
         return steps(set_number(1), chosen, move(CHOSEN, to)).needing(there_is(energy))
@@ -80,7 +80,7 @@ def gather_energy(
     context: int = Context.SWITCH_ENERGY,
     least: Number | None = None,
 ) -> Effect:
-    """As `pay_energy`, but the cards only collect in CHOSEN."""
+    """Choose cards as `pay_energy` does, but only collect them in CHOSEN."""
     flags = Flag.SHOWS_ENERGY_LEFT | Flag.ADDS | Flag.NEW_ONLY
     chosen = choose(energy, context, least=NUMBER.up_to(1) if least is None else least, flags=flags)
     if amount == 1:

@@ -60,7 +60,7 @@ def peek(cards: Cards, flags: int = 0) -> Effect:
 
 
 def look_at_top(amount: Number, deck: Cards = DECK, flags: int = 0) -> Effect:
-    """Or with Flag.FROM_BOTTOM, at the other end."""
+    """Look at the top cards of the deck or, with Flag.FROM_BOTTOM, at the bottom ones."""
     flags |= whose(deck) | (0 if flags & Flag.FROM_BOTTOM else Flag.FROM_TOP)
     return op(Instruction(Code.MOVE, amount=amount, flags=flags, detail=Area.LOOKING), there_is(deck))
 
@@ -70,17 +70,18 @@ def select_top(amount: Number, deck: Cards = DECK, end: int = Flag.FROM_TOP) -> 
 
 
 def mill(amount: Number, deck: Cards = DECK) -> Effect:
-    """Discards from the top of the deck. CHOSEN becomes those cards."""
+    """Discard from the top of the deck. CHOSEN becomes those cards."""
     return steps(select_top(amount, deck), move(CHOSEN, Area.DISCARD))
 
 
 def take(cards: Cards, to: int, most: Number = 1, *, least: Number = 1, flags: int = Flag.REVEAL) -> Effect:
+    """Choose cards, and move them to the area `to`."""
     moved = CHOSEN.of(~SUMMONED) if to == Area.BENCH else CHOSEN  # It may be picked, and stays.
     return steps(choose(cards, _MOVE_CONTEXTS[to], most, least=least, flags=flags), move(moved, to, flags))
 
 
 def search(*kinds: Kind, up_to: Number = 1, flags: int = 0) -> Effect:
-    """One search for each kind, to the hand."""
+    """Search the deck once for each kind, put the cards in the hand, and shuffle."""
     return steps(
         *(take(DECK.of(kind), Area.HAND, up_to, flags=flags | Flag.REVEAL) for kind in kinds), shuffle()
     )
@@ -100,7 +101,7 @@ def discard(amount: int, cards: Cards = HAND) -> Effect:
 
 
 def discard_down_to(size: int, hand: Cards) -> Effect:
-    """The hand's owner chooses."""
+    """Make the hand's owner discard cards of their choice until `size` are left."""
     excess = count(hand) - size
     chosen = choose(hand, Context.DISCARD, excess, least=excess, flags=whose(hand))
     return steps(chosen, move(CHOSEN, Area.DISCARD)).needing(count(hand) > size)

@@ -27,7 +27,7 @@ def devolve(pokemon: Cards, to: int) -> Effect:
 
 
 def exchange(card: Cards, other: Cards) -> Effect:
-    """The card takes the place of a Pokémon or a Prize card."""
+    """Put the card in the place of a Pokémon or a Prize card."""
     return op(Instruction(Code.REPLACE, card, detail=other.area))
 
 
@@ -49,16 +49,17 @@ def promote(bench: Cards, context: int = Context.SWITCH, flags: int = 0) -> Effe
 
 
 def switch(kind: Kind = ANY) -> Effect:
-    """Switches one's own Active Pokémon with a Benched one, both of that kind."""
+    """Switch one's own Active Pokémon with a Benched one, both of that kind."""
     return promote(BENCH.of(kind)).needing(there_is(BENCH.of(kind)) & there_is(ACTIVE.of(kind)))
 
 
 def gust() -> Effect:
+    """Switch in one of the opponent's Benched Pokémon, which the player chooses."""
     return promote(their(BENCH))
 
 
 def damage(amount: Number | None = None, *, to: Cards = DEFENDER, ignoring: int = 0) -> Effect:
-    """By default, what is printed."""
+    """Do an attack's damage, which by default is the printed damage."""
     return op(
         Instruction(
             Code.HIT,
@@ -72,11 +73,12 @@ def damage(amount: Number | None = None, *, to: Cards = DEFENDER, ignoring: int 
 
 
 def more(amount: Number, *, ignoring: int = 0) -> Effect:
-    """The printed damage, and so much more."""
+    """Do the printed damage plus `amount`."""
     return op(Instruction(Code.HIT, DEFENDER, amount, adds_printed=True, flags=ignoring))
 
 
 def snipe(amount: Number, pokemon: Cards, targets: int = 1, *, ignoring: int = 0) -> Effect:
+    """Do damage to `targets` of the Pokémon, which the player chooses."""
     counts = pokemon == BENCH or pokemon.kind != ANY
     chosen = choose(pokemon, Context.DAMAGE, targets, least=targets, flags=Flag.ALWAYS_COUNTS * counts)
     return steps(chosen, damage(amount, to=CHOSEN, ignoring=ignoring))
@@ -108,12 +110,12 @@ def heal(amount: Number, pokemon: Cards = THIS, flags: int = 0) -> Effect:
 
 
 def lift_counters(amount: Number, pokemon: Cards) -> Effect:
-    """To move them elsewhere."""
+    """Take damage counters off, to move them elsewhere. This does not count as healing."""
     return heal(COUNTER * amount, pokemon, Flag.MOVES_COUNTERS)
 
 
 def afflict(ailment: int, pokemon: Cards = DEFENDER, *, counters: int = 1) -> Effect:
-    """Poison may be of more counters."""
+    """Give a Special Condition. For poison, `counters` is how many each Pokémon Checkup places."""
     return op(Instruction(Code.AFFLICT, pokemon, counters - 1, detail=ailment))
 
 
@@ -140,5 +142,5 @@ def recover_from_one(pokemon: Cards) -> Effect:
 
 
 def during(turn: int, passive: Passive, *, on: Cards | None = None, flags: int = 0) -> Effect:
-    """Leaves a passive for one turn: on Pokémon, for as long as they stay Active, or else on the players."""
+    """Leave a passive for one turn: on Pokémon, for as long as they stay Active, or else on the players."""
     return op(Instruction(Code.LINGER, on, detail=turn, passive=passive, flags=flags))
