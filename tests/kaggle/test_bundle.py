@@ -18,8 +18,8 @@ from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.policies import RULES
 from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.kaggle.bundle.main import Agent, plain_answer
+from valuebench.kaggle.bundle.player import load_player
 from valuebench.kaggle.bundle.precompiled import Precompiled
-from valuebench.kaggle.bundle.submitted import load_player
 from valuebench.kaggle.tracking.player import TrackedPlayer
 from valuebench.nets.stored import save_net
 

@@ -42,7 +42,7 @@ def _deal_hidden_kongs(state: Mahjong, seat: int, viewer: int, taken: int) -> in
 
 
 @compiled
-def _ripen(state: Mahjong, tables: Tables, seat: int, pool: int) -> None:
+def _improve_hand(state: Mahjong, tables: Tables, seat: int, pool: int) -> None:
     """Improve the seat's hand by one draw from the pool and one discard for each turn that it has had.
 
     A search that took its opponents' hands for random ones would never expect them to win.
@@ -81,7 +81,7 @@ def resample(state: Mahjong, tables: Tables) -> None:
             state.wall[pool] = 0
     for seat in range(SEATS if state.is_imagined else 0):
         if seat != viewer:
-            _ripen(state, tables, seat, pool)
+            _improve_hand(state, tables, seat, pool)
     for flower in range(FLOWERS):
         if not has(shown, flower):
             state.wall[pool] = KINDS + flower

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Final
 
 from valuebench.engine.compiler import Engine
 from valuebench.kaggle.bundle.exporting import export
-from valuebench.kaggle.bundle.submitted import ENGINE_FILE, WEIGHTS_FILE, packed
+from valuebench.kaggle.bundle.player import ENGINE_FILE, WEIGHTS_FILE, packed
 from valuebench.nets.net import Net
 from valuebench.nets.stored import SUFFIX
 

@@ -7,14 +7,18 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Final
 
 from valuebench.engine.compiler import Engine
 from valuebench.errors import ValuebenchError
 from valuebench.files import atomic_file
 from valuebench.kaggle.bundle.archive import MOST_BYTES, write_archive
-from valuebench.kaggle.bundle.rehearsal import rehearse
+from valuebench.kaggle.bundle.main import Agent, plain_answer
+from valuebench.kaggle.formats.battle import Battle
 from valuebench.nets.net import Net
+
+_BANKS: Final = (120.0, 4.5)  # To start, and then so little that each search is short.
+_DECISIONS: Final = 200
 
 
 def _is_ours(path: Path) -> bool:
@@ -37,6 +41,21 @@ def check_can_write(path: Path) -> None:
         )
 
 
+def _play_trial_game(engine: Engine, folder: Path, deck: Sequence[int]) -> int:
+    """Play the bundle against its own deck, and return its decisions on track. Raise unless most are."""
+    agent, battle = Agent(folder), Battle(engine, [*deck, *deck])
+    agent.answer({"select": None, "remainingOverageTime": _BANKS[0]})
+    while battle.result is None and agent.decisions < _DECISIONS:
+        observation = battle.observation() | {"remainingOverageTime": _BANKS[1]}
+        battle.select((plain_answer if battle.state["seat"] else agent.answer)(observation))
+    agent.close()
+    if 2 * agent.off_track >= agent.decisions:
+        raise ValuebenchError(
+            f"The bundle was off track at {agent.off_track} of its {agent.decisions} decisions."
+        )
+    return agent.decisions - agent.off_track
+
+
 def write_submission(
     path: Path, engine: Engine, deck: Sequence[int], settings: dict[str, Any], net: Net | None
 ) -> int:
@@ -49,4 +68,4 @@ def write_submission(
             raise ValuebenchError(f"The bundle has {size:,} bytes, which is over Kaggle's {MOST_BYTES:,}.")
         with tarfile.open(file.name) as archive:
             archive.extractall(folder, filter="data")
-        return rehearse(engine, Path(folder), deck)
+        return _play_trial_game(engine, Path(folder), deck)

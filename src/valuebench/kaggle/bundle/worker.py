@@ -16,7 +16,7 @@ sys.path.append(str(_LIBRARY / "spare"))  # NumPy, where the machine has none.
 
 @cache
 def _player() -> Any:
-    from valuebench.kaggle.bundle.submitted import load_player
+    from valuebench.kaggle.bundle.player import load_player
 
     deck = [int(id) for id in (_LIBRARY.parent / "deck.csv").read_text().split()]
     return load_player(_LIBRARY, json.loads((_LIBRARY.parent / "agent.json").read_bytes()), deck)

@@ -31,7 +31,7 @@ _MOST_NAMED: Final = 3
 _PROTOCOL: Final = 2  # Raise it when the same files and rules would give other positions.
 
 
-class Play(NamedTuple):
+class RecordedPlay(NamedTuple):
     choices: list[list[int]]  # For each state, as far as they are known.
     result: int  # As a state has it. A game that left our rules, or was forfeited, has none.
 
@@ -41,7 +41,7 @@ class Corpus:
     """The distinct games of a folder of episodes, as our engine's states."""
 
     games: list[bytes]  # Each game's states, compressed: neighbours differ in a few bytes.
-    plays: list[Play]
+    plays: list[RecordedPlay]
     episodes: int
     notes: list[str]
 
@@ -94,19 +94,13 @@ def load_corpus(paths: list[Path], folder: RunFolder, workers: int, progress: Pr
     ]
     corpus = Corpus(
         [b64decode(game) for row in distinct for game in row["games"]],
-        [Play(*play) for row in distinct for play in row["plays"]],
+        [RecordedPlay(*play) for row in distinct for play in row["plays"]],
         len(distinct),
         [*filter(None, notes)],
     )
     if len(corpus.games) < 2:
-        raise EpisodeError(
-            " ".join(
-                [
-                    f"It takes two games or more, and the episodes give {len(corpus.games)}.",
-                    *corpus.notes,
-                ]
-            )
-        )
+        fault = f"It takes two games or more, and the episodes give {len(corpus.games)}."
+        raise EpisodeError(" ".join([fault, *corpus.notes]))
     return corpus
 
 

@@ -20,8 +20,8 @@ from valuebench.stats.estimate import Estimate
 from valuebench.stats.score import difference_estimate
 from valuebench.stats.snapshots import Floats
 
-_MOST_RIVALS: Final = 32
-# Each round of the race has its replays, as a share of the run's, and the most alternatives to one decision
+_MOST_CANDIDATES: Final = 32
+# Each round of the race has its replays, as a share of the run's, and the most candidates for one decision
 # or of one idea that may go on from it. A quarter of the field goes on.
 _ROUNDS: Final = ((1 / 32, 5), (1 / 8, 3), (1 / 2, 1))
 _THINNING: Final = 4
@@ -44,7 +44,7 @@ class Cost:
 
 
 @dataclass
-class _Rival:
+class _Candidate:
     """Another answer to a decision, and how it has done in the race."""
 
     decision: Decision
@@ -63,12 +63,12 @@ def _in_its_turn(decision: Decision, picks: Picks) -> Hashable:
 
 def costliest(decisions: Sequence[Decision], play: Play, replays: int, top: int) -> list[Cost]:
     """Return up to `top` costs for each seat, the largest first, however the fresh replays turn out."""
-    fields = [[] if top == 0 else list(_rivals(decisions, seat)) for seat in range(SEATS)]
+    fields = [[] if top == 0 else list(_candidates(decisions, seat)) for seat in range(SEATS)]
     for number, (share, alike) in enumerate(_ROUNDS, 1):
         racing, stage = list(chain(*fields)), f"Trying other choices {number} of {len(_ROUNDS)}"
         gains = _gains(racing, play, stage, max(_FEWEST_REPLAYS, round(replays * share)))
-        for rival, gain in zip(racing, gains, strict=True):
-            rival.gained += gain.sum()
+        for each, gain in zip(racing, gains, strict=True):
+            each.gained += gain.sum()
         for field in fields:
             kept = top if number == len(_ROUNDS) else max(len(field) // _THINNING, _THINNING * top)
             field[:] = islice(_leaders(field, alike), kept)
@@ -76,21 +76,21 @@ def costliest(decisions: Sequence[Decision], play: Play, replays: int, top: int)
     gains = _gains(finalists, play, "Measuring the costs afresh", _FINAL_FACTOR * replays)
     costs = [
         Cost(
-            rival.decision.game,
-            rival.decision.step,
-            rival.decision.prompt.turn,
-            rival.decision.prompt.seat,
-            rival.decision.prompt.words(rival.decision.picks),
-            rival.decision.prompt.words(rival.picks),
+            each.decision.game,
+            each.decision.step,
+            each.decision.prompt.turn,
+            each.decision.prompt.seat,
+            each.decision.prompt.words(each.decision.picks),
+            each.decision.prompt.words(each.picks),
             difference_estimate(gain),
             difference_estimate(gain, among=len(finalists)).low > 0,
         )
-        for rival, gain in zip(finalists, gains, strict=True)
+        for each, gain in zip(finalists, gains, strict=True)
     ]
     return sorted(costs, key=lambda each: -each.cost.value)
 
 
-def _rivals(decisions: Sequence[Decision], seat: int) -> Iterator[_Rival]:
+def _candidates(decisions: Sequence[Decision], seat: int) -> Iterator[_Candidate]:
     """Yield the other answers to the seat's decisions, but not moves that it made later in the turn.
 
     `rules`, playing on, might miss such a move, which would then look like the player's mistake.
@@ -103,25 +103,26 @@ def _rivals(decisions: Sequence[Decision], seat: int) -> Iterator[_Rival]:
         for picks in (decision.rules_picks, *prompt.neighbours(decision.picks)):
             if last_made.get(_in_its_turn(decision, picks), 0) <= decision.step:
                 answers.setdefault(prompt.identity(picks), picks)
-        yield from (_Rival(decision, picks) for picks in islice(answers.values(), 1, 1 + _MOST_RIVALS))
+        for picks in islice(answers.values(), 1, 1 + _MOST_CANDIDATES):
+            yield _Candidate(decision, picks)
 
 
-def _leaders(field: Sequence[_Rival], alike: int) -> Iterator[_Rival]:
+def _leaders(field: Sequence[_Candidate], alike: int) -> Iterator[_Candidate]:
     """Yield the best first, with at most `alike` for one decision or idea, since anything beats a blunder."""
     taken: Counter[Hashable] = Counter()
-    for rival in sorted(field, key=lambda rival: -rival.gained):
-        if max(taken[rival.idea], taken[rival.decision]) < alike:
-            taken.update((rival.idea, rival.decision))
-            yield rival
+    for each in sorted(field, key=lambda each: -each.gained):
+        if max(taken[each.idea], taken[each.decision]) < alike:
+            taken.update((each.idea, each.decision))
+            yield each
 
 
-def _gains(rivals: Sequence[_Rival], play: Play, stage: str, replays: int) -> Floats:
-    """Return what each alternative gains its seat over the answer played, [alternatives, replays]."""
-    decisions = dict.fromkeys(rival.decision for rival in rivals)
-    rows = {decision: row for row, decision in enumerate(decisions, len(rivals))}
-    trials = [rival.decision.trial(rival.picks) for rival in rivals]
+def _gains(candidates: Sequence[_Candidate], play: Play, stage: str, replays: int) -> Floats:
+    """Return what each candidate gains its seat over the answer played, [candidates, replays]."""
+    decisions = dict.fromkeys(each.decision for each in candidates)
+    rows = {decision: row for row, decision in enumerate(decisions, len(candidates))}
+    trials = [each.decision.trial(each.picks) for each in candidates]
     scores = play(stage, trials + [each.trial(each.picks) for each in decisions], replays)
-    played = scores[[rows[rival.decision] for rival in rivals]]
-    signs = np.array([-1 if rival.decision.prompt.seat else 1 for rival in rivals])
-    gains: Floats = signs[:, None] * (scores[: len(rivals)] - played)
+    played = scores[[rows[each.decision] for each in candidates]]
+    signs = np.array([-1 if each.decision.prompt.seat else 1 for each in candidates])
+    gains: Floats = signs[:, None] * (scores[: len(candidates)] - played)
     return gains

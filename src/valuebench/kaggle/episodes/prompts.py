@@ -109,11 +109,8 @@ class Prompt:
         picked = listing([self._options[pick].words for pick in picks])
         if self.is_main:
             return _MOVES.get(self._select["option"][picks[0]]["type"], "choose {}").format(picked)
-        answer = (
-            picked
-            if self._select["type"] == "YesNo"
-            else _ANSWERS.get(self._context, "choose {}").format(picked)
-        )
+        template = "{}" if self._select["type"] == "YesNo" else _ANSWERS.get(self._context, "choose {}")
+        answer = template.format(picked)
         cause = self._select["effect"] or self._select["contextCard"]
         return f"{answer} (for {pool()[cause['id']].name})" if cause else answer
 

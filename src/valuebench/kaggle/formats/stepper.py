@@ -38,12 +38,10 @@ class Stepper:
         self.states, self._lanes = zeros(Ptcg, 1), zeros(lane.Lane, 1)
         self.state, self.journal = self.states[0], self.engine.tables[0]["journal"]
         self.journal["is_on"] = 1
-        self._orders, self._row, self._scratch = (
-            zeros(lane.StepParams, 1),
-            np.zeros(1, np.int64),
-            engine.scratch(),
-        )
-        self._orders["choosers"], self._orders["max_steps"] = lane.GIVEN, np.iinfo(np.int32).max
+        self._params = zeros(lane.StepParams, 1)
+        self._row = np.zeros(1, np.int64)
+        self._scratch = engine.scratch()
+        self._params["choosers"], self._params["max_steps"] = lane.GIVEN, np.iinfo(np.int32).max
         self._view, self._mask = zeros(View, 1), np.zeros((1, ACTIONS), np.bool_)
 
     def start(self, ids: Sequence[int], key: int, chooser: int) -> None:
@@ -61,15 +59,8 @@ class Stepper:
     def act(self, actions: Sequence[int]) -> None:
         for action in actions:
             self._lanes["action"] = action
-            self.engine.launch(
-                "advance_rows",
-                self.states,
-                self._lanes,
-                self.engine.tables,
-                self._row,
-                self._orders,
-                self._scratch,
-            )
+            inputs = self._row, self._params, self._scratch
+            self.engine.launch("advance_rows", self.states, self._lanes, self.engine.tables, *inputs)
 
     @property
     def fault(self) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from valuebench.errors import ValuebenchError
-from valuebench.kaggle.hosting.contents import folder_digest
+from valuebench.kaggle.hosting.digests import folder_digest
 from valuebench.kaggle.hosting.loader import Forfeit
 from valuebench.kaggle.hosting.process import AgentProcess
 

@@ -49,7 +49,7 @@ def _usual_guess() -> Guess:
     return DeckGuesser([deck.cards for deck in load_decks(())])
 
 
-class _Table:
+class _HostedGame:
     """One game of a hosted match, and its players by seat."""
 
     def __init__(self, players: Sequence[Player], policy_key: int) -> None:
@@ -58,12 +58,10 @@ class _Table:
         self.processes: dict[int, AgentProcess] = {}  # Of the seats that have a Kaggle agent.
 
 
-class _OnOurEngine(_Table):
+class _OurGame(_HostedGame):
     def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
-        self._battle, self._lanes = (
-            Battle(self.engine, [*decks[0], *decks[1]], key=key),
-            new_lanes(_ROW + self.policy_key),
-        )
+        self._battle = Battle(self.engine, [*decks[0], *decks[1]], key=key)
+        self._lanes = new_lanes(_ROW + self.policy_key)
 
     def observation(self) -> Json:
         return self._battle.observation()
@@ -83,13 +81,11 @@ class _OnOurEngine(_Table):
         self._battle.select(picks)
 
 
-class _OnTheOfficialEngine(_Table):
+class _OfficialGame(_HostedGame):
     def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
-        self._battle, self._decks, self._tracked = (
-            stack.enter_context(OfficialBattle(*decks)),
-            decks,
-            dict[int, TrackedPlayer](),
-        )
+        self._battle = stack.enter_context(OfficialBattle(*decks))
+        self._decks = decks
+        self._tracked = dict[int, TrackedPlayer]()
 
     def observation(self) -> Json:
         seen: Json = orjson.loads(self._battle.observation())
@@ -106,10 +102,8 @@ class _OnTheOfficialEngine(_Table):
                 self.engine, policy, self._decks[seat], guess, self.policy_key ^ seat
             )
         picks, is_on_track = self._tracked[seat].answer(observation)
-        picks, self.off_track = (
-            plain_answer(observation) if picks is None else picks,
-            self.off_track + (not is_on_track),
-        )
+        picks = plain_answer(observation) if picks is None else picks
+        self.off_track += not is_on_track
         self._tracked[seat].note(picks)
         return picks
 
@@ -141,63 +135,52 @@ class HostedMatch(Schedule):
     def usual_rounds(self) -> int:
         return _SHARD_ROUNDS
 
-    def _play(
-        self, table: _OnOurEngine | _OnTheOfficialEngine, brought: Sequence[Cards], key: int
-    ) -> _Ending:
-        seat, decision, decks, processes = 0, 0, list(brought), table.processes
+    def _play(self, game: _OurGame | _OfficialGame, brought: Sequence[Cards], key: int) -> _Ending:
+        seat, decision, decks, processes = 0, 0, list(brought), game.processes
         with ExitStack() as stack:
             try:
-                for seat, player in enumerate(table.players):
+                for seat, player in enumerate(game.players):
                     if isinstance(player, AgentFolder):
-                        seed, limit = table.policy_key ^ seat, output_limit(self.games)
+                        seed, limit = game.policy_key ^ seat, output_limit(self.games)
                         processes[seat] = AgentProcess(player.path, seed, self.bank, self.is_official, limit)
                         decks[seat] = stack.enter_context(processes[seat]).deck()
-                table.open(decks, key, stack)
+                game.open(decks, key, stack)
                 for decision in range(GAME.max_steps):
-                    observation = table.observation()
+                    observation = game.observation()
                     if observation["current"]["result"] != NONE:
                         return _Ending(observation["current"]["result"], decision)
                     seat = observation["current"]["yourIndex"]
-                    if isinstance(player := table.players[seat], AgentFolder):
-                        shown = observation | {"search_begin_input": table.search_input(decision)}
-                        table.select(processes[seat].answer(shown, decision))
+                    if isinstance(player := game.players[seat], AgentFolder):
+                        shown = observation | {"search_begin_input": game.search_input(decision)}
+                        game.select(processes[seat].answer(shown, decision))
                     else:
-                        table.select(table.answer(seat, player, observation))
+                        game.select(game.answer(seat, player, observation))
             except Forfeit as forfeit:
                 return _Ending(1 - seat, decision, str(forfeit))
         return _Ending(NONE, GAME.max_steps)
 
-    def _records(self, table: _Table, game: int, ending: _Ending) -> Iterator[GameRecord]:
-        for seat, process in table.processes.items():
-            folder, rival = table.players[seat], table.players[1 - seat]
+    def _records(self, game: _HostedGame, number: int, ending: _Ending) -> Iterator[GameRecord]:
+        for seat, process in game.processes.items():
+            folder, rival = game.players[seat], game.players[1 - seat]
             assert isinstance(folder, AgentFolder)
             name = rival.path.name if isinstance(rival, AgentFolder) else rival.policy_name
             forfeit = "" if ending.result == seat else ending.forfeit
-            log = log_entry(f"Game {game}, in seat {seat}, against {name}", process.output, forfeit)
+            log = log_entry(f"Game {number}, in seat {seat}, against {name}", process.output, forfeit)
             yield GameRecord(folder.origin, log, sorted(set(uses_in(process, folder.origin))))
 
     def play_shard(self, index: int) -> Shard:
         rows = []
         for seat, pairings in enumerate(self.decks):
-            players, rounds = (
-                [self.rival, self.agent] if seat else [self.agent, self.rival],
-                self.rounds(index, seat),
-            )
+            players = [self.rival, self.agent] if seat else [self.agent, self.rival]
+            rounds = self.rounds(index, seat)
             for number, pairing in zip(rounds.tolist(), self.pairings(rounds, len(pairings)), strict=True):
                 chance_key, policy_key = derive_keys(self.seed, np.arange(2), number).tolist()
-                table = (_OnTheOfficialEngine if self.is_official else _OnOurEngine)(players, policy_key)
-                result, decisions, forfeit = ending = self._play(table, pairings[pairing], chance_key)
-                records = encode_records(self._records(table, number * SEATS + seat, ending))
+                game = (_OfficialGame if self.is_official else _OurGame)(players, policy_key)
+                result, decisions, forfeit = ending = self._play(game, pairings[pairing], chance_key)
+                records = encode_records(self._records(game, number * SEATS + seat, ending))
                 gain = 0.0 if result in (NONE, DRAWN_GAME) else 1.0 if result == seat else -1.0
                 blame = forfeit and f"{'B' if gain > 0 else 'A'} {forfeit}"
-                rows.append((number, gain, result == NONE, decisions, blame, records, table.off_track))
-        names = (
-            "round",
-            "return",
-            "capped",
-            "decisions",
-            "forfeit",
-            RECORDS,
-            *["off_track"] * self.is_official,
-        )
+                rows.append((number, gain, result == NONE, decisions, blame, records, game.off_track))
+        names = ["round", "return", "capped", "decisions", "forfeit", RECORDS]
+        names += ["off_track"] * self.is_official
         return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))

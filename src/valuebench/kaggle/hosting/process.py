@@ -24,7 +24,7 @@ _CONFIGURATION: Final = {
     "version": 2,
 }
 _BEFORE_THE_GAME: Final[Json] = {"select": None, "logs": [], "current": None, "search_begin_input": None}
-_START: Final = "import sys; sys.path.append(sys.argv[1]); from valuebench.kaggle.guest import run; run()"
+_START: Final = f"import sys; sys.path.append(sys.argv[1]); from {__package__}.server import run; run()"
 _START_SECONDS: Final = 120  # For Python to start, which is not charged to the bank.
 
 

@@ -11,7 +11,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from valuebench.errors import RunError
-from valuebench.kaggle.hosting.contents import folder_contents
+from valuebench.kaggle.hosting.digests import folder_contents
 from valuebench.kaggle.hosting.folder import AgentFolder
 from valuebench.kaggle.hosting.logs import write_logs
 from valuebench.kaggle.hosting.notes import MISSED, READ, WROTE

@@ -22,9 +22,8 @@ from valuebench.kaggle.formats.stepper import Stepper
 from valuebench.kaggle.hosting.sdk import OUR_PREFIX
 from valuebench.kaggle.tracking.showing import show
 
-_MOST_CHOSEN_COINS: Final = (
-    10  # Of one step. It is replayed until they fall so, and any more are left to chance.
-)
+# A step is replayed until its coins fall as chosen, so any past this many are left to chance.
+_MOST_CHOSEN_COINS: Final = 10
 _COIN: Final[Json] = {
     "type": SelectType.YES_NO,
     "context": Context.COIN_HEAD,

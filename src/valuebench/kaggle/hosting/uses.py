@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from valuebench.files import cache_root
-from valuebench.kaggle.hosting.contents import is_folder, listing_digest
+from valuebench.kaggle.hosting.digests import is_folder, listing_digest
 from valuebench.kaggle.hosting.notes import LISTED, MADE, MISSED, READ, WROTE, change_time
 from valuebench.kaggle.hosting.process import AgentProcess
 from valuebench.provenance.places import is_users
 from valuebench.provenance.reads import ABSENT, file_digest
 
-UNKNOWN: Final = (
-    "unknown"  # In place of a digest, for a file that changed between its use and the game's end.
-)
+UNKNOWN: Final = "unknown"  # The digest of a file that changed between its use and the game's end.
 _SYSTEM: Final = ("/bin", "/dev", "/etc", "/lib", "/proc", "/sys", "/usr/bin", "/usr/lib", "/usr/share")
 
 

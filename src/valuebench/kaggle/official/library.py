@@ -9,7 +9,7 @@ from ctypes import c_char_p, c_int, c_int64, c_void_p
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from types import ModuleType, TracebackType
+from types import ModuleType
 from typing import Any, Final, Self
 
 from valuebench.deferred import orjson
@@ -108,7 +108,7 @@ class OfficialBattle:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._library.BattleFinish(self._battle)
 
     def observation(self) -> bytes:

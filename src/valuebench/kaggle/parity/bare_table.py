@@ -34,7 +34,7 @@ _CHANGE_OF_HP, _COIN = "HpChange", "Coin"
 
 
 @dataclass(frozen=True)
-class Trial:
+class AttackTrial:
     """Builds and steers games toward one attack's loss of its text."""
 
     card: Printed
@@ -139,7 +139,7 @@ class Worker:
     def __init__(self) -> None:
         self._pool = ProcessPoolExecutor(1)
 
-    def events(self, trial: Trial) -> str | None:
+    def events(self, trial: AttackTrial) -> str | None:
         """Return the attack's events, or None if no game came to it. A first tails may hide a later coin."""
         events = None
         for seed in range(_MOST_GAMES):
@@ -157,9 +157,9 @@ class Worker:
         return events
 
 
-def trials() -> list[Trial]:
+def trials() -> list[AttackTrial]:
     pokemon = [card for card in pool().values() if card.type == CardType.POKEMON]
-    return [Trial(card, attack) for card in pokemon for attack in card.attacks if attack.has_text]
+    return [AttackTrial(card, attack) for card in pokemon for attack in card.attacks if attack.has_text]
 
 
 if __name__ == "__main__":

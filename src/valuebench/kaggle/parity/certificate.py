@@ -68,17 +68,8 @@ def certify(shards: Iterable[Shard], folder: Path) -> Certificate:
     for (card, opcode), found in by_cause.items():
         shortest = min(found, key=lambda divergence: divergence["decision"])
         rate = len(found) / (with_card[card] or totals["games"])
-        triage.append(
-            Cause(
-                card_name(card),
-                opcode,
-                len(found),
-                rate,
-                shortest["trace"],
-                shortest["decision"],
-                shortest["differences"],
-            )
-        )
+        example = shortest["trace"], shortest["decision"], shortest["differences"]
+        triage.append(Cause(card_name(card), opcode, len(found), rate, *example))
     triage.sort(key=lambda cause: (-cause.hit_rate, -cause.games))
     divergences = sum(cause.games for cause in triage)
     passed = totals["decisions"] > 0 and divergences == totals["skipped"] == 0

@@ -70,11 +70,8 @@ def _purposeful(patience: float, reserve: int, observation: Json, rng: Random) -
         charged = [len(benches[each["playerIndex"]][each["index"]]["energies"]) for each in options]
         return [charged.index(max(charged))]
     eagerness = 0.3 if select["type"] == SelectType.ENERGY else 0.8  # A cost that is met may be overpaid.
-    count = (
-        select["maxCount"]
-        if rng.random() < eagerness
-        else rng.randint(select["minCount"], select["maxCount"])
-    )
+    least, most = select["minCount"], select["maxCount"]
+    count = most if rng.random() < eagerness else rng.randint(least, most)
     return rng.sample(range(len(options)), count)
 
 

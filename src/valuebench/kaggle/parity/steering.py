@@ -19,19 +19,19 @@ from valuebench.kaggle.parity.coverage import Marks, needed_marks, unfinished_ca
 
 _CANDIDATES: Final = 150
 _FINALISTS: Final = 15
-_REHEARSAL_GAMES: Final = 8
-_RECALLS: Final = 6  # A finalist is tried this many more times.
+_SIMULATED_GAMES: Final = 8
+_RETRIES: Final = 6  # A finalist is tried this many more times.
 _NEEDED_WEIGHT: Final = 10  # A mark that coverage counts weighs this much more than a corner case's.
 # Like the drivers, this builds up a board and yet tries everything.
 _STRETCHES: Final = ((lane.PLAIN, 25), (lane.RANDOM, 20)) * 6
 
 
-def rehearse(engine: Engine, pairing: Pairing, key: int) -> Marks:
+def simulate(engine: Engine, pairing: Pairing, key: int) -> Marks:
     """Play a few games, and return the marks that they leave. The engine's tables must be its own."""
-    journal, blanks = engine.tables["journal"], zeros(Ptcg, _REHEARSAL_GAMES)
+    journal, blanks = engine.tables["journal"], zeros(Ptcg, _SIMULATED_GAMES)
     journal["is_on"], journal["marks"], journal["event_count"] = 1, 0, 0
     blanks["cards"]["id"] = [*pairing[0], *pairing[1]]
-    keys = derive_keys(key, np.arange(2 * _REHEARSAL_GAMES))
+    keys = derive_keys(key, np.arange(2 * _SIMULATED_GAMES))
     batch = CompiledGames.start_from(engine, blanks, keys[::2].copy(), keys[1::2].copy())
     with suppress(PlayError):  # The comparison will show it.
         for chooser, actions in _STRETCHES:
@@ -45,9 +45,9 @@ def promising_pairings(engine: Engine, met: Marks, cards: Sequence[int], rng: Ra
     engine, unfinished = engine.with_tables(copy(engine.tables)), sorted(unfinished_cards(met) & set(cards))
 
     def novelty(pairing: Pairing) -> int:
-        new = rehearse(engine, pairing, rng.getrandbits(32)) & ~met
+        new = simulate(engine, pairing, rng.getrandbits(32)) & ~met
         return int(np.count_nonzero(new) + _NEEDED_WEIGHT * np.count_nonzero(new & needed_marks()))
 
     leads = rng.choices(unfinished or cards, k=_CANDIDATES // 2) + rng.choices(cards, k=_CANDIDATES // 2)
     finalists = sorted((pairing_led_by(lead, rng) for lead in leads), key=novelty, reverse=True)[:_FINALISTS]
-    return sorted(finalists, key=lambda pairing: sum(novelty(pairing) for _ in range(_RECALLS)), reverse=True)
+    return sorted(finalists, key=lambda pairing: sum(novelty(pairing) for _ in range(_RETRIES)), reverse=True)

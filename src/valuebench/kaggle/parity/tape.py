@@ -33,11 +33,8 @@ class LazyFrame(dict[str, Any]):
 
 
 def _picks_from_hand(effect: Effect | None) -> bool:
-    return (
-        any(each.code == Code.PICK and each.cards == their(HAND) for each in effect.instructions)
-        if effect
-        else False
-    )
+    instructions = effect.instructions if effect else ()
+    return any(each.code == Code.PICK and each.cards == their(HAND) for each in instructions)
 
 
 @cache

@@ -13,18 +13,16 @@ from valuebench.games.ptcg.rules.prompts import offers_cards
 from valuebench.games.ptcg.rules.state import Mark
 from valuebench.games.ptcg.rules.terms import CARDS, DECK_SIZE, HIDDEN_PILES, NONE, SEATS, Area, Event
 from valuebench.kaggle.formats.position import listed
-from valuebench.kaggle.tracking.logs import SOMEWHERE, Happening
+from valuebench.kaggle.tracking.logs import SOMEWHERE, LogEntry
 
 _PILES = (Area.DECK, Area.HAND, Area.PRIZE, Area.LOOKING)
 
 
 def _cards_in(bits: int, owner: int) -> set[int]:
-    return (
-        {owner * DECK_SIZE + number for number in range(DECK_SIZE) if (bits >> number) & 1} if bits else set()
-    )
+    return {owner * DECK_SIZE + bit for bit in range(bits.bit_length()) if (bits >> bit) & 1}
 
 
-class Hidden:
+class HiddenCards:
     """The cards that `viewer` cannot place, in a state. Trades take effect with `commit`."""
 
     def __init__(self, state: Any, viewer: int) -> None:
@@ -73,12 +71,8 @@ class Hidden:
         for card, area in wishes.items():
             if card in self.areas and card not in settled:
                 left = self.areas[card]
-                spare = (
-                    []
-                    if left == area
-                    else [each for each in self.piles[card // DECK_SIZE, area] if each not in settled]
-                )
-                if spare:
+                pile = [] if left == area else self.piles[card // DECK_SIZE, area]
+                if spare := [each for each in pile if each not in settled]:
                     self.trade(
                         card, min(spare, key=lambda each: (each in wishes, not self.may_be_in(each, left)))
                     )
@@ -111,7 +105,7 @@ class Hidden:
         self._before = {key: pile.copy() for key, pile in self.piles.items()}
 
 
-def wishes_of(coming: Iterable[Happening], somewhere: int) -> dict[int, int]:
+def wishes_of(coming: Iterable[LogEntry], somewhere: int) -> dict[int, int]:
     """Return the hidden pile that each card is in when the log next names it, the soonest first."""
     wishes: dict[int, int] = {}
     for each in coming:
@@ -122,8 +116,8 @@ def wishes_of(coming: Iterable[Happening], somewhere: int) -> dict[int, int]:
 
 
 def name_the_draws(
-    coming: Sequence[Happening],
-    hidden: Hidden,
+    coming: Sequence[LogEntry],
+    hidden: HiddenCards,
     wishes: Mapping[int, int],
     denied: Mapping[int, int],
     loose: Sequence[int],

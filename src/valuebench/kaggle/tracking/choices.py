@@ -18,12 +18,12 @@ from valuebench.games.ptcg.rules.terms import (
 )
 from valuebench.kaggle.formats.position import listed
 from valuebench.kaggle.formats.stepper import Stepper
-from valuebench.kaggle.tracking.logs import Happening
+from valuebench.kaggle.tracking.logs import LogEntry
 
 _MOST_ANSWERS: Final = 48
 
 
-def main_actions(stepper: Stepper, first: Happening | None) -> list[int]:
+def main_actions(stepper: Stepper, first: LogEntry | None) -> list[int]:
     """Return the moves that could log `first`. Abilities, and some attacks and retreats, log nothing."""
     legal, attacks = stepper.legal()
     state, plain = stepper.state, []
@@ -45,9 +45,7 @@ def main_actions(stepper: Stepper, first: Happening | None) -> list[int]:
     return [action for action in dict.fromkeys(plain + silent) if action in legal]
 
 
-def answers(
-    stepper: Stepper, coming: Sequence[Happening], hidden: Sequence[int]
-) -> Iterator[tuple[int, ...]]:
+def answers(stepper: Stepper, coming: Sequence[LogEntry], hidden: Sequence[int]) -> Iterator[tuple[int, ...]]:
     """Return likely answers as indices of options. `hidden` cards that the log never names are all alike."""
     prompt = stepper.state["prompt"]
     context, least, most = (int(prompt[name]) for name in ("context", "least", "most"))

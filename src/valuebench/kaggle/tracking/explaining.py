@@ -12,20 +12,20 @@ from valuebench.games.ptcg.rules.terms import DECK_SIZE, NONE, Area, Context, Ev
 from valuebench.kaggle.formats.events import Json
 from valuebench.kaggle.formats.position import listed
 from valuebench.kaggle.formats.stepper import Stepper
-from valuebench.kaggle.tracking.arranging import Hidden, name_the_draws, wishes_of
+from valuebench.kaggle.tracking.arranging import HiddenCards, name_the_draws, wishes_of
 from valuebench.kaggle.tracking.choices import answers, main_actions
-from valuebench.kaggle.tracking.logs import SOMEWHERE, Happening, number_of
+from valuebench.kaggle.tracking.logs import SOMEWHERE, LogEntry, number_of
 from valuebench.kaggle.tracking.showing import shows
 
 _MOST_STEPS: Final = 1500  # About half a second.
 _MOST_REPAIRS: Final = 30
 _NEW_MOVE: Final = (Event.PLAY, Event.ATTACK, Event.TURN_END)
-_NOTHING: Final = Happening(NONE, NONE, NONE)
+_NOTHING: Final = LogEntry(NONE, NONE, NONE)
 # What two ways to the same point of the log may differ in, and the rest of the log depend on.
 _MEMORY: Final = ("done", "shared_spent", "stadium_used", "lingering", "slots")
 
 
-class Answer(NamedTuple):
+class OwnAnswer(NamedTuple):
     """An answer that the tracked player gave."""
 
     logged: int  # How long the log was then.
@@ -45,8 +45,8 @@ class Explanation:
     """A depth-first search from the stepper's state. If `find` succeeds, it leaves the stepper at the end."""
 
     stepper: Stepper
-    log: Sequence[Happening]
-    own: Sequence[Answer]
+    log: Sequence[LogEntry]
+    own: Sequence[OwnAnswer]
     observation: Json
     most_idle_moves: int
     steps: int = 0
@@ -104,7 +104,7 @@ class Explanation:
             for actions in list(moves):
                 yield from self._step(arranged, somewhere, actions)
 
-    def _move_ahead(self, node: _Node) -> list[Happening]:
+    def _move_ahead(self, node: _Node) -> list[LogEntry]:
         coming = self.log[node.logged :]
         return [*coming[:1], *takewhile(lambda each: each.kind not in _NEW_MOVE, coming[1:])]
 
@@ -117,9 +117,9 @@ class Explanation:
         from_the_hand = not is_a_search or (is_main and ahead[0].source == SOMEWHERE)
         return (Area.HAND, Area.DECK) if from_the_hand else (Area.DECK, Area.HAND)
 
-    def _arrange(self, node: _Node, somewhere: int, prized: dict[int, int]) -> tuple[Hidden, list[int]]:
+    def _arrange(self, node: _Node, somewhere: int, prized: dict[int, int]) -> tuple[HiddenCards, list[int]]:
         """Move the hidden cards to suit the log, and return them with a card for each entry to come."""
-        coming, hidden = self.log[node.logged :], Hidden(self.stepper.state, self._viewer)
+        coming, hidden = self.log[node.logged :], HiddenCards(self.stepper.state, self._viewer)
         wishes = wishes_of(coming, somewhere)
         wishes |= {card: area for card, area in (prized | self._shown_deck).items() if card not in wishes}
         denied = hidden.gather(wishes)
@@ -158,8 +158,8 @@ class Explanation:
             hidden.commit()
 
     def _act(
-        self, actions: Sequence[int], coming: Sequence[Happening], cards: list[int]
-    ) -> list[Happening] | None:
+        self, actions: Sequence[int], coming: Sequence[LogEntry], cards: list[int]
+    ) -> list[LogEntry] | None:
         journal, self.steps = self.stepper.journal, self.steps + 1
         guide = [(*each[:2], 0, card, *each[3:]) for each, card in zip(coming, cards, strict=True)]
         journal["events"][: len(guide) + 1] = [*guide, (NONE, NONE, 0, NONE, 0, 0)]
@@ -168,9 +168,9 @@ class Explanation:
         if self.stepper.has_stopped or self.stepper.fault:
             return None
         written = journal["events"][: journal["event_count"]].tolist()
-        return [Happening(kind, seat, *rest) for kind, seat, _, *rest in written]
+        return [LogEntry(kind, seat, *rest) for kind, seat, _, *rest in written]
 
-    def _own_deck_options(self, hidden: Hidden) -> dict[int, int]:
+    def _own_deck_options(self, hidden: HiddenCards) -> dict[int, int]:
         state = self.stepper.state
         if state["seat"] != self._viewer or not offers_cards(int(state["prompt"]["context"])):
             return {}
@@ -184,5 +184,5 @@ class Explanation:
         return dict.fromkeys(options if are_in_doubt else (), Area.PRIZE)
 
 
-def _is_like(ours: Happening, real: Happening) -> bool:
+def _is_like(ours: LogEntry, real: LogEntry) -> bool:
     return ours == real or (real.card == NONE and ours._replace(card=NONE) == real)

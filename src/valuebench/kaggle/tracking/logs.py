@@ -21,7 +21,7 @@ _VALUES: Final = ("value", "putDamageCounter", "attackId", "hasBasicPokemon", "h
 SOMEWHERE: Final = -2  # The log does not say which pile an attached card came from.
 
 
-class Happening(NamedTuple):
+class LogEntry(NamedTuple):
     """A journal entry without its audience. Its card is NONE if the player was not shown it."""
 
     kind: int
@@ -49,14 +49,14 @@ class Happening(NamedTuple):
         return self.first if self.kind == Event.CHANGE else self.card
 
 
-def happening(log: Json) -> Happening:
+def parse_log(log: Json) -> LogEntry:
     kind = _OPEN.get(log["type"]) or int(log["type"])
     values = [
         log.get(f"serial{role}", FIRST_SERIAL + NONE) - FIRST_SERIAL for role in _ROLES.get(kind, ("",))
     ]
     if kind == Event.MOVE_CARD:
         values += [_OUR_AREAS[log["fromArea"]], _OUR_AREAS[log["toArea"]]]
-    return Happening(
+    return LogEntry(
         kind, log.get("playerIndex", NONE), *values, *(int(log[key]) for key in _VALUES if key in log)
     )
 

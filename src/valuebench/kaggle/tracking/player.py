@@ -83,10 +83,8 @@ class TrackedPlayer:
         if not self._tracker.has_state:
             return Answer(None, False)
         keys, most = derive_keys(self._key, self._decisions), max(1, select["maxCount"])
-        world, started = (
-            CompiledEnv(self._engine).determinize(self._tracker.stepper.states, _ROW, keys, self._guess),
-            perf_counter(),
-        )
+        world = CompiledEnv(self._engine).determinize(self._tracker.stepper.states, _ROW, keys, self._guess)
+        started = perf_counter()
         picks = picks_of(self._within((bank - _RESERVE) / _SPREAD / most), world)
         self._slowest = max(self._slowest, (perf_counter() - started) / most)
         return Answer(picks, is_on_track)

@@ -12,8 +12,8 @@ from valuebench.games.ptcg.interpreter.tables import ANY_KIND
 from valuebench.games.ptcg.rules.terms import CARDS, DECK_SIZE, NONE, CardType, Context, Event
 from valuebench.kaggle.formats.events import Json
 from valuebench.kaggle.formats.stepper import Stepper
-from valuebench.kaggle.tracking.explaining import Answer, Explanation
-from valuebench.kaggle.tracking.logs import Happening, happening, named_cards
+from valuebench.kaggle.tracking.explaining import Explanation, OwnAnswer
+from valuebench.kaggle.tracking.logs import LogEntry, named_cards, parse_log
 from valuebench.kaggle.tracking.opening import first_line, unmask
 from valuebench.kaggle.tracking.rebuilding import rebuild
 from valuebench.kaggle.tracking.showing import shows
@@ -39,8 +39,8 @@ class Tracker:
             id for id in deck if pool()[id].stage == 1 and pool()[id].type == CardType.POKEMON
         )
         # Since the last state that is sure. The setup is followed from its start each time, until it is over.
-        self._log: list[Happening] = []
-        self._own: list[Answer] = []
+        self._log: list[LogEntry] = []
+        self._own: list[OwnAnswer] = []
         self._sure: bytes | None = None
         self._chooser, self._is_in_setup = NONE, True
         self.has_state = False  # Whether the stepper shows the last observation, if only by a rebuilt state.
@@ -50,7 +50,7 @@ class Tracker:
         current, context = observation["current"], observation["select"]["context"]
         for card, id in named_cards([observation["logs"], observation["select"], current]):
             self._ids[card] = id if id in pool() else UNKNOWN
-        self._log += map(happening, observation["logs"])
+        self._log += map(parse_log, observation["logs"])
         if self._chooser == NONE:
             self._chooser = self._seat if context == Context.IS_FIRST else 1 - self._seat
         is_followed = self.has_state = False
@@ -66,7 +66,7 @@ class Tracker:
         return is_followed
 
     def note(self, picks: Sequence[int]) -> None:
-        self._own.append(Answer(len(self._log), picks))
+        self._own.append(OwnAnswer(len(self._log), picks))
 
     def _follow(self, observation: Json, most_idle_moves: int) -> bool:
         log = self._log
@@ -80,7 +80,7 @@ class Tracker:
             ids[:] = [held or known for held, known in zip(ids.tolist(), self._ids, strict=True)]
         return Explanation(self.stepper, log, self._own, observation, most_idle_moves).find()
 
-    def _restart(self, current: Json) -> list[Happening]:
+    def _restart(self, current: Json) -> list[LogEntry]:
         rival, ids, kinds = 1 - self._seat, self._ids.copy(), [each.kind for each in self._log]
         if current["turn"] > 0:
             basics = {

@@ -215,7 +215,7 @@ def _lay_out(state: Ptcg, owner: int, area: int, bits: int, kept: int) -> None:
 
 
 @compiled
-def _reseat_owner(state: Ptcg, owner: int) -> None:
+def _update_owners_belief(state: Ptcg, owner: int) -> None:
     """Update what the opponent knows of their own cards, so that it is true of the new ones."""
     player = state.players[owner]
     own, public = player.beliefs[owner], player.beliefs[1 - owner]
@@ -240,7 +240,7 @@ def _resample_side(state: Ptcg, tables: Tables, owner: int) -> None:
     if owner != state.seat:
         _lay_out(state, owner, Area.HAND, hand, 0)
         shuffle(state, player.piles[Area.HAND].cards, player.piles[Area.HAND].count)
-        _reseat_owner(state, owner)
+        _update_owners_belief(state, owner)
     else:  # The opponent may have looked at cards that the seat has not seen.
         other.may_be_in[Area.DECK] |= belief.may_be_in[Area.DECK]
         other.may_be_in[Area.PRIZE] |= belief.may_be_in[Area.PRIZE]

@@ -100,10 +100,8 @@ class _Assembler:
     def query(self, cards: e.Cards | None) -> int:
         if cards is None:
             return 0
-        return self.share(
-            "queries",
-            **vars(cards) | {"kind": self.kind(cards.kind), "part_kind": self.kind(cards.part_kind)},
-        )
+        kinds = {"kind": self.kind(cards.kind), "part_kind": self.kind(cards.part_kind)}
+        return self.share("queries", **vars(cards) | kinds)
 
     def amount(self, number: e.Number) -> int:
         index = 0
@@ -172,10 +170,8 @@ class _Assembler:
                 into=each.into.area - Area.CHOSEN,
                 about=each.about.area if each.about else NONE,
             )
-        for start in (
-            0,
-            *(index + 1 for index, each in enumerate(effect.instructions) if each.code == Code.ASK),
-        ):
+        answered = [index + 1 for index, each in enumerate(effect.instructions) if each.code == Code.ASK]
+        for start in (0, *answered):
             self.outlooks[first + start] = self.outlook(forecast(effect, start))
         self.pieces.append(Piece(card, name, range(first, len(self.rows["ops"]))))
         return first
@@ -278,11 +274,9 @@ def assemble(scripts: dict[int, Script]) -> Program:
         script = scripts.get(card.id, Script(card.id, plain_name(card.name)))
         _check_names(card, script)
         if not missing_parts(card, scripts):
-            behaviour, sized_up, printed = (
-                assembler.behaviour(card, script),
-                profile(card, script),
-                forms()[card.id],
-            )
+            behaviour = assembler.behaviour(card, script)
+            sized_up = profile(card, script)
+            printed = forms()[card.id]
             for row in {card.id, printed.in_play, printed.muted}:
                 facts[row] |= in_form(behaviour, forms()[row])
                 profiles[row] = dict(sized_up)

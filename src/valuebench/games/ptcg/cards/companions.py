@@ -15,6 +15,7 @@ from valuebench.games.ptcg.interpreter.opcodes import Aspect, Code, Flag, Measur
 from valuebench.games.ptcg.rules.terms import NONE, Ailment, Area
 
 _COMMON: Final = 400  # Any deck has some of a kind with so many cards.
+_ABOUT_AILMENTS: Final = (Aspect.BLOCKS_AILMENTS, Aspect.BLOCKS_SLEEP, Aspect.POISON, Aspect.KEEPS_CONFUSION)
 _BY_GAUGE: Final[dict[int, Kind]] = {
     Measure.TOOLS: TOOL,
     Measure.SPECIAL_ENERGY: SPECIAL_ENERGY,
@@ -50,16 +51,9 @@ def _wishes(part: object) -> Iterator[tuple[bool, Kind]]:
     """Yield each kind that a part of a script refers to, after whether the opponent should hold it."""
     if isinstance(part, Passive):
         yield part.aspect not in (Aspect.ENERGY_UNITS, Aspect.EVOLVES_AT_ONCE), part.against or ANY
-        if part.aspect in (
-            Aspect.BLOCKS_AILMENTS,
-            Aspect.BLOCKS_SLEEP,
-            Aspect.POISON,
-            Aspect.KEEPS_CONFUSION,
-        ):
-            yield (
-                part.whom.side != Side.THEIRS,
-                _afflicting(Ailment.POISONED, Ailment.ASLEEP, Ailment.CONFUSED),
-            )
+        if part.aspect in _ABOUT_AILMENTS:
+            causes = _afflicting(Ailment.POISONED, Ailment.ASLEEP, Ailment.CONFUSED)
+            yield part.whom.side != Side.THEIRS, causes
     if isinstance(part, Instruction) and part.cards and part.flags & Flag.SHOWS_ENERGY_LEFT:
         yield part.cards.side == Side.THEIRS, _worth_several_energy()
     if isinstance(part, Cards):

@@ -167,22 +167,22 @@ def total(measure: int, pokemon: Cards) -> Amount:
     return Amount((Summand(measure, pokemon),))
 
 
-def _reading(measure: int) -> Amount:
+def _scalar(measure: int) -> Amount:
     return Amount((Summand(measure),))
 
 
-NUMBER = _reading(Measure.NUMBER)
-HEADS = _reading(Measure.HEADS)
-ROUNDS = _reading(Measure.ROUNDS)
-MEMO = _reading(Measure.MEMO)
-AFFECTED = _reading(Measure.AFFECTED)
-COST = _reading(Measure.COST)
-IN_ATTACK = _reading(Measure.IN_ATTACK)
-TURN = _reading(Measure.TURN)
-BENCH_ROOM = _reading(Measure.BENCH_ROOM)
-THEIR_BENCH_ROOM = _reading(Measure.THEIR_BENCH_ROOM)
-THEIR_LAST_PRIZES = _reading(Measure.THEIR_LAST_PRIZES)
-LAST_ATTACK = _reading(Measure.LAST_ATTACK)
+NUMBER = _scalar(Measure.NUMBER)
+HEADS = _scalar(Measure.HEADS)
+ROUNDS = _scalar(Measure.ROUNDS)
+MEMO = _scalar(Measure.MEMO)
+AFFECTED = _scalar(Measure.AFFECTED)
+COST = _scalar(Measure.COST)
+IN_ATTACK = _scalar(Measure.IN_ATTACK)
+TURN = _scalar(Measure.TURN)
+BENCH_ROOM = _scalar(Measure.BENCH_ROOM)
+THEIR_BENCH_ROOM = _scalar(Measure.THEIR_BENCH_ROOM)
+THEIR_LAST_PRIZES = _scalar(Measure.THEIR_LAST_PRIZES)
+LAST_ATTACK = _scalar(Measure.LAST_ATTACK)
 PRIZES_TAKEN = PRIZES - count(PRIZE_CARDS)
 THEIR_PRIZES_TAKEN = PRIZES - count(their(PRIZE_CARDS))
 
@@ -217,17 +217,17 @@ class Not(Condition):
 
 ALWAYS = Condition()
 IT_WORKED = AFFECTED > 0
-NOT_USED_UP = _reading(Measure.USED_UP) < 1
-NOT_A_COPY = _reading(Measure.IS_COPY) < 1
-GOING_FIRST = _reading(Measure.GOES_FIRST) > 0
-AT_SEAT_0 = _reading(Measure.SEAT) < 1
+NOT_USED_UP = _scalar(Measure.USED_UP) < 1
+NOT_A_COPY = _scalar(Measure.IS_COPY) < 1
+GOING_FIRST = _scalar(Measure.GOES_FIRST) > 0
+AT_SEAT_0 = _scalar(Measure.SEAT) < 1
 FIRST_TURN = TURN <= 2
 
 
-def conjuncts(condition: Condition) -> set[Condition]:
+def conjuncts(condition: Condition) -> list[Condition]:
     if isinstance(condition, Both):
-        return conjuncts(condition.first) | conjuncts(condition.second)
-    return {condition} - {ALWAYS}
+        return conjuncts(condition.first) + conjuncts(condition.second)
+    return [] if condition is ALWAYS else [condition]
 
 
 def there_is(cards: Cards) -> Condition:

@@ -16,10 +16,8 @@ def species_numbers() -> dict[str, int]:
 
 
 def printed_facts() -> dict[int, dict[str, Any]]:
-    species, parents = (
-        species_numbers(),
-        {plain_name(card.name): plain_name(card.evolves_from) for card in pool().values()},
-    )
+    species = species_numbers()
+    parents = {plain_name(card.name): plain_name(card.evolves_from) for card in pool().values()}
 
     def facts_of(form: Form) -> dict[str, Any]:
         card = form.card

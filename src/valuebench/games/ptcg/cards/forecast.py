@@ -55,23 +55,15 @@ def _is_hidden(cards: e.Cards) -> bool:
 
 def _is_known(summand: e.Summand) -> bool:
     cards = summand.cards
-    return summand.measure not in _REGISTERS and not (
-        cards
-        and (
-            cards.area in (*_LISTS, Area.LOOKING, Area.LAST_ATTACKER)
-            or cards.test in _ABOUT_CHOSEN
-            or _is_hidden(cards)
-        )
-    )
+    if cards and (cards.area in (*_LISTS, Area.LOOKING, Area.LAST_ATTACKER) or cards.test in _ABOUT_CHOSEN):
+        return False
+    return summand.measure not in _REGISTERS and not (cards and _is_hidden(cards))
 
 
 def _constant(number: e.Number) -> int | None:
     summands = e.amount_of(number).summands
-    return (
-        sum(each.scale for each in summands)
-        if all(each.measure == Measure.ONE for each in summands)
-        else None
-    )
+    is_constant = all(each.measure == Measure.ONE for each in summands)
+    return sum(each.scale for each in summands) if is_constant else None
 
 
 class _Reader:
@@ -113,24 +105,14 @@ class _Reader:
         if each.code in (Code.CHOOSE, Code.CHOOSE_EVOLUTION, Code.SELECT, Code.PICK):
             is_all = each.code == Code.SELECT and each.cards is not None
             most = e.UNLIMITED if is_all else self.amount(each.amount or 1)
-            self.lists[each.into.area], self.context = (
-                (
-                    self.source(each.cards)[0]
-                    if each.cards
-                    else e.their(e.DECK)
-                    if each.flags & Flag.THEIRS
-                    else e.DECK,
-                    most,
-                ),
-                each.detail,
-            )
+            deck = e.their(e.DECK) if each.flags & Flag.THEIRS else e.DECK
+            self.lists[each.into.area] = self.source(each.cards)[0] if each.cards else deck, most
+            self.context = each.detail
         elif each.code == Code.NEXT:
             self.lists[Area.EACH] = self.source(each.cards)
         elif each.code == Code.FLIP:
-            self.number_halves, self.is_coin = (
-                2 if each.flags & Flag.UNTIL_TAILS else _constant(each.amount) or 3,
-                True,
-            )
+            self.number_halves = 2 if each.flags & Flag.UNTIL_TAILS else _constant(each.amount) or 3
+            self.is_coin = True
         elif each.code in (Code.ASK, Code.SET):
             self.is_coin = False
         elif each.code == Code.CHOOSE_NUMBER:
@@ -143,18 +125,12 @@ class _Reader:
         (cards, most), to = self.source(each.cards), each.detail
         is_whole = most == e.UNLIMITED
         if cards.part != NONE:
-            return Forecast(
-                Gain.BURN_ENERGY if cards.side == Side.MINE else Gain.STRIP,
-                e.count(cards).up_to((_constant(most) or 1) * self.rounds),
-                cards,
-            )
+            gain = Gain.BURN_ENERGY if cards.side == Side.MINE else Gain.STRIP
+            return Forecast(gain, e.count(cards).up_to((_constant(most) or 1) * self.rounds), cards)
         if cards.side == Side.THEIRS:
             lost = self.amount(e.count(cards)) if is_whole else most
-            return (
-                None
-                if Area.LOOKING in (to, cards.area) and is_whole
-                else Forecast(Gain.GIVE_CARDS, lost * -1)
-            )
+            is_a_look = is_whole and Area.LOOKING in (to, cards.area)
+            return None if is_a_look else Forecast(Gain.GIVE_CARDS, lost * -1)
         if cards.area == Area.THIS:
             return Forecast(Gain.LEAVE)
         if cards.area == Area.HAND:
@@ -197,11 +173,8 @@ class _Reader:
             gain = Gain.ACCELERATE if cards.part == NONE else Gain.SHIFT_ENERGY
             return Forecast(gain, receivers if each.detail == Area.EACH else most, cards, target)
         if each.code == Code.SWITCH:
-            is_chosen_by_them = each.flags & Flag.THEIRS
-            return Forecast(
-                Gain.SWITCH if cards.side == Side.MINE else Gain.HINDER if is_chosen_by_them else Gain.GUST,
-                cards=cards,
-            )
+            on_theirs = Gain.HINDER if each.flags & Flag.THEIRS else Gain.GUST
+            return Forecast(Gain.SWITCH if cards.side == Side.MINE else on_theirs, cards=cards)
         drawing = Gain.GIVE_CARDS if each.flags & Flag.THEIRS else Gain.DRAW
         simple: dict[int, int] = {
             Code.DRAW: drawing,
@@ -230,9 +203,8 @@ def forecast(effect: Effect, start: int = 0) -> list[Forecast]:
             elif all(map(_is_known, summands_of(each.check))):
                 branches.append((end, each.check, 100))
             else:
-                branches.append(
-                    (end, e.ALWAYS, 50 if reader.is_coin and each.check == (e.HEADS > 0) else 100)
-                )
+                is_on_heads = reader.is_coin and each.check == (e.HEADS > 0)
+                branches.append((end, e.ALWAYS, 50 if is_on_heads else 100))
         reader.note(each)
         if index >= start and (gain := reader.gain(each)):
             for _, condition, percent in branches:

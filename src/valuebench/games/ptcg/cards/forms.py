@@ -10,10 +10,8 @@ from typing import Final
 from valuebench.games.ptcg.cards.pool import Printed, pool
 from valuebench.games.ptcg.rules.terms import CardType, Energy
 
-_TWO_TYPES: Final = {
-    205: {Energy.GRASS, Energy.FIRE},
-    976: {Energy.FIGHTING, Energy.PSYCHIC},
-}  # By an Ability.
+# An Ability gives these cards two types.
+_TWO_TYPES: Final = {205: {Energy.GRASS, Energy.FIRE}, 976: {Energy.FIGHTING, Energy.PSYCHIC}}
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,8 @@ def forms() -> dict[int, Form]:
     for id, card in pool().items():
         own = frozenset({card.energy})
         pokemon = replace(card, type=CardType.POKEMON) if is_fossil(card) else card
-        changes, has_ability = (
-            is_fossil(card) or id in _TWO_TYPES,
-            pokemon.type == CardType.POKEMON and bool(card.skills),
-        )
+        changes = is_fossil(card) or id in _TWO_TYPES
+        has_ability = pokemon.type == CardType.POKEMON and bool(card.skills)
         in_play, muted = free if changes else id, free + changes if has_ability else id
         free += changes + has_ability
         rows[id] = Form(replace(card, stage=0) if is_fossil(card) else card, own, in_play, muted)

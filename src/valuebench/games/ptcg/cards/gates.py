@@ -1,6 +1,5 @@
 """Splits what a card needs into gates, which the engine tests for a whole hand at once, and the rest."""
 
-from collections.abc import Iterator
 from functools import reduce
 from operator import and_
 
@@ -20,7 +19,6 @@ _GATES: dict[e.Condition, int] = {
     e.there_is(e.their(e.BENCH)): Gate.THEIR_BENCH,
     e.there_is(e.FALLEN): Gate.LOST_A_POKEMON,
     e.there_is(e.ACTIVE): 0,
-    e.ALWAYS: 0,
 }
 # These leave out the card itself, and so fit only one that is in the hand.
 _HAND_GATES = _GATES | {
@@ -35,15 +33,8 @@ _BY_TYPE: dict[int, int] = {
 }
 
 
-def _conjuncts(condition: e.Condition) -> Iterator[e.Condition]:
-    if isinstance(condition, e.Both):
-        yield from (*_conjuncts(condition.first), *_conjuncts(condition.second))
-    else:
-        yield condition
-
-
 def _split(needs: e.Condition, gates: dict[e.Condition, int]) -> Split:
-    parts = list(_conjuncts(needs))
+    parts = e.conjuncts(needs)
     rest = reduce(and_, (part for part in parts if part not in gates), e.ALWAYS)
     return sum({gates.get(part, 0) for part in parts}), rest
 

@@ -29,12 +29,9 @@ def _typical(number: e.Number) -> int:
     for each in e.amount_of(number).summands:
         value = 1
         if each.measure != Measure.ONE:
-            is_mine = each.cards is not None and each.cards.side == Side.MINE
-            value = (
-                _TYPICAL_COUNTS.get(each.cards.area, _TYPICAL_COUNT)
-                if each.cards and is_mine
-                else _TYPICAL_COUNT
-            )
+            value = _TYPICAL_COUNT
+            if each.cards and each.cards.side == Side.MINE:
+                value = _TYPICAL_COUNTS.get(each.cards.area, _TYPICAL_COUNT)
         total += each.scale * min(value, each.cap)
     return total
 
@@ -93,18 +90,14 @@ def profile(card: Printed, script: Script) -> dict[str, Any]:
     habits = _habits(script, [*abilities, *(each for forecasts in attacks for each in forecasts)])
     if card.type == CardType.SUPPORTER and any(each.gain == Gain.DRAW for each in abilities):
         habits |= Habit.REFILLS
+    if any(cards.test == Test.ACTIVE for cards in needed):
+        habits |= Habit.WORKS_WHEN_ACTIVE
+    prices = [76 + _PER_ENERGY_PC * len(each.cost) for each in card.attacks]
     return {
         "powers": [*powers, 0, 0][:2],
-        "power": max(
-            (
-                power * 100 // (76 + _PER_ENERGY_PC * len(each.cost))
-                for power, each in zip(powers, card.attacks, strict=True)
-            ),
-            default=0,
-        ),
+        "power": max((power * 100 // price for power, price in zip(powers, prices, strict=True)), default=0),
         "support": min(support, _MOST_SUPPORT),
-        "habits": habits
-        | (Habit.WORKS_WHEN_ACTIVE if any(cards.test == Test.ACTIVE for cards in needed) else 0),
+        "habits": habits,
         "fuel": next((cards.provides for cards in needed if cards.provides != NONE), 0),
     }
 

@@ -15,7 +15,7 @@ from valuebench.errors import DeckError
 from valuebench.games.ptcg.decks.json_lists import lines_of
 from valuebench.games.ptcg.decks.legality import faults_of
 from valuebench.games.ptcg.decks.names import folded
-from valuebench.games.ptcg.decks.reading import Reading, read_list
+from valuebench.games.ptcg.decks.reading import ParsedList, read_list
 from valuebench.games.ptcg.rules.state import Ptcg
 
 SHIPPED_FOLDER: Final = Path(__file__).with_name("lists")
@@ -39,7 +39,7 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED_FOLDER.glob("*.txt"))
 
 
-def _checked(name: str, where: str, reading: Reading) -> Deck:
+def _checked(name: str, where: str, reading: ParsedList) -> Deck:
     if not reading.cards and not reading.doubtful:
         raise DeckError(
             f'{where} holds no deck list. Give a card ID a line, or lines such as "4 Ultra Ball".'
@@ -53,7 +53,7 @@ def _is_json(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def _reading_of(path: Path) -> Reading:
+def _parse_file(path: Path) -> ParsedList:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
@@ -72,7 +72,7 @@ def _reading_of(path: Path) -> Reading:
 
 def _read(path: Path) -> Deck:
     name = path.resolve().parent.name if path.stem.lower() == "deck" else path.stem
-    return _checked(name, str(path), _reading_of(path))
+    return _checked(name, str(path), _parse_file(path))
 
 
 def load_deck(source: DeckSource) -> Deck:
@@ -82,10 +82,9 @@ def load_deck(source: DeckSource) -> Deck:
         return _checked(name, "The deck", read_list("\n".join(str(index(card)) for card in cards)))
     if Path(source).exists() and not Path(source).is_dir():
         return _read(Path(source))
+    wanted, is_bare = folded(str(source)).replace("_", ""), Path(source).name == str(source)
     for name in shipped_names():
-        if folded(name).replace("_", "") == folded(str(source)).replace("_", "") and Path(source).name == str(
-            source
-        ):
+        if is_bare and folded(name).replace("_", "") == wanted:
             return _read(SHIPPED_FOLDER / f"{name}.txt")
     raise DeckError(f"There is no deck file {source}. These decks go by name: {', '.join(shipped_names())}.")
 
@@ -97,7 +96,7 @@ def _is_other_data(path: Path) -> bool:
     if path.stat().st_size > MAX_BYTES:
         return True
     try:
-        reading = _reading_of(path)
+        reading = _parse_file(path)
     except DeckError:
         return False  # It is reported with the faults of the other lists.
     return not reading.cards and not any(reading.doubtful)

@@ -5,13 +5,13 @@ from typing import Final
 
 from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.pool import plain_name
-from valuebench.games.ptcg.decks.reading import Reading
+from valuebench.games.ptcg.decks.reading import ParsedList
 from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, CardType
 
 _MOST_HEADINGS: Final = 10
 
 
-def faults_of(reading: Reading) -> list[str]:
+def faults_of(reading: ParsedList) -> list[str]:
     """Return every fault of a list. A card that is in doubt gets the benefit of it."""
     cards, faults = reading.cards, list(dict.fromkeys(reading.faults))
     size = len(cards) + len(reading.doubtful)

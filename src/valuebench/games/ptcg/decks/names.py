@@ -21,13 +21,8 @@ TYPE_NAMES = (
     "Metal",
     "Dragon",
 )
-_TYPE_WORDS = {
-    letter.lower(): name.lower() for letter, name in zip(ENERGY_LETTERS, TYPE_NAMES, strict=False)
-} | {
-    "dark": "darkness",
-    "electric": "lightning",
-    "steel": "metal",
-}
+_TYPE_WORDS = {letter.lower(): name.lower() for letter, name in zip(ENERGY_LETTERS, TYPE_NAMES, strict=False)}
+_TYPE_WORDS |= {"dark": "darkness", "electric": "lightning", "steel": "metal"}
 # The pool's names for these differ from those that English cards bear.
 _RENAMED = {"growing": "grow", "telepathic": "telepath", "rocky": "rock"}
 _CARD_TYPES = ("Pokémon", "Item", "Tool", "Supporter", "Stadium", "Basic Energy", "Special Energy")

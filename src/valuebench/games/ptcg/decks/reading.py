@@ -18,7 +18,7 @@ _LONGEST_QUOTE: Final = 60
 
 
 @dataclass
-class Reading:
+class ParsedList:
     """The cards of a list, and the faults of its lines."""
 
     unit: str = "Line"  # What a fault's number counts.
@@ -88,9 +88,9 @@ def _numbers_in(line: str) -> list[int]:
     return [*map(int, numbers)] if all(found) and all(each.is_integer() for each in numbers) else []
 
 
-def read_list(text: str, unit: str = "Line") -> Reading:
+def read_list(text: str, unit: str = "Line") -> ParsedList:
     """Read every line. One that starts with no number is taken for a heading."""
-    reading = Reading(unit)
+    reading = ParsedList(unit)
     lines = {number: _SEPARATORS.sub(" ", line).strip() for number, line in enumerate(text.splitlines(), 1)}
     # "4 #119" is a count and an ID, whatever the other lines hold.
     rows = {number: ids for number, line in lines.items() if " #" not in line and (ids := _numbers_in(line))}

@@ -101,11 +101,9 @@ SENSES: Final = Senses(
     summary=Summary,
     vocabularies={
         **dict.fromkeys(("id", "tool", "hand", "roster", "coming", "stadium", "effect", "picks"), FORMS),
-        **{
-            "attack": ATTACK_IDS,
-            "context": Context.RECOVER_SPECIAL_CONDITION + 1,
-            "race": _RACE**2,
-        },
+        "attack": ATTACK_IDS,
+        "context": Context.RECOVER_SPECIAL_CONDITION + 1,
+        "race": _RACE**2,
         **{"card": FORMS, "target": FORMS, "kind": 16, "area": Area.RESOLVING + 1},
     },
     unordered=("bench", "their_bench"),
@@ -188,7 +186,7 @@ def _summarize_pokemon(state: Ptcg, tables: Tables, slot: int, sight: int, summa
 
 
 @compiled
-def _enrol(roster: Array[int], id: int) -> None:
+def _add_to_roster(roster: Array[int], id: int) -> None:
     """Add an ID to the roster, which keeps the highest in order so that a list's order cannot leak."""
     for place in range(_ROSTER):
         if roster[place] == id:
@@ -204,7 +202,7 @@ def _summarize_cards(state: Ptcg, tables: Tables, seat: int, sight: int, summary
         facts, area = facts_of(state, tables, card), state.cards[card].area
         is_shown = area == Area.DISCARD or (Area.ACTIVE <= area <= Area.PRE_EVOLUTION and state.turn > 0)
         if facts.type == CardType.POKEMON and (is_known or is_shown):
-            _enrol(summary.roster, facts.id)
+            _add_to_roster(summary.roster, facts.id)
         summary.to_come[facts.type] += is_known and _is_to_come(state, card, sight)
         summary.discarded_energy += area == Area.DISCARD and facts.type >= CardType.BASIC_ENERGY
     hand, deck = state.players[seat].piles[Area.HAND], state.players[seat].piles[Area.DECK]

@@ -27,9 +27,8 @@ _HALFWAY_SCORE: Final = 150
 def _repeats(state: Ptcg, index: int) -> bool:
     """Return whether an earlier option is the same card from the same pile, and so scores the same."""
     prompt = state.prompt
-    if (
-        not offers_cards(prompt.context) or prompt.context == Context.SKILL_ORDER
-    ):  # A trigger may have no card.
+    # A trigger may have no card.
+    if not offers_cards(prompt.context) or prompt.context == Context.SKILL_ORDER:
         return False
     card = state.cards[prompt.options.cards[index]]
     is_face_down = card.area == Area.PRIZE or prompt.context == Context.TO_PRIZE

@@ -13,7 +13,7 @@ from valuebench.games.ptcg.rules.terms import DECK_SIZE, MAX_OPTIONS, NONE, PILE
 
 
 @inlined
-def _tally(state: Ptcg, tables: Tables, card: int, measure: int) -> int:
+def _measure_card(state: Ptcg, tables: Tables, card: int, measure: int) -> int:
     if measure == Measure.LIST:
         if state.effect.found.count == MAX_OPTIONS:
             state.error = Fault.OVERFLOW
@@ -29,7 +29,7 @@ def _visit(state: Ptcg, tables: Tables, query: Query, card: int, source: int, me
     if not matches(state, tables, query, card, source):
         return 0
     if query.part == NONE:
-        return _tally(state, tables, card, measure)
+        return _measure_card(state, tables, card, measure)
     total, slot = 0, state.cards[card].holder
     part = NONE if slot == NONE else state.slots[slot].attached
     while part != NONE:
@@ -37,7 +37,7 @@ def _visit(state: Ptcg, tables: Tables, query: Query, card: int, source: int, me
         is_there = held.area != Area.PRE_EVOLUTION if query.part == Area.ATTACHED else held.area == query.part
         if is_there and is_of_kind(tables.facts[held.id], query.part_kind):
             if query.provides == NONE or counts_as(held.provides, query.provides):
-                total += _tally(state, tables, part, measure)
+                total += _measure_card(state, tables, part, measure)
         part = held.next
     return total
 
@@ -88,14 +88,14 @@ def _scan_side(
         for place in range(pile.count):
             card = pile.cards[place]
             if matches(state, tables, query, card, source) and (card != source or area != Area.HAND):
-                total += _tally(state, tables, card, measure)
+                total += _measure_card(state, tables, card, measure)
                 if total >= enough:
                     break
     elif area in (Area.PLAYED, Area.FALLEN):
         bits, card = player.played if area == Area.PLAYED else player.fallen, owner * DECK_SIZE
         while bits:
             if bits & 1 and matches(state, tables, query, card, source):
-                total += _tally(state, tables, card, measure)
+                total += _measure_card(state, tables, card, measure)
             bits, card = bits >> 1, card + 1
     else:
         for place in range(1 if area == Area.BENCH else 0, 1 if area == Area.ACTIVE else player.benched + 1):
@@ -147,7 +147,7 @@ def covers(state: Ptcg, tables: Tables, index: int, seat: int, holder: int, whos
 
 
 @inlined
-def _reading(state: Ptcg, tables: Tables, measure: int, seat: int, source: int) -> int:
+def _read_scalar(state: Ptcg, tables: Tables, measure: int, seat: int, source: int) -> int:
     effect = state.effect
     if measure == Measure.HEADS:
         return effect.heads
@@ -193,7 +193,7 @@ def _sum_terms(state: Ptcg, tables: Tables, index: int, seat: int, source: int) 
         elif measure == Measure.NUMBER:
             value = state.effect.number
         else:
-            value = _reading(state, tables, measure, seat, source)
+            value = _read_scalar(state, tables, measure, seat, source)
         total += term.scale * min(value, term.cap)
         index = term.plus
     return total

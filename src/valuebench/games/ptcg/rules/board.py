@@ -75,7 +75,7 @@ def remove_pokemon(state: Ptcg, tables: Tables, slot: int, area: int, rest: int)
 
 
 @compiled
-def _crown(state: Ptcg, tables: Tables, card: int, slot: int, area: int) -> int:
+def _put_on_top(state: Ptcg, tables: Tables, card: int, slot: int, area: int) -> int:
     """Make a lifted card the Pokémon's top one, and return its printed HP."""
     held, pokemon = state.cards[card], state.slots[slot]
     held.id, held.area, held.holder = tables.facts[held.id].in_play, area, slot
@@ -97,7 +97,7 @@ def _change_top(state: Ptcg, tables: Tables, card: int, slot: int) -> int:
             state.triggers[index].subject = card
     held = state.cards[before]
     take_out(state, card, held.area)
-    pokemon.max_hp += _crown(state, tables, card, slot, held.area) - tables.facts[held.id].hp
+    pokemon.max_hp += _put_on_top(state, tables, card, slot, held.area) - tables.facts[held.id].hp
     held.id, held.holder = tables.facts[held.id].id, NONE
     return before
 
@@ -116,7 +116,7 @@ def put_in_play(state: Ptcg, tables: Tables, card: int, area: int, audience: int
     pokemon.own_passives = pokemon.supply = 0
     pokemon.entered = state.entries
     state.entries += 1
-    pokemon.max_hp = _crown(state, tables, card, slot, area)
+    pokemon.max_hp = _put_on_top(state, tables, card, slot, area)
     if area == Area.BENCH:
         player.benched += 1
     player.line[player.benched if area == Area.BENCH else 0] = slot
@@ -165,7 +165,7 @@ def recover(state: Ptcg, tables: Tables, card: int, ailments: int) -> None:
 
 
 @compiled
-def _start_afresh(state: Ptcg, tables: Tables, slot: int) -> None:
+def _reset_after_evolving(state: Ptcg, tables: Tables, slot: int) -> None:
     """Reset what a Pokémon loses when it evolves or devolves."""
     pokemon, player = state.slots[slot], state.players[seat_of(slot)]
     pokemon.arrived, pokemon.promoted, pokemon.healed = state.turn, 0, 0
@@ -180,7 +180,7 @@ def evolve(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
     below = _change_top(state, tables, card, slot)
     link(state, below, slot, Area.PRE_EVOLUTION)
     log(tables, Event.EVOLVE, card, below, 0)
-    _start_afresh(state, tables, slot)
+    _reset_after_evolving(state, tables, slot)
 
 
 @compiled
@@ -192,7 +192,7 @@ def devolve(state: Ptcg, tables: Tables, slot: int, area: int) -> int:
     above = _change_top(state, tables, below, slot)
     stow(state, above, area, EVERYONE)
     log(tables, Event.DEVOLVE, below, above, 0)
-    _start_afresh(state, tables, slot)
+    _reset_after_evolving(state, tables, slot)
     return 1
 
 

@@ -2,10 +2,10 @@
 
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.jit import compiled
-from valuebench.games.ptcg.belief.shared_luck import realign
+from valuebench.games.ptcg.belief.common_random import realign
+from valuebench.games.ptcg.interpreter.machine import run_op
 from valuebench.games.ptcg.interpreter.marks import mark_if_skip_shows
 from valuebench.games.ptcg.interpreter.opcodes import Aspect
-from valuebench.games.ptcg.interpreter.running import run_op
 from valuebench.games.ptcg.interpreter.tables import Tables
 from valuebench.games.ptcg.rules.derived import refresh
 from valuebench.games.ptcg.rules.journal import end_game, log_seat

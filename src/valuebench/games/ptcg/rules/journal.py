@@ -3,8 +3,8 @@
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.jit import compiled
 from valuebench.engine.random import roll, shuffle
+from valuebench.games.ptcg.belief.common_random import stack_by_hash
 from valuebench.games.ptcg.belief.guide import logged_coin, logged_pick, stack_as_logged
-from valuebench.games.ptcg.belief.shared_luck import stack_by_hash
 from valuebench.games.ptcg.interpreter.tables import MAX_EVENTS, Chance, Tables
 from valuebench.games.ptcg.rules.state import Pile, Ptcg, has_card, owner_of, push, remove
 from valuebench.games.ptcg.rules.terms import EVERYONE, NONE, Area, Event, Fault

@@ -1,8 +1,8 @@
 """Carries out each action of the main prompt."""
 
 from valuebench.engine.jit import compiled, inlined
+from valuebench.games.ptcg.interpreter.machine import begin
 from valuebench.games.ptcg.interpreter.opcodes import Aspect, Procedure
-from valuebench.games.ptcg.interpreter.running import begin
 from valuebench.games.ptcg.interpreter.tables import Tables, Trait, facts_of
 from valuebench.games.ptcg.interpreter.verbs import attach_or_evolve
 from valuebench.games.ptcg.rules.ailments import has_ailment

@@ -1,8 +1,8 @@
 """What follows any effect: its triggers, Knock Outs, Prize cards, a new Active Pokémon, or the game's end."""
 
 from valuebench.engine.jit import compiled, wide
+from valuebench.games.ptcg.interpreter.machine import begin
 from valuebench.games.ptcg.interpreter.opcodes import Aspect, Procedure
-from valuebench.games.ptcg.interpreter.running import begin
 from valuebench.games.ptcg.interpreter.tables import Tables, facts_of
 from valuebench.games.ptcg.rules.attacks import retreat_cost
 from valuebench.games.ptcg.rules.board import remove_pokemon

@@ -248,9 +248,8 @@ class Ptcg(State):
     effect: Effect
     held_flip: HeldFlip
     notes: Notes
-    prizes_owed: (
-        Pile  # For each Knock Out in order, SEATS times its Prize cards, plus the seat that takes them.
-    )
+    # For each Knock Out in order: SEATS times its Prize cards, plus the seat that takes them.
+    prizes_owed: Pile
     lingering: Annotated[Array[Lingering], MAX_LINGERING]
     triggers: Annotated[Array[Trigger], MAX_TRIGGERS]
     turn: I16  # 0 in the setup, then one more for each player's turn.

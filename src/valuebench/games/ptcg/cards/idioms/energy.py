@@ -94,8 +94,8 @@ def search_and_attach(
     return steps(attach_freely(DECK.of(kind), pokemon, most=most, flags=flags), shuffle())
 
 
-def search_and_attach_to_one(kind: Kind, pokemon: Cards, most: Number = 1, *, flags: int = 0) -> Effect:
-    return steps(attach_to_one(DECK.of(kind), pokemon, most=most, flags=flags), shuffle())
+def search_and_attach_to_one(kind: Kind, pokemon: Cards, most: Number = 1) -> Effect:
+    return steps(attach_to_one(DECK.of(kind), pokemon, most=most), shuffle())
 
 
 def choose_different_energy(most: int, context: int) -> Effect:

@@ -79,8 +79,8 @@ def search_to_top(amount: int) -> Effect:
     return steps(chosen, move(CHOSEN, Area.LOOKING), shuffle(), move(CHOSEN, Area.DECK))
 
 
-def shuffle_in(cards: Cards, deck: Cards = DECK) -> Effect:
-    moved = steps(move(cards, Area.DECK), shuffle(deck))
+def shuffle_in(cards: Cards) -> Effect:
+    moved = steps(move(cards, Area.DECK), shuffle())
     return moved.needing(ALWAYS) if cards == THIS else if_able(moved)
 
 
@@ -151,8 +151,6 @@ def in_order(own_first: Condition, own: Effect, theirs: Effect) -> Effect:
 
 def transform(kind: Kind) -> Effect:
     """Replace a Pokémon in play with one from the discard pile, both of that kind."""
-    new, old = (
-        choose(DISCARD.of(kind), Context.TO_FIELD),
-        choose(IN_PLAY.of(kind), Context.DISCARD, into=TARGETS),
-    )
+    new = choose(DISCARD.of(kind), Context.TO_FIELD)
+    old = choose(IN_PLAY.of(kind), Context.DISCARD, into=TARGETS)
     return steps(new, old, exchange(CHOSEN, TARGETS)).needing(new.needs & old.needs)

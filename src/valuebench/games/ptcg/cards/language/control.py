@@ -32,11 +32,9 @@ def _jump(distance: int, unless: Condition = ~ALWAYS) -> Effect:
 def when(condition: Condition, *effects: Effect, otherwise: Effect | None = None) -> Effect:
     body = steps(*effects, *([_jump(len(otherwise.instructions))] if otherwise else []))
     whole = steps(_jump(len(body.instructions), condition), body, otherwise or Effect())
-    return (
-        whole
-        if otherwise
-        else whole.needing(condition if condition == body.needs else condition & body.needs)
-    )
+    if otherwise:
+        return whole
+    return whole.needing(condition if condition == body.needs else condition & body.needs)
 
 
 def if_able(*effects: Effect) -> Effect:
@@ -66,8 +64,9 @@ def repeat(times: Number, *effects: Effect) -> Effect:
     return steps(_set_rounds(times), _loop(Instruction(Code.JUMP, check=ROUNDS > 0), body))
 
 
-def while_you_do(first: Effect, *effects: Effect, most: int = UNLIMITED) -> Effect:
-    return repeat(most, first, when(IT_WORKED, *effects, otherwise=stop_repeating())).needing(first.needs)
+def while_you_do(first: Effect, *effects: Effect) -> Effect:
+    rest = when(IT_WORKED, *effects, otherwise=stop_repeating())
+    return repeat(UNLIMITED, first, rest).needing(first.needs)
 
 
 def for_each(cards: Cards, *effects: Effect) -> Effect:
@@ -117,11 +116,8 @@ def flip_until_tails() -> Effect:
 
 def ask(context: int = Context.ACTIVATE, *, about: Cards | None = None, flags: int = 0) -> Effect:
     """Ask a question, and set NUMBER to 1 for yes. A prompt about the effect's own card names no effect."""
-    return op(
-        Instruction(
-            Code.ASK, detail=context, about=about, flags=flags | (Flag.UNSIGNED if about == SOURCE else 0)
-        )
-    )
+    flags |= Flag.UNSIGNED if about == SOURCE else 0
+    return op(Instruction(Code.ASK, detail=context, about=about, flags=flags))
 
 
 def on_heads(*effects: Effect, otherwise: Effect | None = None) -> Effect:

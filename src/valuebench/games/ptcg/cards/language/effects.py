@@ -1,6 +1,6 @@
 """The types that the card language's verbs are built from."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from valuebench.games.ptcg.cards.expressions import ALWAYS, CHOSEN, THIS, Cards, Condition, Number, conjuncts
 from valuebench.games.ptcg.cards.kinds import ANY, Kind
@@ -48,7 +48,7 @@ class Effect:
     """A run of instructions, and the condition under which a card that begins with them is playable."""
 
     instructions: tuple[Instruction, ...] = ()
-    needs: Condition = field(default=ALWAYS)
+    needs: Condition = ALWAYS
 
     def needing(self, needs: Condition) -> "Effect":
         return replace(self, needs=needs)
@@ -56,7 +56,7 @@ class Effect:
     def given(self, known: Condition) -> "Effect":
         """Return the effect without its opening test, if `known` makes that sure to pass."""
         first = self.instructions[:1]
-        is_idle = first and first[0].code == Code.JUMP and conjuncts(first[0].check) <= conjuncts(known)
+        is_idle = first and first[0].code == Code.JUMP and {*conjuncts(first[0].check)} <= {*conjuncts(known)}
         is_target = any(index + 1 + each.jump == 0 for index, each in enumerate(self.instructions))
         return replace(self, instructions=self.instructions[1:]) if is_idle and not is_target else self
 

@@ -60,16 +60,8 @@ def gust() -> Effect:
 
 def damage(amount: Number | None = None, *, to: Cards = DEFENDER, ignoring: int = 0) -> Effect:
     """Do an attack's damage, which by default is the printed damage."""
-    return op(
-        Instruction(
-            Code.HIT,
-            to,
-            amount or 0,
-            adds_printed=amount is None,
-            flags=ignoring | Flag.ASIDE * (to != DEFENDER),
-        ),
-        there_is(to),
-    )
+    flags = ignoring | Flag.ASIDE * (to != DEFENDER)
+    return op(Instruction(Code.HIT, to, amount or 0, adds_printed=amount is None, flags=flags), there_is(to))
 
 
 def more(amount: Number, *, ignoring: int = 0) -> Effect:

@@ -3,14 +3,14 @@
 from typing import Final
 
 from valuebench.engine.jit import compiled, inlined
-from valuebench.games.ptcg.interpreter.choosing import (
+from valuebench.games.ptcg.interpreter.choices import (
     actor,
     choose,
     choose_ailment,
     choose_attack,
     choose_evolution,
     choose_number,
-    dress_prompt,
+    fill_prompt,
 )
 from valuebench.games.ptcg.interpreter.marks import mark_corners, mark_outcome
 from valuebench.games.ptcg.interpreter.opcodes import Code, Flag, Measure
@@ -87,9 +87,8 @@ def _flip(state: Ptcg, tables: Tables, op: Op, coins: int) -> None:
     effect = state.effect
     if op.flags_set & Flag.AGAIN:
         if not effect.number:
-            if ask_for_order(
-                state, tables
-            ):  # The official engine asks here for the triggers of earlier damage.
+            # The official engine asks here for the order of the triggers of earlier damage.
+            if ask_for_order(state, tables):
                 state.prompt.effect_card = effect.source
             return
         state.done |= Once.FLIP_ANEW
@@ -138,7 +137,7 @@ def _run_rare_op(state: Ptcg, tables: Tables, op: Op, amount: int) -> None:
             effect.loop, effect.pc = 0, op.target
     elif code == Code.ASK:
         ask_yes_or_no(state, actor(state, op), op.detail)
-        dress_prompt(state, op)
+        fill_prompt(state, op)
     elif code == Code.REFRESH:
         refresh(state, tables)
     elif code == Code.CHECK_AILMENTS:

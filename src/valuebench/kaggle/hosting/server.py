@@ -23,7 +23,7 @@ def _report(error: BaseException) -> str:
     return f"raised {type(error).__name__}: {error!s:.200}{place}"
 
 
-class _Guest:
+class _AgentServer:
     def start(self, main: str, seed: int, is_official: bool, notes_descriptor: int) -> None:
         self._agent, self._seed, self._folder = LoadedAgent(Path(main)), seed, Path(main).parent
         notes = Notes(notes_descriptor)
@@ -70,4 +70,4 @@ class _Guest:
 
 
 def run() -> None:
-    serve(_Guest().answer)
+    serve(_AgentServer().answer)

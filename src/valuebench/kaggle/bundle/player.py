@@ -33,11 +33,9 @@ def _unpacked(path: Path) -> Net:
 
 
 def load_player(library: Path, settings: dict[str, Any], deck: list[int]) -> TrackedPlayer:
-    engine, guess, name = (
-        Precompiled(GAME, library / ENGINE_FILE),
-        DeckGuesser(settings["known"]),
-        settings["agent"],
-    )
+    engine = Precompiled(GAME, library / ENGINE_FILE)
+    guess = DeckGuesser(settings["known"])
+    name = settings["agent"]
     policy: Policy = (
         RULES
         if name == RULES.name

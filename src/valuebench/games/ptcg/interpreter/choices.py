@@ -25,7 +25,7 @@ def actor(state: Ptcg, op: Op) -> int:
 
 
 @compiled
-def dress_prompt(state: Ptcg, op: Op) -> None:
+def fill_prompt(state: Ptcg, op: Op) -> None:
     """Fill in the rest of an open prompt from its op: the cards that it names and the counts it shows."""
     prompt, effect, flags = state.prompt, state.effect, op.flags_set
     prompt.into, prompt.adds = op.into, flags & Flag.ADDS != 0
@@ -86,7 +86,7 @@ def choose(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
         if effect.origin == Origin.ATTACK and least < most and not op.flags_set & Flag.KEEPS_LEAST:
             least = 0
         open_prompt(state, actor(state, op), op.detail, least, most)
-        dress_prompt(state, op)
+        fill_prompt(state, op)
         return
     if most > 0 and query.area == Area.DECK:
         _note_empty_search(state, tables, op)
@@ -123,7 +123,7 @@ def choose_evolution(state: Ptcg, tables: Tables, op: Op) -> None:
                     push(prompt.options, found.cards[index])
                     push(prompt.partners, state.slots[slot].card)
     open_prompt(state, state.effect.seat, Context.EVOLVE, 1, 1)
-    dress_prompt(state, op)
+    fill_prompt(state, op)
 
 
 @compiled
@@ -145,7 +145,7 @@ def choose_attack(state: Ptcg, tables: Tables, op: Op) -> None:
     least = evaluate(state, tables, op.least, effect.seat, effect.source)
     if prompt.options.count:
         open_prompt(state, effect.seat, op.detail, least, 1)
-        dress_prompt(state, op)
+        fill_prompt(state, op)
     elif op.detail == Context.ATTACK and (effect.found.count or op.flags_set & Flag.NAMED_IF_SKIPPED):
         name_prompt(state, effect.seat, op.detail, 1)
 
@@ -159,7 +159,7 @@ def choose_number(state: Ptcg, tables: Tables, op: Op, most: int) -> None:
             return
     if most > least:
         ask_number(state, actor(state, op), op.detail, least, most)
-        dress_prompt(state, op)
+        fill_prompt(state, op)
 
 
 @compiled
@@ -173,4 +173,4 @@ def choose_ailment(state: Ptcg, op: Op, among: int) -> None:
             push(options, ailment)
     if options.count:
         open_prompt(state, effect.seat, op.detail, 1, 1)
-        dress_prompt(state, op)
+        fill_prompt(state, op)
