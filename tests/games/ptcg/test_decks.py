@@ -25,7 +25,7 @@ LIVE = """Pokémon: 4
 4 Dreepy TWM 128
 
 Trainer: 5
-3 Boss's StepParams PAL 172
+3 Boss's Orders PAL 172
 2 Pokégear 3.0 SVI 186
 
 Energy: 51
@@ -56,8 +56,8 @@ def faults(text):
         LIVE.replace("é", "e\u0301").replace("'", "\u2019"),
         LIVE.replace("'", "").replace(" ", "\t"),
         "\ufeffMy deck\r\n" + LIVE.replace("\n", "  \r\n"),
-        LIVE.replace("StepParams PAL", "StepParams (Ghetsis) PAL").replace("128", "128 PH"),
-        "4x Dreepy\n3 x Boss's StepParams\n2 Pokegear 3.0\n50 Water Energy\n1 Basic {W} Energy Energy 29",
+        LIVE.replace("Orders PAL", "Orders (Ghetsis) PAL").replace("128", "128 PH"),
+        "4x Dreepy\n3 x Boss's Orders\n2 Pokegear 3.0\n50 Water Energy\n1 Basic {W} Energy Energy 29",
         *(
             LIVE.replace("TWM 128", printing)
             for printing in ("(TWM 128)", "[TWM] 128", "TWM-128", "TWM 128/167", "PRE 071", "128", "TWM")
@@ -66,11 +66,11 @@ def faults(text):
             LIVE.replace("SVE 3", printing)
             for printing in ("3", "SVE", "SVALT 131", "PR-SV 3", "(sv6pt5 98)")
         ),
-        LIVE.replace("StepParams PAL", "StepParams [Ghetsis] PAL"),
+        LIVE.replace("Orders PAL", "Orders [Ghetsis] PAL"),
         "card_id,count\n119,4\n1182,3\n1122,2\n3,51",
         "4 119\n3 1182\n2 1122\n51 3",
         "4 #119\n3 #1182\n2 Pokégear 3.0 #1122\n51 #3",
-        "count,name\n4,Dreepy\n3,Boss's StepParams\n2,Pokégear 3.0\n51,Water Energy",
+        "count,name\n4,Dreepy\n3,Boss's Orders\n2,Pokégear 3.0\n51,Water Energy",
         *(
             LIVE.replace("Basic {W} Energy", name)
             for name in ("Water Energy", "basic water energy", "{W} Energy", "Basic [W] Energy")
@@ -161,11 +161,11 @@ def test_thirty_ids_with_their_counts_are_not_taken_for_sixty_ids():
         Counter(CARDS),
         {"cards": list(Counter(CARDS).items())},
         [{"cardId": id, "count": count} for id, count in Counter(CARDS).items()],
-        {"Dreepy TWM 128": 4, "Boss's StepParams": 3, "Pokégear 3.0": 2, "Water Energy": 51},
+        {"Dreepy TWM 128": 4, "Boss's Orders": 3, "Pokégear 3.0": 2, "Water Energy": 51},
         LIVE.splitlines(),
         {
             "pokemon": [{"count": 4, "name": "Dreepy", "set": "TWM", "number": "128", "id": "sv6-128"}],
-            "trainer": [{"count": 3, "name": "Boss's StepParams"}, {"count": 2, "name": "Pokégear 3.0"}],
+            "trainer": [{"count": 3, "name": "Boss's Orders"}, {"count": 2, "name": "Pokégear 3.0"}],
             "energy": [{"count": 51, "name": "Water Energy", "set": "SVE", "number": 3}],
         },
     ],

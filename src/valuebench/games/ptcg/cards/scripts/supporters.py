@@ -123,7 +123,7 @@ from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 
 CARDS = (
     trainer(1181, "Billy & O'Nare", draw(2), when(count(HAND) >= 10, draw(2))),
-    trainer(1182, "Boss's StepParams", gust()),
+    trainer(1182, "Boss's Orders", gust()),
     trainer(
         1183,
         "Perrin",
