@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import valuebench
 from support.kaggle_agents import write_files
-from valuebench.kaggle.hosting import contents
+from valuebench.kaggle.hosting import digests
 from valuebench.kaggle.hosting.folder import AgentFolder
 from valuebench.runs.folder import open_run
 
@@ -85,6 +85,6 @@ def test_a_linked_main_py_belongs_to_the_folder_that_is_named():
 
 
 def test_too_many_files_are_refused(monkeypatch):
-    monkeypatch.setattr(contents, "MOST_FILES", 3)
+    monkeypatch.setattr(digests, "MOST_FILES", 3)
     with pytest.raises(valuebench.ValuebenchError, match="over 3 files"):
         fingerprint(write_files("agent", dict.fromkeys(("main.py", "a", "b", "c"), "")))

@@ -14,7 +14,7 @@ from valuebench.games.ptcg.rules import terms
 from valuebench.kaggle.bundle.main import plain_answer
 from valuebench.kaggle.formats import naming
 from valuebench.kaggle.hosting import sdk
-from valuebench.kaggle.hosting.match import _OnOurEngine
+from valuebench.kaggle.hosting.match import _OurGame
 
 ENGINES = ["ours", pytest.param("official", marks=needs_official)]
 
@@ -80,7 +80,7 @@ def test_an_agent_that_cannot_start_is_an_error():
 
 
 def a_table(decks, until):
-    table = _OnOurEngine([], 0)
+    table = _OurGame([], 0)
     table.open(decks, 4, None)
     while not until(seen := table.observation()):
         table.select(plain_answer(seen))
