@@ -8,7 +8,7 @@ from support.high_card import HighCard
 from support.running import assert_close
 from valuebench.api.names import load_simulator
 from valuebench.engine.random import derive_keys
-from valuebench.envs.interface import Games
+from valuebench.envs.interface import Forks, Games
 
 GAMES = [
     "leduc",
@@ -33,15 +33,17 @@ def test_stepping_by_hand_gives_the_games_and_the_discounted_return_of_a_replay(
     while len(waiting := (running := started.running())[~started.prompted(running)]):
         started.step(waiting, started.legal(waiting).argmax(axis=1))
     rows = started.running()
-    fork = (started.snapshots(rows), np.arange(len(rows)), *(keys[rows] for keys in KEYS))
+    forks = Forks(
+        started.snapshots(rows), np.arange(len(rows)), *(keys[rows] for keys in KEYS), seat, discount=0.5
+    )
 
-    games, total, factor = env.fork(*fork, seat=seat), np.zeros(len(rows)), np.ones(len(rows))
+    games, total, factor = env.fork(forks), np.zeros(len(rows)), np.ones(len(rows))
     while len(rows := games.running()):
         before = games.returns()[:, seat]
         games.step(rows, last_legal(None, games.legal(rows)).argmax(axis=1))
         total += factor * (games.returns()[:, seat] - before)
         factor[rows[games.prompted(rows)]] *= 0.5
-    replayed = env.replay(simulator.policy, *fork, seat=seat, resample=False, discount=0.5)
+    replayed = env.replay(simulator.policy, forks)
     assert replayed.total == pytest.approx(total)
     assert replayed.prompts.tolist() == games.standing().prompts.tolist()
 

@@ -14,7 +14,7 @@ from support.running import assert_close, ceiling
 from valuebench import Bracket, ValuebenchError
 from valuebench.api.names import load_simulator
 from valuebench.envs import openspiel
-from valuebench.envs.interface import Env
+from valuebench.envs.interface import Env, Forks
 
 
 def assert_exact(result, exact):
@@ -126,8 +126,8 @@ def test_the_quick_loop_plays_the_very_games_of_the_general_one(name):
     policy.play(games := env.reset(keys(0, 30), keys(1, 30)), pause=True)
     snapshots = games.snapshots(games.running())
     seeds, rows = (keys(2, len(snapshots)), keys(3, len(snapshots))), np.arange(len(snapshots))
-    quick = env._replay_at_random(snapshots, *seeds, 0, env.can_resample)
-    general = Env.replay(env, policy, snapshots, rows, *seeds, seat=0, resample=env.can_resample, discount=1)
+    forks = Forks(snapshots, rows, *seeds, resample=env.can_resample)
+    quick, general = env._replay_at_random(forks), Env.replay(env, policy, forks)
     assert all(np.array_equal(one, other) for one, other in zip(quick, general, strict=True))
 
 
@@ -153,7 +153,9 @@ def test_gin_rummys_resampled_worlds_survive_on_worker_processes():
     simulator = load_simulator("openspiel:gin_rummy")
     games = simulator.env.reset(keys(0, 5), keys(1, 5), seat=0)
     rows = np.arange(5)
-    resampled = simulator.env.fork(games.snapshots(rows), rows, keys(2, 5), keys(3, 5), seat=0, resample=True)
+    resampled = simulator.env.fork(
+        Forks(games.snapshots(rows), rows, keys(2, 5), keys(3, 5), seat=0, resample=True)
+    )
     assert set(resampled.clone().views(rows, oracle=True)).isdisjoint(games.views(rows, oracle=True))
     here, there = (
         ceiling("openspiel:gin_rummy", games=8, replays=3, workers=n, out=f"on-{n}") for n in (1, 2)

@@ -33,6 +33,18 @@ class Standing(NamedTuple):
     truncated: Flags | None = None  # The game has reached its time limit. None if it can have none.
 
 
+class Forks(NamedTuple):
+    """Games that are to go on from snapshots, each with a pair of keys for its own future."""
+
+    snapshots: States
+    owners: Ints  # For each game, the index of its snapshot.
+    chance_keys: Ints
+    policy_keys: Ints
+    seat: int = 0  # The one to watch.
+    resample: bool = False  # Whether to deal anew what the seat that is to decide has not seen.
+    discount: float = 1.0
+
+
 class Policy(ABC):
     """Chooses actions for many games at once."""
 
@@ -208,21 +220,8 @@ class Env(ABC):
         """Start a new game for each pair of keys, and watch that seat."""
 
     @abstractmethod
-    def fork(
-        self,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int = 0,
-        resample: bool = False,
-        discount: float = 1.0,
-    ) -> Games:
-        """Continue the snapshot of each of `owners` with a new future.
-
-        With `resample`, what the seat that is to decide has not seen is dealt anew too.
-        """
+    def fork(self, forks: Forks) -> Games:
+        """Continue each of the snapshots with a new future."""
 
     def determinize(
         self,
@@ -238,7 +237,7 @@ class Env(ABC):
 
         A compiled game also takes a `guess`, and may deal in ways that suit a search where `is_imagined`.
         """
-        return self.fork(snapshots, owners, keys, keys, resample=resample)
+        return self.fork(Forks(snapshots, owners, keys, keys, resample=resample))
 
     def perturb(
         self, origins: States, presents: States, keys: Ints, policy_keys: Ints, *, seat: int
@@ -263,22 +262,9 @@ class Env(ABC):
         games.play(lineup)
         return games.standing()
 
-    def replay(
-        self,
-        policy: Policy,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int,
-        resample: bool,
-        discount: float,
-    ) -> Standing:
+    def replay(self, policy: Policy, forks: Forks) -> Standing:
         """Fork the snapshots, and play them to their ends."""
-        games = self.fork(
-            snapshots, owners, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
-        )
+        games = self.fork(forks)
         policy.play(games)
         return games.standing()
 

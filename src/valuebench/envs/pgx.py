@@ -14,7 +14,7 @@ from valuebench.engine.lane import ACTOR
 from valuebench.engine.layout import Records, take
 from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.traits import SIGN_OUTCOMES, Flags, Ints, States, Traits
-from valuebench.envs.interface import Env, Games, Policy
+from valuebench.envs.interface import Env, Forks, Games, Policy
 from valuebench.envs.policies import UNIFORM
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 from valuebench.errors import GameError, ValuebenchError
@@ -155,17 +155,8 @@ class PgxEnv(Env):
     def reset(self, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0) -> Games:
         return _PgxGames(self, self.functions.init(chance_keys), chance_keys, policy_keys, seat, 1.0)
 
-    def fork(
-        self,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int = 0,
-        resample: bool = False,
-        discount: float = 1.0,
-    ) -> Games:
+    def fork(self, forks: Forks) -> Games:
+        snapshots, owners, chance_keys, policy_keys, seat, resample, discount = forks
         states = take(snapshots, owners)
         if self._deck is not None:
             _deal_anew(states, self._deck, chance_keys, resample=resample)

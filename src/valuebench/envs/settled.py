@@ -8,7 +8,7 @@ import numpy as np
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints
-from valuebench.envs.interface import Env, Games
+from valuebench.envs.interface import Env, Forks, Games
 from valuebench.errors import GameError
 
 SETUP: Final = "when it is set up"
@@ -40,12 +40,12 @@ def check_compiled(env: Env) -> int:
         raise settled_ahead(name, ", ".join(_varying(starts)), SETUP)
     game, prompts = env.reset(same[:1], same[:1]), 0
     while len(game.running()) and prompts < _PROMPTS:
-        policy.play(worlds := env.fork(game.snapshots(rows[:1]), same, keys, same), pause=True)
+        policy.play(worlds := env.fork(Forks(game.snapshots(rows[:1]), same, keys, same)), pause=True)
         prompts += 1
         for alike in _look_alikes(worlds):
             states, count = worlds.snapshots(alike), len(alike)
             if stocks := [field for field, entries in _varying(states).items() if entries >= LEAST_STOCK]:
-                policy.play(futures := env.fork(states, rows[:count], same[:count], same[:count]))
+                policy.play(futures := env.fork(Forks(states, rows[:count], same[:count], same[:count])))
                 if np.ptp(futures.standing().total):
                     raise settled_ahead(name, ", ".join(stocks), f"at step {prompts}")
         policy.play(game, pause=True)

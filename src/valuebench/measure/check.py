@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints, States
-from valuebench.envs.interface import Games, Policy
+from valuebench.envs.interface import Forks, Games, Policy
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import GameError, naming_games
 
@@ -94,12 +94,14 @@ class _Prober:
     def reopen(self, stop: _Stop, chance: int, *, resample: bool = False) -> Games:
         count = len(stop.rows)
         return self.simulator.env.fork(
-            stop.snapshots,
-            np.arange(count),
-            _keys(chance, count),
-            _keys(101, count),
-            seat=self.seat,
-            resample=resample,
+            Forks(
+                stop.snapshots,
+                np.arange(count),
+                _keys(chance, count),
+                _keys(101, count),
+                seat=self.seat,
+                resample=resample,
+            )
         )
 
     def ends(self) -> int:

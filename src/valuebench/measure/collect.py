@@ -7,6 +7,7 @@ import numpy as np
 
 from valuebench.engine.layout import take
 from valuebench.engine.traits import Ints, States
+from valuebench.envs.interface import Forks
 from valuebench.errors import naming_games
 from valuebench.measure.plan import Plan, Stream
 from valuebench.stats.snapshots import Floats
@@ -99,7 +100,7 @@ def _collect_recorded(plan: Plan, games: Ints, recorded: Callable[[int], States]
     for game in games:
         states = recorded(game)
         keys = np.zeros(len(states), np.int64)
-        still = setup.simulator.env.fork(states, np.arange(len(states)), keys, keys, seat=setup.seat)
+        still = setup.simulator.env.fork(Forks(states, np.arange(len(states)), keys, keys, seat=setup.seat))
         prompted = np.flatnonzero(still.standing().at_prompt)
         turns, kinds = still.locate(prompted)
         counts = positions.counts(kinds)

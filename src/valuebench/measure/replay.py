@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from valuebench.engine.layout import take
 from valuebench.engine.random import uniforms
 from valuebench.engine.traits import Ints, States
-from valuebench.envs.interface import Standing
+from valuebench.envs.interface import Forks, Standing
 from valuebench.errors import GameError, naming_games
 from valuebench.measure.collect import SampledSnapshots, collect
 from valuebench.measure.history import HistorySampler
@@ -112,8 +112,7 @@ def _replay(
 ) -> Standing:
     setup = plan.setup
     path = (found.game[owner], found.snapshot[owner], kind)
-    return setup.simulator.env.replay(
-        setup.simulator.policy,
+    forks = Forks(
         worlds(owner, plan.keys(Stream.PROPOSALS, *path, number)) if worlds else found.states,
         np.arange(len(owner)) if worlds else owner,
         plan.keys(Stream.REPLAY_CHANCE, *path, number),
@@ -122,12 +121,13 @@ def _replay(
         resample=kind == PLAYER and worlds is None,
         discount=setup.discount,
     )
+    return setup.simulator.env.replay(setup.simulator.policy, forks)
 
 
 def _appearances(plan: Plan, found: SampledSnapshots) -> Arrays:
     """What a critic would be shown of each snapshot."""
     keys, rows = np.zeros_like(found.game), np.arange(len(found.game))
-    still = plan.setup.simulator.env.fork(found.states, rows, keys, keys, seat=plan.setup.seat)
+    still = plan.setup.simulator.env.fork(Forks(found.states, rows, keys, keys, seat=plan.setup.seat))
     observations, masks = still.observe(rows, seat=still.seat)
     is_shown = plan.setup.traits.perfect_information
     revealed = observations if is_shown else still.observe(rows, oracle=True, seat=still.seat)[0]

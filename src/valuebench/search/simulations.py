@@ -8,7 +8,7 @@ import numpy as np
 from valuebench.engine.layout import Records, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints
-from valuebench.envs.interface import Env, Games, Guess, Policy
+from valuebench.envs.interface import Env, Forks, Games, Guess, Policy
 from valuebench.search.evaluators import Evaluator
 from valuebench.search.moves import NO_MOVE, Moves, list_moves
 from valuebench.stats.snapshots import Floats
@@ -82,7 +82,7 @@ class Simulations:
             roots.states, owners, derive_keys(keys, _DEAL, visits % (self.worlds or 2**62))
         )
         chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
-        return self.device.fork(dealt.snapshots(rows), copies, chance, policy)
+        return self.device.fork(Forks(dealt.snapshots(rows), copies, chance, policy))
 
     def leaf_values(self, games: Games, turns: Ints) -> Floats:
         """Play the games on, and return each seat's value, [games, seats]. `turns` are their roots'."""

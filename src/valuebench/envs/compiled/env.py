@@ -14,7 +14,7 @@ from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.compiled.games import CompiledGames, standing_of, step_params
-from valuebench.envs.interface import Env, Guess, Policy, Standing
+from valuebench.envs.interface import Env, Forks, Guess, Policy, Standing
 from valuebench.envs.policies import PLAIN, RANDOM, RULES, CompiledPolicy
 
 _COUNTER_BITS = 30
@@ -36,8 +36,8 @@ def play_out(
     """Play the games with a policy for each seat, and return their lanes."""
     choosers = [policy.chooser for policy in lineup if isinstance(policy, CompiledPolicy)]
     if engine.fuses_playouts and len(choosers) == len(lineup):
-        lanes, orders = lane.new_lanes(games.policy_keys), step_params(engine.game, choosers, seat, discount)
-        engine.play_out(games.origins, games.owners, games.opening, games.chance_keys, lanes, orders)
+        lanes, params = lane.new_lanes(games.policy_keys), step_params(engine.game, choosers, seat, discount)
+        engine.play_out(games.origins, games.owners, games.opening, games.chance_keys, lanes, params)
         lane.raise_faults(lanes, np.arange(len(lanes)))
         return lanes
     states, keys = take(games.origins, games.owners), (games.chance_keys, games.policy_keys)
@@ -79,17 +79,8 @@ class CompiledEnv(Env):
     def reset(self, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0) -> CompiledGames:
         return CompiledGames.start(self.engine, chance_keys, policy_keys, seat=seat, blanks=self.blanks)
 
-    def fork(
-        self,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int = 0,
-        resample: bool = False,
-        discount: float = 1.0,
-    ) -> CompiledGames:
+    def fork(self, forks: Forks) -> CompiledGames:
+        snapshots, owners, chance_keys, policy_keys, seat, resample, discount = forks
         states = take(snapshots, owners)
         return CompiledGames.reopen(
             self.engine, states, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
@@ -134,24 +125,10 @@ class CompiledEnv(Env):
         games = Playouts(*setups, lane.START, chance_keys, policy_keys)
         return standing_of(play_out(self.device, games, lineup, seat=seat))
 
-    def replay(
-        self,
-        policy: Policy,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int,
-        resample: bool,
-        discount: float,
-    ) -> Standing:
-        games = Playouts(
-            snapshots, owners, lane.RESAMPLE if resample else lane.REDRAW, chance_keys, policy_keys
-        )
-        return standing_of(
-            play_out(self.device, games, [policy] * self.traits.seats, seat=seat, discount=discount)
-        )
+    def replay(self, policy: Policy, forks: Forks) -> Standing:
+        opening, lineup = lane.RESAMPLE if forks.resample else lane.REDRAW, [policy] * self.traits.seats
+        games = Playouts(forks.snapshots, forks.owners, opening, forks.chance_keys, forks.policy_keys)
+        return standing_of(play_out(self.device, games, lineup, seat=forks.seat, discount=forks.discount))
 
     def rate_under(self, policy: Policy) -> int:
         return max(1, self.decisions_per_second // policy.cost)

@@ -100,8 +100,8 @@ class CompiledGames(Games):
         self.advance(rows, lane.GIVEN)
 
     def advance(self, rows: Ints, chooser: int | Sequence[int], *, pause: bool = False) -> None:
-        orders = step_params(self.engine.game, chooser, self.seat, self.discount, pause=pause)
-        self.engine.advance(self.states, self.lanes, rows, orders)
+        params = step_params(self.engine.game, chooser, self.seat, self.discount, pause=pause)
+        self.engine.advance(self.states, self.lanes, rows, params)
         lane.raise_faults(self.lanes, rows)
 
     def advance_for(self, rows: Ints, chooser: int | Sequence[int], actions: int | Ints) -> None:
@@ -223,8 +223,8 @@ def step_params(
     game: Game, chooser: int | Sequence[int], seat: int = 0, discount: float = 1.0, *, pause: bool = False
 ) -> Records:
     """`chooser` is for every seat, or one for each."""
-    orders = zeros(lane.StepParams, 1)
-    orders["discount"], orders["max_steps"] = discount, game.max_steps
-    orders["seat"], orders["pause"] = seat, pause
-    orders["choosers"][:, : game.seats] = chooser
-    return orders
+    params = zeros(lane.StepParams, 1)
+    params["discount"], params["max_steps"] = discount, game.max_steps
+    params["seat"], params["pause"] = seat, pause
+    params["choosers"][:, : game.seats] = chooser
+    return params

@@ -15,7 +15,7 @@ from valuebench.engine.lane import ACTOR
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Flags, Ints, States, Traits
 from valuebench.envs.farama.libraries import is_plain_grid_world, layers_of, time_limit
-from valuebench.envs.interface import Env, Games, Policy
+from valuebench.envs.interface import Env, Forks, Games, Policy
 from valuebench.envs.policies import UNIFORM, draw
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 
@@ -82,20 +82,10 @@ class TabularEnv(Env):
         states["cell"] = draw(self.table.starts, derive_keys(chance_keys, -1))
         return _TabularGames(self, states, chance_keys, policy_keys, self.table.limit + self._horizon, 1.0)
 
-    def fork(
-        self,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int = 0,
-        resample: bool = False,
-        discount: float = 1.0,
-    ) -> Games:
-        states = snapshots[owners]
+    def fork(self, forks: Forks) -> Games:
+        states = forks.snapshots[forks.owners]
         last_clock = states["clock"] + self._horizon if self._horizon else self.table.limit
-        return _TabularGames(self, states, chance_keys, policy_keys, last_clock, discount)
+        return _TabularGames(self, states, forks.chance_keys, forks.policy_keys, last_clock, forks.discount)
 
 
 class _TabularGames(SteppedGames):

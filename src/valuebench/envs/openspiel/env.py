@@ -1,13 +1,11 @@
 """An OpenSpiel game as an environment. Random replays, the bulk of most runs, skip the general loop."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from valuebench.engine.random import derive_keys
-from valuebench.engine.traits import Ints, States
-from valuebench.envs.interface import Policy, Standing
+from valuebench.envs.interface import Forks, Policy, Standing
 from valuebench.envs.openspiel.experts import expert_for
 from valuebench.envs.openspiel.game import CHANCE, TERMINAL, Node, SpielGame
 from valuebench.envs.openspiel.posterior import enumerate_posterior
@@ -26,40 +24,18 @@ class SpielEnv(SpielGame):
             self.posterior, self.can_resample, self.is_enumerated = posterior, True, True
         return self.is_enumerated
 
-    def replay(
-        self,
-        policy: Policy,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int,
-        resample: bool,
-        discount: float,
-    ) -> Standing:
-        in_general = partial(
-            super().replay,
-            policy,
-            snapshots,
-            owners,
-            chance_keys,
-            policy_keys,
-            seat=seat,
-            resample=resample,
-            discount=discount,
-        )
-        if not (policy is RANDOM and self.sequential and discount == 1):
-            return in_general()
+    def replay(self, policy: Policy, forks: Forks) -> Standing:
+        if not (policy is RANDOM and self.sequential and forks.discount == 1):
+            return super().replay(policy, forks)
         try:
-            return self._replay_at_random(snapshots[owners], chance_keys, policy_keys, seat, resample)
+            return self._replay_at_random(forks)
         except Exception:
-            in_general()  # If the fault is the game's, this meets it too, and says in which game and step.
+            super().replay(policy, forks)  # If the fault is the game's, this says in which game and step.
             raise
 
-    def _replay_at_random(
-        self, snapshots: States, chance_keys: Ints, policy_keys: Ints, seat: int, resample: bool
-    ) -> Standing:
+    def _replay_at_random(self, forks: Forks) -> Standing:
+        _, _, chance_keys, policy_keys, seat, resample, _ = forks
+        snapshots = forks.snapshots[forks.owners]
         ends, cap, previous, before = list[float](), self.traits.max_steps, None, 0.0
         # Flat lists and unbound methods: a game of Leduc takes only a few microseconds.
         keys = seat_keys(policy_keys, self.traits.seats).ravel().tolist()

@@ -14,7 +14,7 @@ from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.lane import ACTOR
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Flags, Ints, States
-from valuebench.envs.interface import Env, Policy
+from valuebench.envs.interface import Env, Forks, Policy
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 from valuebench.errors import GameError, PlayError, ValuebenchError, describe
 
@@ -141,17 +141,9 @@ class StepwiseGame(Env):
     def reset(self, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0) -> "StepwiseGames":
         return StepwiseGames(self, self.start, [chance_keys.tolist()], policy_keys, seat, 1.0)
 
-    def fork(
-        self,
-        snapshots: States,
-        owners: Ints,
-        chance_keys: Ints,
-        policy_keys: Ints,
-        *,
-        seat: int = 0,
-        resample: bool = False,
-        discount: float = 1.0,
-    ) -> "StepwiseGames":
+    def fork(self, forks: Forks) -> "StepwiseGames":
+        snapshots, owners, chance_keys, policy_keys, seat, resample, discount = forks
+
         def fork_one(snapshot: Any, future_key: int, hidden_key: int) -> Any:
             state = self.copy(snapshot)
             if resample:
