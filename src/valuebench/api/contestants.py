@@ -1,4 +1,4 @@
-"""Who plays in a match, and the match that two of them make."""
+"""Loads the agents of a match, and schedules their games."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -38,7 +38,7 @@ _OFFICIAL_SHARDS: Final = 200  # Then a worker is replaced, since the official e
 class Contestant:
     name: str
     player: "Simulator | AgentFolder"
-    fingerprint: str  # Of its play, since a name cannot tell that a network has changed.
+    fingerprint: str  # A hash of its play, since a name cannot tell that a network has changed.
 
 
 class MatchSetup:
@@ -80,17 +80,15 @@ class MatchSetup:
         return simulator
 
     def _folder(self, given: Any) -> "AgentFolder | None":
-        if (
-            not self._is_ptcg
-            or as_search(given)
-            or (isinstance(given, str) and given.lower() in _OUR_POLICIES)
-        ):
+        is_ours = isinstance(given, str) and given.lower() in _OUR_POLICIES
+        if not self._is_ptcg or as_search(given) or is_ours:
             return None
         from valuebench.kaggle.hosting.folder import AgentFolder
 
         return AgentFolder.find(given)
 
     def admit(self, given: Any) -> Contestant:
+        """Load an agent, check it and place it on its device."""
         if folder := self._folder(given):
             check_cpu_only(self._device, "A match with a Kaggle agent")
             fingerprint = folder.fingerprint()
@@ -115,13 +113,16 @@ class MatchSetup:
         return [each.player for each in self._contestants if isinstance(each.player, Simulator)]
 
     @property
+    def _folders(self) -> "list[AgentFolder]":
+        return [each.player for each in self._contestants if not isinstance(each.player, Simulator)]
+
+    @property
     def settings(self) -> dict[str, Any]:
-        has_folder = len(self._simulators) < len(self._contestants)
         return {
             "game": self.traits.name,
             "game_version": self.traits.version,
             "engine": self._engine_name,
-            "bank": self._bank if has_folder else None,
+            "bank": self._bank if self._folders else None,
             "play_fingerprints": [each.fingerprint for each in self._contestants],
         }
 
@@ -130,35 +131,27 @@ class MatchSetup:
         return Inputs(self._sources)
 
     def keeping_records(self, run: RunFolder) -> AbstractContextManager[None]:
-        """Keeps track of what Kaggle agents print and read while the run's games are played."""
-        folders = [each.player for each in self._contestants if not isinstance(each.player, Simulator)]
-        if not folders:
+        """Record what Kaggle agents print and read while the run's games are played."""
+        if not self._folders:
             return nullcontext()
         from valuebench.kaggle.hosting.records import keeping_records
 
-        return keeping_records(run, folders, self._shown)
+        return keeping_records(run, self._folders, self._shown)
 
     def executor(self, folder: RunFolder) -> Executor:
         usual = self._usual_workers
         workers = worker_count(self._workers, usual[0] if usual and all(usual) else None)
         searches = [each.holds_the_gil for each in self._simulators if isinstance(each.policy, Search)]
         lifetime = _OFFICIAL_SHARDS if self._is_official else None
-        has_folder = len(self._simulators) < len(self._contestants)
-        gpu_shards = 0 if has_folder else min(filter(None, usual), default=0)
+        gpu_shards = 0 if self._folders else min(filter(None, usual), default=0)
         cluster = self._cluster and replace(self._cluster, gpu_shards=gpu_shards)
-        return Executor(
-            folder,
-            workers,
-            self._shown,
-            self.env.holds_the_gil or (bool(searches) and all(searches)),
-            lifetime,
-            cluster,
-        )
+        holds_the_gil = self.env.holds_the_gil or (bool(searches) and all(searches))
+        return Executor(folder, workers, self._shown, holds_the_gil, lifetime, cluster)
 
     def schedule(
         self, a: Contestant, b: Contestant, decks: "Sequence[Sequence[Deck]] | None", games: int, seed: int
     ) -> Schedule:
-        """`decks` are those that `a` takes in turn, and those of `b`."""
+        """Return the match of `a` against `b`. `decks` holds those that each of the two takes in turn."""
         first, second = a.player, b.player
         ours = [each for each in (first, second) if isinstance(each, Simulator)]
         if decks is None:

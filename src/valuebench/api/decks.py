@@ -1,4 +1,4 @@
-"""The `decks` option: which decks sit at which seats."""
+"""Handles the `decks` option, which says what deck sits at which seat."""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Seating:
-    """Two decks face each other, with the first at seat 0. Any other number gives every pairing."""
+    """The decks of a run. Two face each other, the first at seat 0; any other number gives every pairing."""
 
     decks: list["Deck"]
 
@@ -32,7 +32,7 @@ class Seating:
         return hashlib.sha256(repr([deck.cards for deck in self.decks]).encode()).hexdigest()[:16]
 
     def by_side(self, brings_its_own: Sequence[bool]) -> list[list["Deck"]]:
-        """The decks that each side of a match takes in turn. A Kaggle agent leaves them all to the other."""
+        """Return the decks that each side takes in turn. A Kaggle agent leaves them all to the other side."""
         if len(self.decks) == 2 and not any(brings_its_own):
             return [self.decks[:1], self.decks[1:]]
         return [self.decks[:1] if brings else self.decks for brings in brings_its_own]
@@ -59,7 +59,7 @@ def has_decks(game: Any) -> bool:
 
 
 def seat_decks(game: Any, decks: Any) -> Seating | None:
-    """None for a game without decks."""
+    """Load the decks, or return None for a game that has none."""
     if not has_decks(game):
         if as_sources(decks):
             raise ValuebenchError("--deck is for ptcg only.")
@@ -70,7 +70,7 @@ def seat_decks(game: Any, decks: Any) -> Seating | None:
 
 
 def blanks_by_lane(game: Any, pairings: Sequence[tuple[Any, Any]]) -> Records:
-    """Each pairing is seat 0's deck and seat 1's."""
+    """Return a blank state for each pairing of seat 0's deck and seat 1's."""
     from valuebench.games.ptcg.decks.deck import blanks_for, load_deck
 
     if not has_decks(game):

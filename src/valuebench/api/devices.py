@@ -1,4 +1,4 @@
-"""The `device` option."""
+"""Handles the `device` option, which chooses between the CPU and a GPU."""
 
 import shutil
 from functools import cache
@@ -19,11 +19,11 @@ from valuebench.runs.progress import Progress
 from valuebench.search.policy import Search
 
 _DEVICES: Final = ("auto", "cpu", "cuda")
-GPU_WORKERS: Final = 128  # Threads. Each has a shard under way, and together they fill a launch.
+GPU_WORKERS: Final = 128  # Each of these threads has a shard under way, and together they fill a launch.
 
 
 def check_device(device: str, cluster: Cluster | None = None) -> None:
-    """Fails at once, before any compiling, if a GPU is asked for and there is none."""
+    """Raise at once, before any compiling, if a GPU is asked for and there is none."""
     one_of("device", device, _DEVICES)
     if device == "cuda" and not cluster:
         driver.find_gpu()
@@ -36,7 +36,7 @@ def check_cpu_only(device: str, job: str) -> None:
 
 
 def may_have_gpu() -> bool:
-    """Without the second that importing numba-cuda takes."""
+    """Guess whether there is a GPU, without the second that importing numba-cuda takes."""
     return bool(find_spec("numba_cuda") and shutil.which("nvidia-smi"))
 
 
@@ -51,7 +51,7 @@ def _trusted(host: Engine) -> CudaEngine:
 
 
 def engine_on(device: str, host: Engine, shown: Progress) -> Engine:
-    """A GPU is used only after some games on it have agreed with the CPU's, state by state."""
+    """Return the engine for a device. A GPU is used only once some games on it have agreed with the CPU's."""
     if device == "cpu" or (device == "auto" and not may_have_gpu()):
         return host
     try:
@@ -67,7 +67,7 @@ def engine_on(device: str, host: Engine, shown: Progress) -> Engine:
 
 
 def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
-    """Moves its playouts to the device. Returns the usual number of workers there, if it has its own."""
+    """Move the simulator's playouts to the device, and return the number of workers it wants, if any."""
     if not isinstance(simulator, CompiledSimulator):
         check_cpu_only(device, f"{simulator.traits.name} is no compiled game, and")
         return None

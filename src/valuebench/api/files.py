@@ -15,7 +15,7 @@ def is_file_name(text: str) -> bool:
 
 
 def short_name(given: Any) -> str:
-    """For results, which must hold no path."""
+    """Return a name for a game or a policy that holds no path, for use in results."""
     if isinstance(given, str):
         return Path(given).name if is_file_name(given) else given
     return str(getattr(given, "__name__", type(given).__name__))

@@ -31,7 +31,7 @@ _FORMS = (
 
 
 def load_game(game: str | Game) -> Game:
-    """The compiled game of that name. Its `unpack` names the columns of an observation."""
+    """Return the compiled game of that name. Its `unpack` names the columns of an observation."""
     if isinstance(game, Game):
         return game
     if game.lower() not in GAMES:
@@ -41,6 +41,7 @@ def load_game(game: str | Game) -> Game:
 
 
 def load_engine(game: Game, progress: Progress) -> Engine:
+    """Return the game's engine, and tell the user if it has to be compiled first."""
     check_is_unchanged(game)
     if not is_cached(game):
         seconds = game.compile_seconds
@@ -69,11 +70,8 @@ def load_simulator(
     seating, source = seat_decks(game, decks), Source()
     with source.loading():
         for given in (game, policy):
-            if not (
-                given is None
-                or isinstance(given, str | Agent)
-                or (isinstance(given, Game) and is_built_in(given))
-            ):
+            is_ours = isinstance(given, Game) and is_built_in(given)
+            if not (is_ours or given is None or isinstance(given, str | Agent)):
                 depend_on(given)
         simulator = _build(game, policy, progress or Progress(shown=False))
     simulator.source = source
@@ -97,7 +95,7 @@ def load_simulator(
 
 
 def load_compiled(game: Any, user: str, progress: Progress) -> CompiledSimulator:
-    """`user` names what needs it."""
+    """Load a game that must be a compiled one. `user` names the command that needs it, for the error."""
     simulator = load_simulator(game, progress=progress)
     if not isinstance(simulator, CompiledSimulator):
         raise ValuebenchError(f"{user} takes a compiled game, such as ptcg, mahjong or leduc.")
@@ -122,14 +120,13 @@ def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
         )
     if search := as_search(policy):
         return CompiledSimulator(engine := load_engine(game, progress), build_search(search, engine))
-    chosen = _named_policy(
-        policies_of(game), policy, OPTIONS
-    )  # A wrong name is refused before any compiling.
+    chosen = _named_policy(policies_of(game), policy, OPTIONS)  # This refuses a wrong name before compiling.
     return CompiledSimulator(load_engine(game, progress), chosen)
 
 
 @contextmanager
 def needing(family: str) -> Iterator[None]:
+    """Turn a failure to load a family's library or game into a clear error."""
     try:
         yield
     except ValuebenchError:
@@ -196,7 +193,7 @@ def _riichi(rest: str) -> Env:
 
 
 def _environment(family: str, text: str) -> Env:
-    """`text` is an ID or `file.py:maker`, with any options as in `FrozenLake-v1(is_slippery=False)`."""
+    """Load an ID or `file.py:maker`, with any options as in `FrozenLake-v1(is_slippery=False)`."""
     from valuebench.envs import farama
 
     target, bracket, arguments = text.partition("(")

@@ -26,26 +26,22 @@ def as_search(policy: Any) -> Agent | None:
 
 
 def check_is_blind(search: Agent | None) -> None:
-    """For play on the official engine."""
+    """Refuse a search that sees hidden cards, since the official engine shows none."""
     if search and search.options.get("sees", "own") != "own":
         raise ValuebenchError("The official engine shows no hidden card. Leave out `sees`.")
 
 
 def name_of(search: Agent) -> str:
-    """It holds no path."""
+    """Return the search's name with its options, and without any path."""
 
     def spelt(name: str, value: Any) -> str:
         if name == "evaluator" and names_weights(value):
             return weights_name(value)
         if name == "known":
             return f"{len(_added_lists(search))} lists"
-        return (
-            f"{value:g}"
-            if isinstance(value, float)
-            else str(value)
-            if isinstance(value, int)
-            else short_name(value)
-        )
+        if isinstance(value, float):
+            return f"{value:g}"
+        return str(value) if isinstance(value, int) else short_name(value)
 
     options = ",".join(f"{name}={spelt(name, value)}" for name, value in search.options.items())
     return f"{search.method}:{options}" if options else search.method
@@ -74,7 +70,7 @@ def _added_lists(search: Agent) -> list["Deck"]:
 
 
 def with_files_read(search: Agent, game: Game) -> Agent:
-    """For workers, which may lack its weights and its lists, or find later ones in their place."""
+    """Return the search with its weights and lists loaded, since a worker may lack them or find others."""
     read: dict[str, Any] = {"known": _added_lists(search)} if "known" in search.options else {}
     if names_weights(evaluator := search.options.get("evaluator")):
         read["evaluator"] = load_weights(game, evaluator)
@@ -88,14 +84,13 @@ def known_lists(search: Agent | None) -> list[tuple[int, ...]]:
 
 
 def build_search(search: Agent, engine: Runner) -> Search:
-    if engine.game.name != "ptcg":
-        if "known" in search.options:
-            raise ValuebenchError("known is for ptcg only.")
-        return search.build(name_of(search), engine, partial(_evaluator, engine.game), None)
-    from valuebench.games.ptcg.belief.guessing import DeckGuesser
+    guess = None
+    if engine.game.name == "ptcg":
+        from valuebench.games.ptcg.belief.guessing import DeckGuesser
 
-    if added := _added_lists(search):
-        depend_on([deck.cards for deck in added])
-    return search.build(
-        name_of(search), engine, partial(_evaluator, engine.game), DeckGuesser(known_lists(search))
-    )
+        if added := _added_lists(search):
+            depend_on([deck.cards for deck in added])
+        guess = DeckGuesser(known_lists(search))
+    elif "known" in search.options:
+        raise ValuebenchError("known is for ptcg only.")
+    return search.build(name_of(search), engine, partial(_evaluator, engine.game), guess)

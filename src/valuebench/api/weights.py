@@ -1,4 +1,4 @@
-"""Weights by name: `alphamon`, a safetensors file, or the folder of a `train` run."""
+"""Loads weights by name: `alphamon`, a safetensors file, or the folder of a `train` run."""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ def names_weights(given: Any) -> bool:
 
 
 def load_weights(game: Game, given: str | Path | None) -> Net:
-    """None stands for those that we ship, as their name does."""
+    """Load a network. None and `alphamon` stand for the weights that we ship."""
     if given is not None and not (isinstance(given, str) and given.lower() == SHIPPED):
         path = Path(given).expanduser()
         return load_net(game, path / BEST_FILE if path.is_dir() else path)
@@ -33,7 +33,7 @@ def load_weights(game: Game, given: str | Path | None) -> Net:
 
 
 def load_critic(game: Game, given: str | Path | None) -> Tower:
-    """One that the ceiling binds."""
+    """Load a critic to which the ceiling applies, which is one that does not see the order of the cards."""
     critic = load_weights(game, given).critic
     if critic is None:
         raise WeightsError(f"The weights {given} have no critic.")
@@ -45,6 +45,6 @@ def load_critic(game: Game, given: str | Path | None) -> Tower:
 
 
 def weights_name(given: str | Path | None) -> str:
-    """For results, which hold no path. Every run has files of the same names, so it keeps their folder's."""
+    """Return a name for results. It keeps the folder's name, since all runs name their files alike."""
     path = Path(given or SHIPPED)
     return f"{path.parent.name}/{path.stem}".lstrip("/") if path.suffix.lower() == SUFFIX else path.name

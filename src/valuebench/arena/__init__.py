@@ -1,1 +1,1 @@
-"""Agents against one another."""
+"""Matches, tournaments and ratings of agents."""

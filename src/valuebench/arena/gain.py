@@ -1,4 +1,4 @@
-"""What an agent gains over its rival, move by move, with most of the luck left out.
+"""Estimates an agent's gain over its rival move by move, by the performance difference lemma.
 
 An agent's expected return, less what the rival would earn in its seat, equals the expected sum of its moves'
 advantages, each with the rival playing on in every seat (Kakade and Langford 2002). A move that the rival
@@ -15,7 +15,7 @@ from valuebench.envs.interface import Env, Games, Policy
 from valuebench.search.evaluators import UniformEvaluator
 from valuebench.search.simulations import Simulations
 
-_STREAM: Final = -7  # Under a decision's key. The agent's own streams would share the luck that it chose by.
+_STREAM: Final = -7  # A stream of its own, since the agent's would repeat the luck that it chose by.
 _REPLAYS_AT_ONCE: Final = 2**18
 
 

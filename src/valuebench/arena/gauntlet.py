@@ -1,4 +1,4 @@
-"""Many matches as one job, and their games as one table of results."""
+"""Plays many matches as one job, and gathers their games into one table of results."""
 
 from bisect import bisect
 from collections import Counter
@@ -15,13 +15,14 @@ from valuebench.arena.summary import none_ended
 from valuebench.runs.folder import Shard
 from valuebench.stats.ratings import ResultRows
 
-_COLUMNS = ("round", "return", "capped", "forfeit")  # Not the agents' logs, which may be large.
+_COLUMNS = ("round", "return", "capped", "forfeit")  # The agents' logs may be large, and are left out.
 
 
 class RoundRobin:
-    """With more than two seats, a pair has two matches on the same seeds: each among the other's copies.
+    """Plays a match for each pair of agents.
 
-    A row of results is then the difference between an agent's game in one and its rival's in the other.
+    With more than two seats a pair has two matches on the same seeds, each agent among copies of the other. A
+    row of results is then the difference between an agent's game in one and its rival's in the other.
     """
 
     def __init__(
@@ -39,10 +40,8 @@ class RoundRobin:
         """Return the games as a table, and notes on how they are scored and on those that were forfeited."""
         played, rows, forfeits = [], [], Counter[str]()
         for each in self._matches:
-            parts = [
-                {name: shard[name] for name in _COLUMNS if name in shard}
-                for shard in islice(shards, each.shards)
-            ]
+            own = islice(shards, each.shards)
+            parts = [{name: shard[name] for name in _COLUMNS if name in shard} for shard in own]
             played.append({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
         if not len(ended := np.concatenate([each["return"][~each["capped"]] for each in played])):
             raise none_ended(sum(each.games for each in self._matches))
@@ -72,6 +71,5 @@ class RoundRobin:
                 f"of about {hidden:.2g}. Ten times the --games leave a tenth of that."
             )
         scores = np.where(capped, 0.5, 0.5 + gains / width)
-        return Results(
-            self._names, ResultRows(first, second, scores, rounds, np.ones(len(first)), capped * 1.0)
-        ), notes
+        table = ResultRows(first, second, scores, rounds, np.ones(len(first)), capped * 1.0)
+        return Results(self._names, table), notes

@@ -27,11 +27,7 @@ _RATING: Final = "live_rating ladder_rating"
 _COUNTS: Final = "n|count|(n|num|numberof|total)submissions|submissions?count"
 _RATINGS: Final = Schema.of(
     {"agent": "agent_name", "rating": _RATING},
-    {
-        "submission": "submission_id",
-        "date": "",
-        "games": "episodes",
-    },
+    {"submission": "submission_id", "date": "", "games": "episodes"},
     keeps=".*",
     hazards=[
         Hazard(_COUNTS, "If a row is the mean of several submissions, give each its own row.", harmless="1")
@@ -50,15 +46,15 @@ _MISSING: Final = dict.fromkeys(("", "na", "n/a", "#n/a", "nan", "null", "none",
 
 @dataclass(frozen=True)
 class Ladder:
-    """Agents go by name, the highest first."""
+    """What a live ladder's ratings show. Agents are keyed by name, the highest first."""
 
     ratings: dict[str, Estimate]  # Each agent's mean.
     submitted: dict[str, list[float]]
     noise: Estimate  # The standard deviation of one submission's rating.
-    median_gap: float  # Between two submissions of one agent.
+    median_gap: float  # The gaps are between two submissions of one agent.
     largest_gap: float
     spread: float  # From the lowest mean to the highest.
-    least_gap: float  # That tells apart two agents that have one submission each.
+    least_gap: float  # The gap that tells apart two agents with one submission each.
     distinguishable: list[tuple[str, str]]  # The better comes first.
     best_correlation: Estimate
     metrics: dict[str, Correlation | None]
@@ -68,18 +64,16 @@ class Ladder:
 
 
 def _metric(cells: Cells, column: str, agents: Ints) -> Floats | None:
-    """Each agent's mean, or NaN. None for a column that is mostly words."""
+    """Return each agent's mean of a column, NaN where it has none, or None if the column is mostly words."""
     texts = [text for text in cells.texts(column) if text.casefold() not in _MISSING]
-    if 2 * sum(not any(each.isalpha() for each in text.lower().replace("e", "")) for text in texts) <= len(
-        texts
-    ):
+    words = sum(any(map(str.isalpha, text.lower().replace("e", ""))) for text in texts)  # 1e3 is a number.
+    if 2 * words >= len(texts):
         return None
     values = cells.numbers(column, _MISSING)
     has_one, count = ~np.isnan(values), agents.max() + 1
     given = np.bincount(agents[has_one], minlength=count)
-    return np.where(
-        given, np.bincount(agents[has_one], values[has_one], count) / np.maximum(given, 1), np.nan
-    )
+    sums = np.bincount(agents[has_one], values[has_one], count)
+    return np.where(given, sums / np.maximum(given, 1), np.nan)
 
 
 def _repeats(*columns: Ints | Floats) -> Flags:
@@ -111,6 +105,7 @@ def _check_resubmissions(cells: Cells, agents: Ints) -> None:
 
 
 def _unsettled(path: Path, decimal: str | None, noise: float) -> dict[str, str]:
+    """Read rating histories, and return the submissions that have not settled, each with the reason."""
     source, names = open_table(path, _HISTORY), Names()
     cells = read_whole(source, decimal, _MAX_HISTORY)
     labels, ratings = cells.labels("submission"), cells.numbers("rating")
@@ -132,10 +127,8 @@ def _unsettled(path: Path, decimal: str | None, noise: float) -> dict[str, str]:
         )
     order = np.lexsort((moments, owners))
     histories = np.split(ratings[order], np.flatnonzero(np.diff(owners[order])) + 1)
-    reasons = {
-        name: unsettled_because(each, noise) for name, each in zip(names.spelt, histories, strict=True)
-    }
-    return {name: reason for name, reason in sorted(reasons.items()) if reason}
+    named = sorted(zip(names.spelt, histories, strict=True), key=lambda each: each[0])
+    return {name: reason for name, history in named if (reason := unsettled_because(history, noise))}
 
 
 def read_ladder(path: Path, history: Path | None, decimal: str | None) -> Ladder:
@@ -151,34 +144,32 @@ def read_ladder(path: Path, history: Path | None, decimal: str | None) -> Ladder
         raise TableError(
             "It takes two agents, and one of them submitted twice unchanged: two rows with the same `agent`."
         )
-    labels, columns = (
-        AgentRatings.of(agents, ratings),
-        {name: _metric(cells, name, agents) for name in sorted(cells.others)},
-    )
+    rated = AgentRatings.of(agents, ratings)
+    columns = {name: _metric(cells, name, agents) for name in sorted(cells.others)}
     measured = {name: values for name, values in columns.items() if values is not None}
-    order = sorted(range(len(spelt)), key=lambda agent: (-labels.means[agent], spelt[agent]))
+    order = sorted(range(len(spelt)), key=lambda agent: (-rated.means[agent], spelt[agent]))
     submitted = {spelt[agent]: sorted(ratings[agents == agent].tolist()) for agent in order}
     gaps = [high - low for each in submitted.values() for low, high in combinations(each, 2)]
-    means, is_above = labels.mean_estimates(), labels.is_above()
+    means, is_above = rated.mean_estimates(), rated.is_above()
     ranked = {
         name: [agent for agent in order if not np.isnan(values[agent])] for name, values in measured.items()
     }
     return Ladder(
         ratings={spelt[agent]: means[agent] for agent in order},
         submitted=submitted,
-        noise=labels.noise,
+        noise=rated.noise,
         median_gap=float(np.median(gaps)),
         largest_gap=max(gaps),
-        spread=float(np.ptp(labels.means)),
-        least_gap=labels.least_gap(),
+        spread=float(np.ptp(rated.means)),
+        least_gap=rated.least_gap(),
         distinguishable=[
             (spelt[one], spelt[other]) for one, other in combinations(order, 2) if is_above[one, other]
         ],
-        best_correlation=labels.best_correlation(),
-        metrics={name: correlate(measured[name][some], labels.means[some]) for name, some in ranked.items()},
+        best_correlation=rated.best_correlation(),
+        metrics={name: correlate(measured[name][some], rated.means[some]) for name, some in ranked.items()},
         metric_values={
             name: {spelt[each]: float(measured[name][each]) for each in some} for name, some in ranked.items()
         },
         ignored_columns=[name for name in sorted(source.unused) if name not in measured],
-        unsettled=_unsettled(history, decimal, labels.noise.value) if history else None,
+        unsettled=_unsettled(history, decimal, rated.noise.value) if history else None,
     )

@@ -1,4 +1,4 @@
-"""One agent against another, in rounds: each round plays the same seed once for each of the agent's seats."""
+"""Plays one agent against another. A round plays one seed in each seat, for common random numbers."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ from valuebench.runs.folder import Shard
 
 PROTOCOL: Final = 2
 _SHARD_ROUNDS: Final = (8, 1024)
-_SHARD_WORK: Final = 2**17  # Rounds, times the cost of a decision.
-_PYTHON_WORK: Final = 2**25  # Over a Python game's decisions a second, it is the cost of one.
+_SHARD_WORK: Final = 2**17  # A shard's rounds, times the cost of a decision.
+_PYTHON_WORK: Final = 2**25  # Divided by a Python game's decisions a second, it gives that cost.
 _MOST_SHARDS: Final = 20_000
 
 
 @dataclass(frozen=True)
 class Schedule(ABC):
-    """Its shards have a row a game: `round`, `return`, `capped` and `decisions`."""
+    """Splits a match into shards, whose arrays `round`, `return`, `capped` and `decisions` are [games]."""
 
     games: int
     seed: int
@@ -35,7 +35,7 @@ class Schedule(ABC):
     @property
     @abstractmethod
     def usual_rounds(self) -> int:
-        """Of a shard."""
+        """The number of rounds in a shard, unless that would make too many shards."""
 
     @abstractmethod
     def play_shard(self, index: int) -> Shard: ...
@@ -49,21 +49,24 @@ class Schedule(ABC):
         return ceil(self.games / self.seats / self._shard_rounds)
 
     def rounds(self, index: int, seat: int) -> Ints:
+        """Return the rounds of shard `index` that have a game with the agent in that seat."""
         rounds = np.arange(index * self._shard_rounds, (index + 1) * self._shard_rounds)
         return rounds[rounds * self.seats + seat < self.games]
 
     def pairings(self, rounds: Ints, count: int) -> Ints:
-        """The rounds take them in turn, in an order that is fair to a match that ends early."""
+        """Return each round's pairing. They cycle in a shuffled order, so that an early stop is fair."""
         return np.argsort(derive_keys(self.seed, 2, np.arange(count)))[rounds % count]
 
 
 @dataclass(frozen=True)
 class Match(Schedule):
+    """A match between two policies in one environment."""
+
     agent: Simulator
-    rival: Simulator  # In every other seat.
+    rival: Simulator  # It plays in every other seat.
     # For each seat of the agent's, the states that the rounds start from, where the game has such.
     blanks: list[States] | None = None
-    replays: int = 0  # Of each move that the rival would not make, for the shards' `gain`.
+    replays: int = 0  # How often to replay each move that the rival would not make, for `gain`.
 
     @property
     def seats(self) -> int:
@@ -79,7 +82,7 @@ class Match(Schedule):
 
     def play_shard(self, index: int) -> Shard:
         seats, played = self.seats, []
-        env = self.rival.env if self.agent.env.is_on_gpu else self.agent.env  # A GPU only if it suits both.
+        env = self.rival.env if self.agent.env.is_on_gpu else self.agent.env  # Use a GPU only if both do.
         for seat in range(seats):
             rounds = self.rounds(index, seat)
             keys = (derive_keys(self.seed, stream, rounds) for stream in range(2))

@@ -1,4 +1,4 @@
-"""A table of results, a row for each game or each total, and what it says of its agents."""
+"""Reads a table of results, with a row for each game or each total, and rates its agents."""
 
 import csv
 import io
@@ -24,7 +24,7 @@ from valuebench.tables.source import open_table
 
 MAX_AGENTS: Final = 200
 _MAX_ROWS: Final = 20_000_000
-_MAX_GAMES: Final = 10**12  # Of a row.
+_MAX_GAMES: Final = 10**12  # The most games that one row may stand for.
 _RECORD: Final = "[wdl]|[abn]?(wins|won|losses|lost|draws|drawn|ties)[ab]?"
 _SHARED_LUCK: Final = "(game)?(seed|deal|pair|pairing|round)(id|no|number)?"
 _SCHEMA: Final = Schema.of(
@@ -41,7 +41,7 @@ _SCHEMA: Final = Schema.of(
     ],
     keeps=f"{_RECORD}|{_SHARED_LUCK}",
 )
-_ROUNDING: Final = 1e-6  # Of the Nash mixture's solver.
+_ROUNDING: Final = 1e-6  # The tolerance of the Nash mixture's solver.
 _WORDS: Final = {"win": 1.0, "draw": 0.5, "tie": 0.5, "1/2": 0.5, "½": 0.5, "loss": 0.0, "": np.nan}
 _FLAGS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": 0.0}
 
@@ -83,7 +83,7 @@ def _counts(cells: Cells) -> tuple[Floats, Floats]:
 
 
 def _check_scores(cells: Cells, scores: Floats, has_ended: Flags) -> None:
-    """Refuse what is no score of a's. A row in which no game ended needs none."""
+    """Refuse a score that is missing or outside 0 to 1. A row in which no game ended needs none."""
     cells.refuse(np.isnan(scores) & has_ended, "score", "that is not a number, and every game needs a score.")
     meaning = "a's mean score a game" if "games" in cells else "a's score"
     cells.refuse((scores < 0) | (scores > 1), "score", f"it must be {meaning}, from 0 to 1.")
@@ -97,11 +97,7 @@ def _check_unused(cells: Cells, unused: Sequence[str], rows: ResultRows) -> None
     pairs = np.minimum(rows.a, rows.b) * MAX_AGENTS + np.maximum(rows.a, rows.b)
     if unused and "games" not in cells:
         named = [name for name in unused if re.fullmatch(_RECORD, squeeze(name))]
-        counted = [
-            name
-            for name in named
-            if any(text.isdigit() and text not in ("0", "1") for text in cells.texts(name))
-        ]
+        counted = [name for name in named if any(map(str.isdigit, {*cells.texts(name)} - {"0", "1"}))]
         has_a_row_a_pair = not pd.Index(rows.a * MAX_AGENTS + rows.b).has_duplicates
         if counted or (has_a_row_a_pair and (2 * rows.scores % 1).any()):
             raise TableError(
@@ -129,9 +125,8 @@ def read_results(path: Path, decimal: str | None) -> Results:
     if len(names.spelt) > MAX_AGENTS:
         raise TableError(f"The table has {len(names.spelt):,} agents, and {MAX_AGENTS} is the most.")
     if "paired_round" in cells:
-        cells.refuse(
-            games > 1, "games", "with `paired_round`, a row is one game. Delete one of the two columns."
-        )
+        problem = "with `paired_round`, a row is one game. Delete one of the two columns."
+        cells.refuse(games > 1, "games", problem)
         rounds = Names().codes(cells.labels("paired_round"))
     order = sorted(range(len(names.spelt)), key=lambda code: names.spelt[code].casefold())
     ranks = np.argsort(order)
@@ -142,16 +137,16 @@ def read_results(path: Path, decimal: str | None) -> Results:
 
 @dataclass(frozen=True)
 class Standings:
-    """Agents go by name, the highest Nash rating first."""
+    """The ratings of a field of agents. Each dictionary is keyed by name, the highest Nash rating first."""
 
     games: int
-    capped: int  # Of those. Every rating counts them against the leader of their pair.
-    beaten: list[str] | None  # Those that surely lose to the mixture. None where no verdict can be given.
+    capped: int  # Games that did not end. Every rating counts them against the leader of their pair.
+    beaten: list[str] | None  # Agents that surely lose to the mixture, or None if there is no verdict.
     weights: dict[str, float]
     weight_intervals: dict[str, Estimate]
     nash: dict[str, Estimate]
     elo: dict[str, Estimate]
-    scores: dict[str, dict[str, float]]  # Of the pairs that have met.
+    scores: dict[str, dict[str, float]]  # Only for the pairs that have met.
     unplayed_pairs: int
 
 

@@ -1,4 +1,4 @@
-"""What a verdict assumes of a game's returns: that they keep to a declared range, and sum to zero."""
+"""Checks what a verdict assumes of a game's returns: that they keep to a range, and sum to zero."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -36,16 +36,14 @@ class Range(NamedTuple):
         return self.high - self.low
 
     def scaled(self, results: Floats) -> Floats:
-        """Return them on a scale from 0 to 1."""
+        """Map results onto the range from 0 to 1."""
         return np.clip((results - self.low) / self.width, 0, 1)
 
     def estimate(self, lower_bound: Callable[[Floats], float], sums: Floats, counts: Floats) -> Estimate:
         """Return the mean of rounds with these sums and numbers of games, and a bound on each side."""
         mean, results = float(sums.sum() / counts.sum()), self.scaled(sums / counts)
-        low, high = (
-            self.low + self.width * lower_bound(results),
-            self.high - self.width * lower_bound(1 - results),
-        )
+        low = self.low + self.width * lower_bound(results)
+        high = self.high - self.width * lower_bound(1 - results)
         return Estimate(mean, min(low, mean), max(high, mean))
 
     def check(self, returns: Floats) -> None:
@@ -89,10 +87,8 @@ def sums_to_zero(env: Env) -> bool:
     if limits and not limits.low < 0 < limits.high:
         return False
     numbers = np.arange(min(_PROBE_GAMES, max(8, env.decisions_per_second // 2**10)))
-    keys, lineup = (
-        [derive_keys(0, stream, numbers) for stream in range(2)],
-        [env.policies["random"]] * game.seats,
-    )
+    keys = [derive_keys(0, stream, numbers) for stream in range(2)]
+    lineup = [env.policies["random"]] * game.seats
     with naming_games(lambda _: "a game of random play"):
         ends = [env.play_games(lineup, *keys, seat=each) for each in range(game.seats)]
     return bool(np.allclose(np.sum([each.total for each in ends], 0)[~ends[0].capped], 0, atol=1e-6))

@@ -34,18 +34,18 @@ class MatchSummary:
     losses: int
     capped: int  # Stopped at the length cap. Every estimate counts them against whoever leads.
     score: Estimate  # A draw counts half.
-    mean_return: Estimate | None  # It holds for any returns in the game's range. With none, it is the next.
-    t_interval: Estimate | None  # Of the mean return. It holds unless some returns are both rare and large.
-    gain: Estimate | None  # In return, over the rival in the same seat, by replays. See `gain.py`.
+    mean_return: Estimate | None  # Valid for any returns in the game's range; else `t_interval`.
+    t_interval: Estimate | None  # The mean return's. It fails if some returns are rare and large.
+    gain: Estimate | None  # The return gained over the rival in the same seat. See `gain.py`.
     decisions: int
-    judged_by: str  # "score" where only wins count, and else "mean_return". The next six are about it.
+    judged_by: str  # "score" where only wins count, else "mean_return". The next six fields refer to it.
     verdict: Verdict | None
     no_verdict_because: str | None  # What the game lacks, where `verdict` is None.
-    games_for_verdict: int | None  # Where the t interval shows a lead that rare returns could still undo.
+    games_for_verdict: int | None  # Given where rare returns could undo the t interval's lead.
     stopped_early: bool | None  # None unless the match was sequential.
-    variance_removed: float | None  # By pairing, as a share of that of independent games.
-    games_needed: dict[str, int] | None  # For each edge.
-    forfeits: dict[str, int]  # By cause.
+    variance_removed: float | None  # The share of independent games' variance that pairing removed.
+    games_needed: dict[str, int] | None  # Keyed by the size of the edge to be found.
+    forfeits: dict[str, int]  # Keyed by cause.
     off_track: int | None  # Decisions at which our agents had lost track of the official engine.
 
     @property
@@ -73,13 +73,13 @@ def _verdict(estimate: Estimate | None, even: float) -> Verdict:
 
 
 class _Rounds(NamedTuple):
-    """Sums by round. From `scores` on, they are over the games that ended."""
+    """Sums for each round. From `scores` on, they cover only the games that ended."""
 
     games: Floats
     capped: Floats
     scores: Floats
     returns: Floats
-    squares: Floats  # Of what is judged.
+    squares: Floats  # The squares of the score or the return, whichever is judged.
     gains: Floats
 
     def estimate(
@@ -98,10 +98,10 @@ class _Rounds(NamedTuple):
 
 
 class MatchAccumulator:
-    """Takes a match's shards in order. A sequential count ends with the round that decides.
+    """Adds up a match's shards in order. A sequential match ends with the round that decides it.
 
-    No test of a mean return may stop early without `return_range`. Such a count takes every game, and goes
-    by the t interval.
+    No test of a mean return may stop early without `return_range`. Such a match takes every game, and goes by
+    the t interval.
     """
 
     def __init__(
@@ -135,27 +135,23 @@ class MatchAccumulator:
         kept, self._has_gains = group < taken, "gain" in shard
         self._rounds.append(sums[:, :taken])
         self._signs += np.bincount(np.sign(returns[kept & ended]).astype(np.int64) + 1, minlength=3)
-        self._totals.update(
-            {
-                name: int(shard[name][kept].sum())
-                for name in ("capped", "decisions", "off_track")
-                if name in shard
-            }
-        )
+        for name in ("capped", "decisions", "off_track"):
+            if name in shard:
+                self._totals[name] += int(shard[name][kept].sum())
         self._forfeits.update(filter(None, shard["forfeit"][kept].tolist() if "forfeit" in shard else ()))
 
     def has_enough_with(self, shard: Shard) -> bool:
+        """Add the shard, and say whether the match is now decided."""
         self.add(shard)
         return self.is_decided
 
     def _variances(self, rounds: _Rounds) -> tuple[float, float] | None:
-        """Return the variance a game of what is judged: as it was played, and if games were independent."""
+        """Return the judged figure's variance per game: as it was played, and if games were independent."""
         counts = rounds.games - rounds.capped
         if (some := counts > 0).sum() < 2:
             return None
-        mean, variance = grouped_mean(
-            (rounds.scores if self._by_score else rounds.returns)[some], counts[some]
-        )
+        sums = rounds.scores if self._by_score else rounds.returns
+        mean, variance = grouped_mean(sums[some], counts[some])
         games = float(counts.sum())
         return variance * games, float(rounds.squares.sum() - games * mean**2) / (games - 1)
 
@@ -167,6 +163,7 @@ class MatchAccumulator:
         return seats * results_to_show(abs(lead), variance / seats, reach)
 
     def summary(self, edge: float | None = None, no_verdict_because: str | None = None) -> MatchSummary:
+        """Summarize the games so far. `edge` is the lead for which to estimate the games needed."""
         if not self._signs.any():
             raise none_ended(self._totals["capped"])
         rounds, limits = _Rounds(*np.hstack(self._rounds)), self._range or self._seen
@@ -184,9 +181,8 @@ class MatchAccumulator:
         if unpaired > 1e-12:
             removed = 1 - paired / unpaired
             # A small edge comes with a score near a half, where games vary more than in a lopsided match.
-            variance = (
-                (wins + losses) / (wins + draws + losses) / 4 * (1 - removed) if self._by_score else paired
-            )
+            decisive = (wins + losses) / (wins + draws + losses)
+            variance = decisive / 4 * (1 - removed) if self._by_score else paired
             edges = (edge,) if edge else _USUAL_EDGES if self._by_score else _USUAL_RETURN_EDGES
             if paired > 0:
                 needed = {f"{each:g}": self._games_to_show(each, variance, rounds) for each in edges}

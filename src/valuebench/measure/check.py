@@ -1,4 +1,4 @@
-"""Does a game keep the contract? A broken snapshot would give a confident wrong ceiling."""
+"""Checks that a game keeps the contract, since a broken snapshot would give a confident, wrong ceiling."""
 
 import hashlib
 import time
@@ -16,12 +16,12 @@ from valuebench.envs.interface import Forks, Games, Policy
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import GameError, naming_games
 
-_QUICK_DECISIONS = 0.03  # Of a second's work, for each pass over the probe games.
+_QUICK_DECISIONS = 0.03  # Each pass over the probe games takes this share of a second's decisions.
 _THOROUGH_FACTOR = 8
 _LEAST_GAMES, _MOST_GAMES = 8, 128
 _SCOUT_GAMES = 4
 _MOST_CAPPED = 0.03
-_MOST_PAUSES = 24  # Of a trace. Past them it runs on to the end, and compares the return.
+_MOST_PAUSES = 24  # After this many, a trace runs on to the end and compares only the return.
 
 Trace = list[tuple[Hashable, ...]]
 
@@ -36,10 +36,12 @@ class CheckOutcome:
 
 @dataclass(frozen=True)
 class CheckReport:
+    """The outcome of each check, and what the probe games showed of the policy."""
+
     findings: tuple[CheckOutcome, ...]
     # How the policy played the probe games. A name cannot tell that a network's weights have changed.
     fingerprint: str
-    typical_decisions: int  # In a game.
+    typical_decisions: int  # Per game.
     seconds_per_game: float  # For telling the user only: a result never depends on the clock.
 
     @property
@@ -65,6 +67,8 @@ class _Stop:
 
 @dataclass
 class _Prober:
+    """Plays the probe games. Each check returns the number of items that it looked at, or raises."""
+
     simulator: Simulator
     seat: int
     thorough: bool
@@ -92,17 +96,9 @@ class _Prober:
         return self.simulator.env.reset(_keys(chance, self.games), _keys(100, self.games), seat=self.seat)
 
     def reopen(self, stop: _Stop, chance: int, *, resample: bool = False) -> Games:
-        count = len(stop.rows)
-        return self.simulator.env.fork(
-            Forks(
-                stop.snapshots,
-                np.arange(count),
-                _keys(chance, count),
-                _keys(101, count),
-                seat=self.seat,
-                resample=resample,
-            )
-        )
+        count, env = len(stop.rows), self.simulator.env
+        keys = _keys(chance, count), _keys(101, count)
+        return env.fork(Forks(stop.snapshots, np.arange(count), *keys, seat=self.seat, resample=resample))
 
     def ends(self) -> int:
         def play() -> NDArray[Any]:
@@ -116,9 +112,8 @@ class _Prober:
             return games.standing().prompts
 
         affordable = _QUICK_DECISIONS * self.simulator.decisions_per_second / max(1.0, play().mean())
-        self.games = int(np.clip(affordable, _LEAST_GAMES, _MOST_GAMES)) * (
-            _THOROUGH_FACTOR if self.thorough else 1
-        )
+        factor = _THOROUGH_FACTOR if self.thorough else 1
+        self.games = factor * int(np.clip(affordable, _LEAST_GAMES, _MOST_GAMES))
         started = time.perf_counter()
         self.typical_decisions = max(1, round(play().mean()))
         self.seconds_per_game = (time.perf_counter() - started) / self.games
@@ -142,14 +137,9 @@ class _Prober:
             if len(rows) and (pauses.bit_count() == 1 or pauses == 3):
                 views, oracle_views = games.views(rows), games.views(rows, oracle=True)
                 try:
-                    stop = _Stop(
-                        games.clone(),
-                        rows,
-                        games.snapshots(rows),
-                        views,
-                        oracle_views,
-                        self.policy.preferences(games, rows),
-                    )
+                    copies, snapshots = games.clone(), games.snapshots(rows)
+                    choices = self.policy.preferences(games, rows)
+                    stop = _Stop(copies, rows, snapshots, views, oracle_views, choices)
                     alike = stop.copies.views(rows, oracle=True) == oracle_views
                 except GameError as error:
                     raise GameError(
@@ -168,7 +158,7 @@ class _Prober:
         return sum(len(stop.rows) for stop in self.stops)
 
     def copies_are_apart(self) -> int:
-        """By now every original has been played to its end."""
+        """Check that the copies are unchanged, now that every original has been played to its end."""
         for stop in self.stops:
             try:
                 apart = stop.copies.views(stop.rows, oracle=True) == stop.oracle_views
@@ -252,10 +242,8 @@ class _Prober:
         if not self.resampling or self.simulator.env.is_enumerated:
             raise _NotApplicableError
         for stop in self.stops:
-            if (
-                self.reopen(stop, 3, resample=True).views(np.arange(len(stop.rows)), oracle=True)
-                != stop.oracle_views
-            ):
+            resampled = self.reopen(stop, 3, resample=True)
+            if resampled.views(np.arange(len(stop.rows)), oracle=True) != stop.oracle_views:
                 return self.positions
         raise GameError(
             "The resampler returns the true world every time, though the game does not declare perfect "
@@ -286,7 +274,7 @@ def _prompted(games: Games) -> Ints:
 
 
 def fingerprint_of(simulator: Simulator) -> str:
-    """How the policy plays a few games, whatever the game's checks would say."""
+    """Hash how the policy plays a few games, whether or not the game would pass its checks."""
     prober = _Prober(simulator, 0, thorough=False, resampling=False, games=_LEAST_GAMES)
     with naming_games(lambda row: f"probe game {row}"):
         simulator.vet(thorough=False)
@@ -299,13 +287,9 @@ def fingerprint_of(simulator: Simulator) -> str:
 
 
 def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling: bool = True) -> CheckReport:
-    """Stops at the first fault, since later checks rest on earlier ones."""
-    prober = _Prober(
-        simulator,
-        seat,
-        thorough,
-        resampling and simulator.env.can_resample and not simulator.traits.perfect_information,
-    )
+    """Run the checks in order. It stops at the first fault, since later checks rest on earlier ones."""
+    can_resample = resampling and simulator.env.can_resample and not simulator.traits.perfect_information
+    prober = _Prober(simulator, seat, thorough, can_resample)
     checks: dict[str, Callable[[], int]] = {
         "The adapter's own checks": prober.own_checks,
         "Games end, with finite returns": prober.ends,
@@ -321,10 +305,8 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         "Resampling changes what is hidden": prober.resampler_changes_the_world,
     }
     if thorough:
-        checks |= {
-            title: partial(prober.feature_gate, gate)
-            for title, gate in simulator.env.feature_checks().items()
-        }
+        for title, gate in simulator.env.feature_checks().items():
+            checks[title] = partial(prober.feature_gate, gate)
     findings = []
     for name, check in checks.items():
         try:

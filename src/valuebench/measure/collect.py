@@ -12,12 +12,12 @@ from valuebench.errors import naming_games
 from valuebench.measure.plan import Plan, Stream
 from valuebench.stats.snapshots import Floats
 
-_EMPTY = -1  # Below every key.
+_EMPTY = -1  # The priority of an empty slot, which is below every key.
 
 
 @dataclass(frozen=True)
 class SampledSnapshots:
-    """A row a snapshot, by game and then in random order."""
+    """The snapshots of some games, a row each, sorted by game and in random order within one."""
 
     states: States
     game: Ints
@@ -38,7 +38,7 @@ def collect(plan: Plan, games: Ints) -> SampledSnapshots:
 
 
 def _collect(plan: Plan, games: Ints) -> SampledSnapshots:
-    """Gives each eligible decision a random priority, and keeps the highest of each game."""
+    """Sample by reservoir: give each eligible decision a random priority, and keep each game's highest."""
     setup, positions = plan.setup, plan.setup.positions
     keys = plan.keys(Stream.GAME_CHANCE, games), plan.keys(Stream.GAME_POLICY, games)
     batch = setup.simulator.env.reset(*keys, seat=setup.seat)
@@ -64,12 +64,8 @@ def _collect(plan: Plan, games: Ints) -> SampledSnapshots:
         lowest = priority[rows].argmin(axis=1)
         wins = drawn > priority[rows, lowest]
         rows, slot = rows[wins], (rows[wins], lowest[wins])
-        states[slot], priority[slot], number[slot], turn[slot] = (
-            batch.snapshots(rows),
-            drawn[wins],
-            made[rows],
-            turns[wins],
-        )
+        states[slot], priority[slot] = batch.snapshots(rows), drawn[wins]
+        number[slot], turn[slot] = made[rows], turns[wins]
         reward[slot], factor[slot] = 0.0, 1.0
         made[prompted] += 1
 
@@ -104,9 +100,8 @@ def _collect_recorded(plan: Plan, games: Ints, recorded: Callable[[int], States]
         prompted = np.flatnonzero(still.standing().at_prompt)
         turns, kinds = still.locate(prompted)
         counts = positions.counts(kinds)
-        eligible = np.flatnonzero(
-            counts & positions.ordinals.holds(counts.cumsum()) & positions.turns.holds(turns)
-        )
+        fits = counts & positions.ordinals.holds(counts.cumsum()) & positions.turns.holds(turns)
+        eligible = np.flatnonzero(fits)
         kept = eligible[np.argsort(-plan.keys(Stream.SAMPLING, game, eligible))[: plan.snapshots]]
         weight = np.full(len(kept), max(len(eligible) / plan.snapshots, 1.0))
         columns.append((take(states, prompted[kept]), np.full(len(kept), game), kept, turns[kept], weight))

@@ -35,7 +35,7 @@ def critic_from_function(
     oracle: bool,
     sees_hidden_cards: bool,
 ) -> Critic:
-    """`function(observations)` gives values, or values and a score for each of the game's outcome classes."""
+    """Call `function(observations)`, which returns values, or values and a score for each outcome class."""
     observations = saved.oracle_observation if oracle else saved.observation
     if observations is None:
         raise ValuebenchError("This game gives no numeric observations, so a critic has nothing to read.")
@@ -51,13 +51,12 @@ def critic_from_function(
 
 
 def critic_from_tower(summary: TableSummary, saved: SavedSnapshots, engine: Runner, tower: Tower) -> Critic:
-    """Where only wins count, it calls a win or a loss by the sign of its value."""
+    """Evaluate one of our critics. Where only wins count, the sign of its value predicts a win or a loss."""
     states, values = saved_states(summary, saved, engine), []
     for first in range(0, len(states), _BATCH_SIZE):
         rows = np.arange(min(_BATCH_SIZE, len(states) - first))
-        summaries = CompiledGames.resume(engine, take(states, first + rows), rows, rows).summarize(
-            rows, tower.design.sight
-        )
+        games = CompiledGames.resume(engine, take(states, first + rows), rows, rows)
+        summaries = games.summarize(rows, tower.design.sight)
         values.append(tower.values(summaries, np.zeros_like(rows))[:, 0])
     value, game, called = np.concatenate(values), engine.game, None
     if game.only_wins_count and {"win", "loss"} <= {*summary.snapshots.outcomes}:
@@ -67,6 +66,7 @@ def critic_from_tower(summary: TableSummary, saved: SavedSnapshots, engine: Runn
 
 
 def saved_states(summary: TableSummary, saved: SavedSnapshots, engine: Runner) -> Records:
+    """Return the game state of each of the table's snapshots."""
     layout = dtype_of(engine.game.state)
     if saved.state is None or saved.state.shape[1] != layout.itemsize:
         raise TableError(f"The saved snapshots are not states of today's {engine.game.name}.")

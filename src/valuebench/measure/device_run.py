@@ -20,6 +20,8 @@ _MOST_WORKERS: Final = 8  # Each holds a shard's states and features on both dev
 
 @dataclass(frozen=True, repr=False)
 class DeviceCertificate:
+    """The result of playing the same games on a GPU and on the CPU."""
+
     game: str
     passed: bool
     games: int

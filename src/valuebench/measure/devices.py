@@ -1,4 +1,4 @@
-"""Holds a GPU to the CPU: the same games on both, with every byte of every state compared."""
+"""Checks a GPU against the CPU: it plays the same games on both, and compares every byte of every state."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,14 +23,14 @@ from valuebench.runs.folder import Shard
 
 SHARD_GAMES: Final = 8192
 _QUICK_GAMES: Final = 96
-_FEATURES_EVERY: Final = 7  # Actions. It shares no factor with the numbers of policies and tunings.
+_FEATURES_EVERY: Final = 7  # In actions. It shares no factor with the numbers of policies and tunings.
 _DISCOUNT: Final = 0.97  # So that rounding is compared too.
 
 
 @dataclass
 class Comparison:
     games: int = 0
-    decisions: int = 0  # That agreed.
+    decisions: int = 0  # Those at which the devices agreed.
     playouts: int = 0  # Whole games and replays, of which the results were compared.
     divergences: list[str] = field(default_factory=list)  # The first of each game that had one.
 
@@ -60,16 +60,15 @@ def _differences(cpu: Any, gpu: Any, path: str) -> Iterator[str]:
 
 
 class _Lockstep:
-    """Policies and tunings take turns, action by action."""
+    """Plays games on both devices, one action at a time, cycling through the policies and the tunings."""
 
     def __init__(self, gpus: Sequence[CudaEngine], blanks: Records, games: Ints, seed: int) -> None:
         self.gpus, self.host, self.blanks, self.games = gpus, gpus[0].host, blanks, games
         self.keys = derive_keys(seed, 0, games), derive_keys(seed, 1, games)
         known = {"random": RANDOM, "plain": PLAIN, "expert": RULES}
-        self.policies = [
-            each for rule, each in known.items() if each is RANDOM or self.host.game.defines(rule)
-        ]
-        self.found: dict[int, str] = {}  # By row.
+        defines = self.host.game.defines
+        self.policies = [each for rule, each in known.items() if each is RANDOM or defines(rule)]
+        self.found: dict[int, str] = {}  # The first divergence of each row.
         self.playouts = 0
 
     def compare(self, rows: Ints, when: str, name: str, cpu: Any, gpu: Any) -> None:
@@ -78,9 +77,8 @@ class _Lockstep:
             return
         ours, theirs = (each.view(np.uint8).reshape(len(rows), -1) for each in (cpu, gpu))
         for index in np.flatnonzero((ours != theirs).any(axis=1)):
-            self.found.setdefault(
-                int(rows[index]), f"{when}: {next(_differences(cpu[index], gpu[index], name))}."
-            )
+            difference = next(_differences(cpu[index], gpu[index], name))
+            self.found.setdefault(int(rows[index]), f"{when}: {difference}.")
 
     def compare_states(self, rows: Ints, when: str, cpu: CompiledGames, gpu: CompiledGames) -> None:
         self.compare(rows, when, "state", cpu.snapshots(rows), gpu.snapshots(rows))
@@ -92,15 +90,13 @@ class _Lockstep:
             self.compare(rows, when, name, *pair)
 
     def compare_playouts(self, rows: Ints, when: str, origins: Records, openings: Sequence[int]) -> None:
-        """Each row is played out once, in one of the ways."""
+        """Play each row out once on both devices, with one combination of tuning, policy and opening."""
         ways = list(product(self.gpus, self.policies, openings))
         for index, (gpu, policy, opening) in enumerate(ways[: len(rows)]):
             owners, lineup = rows[index :: len(ways)], [policy] * self.host.game.seats
             games = Playouts(origins, owners, opening, self.keys[1][owners], self.keys[0][owners])
-            ours, how = (
-                play_out(self.host, games, lineup, discount=_DISCOUNT),
-                f"played out {when} ({gpu.tuning})",
-            )
+            ours = play_out(self.host, games, lineup, discount=_DISCOUNT)
+            how = f"played out {when} ({gpu.tuning})"
             try:
                 self.compare(owners, how, "lane", ours, play_out(gpu, games, lineup, discount=_DISCOUNT))
             except PlayError as error:
@@ -108,10 +104,8 @@ class _Lockstep:
             self.playouts += len(owners)
 
     def run(self, *, with_features: bool) -> Comparison:
-        cpu, gpu = (
-            CompiledGames.start_from(each, copy(self.blanks), *self.keys)
-            for each in (self.host, self.gpus[0])
-        )
+        cpu = CompiledGames.start_from(self.host, copy(self.blanks), *self.keys)
+        gpu = CompiledGames.start_from(self.gpus[0], copy(self.blanks), *self.keys)
         rows, decisions = np.arange(len(self.games)), 0
         reopenings = (lane.REDRAW, lane.RESAMPLE)[: 1 + self.host.game.defines("resample")]
         self.compare_states(rows, "at the start", cpu, gpu)
@@ -140,11 +134,12 @@ def _dealt(blanks: Records, games: Ints, seed: int) -> Records:
 
 
 def full_check(gpu: CudaEngine, blanks: Records, games: Ints, seed: int) -> Comparison:
-    """Under every tuning, and of the features too."""
+    """Compare the games under every tuning, and compare their features too."""
     gpus = [gpu.tuned(each) for each in tunings()]
     return _Lockstep(gpus, _dealt(blanks, games, seed), games, seed).run(with_features=True)
 
 
 def quick_check(gpu: CudaEngine) -> Comparison:
+    """Compare a few games under the GPU's present tuning."""
     games = np.arange(_QUICK_GAMES)
     return _Lockstep([gpu], _dealt(gpu.game.blank_states(), games, 0), games, 0).run(with_features=False)

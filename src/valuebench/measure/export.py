@@ -36,7 +36,7 @@ def _labels(codes: NDArray[Any], names: Iterable[str]) -> Any:
 
 
 def replay_rows(plan: Plan, shard: Shard) -> Any:
-    """A shard as rows of the replay table. Replays that hit the length cap have no return, and no row."""
+    """Return a shard as rows of the replay table. A replay that hit the length cap has no return or row."""
     game, scored = plan.setup.traits, ~shard["capped"]
     owner, kind, _ = (column[scored] for column in expand_counts(shard["counts"]))
     if plan.setup.exact_posterior:
@@ -73,17 +73,11 @@ def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:
 
 
 def _snapshot_rows(shard: Shard) -> Any:
-    vectors = {
-        name: shard[name] for name in ("observation", "oracle_observation", "mask", "state") if name in shard
-    }
-    return pa.table(
-        {name: shard[name] for name in ("game", "snapshot", "weight", "turn", "source_return")}
-        | {
-            name: pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
-            for name, array in vectors.items()
-            if array.shape[1]
-        }
-    )
+    columns = {name: shard[name] for name in ("game", "snapshot", "weight", "turn", "source_return")}
+    for name in ("observation", "oracle_observation", "mask", "state"):
+        if name in shard and (array := shard[name]).shape[1]:
+            columns[name] = pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
+    return pa.table(columns)
 
 
 def _write_parquet(path: Path, tables: Iterator[Any], about: dict[str, Any]) -> None:
@@ -117,7 +111,7 @@ class SavedSnapshots:
 
 
 def load_snapshots(run: str | Path) -> SavedSnapshots:
-    """Reads the snapshots of a run made with `save_snapshots`, given its folder or the file itself."""
+    """Read the snapshots of a run made with `save_snapshots`, given its folder or the file itself."""
     path = Path(run, SNAPSHOTS_FILE) if Path(run).is_dir() else Path(run)
     if not path.exists():
         raise TableError(f"There is no {path}. Run the same `ceiling` again with --save-snapshots.")

@@ -1,4 +1,4 @@
-"""Hidden worlds that agree with everything the seat has seen, the opponents' choices included.
+"""Samples hidden states that agree with all that the seat has seen, the opponents' choices included.
 
 A proposal changes the deal. The game is then played again from its start, with the seat's own policy
 seed and new ones for the opponents, and the proposal is accepted if the seat sees the very same things.
@@ -25,7 +25,7 @@ _MAX_ROUNDS = 2000
 
 @dataclass(frozen=True)
 class HistorySampler:
-    """For each snapshot: where its game began, and what the seat saw at each of its prompts."""
+    """Holds, for each snapshot, where its game began and what the seat saw at each of its prompts."""
 
     simulator: Simulator
     seat: int
@@ -69,7 +69,7 @@ class HistorySampler:
         return proposed, games.snapshots(rows), accepted
 
     def walk(self, keys: Ints, steps: int) -> Records:
-        """Each snapshot's twin: where the chain stands after `steps` proposals, from the true world."""
+        """Return each snapshot's twin: the state of a Metropolis chain `steps` proposals from the truth."""
         owner = np.arange(len(keys))
         origins, twins = copy(self.origins), copy(self.present)
         for step in range(steps):
@@ -78,7 +78,7 @@ class HistorySampler:
         return twins
 
     def sample(self, owner: Ints, keys: Ints) -> Records:
-        """Exact draws from the posterior, by rejection. Proposals must not depend on the true deal."""
+        """Sample the posterior exactly, by rejection. Proposals must not depend on the true deal."""
         worlds, waiting = take(self.present, owner), np.arange(len(owner))
         for attempt in range(_MAX_ROUNDS):
             if len(waiting) == 0:

@@ -1,4 +1,4 @@
-"""From a replay table to its figures. `ceiling` and `analyze` both come this way."""
+"""Turns a replay table into its estimates, for both `ceiling` and `analyze`."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,9 +66,8 @@ def measure_table(
         notes.append(_truncation_note(origin))
 
     analysis = analyze_snapshots(snapshots, perfect_information=perfect_information)
-    by_kind = {
-        kind: int(getattr(snapshots, kind).count.sum()) for kind in ("oracle", "player", "chance", "twin")
-    }
+    kinds = ("oracle", "player", "chance", "twin")
+    by_kind = {kind: int(getattr(snapshots, kind).count.sum()) for kind in kinds}
     reached = int(snapshots.game.max()) + 1
     measurement = Measurement(
         **vars(replace(analysis, notes=(*analysis.notes, *notes))),

@@ -27,30 +27,26 @@ def plan_for_precision(
     held = np.bincount(pilot.game)
 
     def cost_per_game(snapshots: int, replays: int) -> float:
-        """In decisions, not seconds, so that a seed gives the same plan on every machine."""
+        """Count decisions, not seconds, so that a seed gives the same plan on every machine."""
         players = player_replays_for(replays, player_replays)
         taken = np.minimum(held, snapshots).sum() / pilot.games
         return float(game_cost + taken * (replays + players + CHANCE_REPLAYS) * replay_cost)
 
     size = choose_size(pilot, half_width, cost_per_game)
-    return Plan(
-        setup, size.games, size.snapshots, size.replays, player_replays_for(size.replays, player_replays)
-    )
+    players = player_replays_for(size.replays, player_replays)
+    return Plan(setup, size.games, size.snapshots, size.replays, players)
 
 
 def _run_pilot(setup: ReplaySetup, executor: Executor) -> tuple[Pilot, float, float]:
-    """The pilot, grown until enough games give snapshots, and the mean decisions a game and a replay."""
+    """Grow a pilot until enough games give snapshots. Return it, and the decisions per game and replay."""
     plan = Plan(setup, _FIRST_GAMES, _SNAPSHOTS, _REPLAYS, 0, is_pilot=True)
     while True:
         plan = replace(plan, games=plan.shards * plan.games_per_shard)  # Whole shards stay valid as it grows.
         executor.complete(plan.stage, "Pilot", plan.shards, partial(make_shard, plan))
         names = ("game", "weight", "return", "capped", "game_decisions", "replay_decisions")
-        shards = [
-            [shard[name] for name in names] for shard in executor.folder.read_shards(plan.stage, plan.shards)
-        ]
-        game, weight, returns, capped, in_games, in_replays = (
-            np.hstack(column) for column in zip(*shards, strict=True)
-        )
+        shards = executor.folder.read_shards(plan.stage, plan.shards)
+        columns = zip(*([shard[name] for name in names] for shard in shards), strict=True)
+        game, weight, returns, capped, in_games, in_replays = map(np.hstack, columns)
         whole = ~capped.reshape(-1, _REPLAYS).any(axis=1)
         reached = len(np.unique(game[whole]))
         if reached >= MIN_GAMES:

@@ -27,6 +27,8 @@ _TWIN_SHARD_SNAPSHOTS = 375
 
 
 class Stream(IntEnum):
+    """The independent streams of random numbers under a run's seed."""
+
     GAME_CHANCE = 0
     GAME_POLICY = 1
     SAMPLING = 2
@@ -38,17 +40,17 @@ class Stream(IntEnum):
 
 @dataclass(frozen=True)
 class ReplaySetup:
-    """A ceiling belongs to a game, a policy and a set of positions."""
+    """What a ceiling is measured on: a game, a policy and a set of positions."""
 
     simulator: Simulator
     positions: Positions
-    typical_decisions: int  # In a game.
+    typical_decisions: int  # Per game.
     seat: int = 0
     discount: float = 1.0
     seed: int = 0
-    bracket_only: bool = False  # Even where the posterior could be sampled exactly.
+    bracket_only: bool = False  # Give a bracket even where the posterior could be sampled exactly.
     metropolis_steps: int = 0
-    # Where others played the games: from a game's number to its state at each prompt, of any seat.
+    # For games that others played, it maps a game's number to its state at each prompt of any seat.
     recorded: Callable[[int], States] | None = None
     truncation: str = "end"  # Or "continue", where replays run past a time limit.
 
@@ -58,7 +60,7 @@ class ReplaySetup:
 
     @property
     def samples_posterior(self) -> bool:
-        """Whether player replays take their hidden cards from `HistorySampler`, in place of the resampler."""
+        """Whether player replays take their hidden cards from `HistorySampler`, not from the resampler."""
         is_needed = not (self.bracket_only or self.simulator.exact_posterior or self.recorded)
         return self.simulator.env.has_independent_proposals and is_needed
 
@@ -78,16 +80,18 @@ def horizon_for(discount: float) -> int:
 
 
 def player_replays_for(replays: int, given: int | None) -> int:
-    """The bound on the oracle gain tightens with them, up to about the default."""
+    """Return the given number or the default, beyond which the bound on the gain tightens little."""
     return min(3 * replays, 64) if given is None else given
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A setup with the numbers of games, snapshots and replays to play."""
+
     setup: ReplaySetup
     games: int
-    snapshots: int  # A game, at most.
-    replays: int  # A snapshot, like the next.
+    snapshots: int  # The most per game.
+    replays: int  # Per snapshot, like `player_replays`.
     player_replays: int
     is_pilot: bool = False  # A pilot has its own random numbers, and oracle replays only.
 
@@ -113,7 +117,7 @@ class Plan:
 
     @property
     def games_per_shard(self) -> int:
-        """About a second's work. The number of workers plays no part."""
+        """The games in about a second's work. The number of workers plays no part."""
         playouts = self.setup.simulator.decisions_per_second / self.setup.typical_decisions
         return ceil(playouts / self.playouts_per_game)
 
@@ -135,7 +139,7 @@ class Plan:
 
 
 def snapshots_for_recorded(games: int) -> int:
-    """Recorded games cannot be added to, so a few give as many snapshots as the usual run has."""
+    """Return the snapshots per game at which a fixed set of games gives as many as a usual run."""
     return max(_USUAL_SNAPSHOTS, ceil(_MOST_USUAL_GAMES * _USUAL_SNAPSHOTS / games))
 
 
@@ -146,7 +150,7 @@ def usual_plan(
     replays: int | None,
     player_replays: int | None,
 ) -> Plan:
-    """Fills in what is not given. A slow game gets fewer games and replays, so that it too takes minutes."""
+    """Fill in the sizes that are not given. A slow game gets smaller ones, so that it too takes minutes."""
 
     def sized(games: int, snapshots: int, replays: int) -> Plan:
         return Plan(setup, games, snapshots, replays, player_replays_for(replays, player_replays))
@@ -156,7 +160,6 @@ def usual_plan(
         return playouts / sized(_MOST_USUAL_GAMES, _USUAL_SNAPSHOTS, replays).playouts_per_game
 
     usual_replays = 16 if affordable_games(16) >= _MOST_USUAL_GAMES else 8
-    usual_games = min(
-        max(int(round(affordable_games(usual_replays), -2)), _FEWEST_USUAL_GAMES), _MOST_USUAL_GAMES
-    )
+    affordable = int(round(affordable_games(usual_replays), -2))
+    usual_games = min(max(affordable, _FEWEST_USUAL_GAMES), _MOST_USUAL_GAMES)
     return sized(games or usual_games, snapshots or _USUAL_SNAPSHOTS, replays or usual_replays)

@@ -1,4 +1,4 @@
-"""Which of a seat's decisions are measured. A filter may use only what has happened so far."""
+"""Selects which of a seat's decisions are measured. A filter may use only what has happened so far."""
 
 import re
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Positions:
 
     @classmethod
     def parse(cls, game: Traits, positions: str = ALL, turns: str | None = None) -> "Positions":
-        """`positions` is KIND or KIND:RANGE, as in `discard:1-3`."""
+        """Read the options. `positions` is KIND or KIND:RANGE, as in `discard:1-3`."""
         name, colon, counted = positions.lower().partition(":")
         name, kinds = name.strip(), game.decision_kinds
         name = name if name in kinds else name.removesuffix("s")
@@ -61,4 +61,5 @@ class Positions:
         return cls(None if name == ALL else kinds.index(name), ordinals, turn_span, description)
 
     def counts(self, kinds: Ints) -> Flags:
+        """Say which of these decisions are of the measured kind."""
         return np.ones(len(kinds), np.bool_) if self.kind is None else np.equal(kinds, self.kind)

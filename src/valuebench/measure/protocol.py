@@ -17,15 +17,16 @@ MAX_CAPPED_SHARE = 0.01
 
 
 def run_protocol(plan: Plan, executor: Executor) -> Path:
-    """Returns the table's path."""
+    """Play the plan's missing shards, write the replay table, and return its path."""
     folder = executor.folder
     executor.complete(plan.stage, f"Replaying {plan.games:,} games", plan.shards, partial(make_shard, plan))
-    origin = _tally(plan, folder.read_shards(plan.stage, plan.shards))
+    origin = _origin_of(plan, folder.read_shards(plan.stage, plan.shards))
     write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin)
     return folder.path / TABLE_FILE
 
 
-def _tally(plan: Plan, shards: Iterator[Shard]) -> Origin:
+def _origin_of(plan: Plan, shards: Iterator[Shard]) -> Origin:
+    """Total the shards for the table's metadata, and refuse a run with no replays or too many capped."""
     setup, game = plan.setup, plan.setup.traits
     decisions = replays = capped_games = capped_replays = 0
     truncated: list[tuple[int, int]] = []

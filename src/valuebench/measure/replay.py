@@ -19,17 +19,15 @@ from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, TWIN
 from valuebench.runs.folder import Shard
 
 KINDS: Final = (ORACLE, PLAYER, CHANCE, TWIN)  # The order of a snapshot's replays in a shard.
-_HOPELESS_COUNT = (
-    10  # With more capped replays than this in a batch, and over a tenth, the run stops at once.
-)
+_HOPELESS_COUNT = 10  # With more capped replays than this in a batch, and over a tenth, the run stops.
 
 Arrays = dict[str, NDArray[Any]]
-# From the snapshots' rows, and a key for each replay, to the states that the replays start from.
+# It maps the snapshots' rows, and a key for each replay, to the states that the replays start from.
 Worlds = Callable[[Ints, Ints], States]
 
 
 def make_shard(plan: Plan, index: int) -> Shard:
-    """Shards of twins are few and long, so they come first, where they keep no worker waiting."""
+    """Play one shard. Those of twins are few and long, so they come first and keep no worker waiting."""
     if index < len(plan.twin_games):
         return _twin_shard(plan, np.array(plan.twin_games[index]))
     first = (index - len(plan.twin_games)) * plan.games_per_shard
@@ -41,11 +39,11 @@ def make_shard(plan: Plan, index: int) -> Shard:
     if plan.setup.samples_posterior and plan.player_replays:
         worlds[PLAYER] = HistorySampler.of(plan, found).sample
     shard = _play(plan, found, np.where(_is_deep(plan, found)[:, None], many, usual), worlds)
-    return shard if plan.is_pilot else shard | _appearances(plan, found)
+    return shard if plan.is_pilot else shard | _observations(plan, found)
 
 
 def _twin_shard(plan: Plan, games: Ints) -> Shard:
-    """Finds again the snapshots of some games, and replays a twin of each, for the gain's lower bound."""
+    """Collect some games' snapshots again, and replay a twin of each, for the gain's lower bound."""
     found = collect(plan, games)
     keys = plan.keys(Stream.PROPOSALS, found.game, found.snapshot, TWIN)
     twins = HistorySampler.of(plan, found).walk(keys, plan.setup.metropolis_steps)
@@ -55,7 +53,7 @@ def _twin_shard(plan: Plan, games: Ints) -> Shard:
 
 
 def expand_counts(counts: Ints) -> tuple[Ints, Ints, Ints]:
-    """From [snapshots, kinds] counts: each replay's snapshot, its kind, and its number within both."""
+    """Expand counts of [snapshots, kinds] into each replay's snapshot, kind and number within both."""
     flat = counts.ravel()
     cell = np.repeat(np.arange(len(flat)), flat)
     owner, kind = np.divmod(cell, len(KINDS))
@@ -86,21 +84,23 @@ def _play(plan: Plan, found: SampledSnapshots, counts: Ints, worlds: dict[int, W
                     f"The game seems never to end: {ended.capped.sum():,} of {len(rows):,} replays were "
                     f"still going after {plan.setup.traits.max_steps:,} actions."
                 )
-    truncations = {"truncated_games": found.truncated_games, "truncated_replays": truncated}
-    return (
-        {name: getattr(found, name) for name in ("game", "snapshot", "turn", "weight", "source_return")}
-        | {
-            "deep": _is_deep(plan, found),
-            "counts": counts,
-            "return": returns,
-            "outcome": outcomes,
-            "capped": capped,
-            "game_decisions": np.array(found.decisions),
-            "replay_decisions": np.array(decisions),
-            "capped_games": np.array(found.capped_games),
+    shard = {name: getattr(found, name) for name in ("game", "snapshot", "turn", "weight", "source_return")}
+    shard |= {
+        "deep": _is_deep(plan, found),
+        "counts": counts,
+        "return": returns,
+        "outcome": outcomes,
+        "capped": capped,
+        "game_decisions": np.array(found.decisions),
+        "replay_decisions": np.array(decisions),
+        "capped_games": np.array(found.capped_games),
+    }
+    if found.truncated_games is not None:
+        shard |= {
+            "truncated_games": np.array(found.truncated_games),
+            "truncated_replays": np.array(truncated),
         }
-        | {name: np.array(count) for name, count in truncations.items() if found.truncated_games is not None}
-    )
+    return shard
 
 
 def _replay_name(found: SampledSnapshots, owner: Ints, row: int) -> str:
@@ -124,8 +124,8 @@ def _replay(
     return setup.simulator.env.replay(setup.simulator.policy, forks)
 
 
-def _appearances(plan: Plan, found: SampledSnapshots) -> Arrays:
-    """What a critic would be shown of each snapshot."""
+def _observations(plan: Plan, found: SampledSnapshots) -> Arrays:
+    """Return what a critic would be shown of each snapshot."""
     keys, rows = np.zeros_like(found.game), np.arange(len(found.game))
     still = plan.setup.simulator.env.fork(Forks(found.states, rows, keys, keys, seat=plan.setup.seat))
     observations, masks = still.observe(rows, seat=still.seat)

@@ -1,4 +1,4 @@
-"""A few plain sentences drawn from the figures: what a critic can reach, what limits it, and what to do."""
+"""Draws plain advice from the figures: what a critic can reach, what limits it, and what to do."""
 
 from valuebench.measure.measurement import Measurement
 from valuebench.report.figures import amount, percent, span

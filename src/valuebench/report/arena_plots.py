@@ -18,7 +18,7 @@ _MOST_METRICS: Final = 8
 
 
 def _label(name: str) -> str:
-    """The end of a long name is what tells it from the others."""
+    """Shorten a long name in the middle, since its end is what tells it from the others."""
     return label(name if len(name) <= 32 else f"{name[:12]}…{name[-19:]}", 32)
 
 
@@ -37,20 +37,13 @@ def _heat_map(axes: Axes, standings: Standings) -> None:
     axes.figure.colorbar(cells, ax=axes, label="The row's score")
     for row, column in np.argwhere(~np.isnan(scores)) if len(names) <= _MOST_NUMBERED else ():
         ink = "white" if abs(scores[row, column] - 0.5) > 0.6 * reach else "black"
-        axes.text(
-            column + 0.5,
-            row + 0.5,
-            f"{scores[row, column]:.{2 if reach > 0.1 else 3}f}",
-            ha="center",
-            va="center",
-            color=ink,
-            size=9,
-        )
+        text = f"{scores[row, column]:.{2 if reach > 0.1 else 3}f}"
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=9)
 
 
 def _dots(title: str, axes: Axes, estimates: dict[str, Estimate]) -> None:
     names = list(estimates)[:_MOST_ROWS]
-    values, errors = whiskers([estimates[name] for name in names], -np.inf, np.inf)
+    values, errors = whiskers([estimates[name] for name in names])
     axes.errorbar(values, range(len(names)), xerr=errors, fmt="o", color=BLUE, ecolor=INK, capsize=3)
     axes.set_yticks(range(len(names)), map(_label, names))
     axes.set(xlabel=title, ylim=(len(names) - 0.5, -0.5))
@@ -63,22 +56,13 @@ def _height(rows: int) -> float:
 def standings_plots(standings: Standings) -> list[Plot]:
     count = len(standings.nash)
     cut, size = f" Only the first {_MOST_ROWS} are drawn." * (count > _MOST_ROWS), (5.6, _height(count))
+    heat_map = svg(_heat_map, standings, (9, 1.4 * _height(count) + 1))
+    nash = svg(partial(_dots, "Score against the hardest mixture"), standings.nash, size)
+    elo = svg(partial(_dots, "Elo, from the mean"), standings.elo, size)
     return [
-        Plot(
-            "Who beats whom",
-            f"In order of Nash rating.{cut}",
-            svg(_heat_map, standings, (9, 1.4 * _height(count) + 1)),
-        ),
-        Plot(
-            "Nash ratings",
-            "With 95% intervals.",
-            svg(partial(_dots, "Score against the hardest mixture"), standings.nash, size),
-        ),
-        Plot(
-            "Bradley-Terry ratings",
-            "With 95% intervals.",
-            svg(partial(_dots, "Elo, from the mean"), standings.elo, size),
-        ),
+        Plot("Who beats whom", f"In order of Nash rating.{cut}", heat_map),
+        Plot("Nash ratings", "With 95% intervals.", nash),
+        Plot("Bradley-Terry ratings", "With 95% intervals.", elo),
     ]
 
 
@@ -92,7 +76,7 @@ def _submissions(axes: Axes, ladder: Ladder) -> None:
 
 def _against(metric: str, axes: Axes, ladder: Ladder) -> None:
     values = ladder.metric_values[metric]
-    means, errors = whiskers([ladder.ratings[name] for name in values], -np.inf, np.inf)
+    means, errors = whiskers([ladder.ratings[name] for name in values])
     axes.errorbar(list(values.values()), means, errors, fmt="o", color=BLUE, ecolor=INK, elinewidth=0.8)
     axes.set(xlabel=label(metric, 48), ylabel="Mean rating")
 

@@ -22,10 +22,11 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
 
         return audit_plots(audit, measured)
 
+    limits = {each.label: each for each in figures.figure_rows(measured)}
     rows = [
         row("R²", audit.r2, _signed, "The critic's, on fresh replays."),
-        row("Ceiling", measured.ceiling, percent, "The best R² of a critic that sees every present card."),
-        row("Player ceiling", measured.player_ceiling, percent, "The best R² from the seat's own view."),
+        limits["Ceiling"],
+        limits["Player ceiling"],
         row("Share of the ceiling", audit.share_of_ceiling, _signed, "R² over the ceiling."),
         row(
             "Left to gain",
@@ -37,15 +38,8 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
         row("Noise variance", measured.noise_variance, amount, "No critic can remove it."),
         row("Learnable error", audit.learnable_error, amount, "A perfect critic that sees every card would."),
         row("Accuracy", audit.accuracy, percent, "Of the predicted classes. With two, the value will do."),
-        row(
-            "Accuracy ceiling",
-            measured.accuracy_ceiling,
-            percent,
-            "The best accuracy in calling the outcome.",
-        ),
-        row(
-            "Majority baseline", measured.majority_accuracy, percent, "Always calling the commonest outcome."
-        ),
+        limits["Accuracy ceiling"],
+        limits["Majority baseline"],
         row("Bias", audit.bias, _number, "The mean prediction less the mean return."),
         row("Calibration slope", audit.calibration_slope, _number, "1 if calibrated; less if overconfident."),
         row("Leakage", audit.leakage, _signed, "How much of its own game's luck a prediction holds."),
@@ -53,16 +47,8 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
     tables = [Table(figures.HEADINGS, rows, 3)]
     if audit.gaps_by_phase:
         gaps = [row(gap.name, gap.left_to_gain, _signed, "")[:3] for gap in audit.gaps_by_phase]
-        tables.append(
-            Table(
-                (
-                    "Phase",
-                    "Left to gain" + (", at most" if isinstance(audit.left_to_gain, Bracket) else ""),
-                    "95% interval",
-                ),
-                gaps,
-            )
-        )
+        heading = "Left to gain, at most" if isinstance(audit.left_to_gain, Bracket) else "Left to gain"
+        tables.append(Table(("Phase", heading, "95% interval"), gaps))
     return Page(
         title=f"Audit of {critic} on {figures.game(measured)}",
         headline=f"R² {_signed(audit.r2.value)}",
@@ -97,22 +83,17 @@ def _verdict(audit: Audit, measured: Measurement) -> str:
         most = f"It can gain at most {percent(audit.left_to_gain.high)} of the variance"
         if audit.r2.value < 0:  # The bracket's top would then be mostly its own error.
             most = f"A critic with this view can reach at most {percent(measured.ceiling.high)}"
-        start = (
-            "Yes, since it does worse than always guessing the mean."
-            if audit.training_can_pay
-            else "Undecided."
-        )
+        start = "Undecided."
+        if audit.training_can_pay:
+            start = "Yes, since it does worse than always guessing the mean."
         return f"{start} {most}, and perhaps far less: what this view hides is not measured."
     if audit.training_can_pay:
         where = f", most of it in {audit.gaps_by_phase[0].name}" if len(audit.gaps_by_phase) > 1 else ""
         return f"Yes. A perfect critic with the same view would explain {left} more of the variance{where}."
     if audit.training_can_pay is False:
         return f"No. At most {percent(audit.left_to_gain.high)} of the variance is left for this view."
-    cause = (
-        "part of its error may be hidden cards"
-        if isinstance(audit.left_to_gain, Bracket)
-        else "more games would tell"
-    )
+    is_bracket = isinstance(audit.left_to_gain, Bracket)
+    cause = "part of its error may be hidden cards" if is_bracket else "more games would tell"
     return f"Undecided. {left} of the variance is left to gain; {cause}."
 
 

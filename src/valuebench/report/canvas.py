@@ -31,10 +31,9 @@ HALF_PAGE, WIDE, STRIP = (5.6, 3.0), (11.0, 3.6), (12.0, 0.9)
 
 
 def svg(draw: Callable[[Axes, Any], None], subject: Any, size: tuple[float, float] = HALF_PAGE) -> bytes:
+    """Call `draw(axes, subject)` on a new figure, and return it as SVG."""
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser draws the text in its own fonts.
         figure = Figure(figsize=size)
         draw(figure.add_subplot(), subject)
         buffer = io.BytesIO()
@@ -51,14 +50,15 @@ def clipped(share: float) -> float:
 
 
 def whiskers(
-    estimates: Sequence[Estimate], least: float = 0, most: float = 1
+    estimates: Sequence[Estimate], least: float = -np.inf, most: float = np.inf
 ) -> tuple[list[float], list[list[float]]]:
+    """Return the values, clipped to a range, and their error bars in Matplotlib's form."""
     values, lows, highs = np.clip([(each.value, each.low, each.high) for each in estimates], least, most).T
     return values.tolist(), [(values - lows).tolist(), (highs - values).tolist()]
 
 
 def share_bars(axes: Axes, bars: Sequence[tuple[str, Estimate]], title: str) -> None:
-    values, errors = whiskers([share for _, share in bars], most=np.inf)
+    values, errors = whiskers([share for _, share in bars], least=0)
     places, names = np.arange(len(bars)), [label(name) for name, _ in bars]
     axes.bar(places, values, yerr=errors, color=BLUE, width=0.6, error_kw={"ecolor": "black", "capsize": 3})
     crowded = len(names) * max(map(len, names)) > 48
@@ -68,7 +68,7 @@ def share_bars(axes: Axes, bars: Sequence[tuple[str, Estimate]], title: str) -> 
 
 
 def stacked_shares(axes: Axes, parts: Sequence[tuple[str, float, str]]) -> None:
-    """Each part is a label, a share and a colour."""
+    """Draw one stacked bar, from parts that are each a label, a share and a colour."""
     left = 0.0
     for name, width, colour in parts:
         if width > 0:
@@ -81,7 +81,7 @@ def stacked_shares(axes: Axes, parts: Sequence[tuple[str, float, str]]) -> None:
 
 
 def on_map(share: float) -> float:
-    """The regime map's scale is a square root, which gives the 1% borders room."""
+    """Return a share's place on the regime map, whose square-root scale gives the 1% borders room."""
     return float(np.sqrt(clipped(share)))
 
 

@@ -1,9 +1,9 @@
-"""What trained critics have to say, beside the ceiling."""
+"""The page of `crossvalidate` and `ablate`, which sets trained critics beside the ceiling."""
 
 from functools import partial
 
 from valuebench.learn.findings import Arm, Critics
-from valuebench.report.figures import span, with_interval
+from valuebench.report.figures import decks_line, span, with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
 from valuebench.stats.estimate import Estimate
 
@@ -26,11 +26,9 @@ def _against_the_ceiling(found: Critics) -> Finding:
         short = 100 * (found.limit.accuracy.value - control.accuracy.value)
         text += f" Its accuracy is {short:.1f} points under the middle of the direct bracket."
     above = [arm.name for arm in found.arms if arm.is_above_ceiling]
-    verdict = (
-        f"Significantly above their ceiling: {', '.join(above)}."
-        if above
-        else "No critic is significantly above its ceiling."
-    )
+    verdict = "No critic is significantly above its ceiling."
+    if above:
+        verdict = f"Significantly above their ceiling: {', '.join(above)}."
     return Finding("The ceiling", f"{text} {verdict}")
 
 
@@ -48,9 +46,8 @@ def _hidden_cards(found: Critics) -> Finding:
 
 def _levers(found: Critics) -> list[Finding]:
     def changes(lever: str) -> str:
-        return "; ".join(
-            f"{arm.name}, {with_interval(arm.r2_gain, '+.3f')}" for arm in found.arms if arm.lever == lever
-        )
+        arms = (arm for arm in found.arms if arm.lever == lever)
+        return "; ".join(f"{arm.name}, {with_interval(arm.r2_gain, '+.3f')}" for arm in arms)
 
     leads = {
         "data": ("Data", "On part of the control's games, R² changes by"),
@@ -83,34 +80,21 @@ def critics_page(found: Critics) -> Page:
     ]
     for label, limit in (("the ceiling", found.limit), ("with order fixed", found.order_limit)):
         if limit:
-            scores.append(
-                (
-                    label,
-                    with_interval(limit.ceiling),
-                    with_interval(limit.accuracy if control.accuracy else None),
-                    "",
-                )
-            )
+            accuracy = limit.accuracy if control.accuracy else None
+            scores.append((label, with_interval(limit.ceiling), with_interval(accuracy), ""))
+    size_headings = ("Critic", "Games", "Actions simulated", "Parameters", "Epochs")
     sizes = [
         (name(arm), *map(count, (arm.games, arm.actions, arm.parameters, arm.epochs))) for arm in found.arms
     ]
     return Page(
         title=f"Trained critics against the ceiling of {found.game}",
         headline=f"R² {control.r2.value:.3f}; the ceiling is {found.limit.ceiling.value:.3f}",
-        about=[
-            f"{found.snapshots:,} positions, under {found.policy}",
-            *([f"Decks: {found.decks}"] if found.decks else []),
-        ],
+        about=[f"{found.snapshots:,} positions, under {found.policy}", *decks_line(found.decks)],
         findings=[_against_the_ceiling(found), _hidden_cards(found), *_levers(found)],
         notes=[*found.notes, *[_ORDER_NOTE] * bool(found.order_limit)],
         tables=[
             Table(("Critic", "R²", "Accuracy", "Share of its ceiling"), scores, essential=3),
-            Table(
-                ("Critic", "Games", "Actions simulated", "Parameters", "Epochs"),
-                sizes,
-                title="Sizes",
-                is_folded=True,
-            ),
+            Table(size_headings, sizes, title="Sizes", is_folded=True),
         ],
         plots=partial(_plots, found),
         footer="Intervals are 95%, and resample the ceiling's games. Changes are paired by position. "

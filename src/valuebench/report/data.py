@@ -1,4 +1,4 @@
-"""A result for other programs: JSON fields, and the variance decomposition as CSV. Nothing is clipped."""
+"""Writes a result for other programs, as JSON fields or as CSV. No estimate is clipped."""
 
 import csv
 import io
@@ -32,9 +32,9 @@ def as_dict(result: Measurement) -> dict[str, Any]:
 
 
 def fields_of(result: Any, declared_by: type, without: tuple[str, ...] = ()) -> dict[str, Any]:
-    """As JSON's own types, and with `brackets`, the names of the fields that are."""
+    """Return a class's fields as JSON's types, with the names of its `Bracket` fields under `brackets`."""
     values = {
-        field.name: getattr(result, field.name) for field in fields(declared_by) if field.name not in without
+        each.name: getattr(result, each.name) for each in fields(declared_by) if each.name not in without
     }
     values["brackets"] = [name for name, value in values.items() if isinstance(value, Bracket)]
     plain: dict[str, Any] = json.loads(json.dumps(values, default=asdict, allow_nan=False))
@@ -42,7 +42,7 @@ def fields_of(result: Any, declared_by: type, without: tuple[str, ...] = ()) -> 
 
 
 def plain_fields(result: Any) -> dict[str, Any]:
-    """All of a result's but its time and its folder."""
+    """Return all of a result's fields as JSON's types, but for its time and its folder."""
     values = {name: value for name, value in asdict(result).items() if name not in ("seconds", "out")}
     plain: dict[str, Any] = json.loads(json.dumps({"format": FORMAT} | values, allow_nan=False))
     return plain
@@ -57,7 +57,6 @@ def decomposition_csv(result: Measurement) -> str:
         ("Irreducible noise", "E[Var(G|O)]", result.noise_variance),
         ("Explainable variance", "Var(E[G|O])", result.explainable_variance),
     ):
-        writer.writerow(
-            [quantity, symbol, *asdict(estimate).values(), estimate.value / result.total_variance.value]
-        )
+        fraction = estimate.value / result.total_variance.value
+        writer.writerow([quantity, symbol, *asdict(estimate).values(), fraction])
     return text.getvalue()

@@ -1,4 +1,4 @@
-"""What the certificate of a GPU has to say."""
+"""The page of `parity` for a GPU against the CPU."""
 
 from collections.abc import Sequence
 

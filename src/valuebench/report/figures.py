@@ -1,4 +1,4 @@
-"""The figures as text, shared by the terminal and the HTML report. Negative estimates are shown as 0."""
+"""Formats figures as text, for the terminal and the HTML report. Negative estimates are shown as 0."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -58,7 +58,7 @@ def figure_rows(result: Measurement) -> list[Row]:
 
 
 def phase_rows(result: Measurement) -> list[Row]:
-    """Here `meaning` is the phase's share of the positions."""
+    """Return a row for each phase, whose `meaning` is the phase's share of the positions."""
     return [row(phase.name, phase.ceiling, percent, percent(phase.share)) for phase in result.phases]
 
 
@@ -79,6 +79,10 @@ def subject(result: Measurement) -> str:
 def sample(result: Measurement) -> str:
     decisions = f", {result.decisions:,} decisions" if result.decisions else ""
     return f"{result.games:,} games, {result.snapshots:,} snapshots, {result.replays:,} replays{decisions}"
+
+
+def decks_line(decks: str | None) -> list[str]:
+    return [f"Decks: {decks}"] if decks else []
 
 
 def regime(result: Measurement) -> str:

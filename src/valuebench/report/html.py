@@ -1,4 +1,4 @@
-"""One self-contained page."""
+"""Renders a page as one self-contained HTML file."""
 
 from base64 import b64encode
 

@@ -1,4 +1,4 @@
-"""What a ladder's ratings have to say."""
+"""The page of `ladder`."""
 
 from valuebench.arena.ladder import Ladder
 from valuebench.report.figures import with_interval
@@ -34,17 +34,14 @@ def _tables(ladder: Ladder, digits: str) -> list[Table]:
         ]
         tables.append(Table(("Offline metric", "Spearman's rho", "Permutation p", "R²", "Agents"), metrics))
     if ladder.unsettled:
-        tables.append(
-            Table(("Not settled", "", "Because"), [(name, "", why) for name, why in ladder.unsettled.items()])
-        )
+        reasons = [(name, "", why) for name, why in ladder.unsettled.items()]
+        tables.append(Table(("Not settled", "", "Because"), reasons))
     return tables
 
 
 def ladder_page(ladder: Ladder) -> Page:
-    agents, digits = (
-        len(ladder.ratings),
-        ".0f" if max(ladder.noise.value, ladder.spread / 10) >= 10 else ".3g",
-    )
+    agents = len(ladder.ratings)
+    digits = ".0f" if max(ladder.noise.value, ladder.spread / 10) >= 10 else ".3g"
     findings = [
         Finding(
             "Noise",

@@ -18,9 +18,7 @@ PALE_ORANGE = "#f3cfa8"
 
 def rounds_plot(rounds: Sequence[Round], yardstick: str, judged_by: str) -> Plot:
     def draw(axes: Axes, _: None) -> None:
-        values, errors = whiskers(
-            [each.against_yardstick for each in rounds if each.against_yardstick], -np.inf, np.inf
-        )
+        values, errors = whiskers([each.against_yardstick for each in rounds if each.against_yardstick])
         promoted = [each.number for each in rounds if each.promoted]
         axes.axhline(0.5 if judged_by == "score" else 0, color=GREY)
         axes.errorbar(range(len(rounds)), values, errors, color=BLUE, ecolor=INK, capsize=3, marker=".")
@@ -29,9 +27,8 @@ def rounds_plot(rounds: Sequence[Round], yardstick: str, judged_by: str) -> Plot
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.legend()
 
-    return Plot(
-        f"Against {yardstick}", "The policy alone, on the same seeds in each round.", svg(draw, None, WIDE)
-    )
+    caption = "The policy alone, on the same seeds in each round."
+    return Plot(f"Against {yardstick}", caption, svg(draw, None, WIDE))
 
 
 def _arms(axes: Axes, found: Critics, figure: str) -> None:
@@ -44,21 +41,11 @@ def _arms(axes: Axes, found: Critics, figure: str) -> None:
             sees_order = lever == "information" and arm.name != "blind"
             limit = found.order_limit if sees_order and found.order_limit else found.limit
             if band := limit.ceiling if figure == "r2" else limit.accuracy:
-                colour, title = (
-                    (PALE_ORANGE, "its own, with the order fixed")
-                    if sees_order
-                    else (PALE_BLUE, "the ceiling")
-                )
-                is_named = sees_order or arm is control
-                axes.bar(
-                    places[-1],
-                    band.high - band.low,
-                    1,
-                    band.low,
-                    color=colour,
-                    label=title if is_named else None,
-                )
-    values, errors = whiskers([getattr(arm, figure) for arm in found.arms], -np.inf, np.inf)
+                colour = PALE_ORANGE if sees_order else PALE_BLUE
+                title = "its own, with the order fixed" if sees_order else "the ceiling"
+                legend = title if sees_order or arm is control else None
+                axes.bar(places[-1], band.high - band.low, 1, band.low, color=colour, label=legend)
+    values, errors = whiskers([getattr(arm, figure) for arm in found.arms])
     axes.axhline(values[0], color=GREY, zorder=0)
     axes.errorbar(places, values, errors, fmt="o", color=BLUE, ecolor=INK, capsize=3)
     axes.set_xticks(places, [label(arm.name, 14) for arm in found.arms], size=8)
@@ -87,7 +74,7 @@ def _rungs(axes: Axes, found: SearchLadder) -> None:
     axes.axhline(0.5 if found.judged_by == "score" else 0, color=GREY)
     for number, (weights, rungs) in enumerate(groupby(found.rungs, lambda rung: rung.weights)):
         scores = [rung.score for rung in rungs if rung.score]
-        values, errors = whiskers(scores, -np.inf, np.inf)
+        values, errors = whiskers(scores)
         places, colour = np.arange(len(scores)) + 0.05 * number, _COLOURS[number % len(_COLOURS)]
         axes.plot(places[: len(agents)], values[: len(agents)], color=colour, label=label(weights, 40))
         axes.errorbar(places, values, errors, fmt="o", color=colour, capsize=3)
@@ -97,8 +84,5 @@ def _rungs(axes: Axes, found: SearchLadder) -> None:
 
 
 def ladder_plot(found: SearchLadder) -> Plot:
-    return Plot(
-        "The search ladder",
-        "λ is the share of a leaf's value that is a rollout's; elsewhere it is 0.",
-        svg(_rungs, found, WIDE),
-    )
+    caption = "λ is the share of a leaf's value that is a rollout's; elsewhere it is 0."
+    return Plot("The search ladder", caption, svg(_rungs, found, WIDE))

@@ -1,6 +1,7 @@
-"""What a match has to say."""
+"""The page of `match`."""
 
 from valuebench.arena.summary import MatchSummary
+from valuebench.report.figures import decks_line
 from valuebench.report.page import Finding, Page, Table
 from valuebench.stats.estimate import Estimate
 
@@ -36,32 +37,24 @@ def _judged(summary: MatchSummary) -> str:
 
 def _findings(summary: MatchSummary, agent: str) -> list[Finding]:
     findings, removed = [Finding("Verdict", _verdict(summary, agent))], summary.variance_removed
-    if summary.gain:
-        sure = (
-            "no gain or loss"
-            if summary.gain.low <= 0 <= summary.gain.high
-            else "a gain"
-            if summary.gain.low > 0
-            else "a loss"
-        )
+    if gain := summary.gain:
+        sure = "a gain" if gain.low > 0 else "a loss" if gain.high < 0 else "no gain or loss"
         findings.append(Finding("By replays", f"Its moves, held against the rival's own, suggest {sure}."))
     if removed is not None:
         change = f"removed {removed:.0%} of" if removed >= 0 else f"added {-removed:.0%} to"
-        findings.append(
-            Finding("Pairing", f"Playing in rounds {change} the variance of the {_judged(summary)}.")
-        )
+        text = f"Playing in rounds {change} the variance of the {_judged(summary)}."
+        findings.append(Finding("Pairing", text))
     if summary.games_needed:
         needs = "; ".join(f"{edge}, about {games:,} games" for edge, games in summary.games_needed.items())
-        findings.append(
-            Finding("Games needed", f"To find an edge in {_judged(summary)} four times in five: of {needs}.")
-        )
+        text = f"To find an edge in {_judged(summary)} four times in five: of {needs}."
+        findings.append(Finding("Games needed", text))
     return findings
 
 
 def match_page(
     summary: MatchSummary, game: str, agent: str, rival: str, decks: str | None, engine: str
 ) -> Page:
-    record = f"{summary.wins:,} wins, {summary.draws:,} draws and {summary.losses:,} losses in {summary.games:,} games"
+    record = f"{summary.wins:,} wins, {summary.draws:,} draws and {summary.losses:,} losses"
     forfeits = sorted(summary.forfeits.items(), key=lambda each: -each[1])[:12]
     notes = [
         f"In {count:,} games, {rival if cause[0] == 'B' else agent}{cause[1:]}, and so forfeited."
@@ -71,31 +64,22 @@ def match_page(
         notes.append(f"{summary.capped:,} games hit the length cap, and count against whoever leads.")
     if summary.off_track:
         notes.append(f"Our agents were off track at {summary.off_track:,} decisions.")
-    holds = (
-        "hold wherever the match stops"
-        if summary.stopped_early is not None
-        else "allow for the pairing of seeds"
-    )
+    is_sequential = summary.stopped_early is not None
+    holds = "hold wherever the match stops" if is_sequential else "allow for the pairing of seeds"
     by_return = summary.judged_by != "score" and summary.mean_return
-    has_t_row = by_return and summary.t_interval not in (None, summary.mean_return)
+    rows = [_row("Score", summary.score), _row("Mean return", summary.mean_return)]
+    if by_return and summary.t_interval not in (None, summary.mean_return):
+        rows.append(_row("Mean return, barring rare extremes", summary.t_interval))
+    if summary.gain:
+        rows.append(_row("Gain, by replays", summary.gain))
     return Page(
         title=f"{agent} against {rival} at {game}"
         + (", on the official engine" if engine == "official" else ""),
         headline=f"Mean return {by_return.value:.3f}" if by_return else f"Score {summary.score.value:.3f}",
-        about=[record, *([f"Decks: {decks}"] if decks else [])],
+        about=[f"{record} in {summary.games:,} games", *decks_line(decks)],
         findings=_findings(summary, agent),
         notes=notes,
-        tables=[
-            Table(
-                (f"For {agent}", "Value", "95% interval"),
-                [
-                    _row("Score", summary.score),
-                    _row("Mean return", summary.mean_return),
-                    *([_row("Mean return, barring rare extremes", summary.t_interval)] if has_t_row else []),
-                    *([_row("Gain, by replays", summary.gain)] if summary.gain else []),
-                ],
-            )
-        ],
+        tables=[Table((f"For {agent}", "Value", "95% interval"), rows)],
         plots=list,
         footer=f"A score counts a draw as half a win. Intervals {holds}.",
     )

@@ -1,4 +1,4 @@
-"""What a result has to say, before it is laid out for a terminal or a browser."""
+"""The content of a result's report, before it is laid out for a terminal or a browser."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Plot(NamedTuple):
     title: str
     caption: str
     svg: bytes
-    is_wide: bool = False  # The first is in any case.
+    is_wide: bool = False  # A page's first plot is always wide.
 
 
 class Table(NamedTuple):
@@ -33,7 +33,7 @@ class Page:
     findings: list[Finding]
     notes: Sequence[str]
     tables: list[Table]
-    plots: Callable[[], list[Plot]]  # Put off, since Matplotlib is slow to import and a terminal needs none.
+    plots: Callable[[], list[Plot]]  # Plots are drawn on demand, since Matplotlib is slow to import.
     footer: str = (
         "Intervals resample whole games. A bracket spans a lower and an upper bound, and its value is only "
         "the midpoint. A ceiling holds for one policy and one set of positions."

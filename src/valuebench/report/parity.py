@@ -1,4 +1,4 @@
-"""What a parity certificate has to say."""
+"""The page of `parity` for our engine against the official one."""
 
 from valuebench.kaggle.parity.certificate import Certificate
 from valuebench.report.page import Finding, Page, Table
@@ -12,9 +12,8 @@ def _verdict(certificate: Certificate) -> str:
         return f"Passed. The two engines agree at all {certificate.decisions:,} decisions."
     if certificate.divergences:
         return f"FAILED. {certificate.divergences:,} of {certificate.games:,} games diverged."
-    return "FAILED. " + (
-        "A game that did not end is no pass." if certificate.skipped else "No decision was compared."
-    )
+    cause = "A game that did not end is no pass." if certificate.skipped else "No decision was compared."
+    return f"FAILED. {cause}"
 
 
 def parity_page(certificate: Certificate, versions: dict[str, str], source: str) -> Page:
@@ -39,11 +38,8 @@ def parity_page(certificate: Certificate, versions: dict[str, str], source: str)
             for each in causes
         ]
     if missed := coverage.not_covered:
-        more = (
-            f"; and {len(missed) - _MOST_UNCOVERED} more, in result.json"
-            if len(missed) > _MOST_UNCOVERED
-            else ""
-        )
+        left_out = len(missed) - _MOST_UNCOVERED
+        more = f"; and {left_out} more, in result.json" if left_out > 0 else ""
         findings.append(Finding("Not covered", "; ".join(missed[:_MOST_UNCOVERED]) + more + "."))
     return Page(
         title="ptcg against the official engine",

@@ -1,6 +1,5 @@
-"""The plots of every page, as SVG."""
+"""The plots of `ceiling`, `audit` and `atlas`."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import count
@@ -36,7 +35,7 @@ _BRACKET_NAMES = {"alphamon": "Alphamon paper's", "flip_rate": "From the flip ra
 
 
 def ceiling_plots(result: Measurement) -> list[Plot]:
-    """Those that the table can give, the variance split first."""
+    """Return the plots that the table can give, the variance split first."""
     caption = "Where the variance of the return lies. The whisker is the ceiling's 95% interval."
     made = [Plot("The variance split", caption, svg(_variance_split, result, STRIP))]
     optional = (
@@ -84,12 +83,9 @@ def _variance_split(axes: Axes, result: Measurement) -> None:
         ]
     else:
         hidden = min(clipped(gain.value), ceiling)
-        parts = [
-            ("Seat's view explains", ceiling - hidden, BLUE),
-            ("Hidden cards explain", hidden, ORANGE),
-        ]
+        parts = [("Seat's view explains", ceiling - hidden, BLUE), ("Hidden cards explain", hidden, ORANGE)]
     stacked_shares(axes, [*parts, ("Noise", 1 - ceiling, GREY)])
-    axes.errorbar(ceiling, 0, xerr=whiskers([result.ceiling])[1], color="black", capsize=5)
+    axes.errorbar(ceiling, 0, xerr=whiskers([result.ceiling], 0, 1)[1], color="black", capsize=5)
 
 
 def _ceiling_by_phase(axes: Axes, result: Measurement) -> None:
@@ -112,9 +108,8 @@ def _accuracy_brackets(axes: Axes, result: Measurement) -> None:
     rows = [(label, found[name], PALE_BLUE) for name, label in _BRACKET_NAMES.items() if name in found]
     rows.append(("Accuracy ceiling", result.accuracy_ceiling, BLUE))
     for place, (_, bracket, colour) in enumerate(rows):
-        axes.barh(
-            place, bracket.high - bracket.low, left=bracket.low, height=0.4, color=colour, edgecolor=colour
-        )
+        width = bracket.high - bracket.low
+        axes.barh(place, width, left=bracket.low, height=0.4, color=colour, edgecolor=colour)
     axes.axvline(result.majority_accuracy.value, color=INK, linestyle="--", linewidth=1)
     axes.set_yticks(range(len(rows)), [f"{label}\n{span(bracket)}" for label, bracket, _ in rows])
     axes.use_sticky_edges = False
@@ -130,9 +125,8 @@ def _regime_map(axes: Axes, result: Measurement) -> None:
     outline = ([left, right, right, left], [bottom, bottom, top, top])
     axes.fill(*outline, facecolor=(BLUE, 0.2), edgecolor=BLUE, linewidth=3, joinstyle="round")
     if result.oracle_gain and result.chance_share and not isinstance(result.oracle_gain, Bracket):
-        axes.plot(
-            on_map(result.oracle_gain.value), on_map(result.chance_share.value), "o", color=BLUE, markersize=8
-        )
+        place = on_map(result.oracle_gain.value), on_map(result.chance_share.value)
+        axes.plot(*place, "o", color=BLUE, markersize=8)
 
 
 def audit_plots(audit: Audit, measured: Measurement) -> list[Plot]:
@@ -146,27 +140,17 @@ def audit_plots(audit: Audit, measured: Measurement) -> list[Plot]:
         caption = (
             "Each phase's part in what is left to gain. Where that is a bracket, these are upper bounds."
         )
-        made.append(
-            Plot(
-                "Left to gain, by phase",
-                caption,
-                svg(partial(share_bars, title="Share of the variance"), bars),
-            )
-        )
+        draw = partial(share_bars, title="Share of the variance")
+        made.append(Plot("Left to gain, by phase", caption, svg(draw, bars)))
     return made
 
 
 def _error_split(axes: Axes, subject: tuple[Audit, Measurement]) -> None:
     audit, measured = subject
     learnable = max(0.0, audit.learnable_error.value / measured.total_variance.value)
-    left = min(
-        max(
-            0.0,
-            audit.left_to_gain.low if isinstance(audit.left_to_gain, Bracket) else audit.left_to_gain.value,
-        ),
-        learnable,
-    )
-    rest = "Left to gain, or hidden" if isinstance(audit.left_to_gain, Bracket) else "Hidden from its view"
+    gap, is_bracket = audit.left_to_gain, isinstance(audit.left_to_gain, Bracket)
+    left = min(max(0.0, gap.low if is_bracket else gap.value), learnable)
+    rest = "Left to gain, or hidden" if is_bracket else "Hidden from its view"
     parts = [
         ("Explained", audit.r2.value, BLUE),
         ("Left to gain", left, ORANGE),
@@ -177,7 +161,7 @@ def _error_split(axes: Axes, subject: tuple[Audit, Measurement]) -> None:
 
 def _calibration(axes: Axes, audit: Audit) -> None:
     predicted = [each.predicted for each in audit.calibration]
-    observed, errors = whiskers([each.observed for each in audit.calibration], -math.inf, math.inf)
+    observed, errors = whiskers([each.observed for each in audit.calibration])
     axes.axline((predicted[0], predicted[0]), slope=1, color=INK, linestyle="--", linewidth=1)
     axes.errorbar(predicted, observed, yerr=errors, fmt="o", color=BLUE, capsize=3)
     axes.set(xlabel="Mean prediction", ylabel="Mean return of the replays")
@@ -212,19 +196,11 @@ def _atlas_map(axes: Axes, results: Sequence[Measurement]) -> None:
         )
         placed.append(spot)
         colour = GREY if result.regime == UNDECIDED else PALE_BLUE
-        axes.plot(
-            across, [spot[1]] * 2, color=BLUE, linewidth=1.5, linestyle="-" if result.oracle_gain else ":"
-        )
+        style = "-" if result.oracle_gain else ":"
+        axes.plot(across, [spot[1]] * 2, color=BLUE, linewidth=1.5, linestyle=style)
         axes.plot([spot[0]] * 2, [end + spot[1] - y for end in up], color=BLUE, linewidth=1.5)
-        axes.text(
-            spot[0],
-            spot[1],
-            str(number),
-            ha="center",
-            va="center",
-            size=8,
-            bbox={"boxstyle": "circle", "fc": colour, "ec": BLUE},
-        )
+        circle = {"boxstyle": "circle", "fc": colour, "ec": BLUE}
+        axes.text(*spot, str(number), ha="center", va="center", size=8, bbox=circle)
         policy = result.origin.policy if result.origin else ""
         axes.plot([], [], " ", label=f"{number}  {label(game(result), 32)} ({label(policy)})")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0, labelspacing=0.8)

@@ -1,4 +1,4 @@
-"""What a reanalysis has to say."""
+"""The page of `reanalyze`."""
 
 from valuebench.learn.findings import Reanalysis
 from valuebench.report.figures import with_interval
@@ -7,13 +7,11 @@ from valuebench.report.page import Finding, Page, Table
 
 def reanalysis_page(found: Reanalysis) -> Page:
     old, leaves, luck = found.old or "rollouts alone", found.changed_at_leaves, found.changed_by_luck
-    verdict = (
-        "That is more than other luck changes, so at this budget the critic matters."
-        if leaves.low > luck.high
-        else "That is less than other luck changes, so at this budget more simulations matter more."
-        if leaves.high < luck.low
-        else "That is about as much as other luck changes."
-    )
+    verdict = "That is about as much as other luck changes."
+    if leaves.low > luck.high:
+        verdict = "That is more than other luck changes, so at this budget the critic matters."
+    elif leaves.high < luck.low:
+        verdict = "That is less than other luck changes, so at this budget more simulations matter more."
     shares = (
         ("Targets changed, with the critic at the leaves", leaves),
         ("Targets changed, with it only for unvisited moves", found.changed_by_completion),
@@ -22,6 +20,7 @@ def reanalysis_page(found: Reanalysis) -> Page:
     )
     counts = ("Legal actions", found.branching), ("Distinct moves", found.distinct_moves)
     rows = [(name, with_interval(each, ".2%")) for name, each in shares]
+    rows += [(name, with_interval(each, ".2f")) for name, each in counts]
     return Page(
         title=f"The critic of {found.weights} in place of {old}, at {found.game}",
         headline=f"{leaves.value:.1%} of policy targets change",
@@ -35,12 +34,7 @@ def reanalysis_page(found: Reanalysis) -> Page:
             ),
         ],
         notes=[],
-        tables=[
-            Table(
-                ("Figure", "Value and 95% interval"),
-                rows + [(name, with_interval(each, ".2f")) for name, each in counts],
-            )
-        ],
+        tables=[Table(("Figure", "Value and 95% interval"), rows)],
         plots=list,
         footer="A target changes if its favourite move does. Both critics meet the same luck. "
         "A change need not be for the better: only a match can tell.",

@@ -1,11 +1,11 @@
-"""What runs of PPO have to say: one, a comparison of critics, or an evolution."""
+"""The pages of `ppo`, `compare-critics` and `evolve`."""
 
 from functools import partial
 from typing import Any
 
 from valuebench.learn.findings import CriticComparison, Evolved, Reinforced, Setting
 from valuebench.learn.ppo.genes import as_flag
-from valuebench.report.figures import percent, span, with_interval
+from valuebench.report.figures import decks_line, percent, span, with_interval
 from valuebench.report.page import Finding, Page, Table
 from valuebench.report.reinforcement_plots import comparison_plots, evolution_plots, ppo_plots
 
@@ -17,7 +17,7 @@ _ALL_FELL = (
 
 def _about(setting: Setting) -> list[str]:
     trained = f"From {setting.start}, trained against {' and '.join(setting.opponents)}"
-    return [trained, *([f"Decks: {setting.decks}"] if setting.decks else [])]
+    return [trained, *decks_line(setting.decks)]
 
 
 def _options(genes: dict[str, Any]) -> str:
@@ -58,16 +58,10 @@ def comparison_page(found: CriticComparison) -> Page:
         (arm.name, f"{arm.games:,}", with_interval(arm.strength), with_interval(arm.lead, "+.3f"))
         for arm in found.arms
     ]
-    variances = [
-        (
-            arm.name,
-            *(
-                with_interval(each, ".2f")
-                for each in (arm.gradient_variance, arm.baseline_variance, arm.predicted_variance)
-            ),
-        )
-        for arm in found.arms
-    ]
+    variances = []
+    for arm in found.arms:
+        shares = arm.gradient_variance, arm.baseline_variance, arm.predicted_variance
+        variances.append((arm.name, *(with_interval(each, ".2f") for each in shares)))
     bound = (
         f"It is {percent(found.ceiling.value)} ({span(found.ceiling)}) under the game's usual policy. "
         "A critic that is only a baseline can remove about that share of the variance. "

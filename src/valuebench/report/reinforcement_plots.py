@@ -1,4 +1,4 @@
-"""The plots of PPO's runs."""
+"""The plots of `ppo`, `compare-critics` and `evolve`."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,18 +9,15 @@ from valuebench.learn.ppo.genes import EVOLVED, OPTION_NAMES
 from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, WIDE, label, svg, whiskers
 from valuebench.report.page import Plot
 
-_GENE_COLUMNS = 4
+_GRID_COLUMNS = 4
 
 
 def _progress(axes: Axes, run: Reinforced) -> None:
-    values, errors = whiskers([each.strength for each in run.rounds], -np.inf, np.inf)
+    values, errors = whiskers([each.strength for each in run.rounds])
     axes.axhline(0.5 if run.judged_by == "score" else 0, color=GREY)
-    axes.errorbar(
-        [each.games for each in run.rounds], values, errors, color=BLUE, ecolor=INK, capsize=3, marker="."
-    )
-    axes.plot(
-        run.rounds[run.best_round].games, values[run.best_round], "o", color=ORANGE, label="kept", zorder=3
-    )
+    games = [each.games for each in run.rounds]
+    axes.errorbar(games, values, errors, color=BLUE, ecolor=INK, capsize=3, marker=".")
+    axes.plot(games[run.best_round], values[run.best_round], "o", color=ORANGE, label="kept", zorder=3)
     axes.set(xlabel="Games", ylabel=label(run.measure.capitalize(), 48))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.legend()
@@ -36,7 +33,7 @@ def _name_arms(axes: Axes, found: CriticComparison) -> None:
 
 
 def _strengths(axes: Axes, found: CriticComparison) -> None:
-    values, errors = whiskers([arm.strength for arm in found.arms], -np.inf, np.inf)
+    values, errors = whiskers([arm.strength for arm in found.arms])
     axes.axhline(found.first_strength.value, color=GREY, label="the start")
     axes.errorbar(range(len(values)), values, errors, fmt="o", color=BLUE, ecolor=INK, capsize=3)
     axes.set_ylabel(label(found.measure.capitalize(), 48))
@@ -53,41 +50,30 @@ def _variances(axes: Axes, found: CriticComparison) -> None:
     axes.axhline(1, color=GREY, zorder=0)
     for offset, (field, name, colour) in enumerate(kinds, -1):
         if shares := {place: each for place, arm in enumerate(found.arms) if (each := getattr(arm, field))}:
-            values, errors = whiskers([*shares.values()], 0, np.inf)
-            axes.bar(
-                np.array([*shares]) + offset / 4,
-                values,
-                0.24,
-                yerr=errors,
-                color=colour,
-                label=name,
-                capsize=3,
-            )
+            values, errors = whiskers([*shares.values()], least=0)
+            places = np.array([*shares]) + offset / 4
+            axes.bar(places, values, 0.24, yerr=errors, color=colour, label=name, capsize=3)
     axes.set_ylabel("Variance left")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
     _name_arms(axes, found)
 
 
 def comparison_plots(found: CriticComparison) -> list[Plot]:
+    caption = "The grey line is a constant baseline."
     return [
         Plot("Strength", "At equal cost.", svg(_strengths, found, WIDE)),
-        Plot(
-            "The gradient's variance",
-            "The grey line is a constant baseline.",
-            svg(_variances, found, WIDE),
-            True,
-        ),
+        Plot("The gradient's variance", caption, svg(_variances, found, WIDE), is_wide=True),
     ]
 
 
-def _genes(whole: Axes, found: Evolved) -> None:
+def _hyperparameters(whole: Axes, found: Evolved) -> None:
     scored = [each for each in found.individuals if each.fitness is not None]
     tried = {name: {each.genes[name] for each in scored if name in each.genes} for name in EVOLVED}
     varied = [name for name, values in tried.items() if len(values) > 1 or name == "critic_mode"]
     whole.set_axis_off()
-    rows, last = -(-len(varied) // _GENE_COLUMNS), found.individuals[-1].generation
+    rows, last = -(-len(varied) // _GRID_COLUMNS), found.individuals[-1].generation
     grid = whole.figure.subplots(
-        rows, _GENE_COLUMNS, sharey=True, squeeze=False, gridspec_kw={"hspace": 0.55}
+        rows, _GRID_COLUMNS, sharey=True, squeeze=False, gridspec_kw={"hspace": 0.55}
     )
     for axes in grid.flat[len(varied) :]:
         axes.set_axis_off()
@@ -97,14 +83,8 @@ def _genes(whole: Axes, found: Evolved) -> None:
             if name in each.genes:
                 place = values.index(each.genes[name]) + 0.5 * (each.generation - (last + 1) / 2) / last
                 is_winner = each is found.individuals[found.winner]
-                axes.plot(
-                    place,
-                    each.fitness,
-                    "o",
-                    color=ORANGE if is_winner else BLUE,
-                    ms=8 if is_winner else 4,
-                    zorder=2 + is_winner,
-                )
+                colour, size = (ORANGE, 8) if is_winner else (BLUE, 4)
+                axes.plot(place, each.fitness, "o", color=colour, ms=size, zorder=2 + is_winner)
         axes.set_xticks(range(len(values)), [str(value).replace("_", "\n") for value in values], size=9)
         axes.set_xlim(-0.5, len(values) - 0.5)
         axes.set_title(OPTION_NAMES[name].replace("_", "-"), size=10, weight="bold")
@@ -113,21 +93,12 @@ def _genes(whole: Axes, found: Evolved) -> None:
 
 
 def _generations(axes: Axes, found: Evolved) -> None:
-    for offset, (mode, colour) in enumerate(
-        zip(EVOLVED["critic_mode"], (INK, PALE_BLUE, BLUE), strict=True), -1
-    ):
-        if own := [
-            each
-            for each in found.individuals
-            if each.genes["critic_mode"] == mode and each.fitness is not None
-        ]:
-            axes.plot(
-                [each.generation + offset / 12 for each in own],
-                [each.fitness or 0 for each in own],
-                "o",
-                color=colour,
-                label=mode,
-            )
+    scored = [each for each in found.individuals if each.fitness is not None]
+    colours = zip(EVOLVED["critic_mode"], (INK, PALE_BLUE, BLUE), strict=True)
+    for offset, (mode, colour) in enumerate(colours, -1):
+        if own := [each for each in scored if each.genes["critic_mode"] == mode]:
+            places = [each.generation + offset / 12 for each in own]
+            axes.plot(places, [each.fitness or 0 for each in own], "o", color=colour, label=mode)
     if found.fitness:
         axes.axhline(found.fitness.value, color=ORANGE, label="the winner, on fresh seeds")
     axes.set(xlabel="Generation", ylabel="Fitness")
@@ -138,6 +109,6 @@ def _generations(axes: Axes, found: Evolved) -> None:
 def evolution_plots(found: Evolved) -> list[Plot]:
     caption = "A dot is a run that uses the option. Later generations lie to the right. The winner is orange."
     return [
-        Plot("Which hyperparameters won", caption, svg(_genes, found, (12.0, 7.5))),
+        Plot("Which hyperparameters won", caption, svg(_hyperparameters, found, (12.0, 7.5))),
         Plot("By generation", "Runs that diverged are left out.", svg(_generations, found, WIDE), True),
     ]

@@ -1,4 +1,4 @@
-"""What the review of an episode has to say."""
+"""The page of `review`."""
 
 from valuebench.games.ptcg.rules.terms import DRAWN_GAME
 from valuebench.kaggle.episodes.costs import Cost

@@ -1,4 +1,4 @@
-"""The win probability through each game of an episode."""
+"""Plots the win probability through each game of an episode."""
 
 from functools import partial
 from itertools import groupby
@@ -53,7 +53,7 @@ def _curve(axes: Axes, game: GameReview, review: Review) -> None:
 
 
 def _draw_swings(axes: Axes, game: GameReview, review: Review) -> None:
-    """A decision followed by chance takes half its step for each."""
+    """Draw the curve, coloured by cause. A decision that is followed by chance takes half a step for each."""
     colours = {"No change": INK, "Luck": ORANGE}
     choosers = [f"Choices of {label(team)} " + " " * seat for seat, team in enumerate(review.teams)]
     colours |= zip(choosers, _CHOICE_COLOURS, strict=True)

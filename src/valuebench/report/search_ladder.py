@@ -1,9 +1,9 @@
-"""What the search ladder has to say."""
+"""The page of `search-ladder`."""
 
 from functools import partial
 
 from valuebench.learn.findings import Rung, SearchLadder
-from valuebench.report.figures import with_interval
+from valuebench.report.figures import decks_line, with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
 
 
@@ -29,7 +29,7 @@ def search_ladder_page(found: SearchLadder) -> Page:
     return Page(
         title=f"The search ladder against rules, at {found.game}",
         headline=f"{judged.capitalize()} {_climb(next(iter(by_weights.values())))}",
-        about=[f"{found.rungs[0].games:,} games a rung", *([f"Decks: {found.decks}"] if found.decks else [])],
+        about=[f"{found.rungs[0].games:,} games a rung", *decks_line(found.decks)],
         findings=[
             Finding(
                 name,

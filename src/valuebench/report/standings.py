@@ -1,4 +1,4 @@
-"""What a gauntlet, or a table of results, has to say."""
+"""The page of `gauntlet` and `nash`."""
 
 from collections.abc import Sequence
 
@@ -19,30 +19,19 @@ def _plots(standings: Standings) -> list[Plot]:
 def standings_page(standings: Standings, title: str, notes: Sequence[str]) -> Page:
     mixture = sorted(standings.weights.items(), key=lambda each: -each[1])
     used = [f"{name} ({weight:.0%})" for name, weight in mixture if weight > _USED]
-    findings = [
-        Finding(
-            "The hardest mixture",
-            f"In these games, no entrant beats {', '.join(used[:12])}{' and others' * (len(used) > 12)}.",
-        ),
-    ]
+    named = ", ".join(used[:12]) + " and others" * (len(used) > 12)
+    findings = [Finding("The hardest mixture", f"In these games, no entrant beats {named}.")]
     if standings.beaten is not None:
-        findings.append(
-            Finding(
-                "How sure",
-                f"{len(standings.beaten)} of {len(standings.nash)} entrants lose to it by more than their "
-                "intervals. With more games, any other might get a share of it.",
-            )
+        text = (
+            f"{len(standings.beaten)} of {len(standings.nash)} entrants lose to it by more than their "
+            "intervals. With more games, any other might get a share of it."
         )
-    if standings.capped:
-        notes = [
-            *notes,
-            f"{standings.capped:,} games hit the length cap, and count against their pair's leader.",
-        ]
-    if standings.unplayed_pairs:
-        notes = [
-            *notes,
-            f"{standings.unplayed_pairs:,} pairs have not met. Their scores are Bradley-Terry forecasts.",
-        ]
+        findings.append(Finding("How sure", text))
+    notes = list(notes)
+    if capped := standings.capped:
+        notes.append(f"{capped:,} games hit the length cap, and count against their pair's leader.")
+    if unplayed := standings.unplayed_pairs:
+        notes.append(f"{unplayed:,} pairs have not met. Their scores are Bradley-Terry forecasts.")
     finer = max(abs(each.value) for each in standings.elo.values()) < _CLOSE_ELO
     rows = [
         (

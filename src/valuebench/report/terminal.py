@@ -1,4 +1,4 @@
-"""A result as tables and sentences for a terminal."""
+"""Renders a page as tables and sentences for a terminal."""
 
 import io
 
@@ -11,12 +11,12 @@ from valuebench.report.page import Page
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Users' text stays text: neither Rich's markup nor a terminal's control codes take effect."""
+    """Return literal text, in which neither Rich's markup nor a terminal's control codes take effect."""
     return Text("".join(character if character.isprintable() else " " for character in text), style)
 
 
 def table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
-    """The second column holds the value."""
+    """Return a table whose second column, which holds the value, is aligned right."""
     columns = (
         Column(plain(heading), justify="right" if index == 1 else "left")
         for index, heading in enumerate(headings)

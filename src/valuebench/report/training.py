@@ -1,9 +1,9 @@
-"""What a training run has to say."""
+"""The page of `train`."""
 
 from functools import partial
 
 from valuebench.learn.findings import Trained
-from valuebench.report.figures import with_interval
+from valuebench.report.figures import decks_line, with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
 
 
@@ -16,21 +16,13 @@ def _plots(run: Trained) -> list[Plot]:
 def training_page(run: Trained) -> Page:
     best, judged = run.rounds[run.best_round], run.judged_by.replace("_", " ")
     which = f"Round {best.number}" if best.number else "The network from before self-play"
-    findings = [
-        Finding(
-            "Weights",
-            f"{which} is the champion. It is best.safetensors in the run's folder. "
-            "Play it as argmax:evaluator=FOLDER, or as gumbel:evaluator=FOLDER.",
-        )
-    ]
+    weights = f"{which} is the champion. It is best.safetensors in the run's folder. "
+    weights += "Play it as argmax:evaluator=FOLDER, or as gumbel:evaluator=FOLDER."
+    findings = [Finding("Weights", weights)]
     if run.agreement is not None:
         critic = "" if run.r2 is None else f", and its critic has an R² of {run.r2:.3f} on their outcomes"
-        findings.append(
-            Finding(
-                "Cloning",
-                f"In held-out games, the clone makes {run.agreement:.1%} of the teacher's choices{critic}.",
-            )
-        )
+        text = f"In held-out games, the clone makes {run.agreement:.1%} of the teacher's choices{critic}."
+        findings.append(Finding("Cloning", text))
     rows = [
         (
             str(each.number),
@@ -49,7 +41,7 @@ def training_page(run: Trained) -> Page:
         headline=f"{judged.capitalize()} {strength.value:.3f} against {run.yardstick}, with no search"
         if strength
         else "Cloned",
-        about=[f"{run.parameters:,} parameters", *([f"Decks: {run.decks}"] if run.decks else [])],
+        about=[f"{run.parameters:,} parameters", *decks_line(run.decks)],
         findings=findings,
         notes=run.notes,
         tables=[Table(headings, rows, essential=5)],

@@ -18,21 +18,21 @@ from valuebench.errors import RunError, ValuebenchError, describe
 from valuebench.runs.packaging import PackedJob, package_digest
 from valuebench.runs.workers import ONE_THREAD, Job, on_threads, unsendable
 
-_RETRIES: Final = 5  # Of a shard whose worker or node has died.
+_RETRIES: Final = 5  # How often a shard is tried again after its worker or node has died.
 _QUEUED: Final = 2  # Tasks for each core, so that none waits for the next.
-_LOOK_SECONDS: Final = 2  # For nodes that have come or gone.
+_LOOK_SECONDS: Final = 2  # How often to look for nodes that have come or gone.
 _CONNECT_SECONDS: Final = 10
 
 _worker: dict[str, Any] = {}
 
 
 def has_assigned_gpu() -> bool:
-    """Whether this is a worker to which Ray has given one."""
+    """Say whether this process is a worker to which Ray has assigned a GPU."""
     return bool(_worker.get("has_gpu"))
 
 
 def reach(address: str) -> str:
-    """Returns this machine's own IP address on the way there. Ray itself would wait for minutes."""
+    """Check that the cluster answers, sooner than Ray would, and return our IP address on the route there."""
     host, _, port = address.rpartition(":")
     if not (host and port.isdecimal() and 0 < int(port) < 2**16) or "/" in host:
         raise ValuebenchError(
@@ -49,7 +49,7 @@ def reach(address: str) -> str:
 
 @contextmanager
 def quiet_ray(own_address: str) -> Iterator[Any]:
-    """Ray, with its usage statistics off. Left alone, it finds its own address by the route to 8.8.8.8."""
+    """Yield Ray with its usage statistics off, and keep it from finding its address by a route to 8.8.8.8."""
     is_spread = not ipaddress.ip_address(own_address).is_loopback
     # Despite its name, the second works on any system. It keeps the processes that Ray starts on loopback.
     variables = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": str(int(is_spread))}
@@ -65,9 +65,11 @@ def quiet_ray(own_address: str) -> Iterator[Any]:
 
 @dataclass(frozen=True)
 class Cluster:
+    """A Ray cluster to run shards on, and the user's files to send to its nodes."""
+
     address: str
     carried: tuple[Path, ...] = ()
-    gpu_shards: int = 0  # That a GPU works on at once, on threads. With 0, GPUs are left alone.
+    gpu_shards: int = 0  # The shards that a GPU works on at once. With 0, GPUs are not used.
     uses_cores: bool = True
 
     @contextmanager
@@ -87,7 +89,7 @@ class Cluster:
                 ray.shutdown()  # This also ends the tasks that are under way.
 
     def run(self, job: Job, indices: list[int], lifetime: int | None) -> Generator[tuple[int, bytes]]:
-        """A worker is replaced after `lifetime` shards."""
+        """Yield the job's results as they come. A worker is replaced after `lifetime` shards."""
         try:
             packed_job = PackedJob.pack(job, self.carried)
         except (PicklingError, TypeError, AttributeError, ValueError) as error:
@@ -122,9 +124,8 @@ class Cluster:
             for kind, tasks in sent.items():
                 is_gpu = kind == "GPU"
                 while waiting and len(tasks) < room[kind]:
-                    shards = [
-                        waiting.popleft() for _ in range(min(len(waiting), self.gpu_shards if is_gpu else 1))
-                    ]
+                    count = min(len(waiting), self.gpu_shards if is_gpu else 1)
+                    shards = [waiting.popleft() for _ in range(count)]
                     # In a list, the packed job is fetched only by a worker that has not unpacked it yet.
                     placed = task.options(num_cpus=int(not is_gpu), num_gpus=int(is_gpu))
                     tasks[placed.remote(name, [packed_job], shards, is_gpu)] = shards

@@ -22,22 +22,24 @@ def available_cores() -> int:
 
 @dataclass(frozen=True)
 class Executor:
+    """Makes a run folder's missing shards, on threads, on processes or on a cluster."""
+
     folder: RunFolder
     workers: int
     progress: Progress
     holds_the_gil: bool = False
     # For code that may leak or abort: it always runs in workers, and they are replaced after so many shards.
     worker_lifetime: int | None = None
-    cluster: Cluster | None = None  # In place of the workers.
+    cluster: Cluster | None = None  # If there is one, it takes the place of the local workers.
 
     def complete(self, stage: str, title: str, count: int, make: Maker) -> None:
-        """`make(index)` must depend on its index alone: that is why workers and restarts change nothing."""
+        """Make the missing shards. `make` depends only on its index, so workers and restarts change none."""
         self.complete_in_rounds(stage, title, count, count, lambda _: make)
 
     def read_until(
         self, stage: str, title: str, count: int, make: Maker, take: Callable[[Shard], bool]
     ) -> None:
-        """Hands the shards to `take` in order, as they are made, until it says that it has had enough."""
+        """Pass the shards to `take` in order, as they are made, until it returns True."""
         taken = 0
 
         def has_enough() -> bool:
@@ -60,7 +62,7 @@ class Executor:
         maker_after: Callable[[int], Maker],
         has_enough: Callable[[], bool] = bool,
     ) -> None:
-        """Shards of one round may also depend on the earlier rounds', whose number `maker_after` is given."""
+        """Make the missing shards in rounds of `size`. `maker_after(n)` may read the first n shards."""
         missing = [index for index in range(count) if not self.folder.has_shard(stage, index)]
         if not missing:
             return

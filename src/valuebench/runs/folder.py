@@ -28,7 +28,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 DEFAULT_ROOT = Path("valuebench-runs")
 _LOCK = ".valuebench-lock"
-_MEMBER_COUNT = -12  # Its place, from the end of an archive that has no comment.
+_MEMBER_COUNT = -12  # The offset of this field from the end of a ZIP archive that has no comment.
 _CLOCK = "clock.json"
 _INPUTS, _INPUTS_FORMAT = "inputs.json", 1
 _EARLIER = "earlier-"
@@ -39,7 +39,7 @@ Shard = Mapping[str, NDArray[Any]]
 
 
 def encode_shard(shard: Shard) -> bytes:
-    """As `np.savez_compressed` would, but at the quickest level, which it cannot be given."""
+    """Return the shard as an `.npz` file, at a faster level than `np.savez_compressed` allows."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, array in shard.items():
@@ -59,6 +59,8 @@ def _is_whole(path: Path) -> bool:
 
 
 class RunFolder:
+    """Reads and writes the shards of one run, and records the inputs that they rest on."""
+
     def __init__(self, path: Path, inputs: Inputs = _NO_INPUTS) -> None:
         self.path, self.is_given_up = path, False
         self._inputs = inputs
@@ -99,11 +101,11 @@ class RunFolder:
         return self.path / "shards" / f"{stage}-{index:06}.npz"
 
     def has_shard(self, stage: str, index: int) -> bool:
-        """A shard that fails its checksums counts as missing, and so is made again."""
+        """Say whether the shard is there. One that fails its checksums counts as missing."""
         return _is_whole(self.shard_path(stage, index))
 
     def whole_shards(self, stages: str) -> list[Path]:
-        """Of the stages that match the pattern, in order."""
+        """Return the paths, in order, of the undamaged shards of the stages that match a glob pattern."""
         return [*filter(_is_whole, sorted((self.path / "shards").glob(f"{stages}-*.npz")))]
 
     def write_shard(self, stage: str, index: int, encoded: bytes) -> None:
@@ -120,7 +122,7 @@ class RunFolder:
             path.unlink()
 
     def read_shards(self, stage: str, count: int, first: int = 0) -> Iterator[Shard]:
-        """Each shard is open until the next is asked for, and reads an array only when it is used."""
+        """Yield the shards in order. Each is open until the next is asked for, and loads arrays lazily."""
         for index in range(first, count):
             with np.load(self.shard_path(stage, index), allow_pickle=False) as shard:
                 yield shard
@@ -165,9 +167,8 @@ def open_run(
         run = RunFolder(path, inputs)
         _reuse_or_set_aside(run)
         if not _check_owner(path, command, settings):
-            versions = {"python": platform.python_version()} | {
-                name: import_module(name).__version__ for name in _RECORDED_PACKAGES
-            }
+            versions = {"python": platform.python_version()}
+            versions |= {name: import_module(name).__version__ for name in _RECORDED_PACKAGES}
             manifest = {"format": FORMAT, "command": command, "settings": settings, "versions": versions}
             write_text(path / MANIFEST, json.dumps(manifest, indent=2) + "\n")
         (path / "shards").mkdir(exist_ok=True)
@@ -183,7 +184,7 @@ def open_run(
 
 
 def _reuse_or_set_aside(run: RunFolder) -> None:
-    """Tell the user either way, even where progress is not shown."""
+    """Move stale work into a subfolder. Tell the user what was done, even where progress is hidden."""
     if not _holds_a_run(run.path):
         return
     if not (reason := run.why_stale()):
@@ -202,14 +203,13 @@ def _reuse_or_set_aside(run: RunFolder) -> None:
 
 
 def open_preliminary_run(out: Path | None, setting: str, source: Path) -> AbstractContextManager[RunFolder]:
-    """For the work that finds one of a run's settings, and so comes before its folder can be opened."""
+    """Open a folder for the work that finds one of a run's settings, and so comes before the run."""
     if out:
         _make_folder(out)
         if _holds_a_run(out) and not _read_manifest(out, " Give another --out.").get(setting):
             raise RunError(f"{out} holds another run, with no {setting}. Give another --out.")
-    return open_run(
-        out and out / f".{setting}", setting, "read", {} if out else {"of": str(source.resolve())}
-    )
+    settings = {} if out else {"of": str(source.resolve())}
+    return open_run(out and out / f".{setting}", setting, "read", settings)
 
 
 def _make_folder(path: Path) -> None:
@@ -228,7 +228,7 @@ def _holds_a_run(path: Path) -> bool:
 
 
 def _check_owner(path: Path, command: str, settings: dict[str, Any]) -> bool:
-    """Whether the folder holds this very run. Refuses it if it holds anything else."""
+    """Say whether the folder holds this very run, and raise if it holds anything else."""
     if not _holds_a_run(path):
         return False
     stored = _read_manifest(path, " Give another --out.")
@@ -242,13 +242,11 @@ def _check_owner(path: Path, command: str, settings: dict[str, Any]) -> bool:
 
 
 def _read_manifest(path: Path, advice: str = "") -> dict[str, Any]:
-    """The settings, with the command among them."""
+    """Return the stored settings, with the command among them."""
     try:
         manifest = json.loads((path / MANIFEST).read_bytes())
-        is_newer, stored = (
-            manifest["format"] > FORMAT,
-            {"command": manifest["command"], **manifest["settings"]},
-        )
+        is_newer = manifest["format"] > FORMAT
+        stored = {"command": manifest["command"], **manifest["settings"]}
     except (ValueError, KeyError, TypeError):
         raise RunError(f"{path / MANIFEST} is not a valuebench manifest.{advice}") from None
     if is_newer:
@@ -257,7 +255,7 @@ def _read_manifest(path: Path, advice: str = "") -> dict[str, Any]:
 
 
 def settings_of(path: Path, command: str) -> dict[str, Any]:
-    """Of a run that is only to be read."""
+    """Return the settings of an existing run of `command`, without locking or changing its folder."""
     if not (path / MANIFEST).is_file() or (stored := _read_manifest(path))["command"] != command:
         raise RunError(f"{path} is no folder of a `{command}` run.")
     return stored

@@ -17,7 +17,7 @@ def _check_can_listen(host: str, port: int) -> None:
 
 
 def serve(join: str | None, host: str, port: int, cores: int, gpus: int | None) -> None:
-    """Until Ctrl-C. Without `join` it is the head, and listens at `host`."""
+    """Run a node until Ctrl-C. Without `join` it is the head, and listens at `host`."""
     if join:
         host, role = reach(join), [f"--address={join}"]
     else:

@@ -29,6 +29,7 @@ _copies: dict[str, Path] = {}
 
 
 def users_file(spelt: str) -> Path:
+    """Return the path of a file that the user named, or of its copy on a node, and note it for packing."""
     if spelt in _copies:
         return _copies[spelt]
     path = Path(spelt).expanduser()
@@ -38,16 +39,14 @@ def users_file(spelt: str) -> Path:
 
 @cache
 def package_digest() -> str:
-    """Of all that we ship, since two checkouts may have one version number."""
-    found = _files_in([PACKAGE])
-    parts = sorted(
-        (path.relative_to(PACKAGE).as_posix(), hashlib.sha256(path.read_bytes()).digest()) for path in found
-    )
+    """Hash every file of this package, since two checkouts may have one version number."""
+    names = {path.relative_to(PACKAGE).as_posix(): path for path in _files_in([PACKAGE])}
+    parts = sorted((name, hashlib.sha256(path.read_bytes()).digest()) for name, path in names.items())
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _files_in(paths: Iterable[Path], above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """A folder's hidden files stay behind, since that is where secrets are kept."""
+    """Yield the files at or under the paths, but not a folder's hidden files, which may hold secrets."""
     for path in paths:
         if path.is_dir() and path.resolve() not in above:  # A link may lead back to a folder above it.
             inside = sorted(path.glob("[!.]*"))
@@ -78,7 +77,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 @dataclass(frozen=True)
 class PackedJob:
-    """Paths are the driver's."""
+    """A pickled job with the files that it needs. Its paths are those of the machine that packed it."""
 
     job: bytes
     files: dict[str, bytes]
@@ -90,7 +89,7 @@ class PackedJob:
 
     @classmethod
     def pack(cls, job: Any, carried: Sequence[Path]) -> "PackedJob":
-        """With `carried`, every path that the job holds, and the user's own modules."""
+        """Pack the job with the `carried` files, every path that it holds, and the user's own modules."""
         (packer := _Packer(pickled := io.BytesIO())).dump(job)
         paths = sorted({*_files_in([*carried, *packer.paths, *_users_modules()])})
         if (size := sum(path.stat().st_size for path in paths)) > MOST_BYTES:
@@ -108,12 +107,10 @@ class PackedJob:
         )
 
     def unpack(self) -> Any:
-        """Makes this process see the copies, and returns the job."""
+        """Write the files on this machine, point the process at the copies, and return the job."""
         # The folder is named after its content, so that a game in it is compiled once on each node.
-        digest = hashlib.sha256(
-            repr([(name, hashlib.sha256(each).digest()) for name, each in self.files.items()]).encode()
-        )
-        digest.update(repr(self.programs).encode())
+        contents = [(name, hashlib.sha256(each).digest()) for name, each in self.files.items()]
+        digest = hashlib.sha256(f"{contents}{self.programs}".encode())
         root = cache_root() / "carried" / digest.hexdigest()[:16]
         if not root.exists():
             self._write(root)

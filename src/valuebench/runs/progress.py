@@ -22,24 +22,19 @@ class Progress:
 
     @contextmanager
     def track(self, title: str, done: int, total: int) -> Iterator[Callable[[], None]]:
-        """Yields a function to call for each finished unit. A terminal gets a bar, and a log gets lines."""
+        """Yield a function to call for each finished unit. A terminal gets a bar, and a log gets lines."""
         if not (self._console.is_interactive or self._console.is_jupyter):
             yield self._logger(title, done, total)
             return
-        columns = (
-            title,
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeRemainingColumn(),
-            "left",
-        )
+        meters = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+        columns = title, *meters, "left"
         with progress.Progress(*columns, console=self._console, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(title, total=total, completed=done)
             yield lambda: bar.advance(task)
 
     @contextmanager
     def waiting(self, title: str) -> Iterator[None]:
-        """For work that cannot say how far it is: tells the time that has passed."""
+        """Report the elapsed time now and then, for work that cannot say how far it is."""
         over, started = threading.Event(), time.monotonic()
 
         def tell() -> None:

@@ -27,11 +27,9 @@ def on_threads(job: Job, indices: list[int], workers: int) -> Generator[tuple[in
 
 
 def on_processes(job: Job, indices: list[int], workers: int) -> Generator[tuple[int, bytes]]:
-    """For jobs that hold the GIL. Only the job goes to a worker, and only arrays come back: never a state."""
-    from loky import (
-        BrokenProcessPool,
-        ProcessPoolExecutor,
-    )  # Unlike the standard pool, it needs no main guard.
+    """Run a job that holds the GIL. Only the job goes to a worker, and only arrays come back."""
+    # Unlike the standard pool, loky's needs no main guard.
+    from loky import BrokenProcessPool, ProcessPoolExecutor
 
     try:
         pickled = cloudpickle.dumps(job)
@@ -82,7 +80,7 @@ def _exit_with(parent: int) -> None:
 
 def _work(index: int) -> tuple[tuple[int, bytes], dict[str, str], frozenset[str]]:
     """Return the shard, with the files that the user's code has read and written in this worker."""
-    if "job" not in _worker:  # Here, and not at the start, so that a fault in loading comes back as itself.
+    if "job" not in _worker:  # Loading it here lets a fault come back as an ordinary error.
         try:
             _worker["job"] = cloudpickle.loads(_worker["pickled"])
         except Exception as error:

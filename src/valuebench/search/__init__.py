@@ -1,1 +1,1 @@
-"""Search. It knows no particular game."""
+"""PUCT, Gumbel and one-ply search over determinizations, for any compiled game."""

@@ -49,12 +49,12 @@ OPTIONS: Final = {
     "gumbel": ("sims", "seconds", "considered", "scale", "noise", "trust", *_OF_LEAVES),
 }
 SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
-_SIMS_A_SECOND: Final = 4096  # Only to size a run's shards.
+_SIMS_A_SECOND: Final = 4096  # This rough speed only sizes a run's shards.
 
 
 @dataclass(frozen=True)
 class Agent:
-    """A search and its options, for any game."""
+    """The name of a search method with its options, not yet bound to a game."""
 
     method: str
     options: Mapping[str, Any]
@@ -62,7 +62,7 @@ class Agent:
     def build(
         self, name: str, engine: Runner, network: Callable[[Any], Net | Evaluator], guess: Guess | None
     ) -> Search:
-        """`network` loads an evaluator by its name, its file or its function."""
+        """Return the search for the engine's game. `network` loads an evaluator by name, file or function."""
         game, given = engine.game, self.options
         has_rules, sees = game.defines("expert"), given.get("sees", "own")
         rollout = given.get("rollout", "rules" if has_rules else "random")
@@ -83,28 +83,19 @@ class Agent:
         mix = given.get("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
         if lacks_values and mix < 1:
             raise ValuebenchError("Such weights or rules give no values, so mix must be 1.")
-        simulations = Simulations(
-            env := CompiledEnv(engine),
-            env,
-            evaluator,
-            mix,
-            env.policies[rollout],
-            resamples,
-            guess if sees == "own" else None,
-            given.get("worlds"),
-        )
+        env, guess = CompiledEnv(engine), guess if sees == "own" else None
+        worlds = given.get("worlds")
+        simulations = Simulations(env, env, evaluator, mix, env.policies[rollout], resamples, guess, worlds)
         plays_on = source == "rules" or evaluator.horizons[-1] > 0
         return Search(name, self._method(plays_on=plays_on), simulations)
 
     def _evaluator(self, source: Any, network: Callable[[Any], Net | Evaluator], game: Game) -> Evaluator:
         option = self.options.get
-        found = (
-            UniformEvaluator()
-            if source == "uniform"
-            else RulesEvaluator(option("trust", 1.5))
-            if source == "rules"
-            else network(source)
-        )
+        found: Net | Evaluator
+        if source == "rules":
+            found = RulesEvaluator(option("trust", 1.5))
+        else:
+            found = UniformEvaluator() if source == "uniform" else network(source)
         if "trust" in self.options and source != "rules":
             raise ValuebenchError("trust is an option of evaluator=rules.")
         if isinstance(found, Net):
@@ -117,21 +108,16 @@ class Agent:
         option, seconds = self.options.get, self.options.get("seconds")
         sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
         if self.method == "puct":
-            return Puct(
-                sims or 48,
-                seconds,
-                option("cpuct", 2.0),
-                option("fpu", 0.0),
-                option("expand", 24 if plays_on else 1),
-            )
+            expand = option("expand", 24 if plays_on else 1)
+            return Puct(sims or 48, seconds, option("cpuct", 2.0), option("fpu", 0.0), expand)
         if self.method == "gumbel":
-            return Gumbel(
-                sims or 256, seconds, option("considered", 16), option("scale", 0.08), option("noise", 0.0)
-            )
+            considered = option("considered", 16)
+            return Gumbel(sims or 256, seconds, considered, option("scale", 0.08), option("noise", 0.0))
         return OnePly(option("worlds", 16)) if self.method == "oneply" else Argmax()
 
 
 def _checked(name: str, value: Any) -> Any:
+    """Return an option's value in its own type, or raise if it is out of range."""
     if name in _NUMBERS:
         kind, least, most = _NUMBERS[name]
         try:
@@ -153,7 +139,7 @@ def names_a_search(text: str) -> bool:
 
 
 def agent(name: str, /, **options: Any) -> Agent:
-    """`agent("puct:sims=48")` or `agent("puct", sims=48)`. docs/search.md lists the options."""
+    """Describe a search, as `agent("puct:sims=48")` or `agent("puct", sims=48)`. See docs/search.md."""
     if not names_a_search(name):
         raise ValuebenchError(f"There is no search {name!r}. Choose {', '.join(OPTIONS)}.")
     method, _, text = name.partition(":")

@@ -1,4 +1,4 @@
-"""Where a search's priors and values come from. Each answers for many positions at once."""
+"""The sources of a search's priors and values. Each evaluates many positions at once."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -25,20 +25,20 @@ _LEAST_PRIOR: Final = 1e-12
 class Evaluator(ABC):
     @property
     def horizons(self) -> range:
-        """`values` is asked after each of these numbers of turns, from the root's on. The mean counts."""
+        """The numbers of turns after the root at which `values` is asked. A leaf gets their mean."""
         return range(1)
 
     @abstractmethod
     def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
-        """For each of the moves. Padding may get any number."""
+        """Return the prior's logits, [rows, width]. Padding may get any number."""
 
     @abstractmethod
     def values(self, games: Games, rows: Ints) -> Floats:
-        """Each seat's rewards to come, [rows, seats], in games that are not over."""
+        """Return each seat's expected return-to-go, [rows, seats], in games that are not over."""
 
 
 class UniformEvaluator(Evaluator):
-    """Knows nothing."""
+    """Gives a uniform prior, and values of zero."""
 
     def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
         return np.zeros(moves.actions.shape)
@@ -49,7 +49,7 @@ class UniformEvaluator(Evaluator):
 
 @dataclass(frozen=True)
 class RulesEvaluator(UniformEvaluator):
-    """The game's own ratings, and no values. `trust` is what the expert's choice gains, in log-odds."""
+    """Takes the game's ratings as the prior. The expert's move gets the best rating plus `trust`."""
 
     trust: float
 
@@ -60,14 +60,14 @@ class RulesEvaluator(UniformEvaluator):
 
 @dataclass(frozen=True)
 class NetworkEvaluator(UniformEvaluator):
-    """One of our own networks. Its critic may see hidden cards, since in a search they are only guesses."""
+    """Asks one of our networks. Its critic may see hidden cards, since a search has only sampled them."""
 
     net: Net
     horizon: int = 0
 
     @property
     def horizons(self) -> range:
-        """The first turn's end counts only where it is the horizon itself."""
+        """The turns from the second to `horizon`, or `horizon` alone if it is below 2."""
         return range(min(2, self.horizon), self.horizon + 1)
 
     def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
@@ -85,7 +85,7 @@ class NetworkEvaluator(UniformEvaluator):
 
 @dataclass(frozen=True)
 class FunctionEvaluator(Evaluator):
-    """`function(observations, masks)` gives action probabilities, and the viewer's rewards to come."""
+    """Asks a user's `function(observations, masks)` for probabilities and the viewer's return-to-go."""
 
     name: str
     function: Callable[..., Any]
@@ -116,7 +116,7 @@ class FunctionEvaluator(Evaluator):
         return logits
 
     def values(self, games: Games, rows: Ints) -> Floats:
-        """Of two seats, one loses what the other gains. Of more, each is asked for its own."""
+        """Ask for each seat's value. Two seats are taken to be zero-sum, so only the acting one is asked."""
         seats = games.traits.seats
         if seats != 2:
             return np.stack([self._ask(games, rows, seat)[2] for seat in range(seats)], axis=1)

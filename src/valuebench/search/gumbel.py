@@ -22,13 +22,14 @@ from valuebench.stats.snapshots import Floats
 
 VISIT_OFFSET: Final = 50
 MOST_SIMS: Final = 1_000_000
-_PILOT_SHARE: Final = 0.04  # Of a time budget.
+_PILOT_SHARE: Final = 0.04  # The share of a time budget that is spent on measuring the speed.
 _TIE_BREAK: Final = 1e-9
+_TINY: Final = np.finfo(np.float64).tiny
 
 
 @lru_cache(maxsize=4096)
 def schedule(considered: int, sims: int) -> tuple[tuple[int, int], ...]:
-    """Each phase's number of moves, and the visits that each of them gets."""
+    """Return the phases of sequential halving: the moves left in each, and the visits that each move gets."""
     phases, left, moves, halvings = [], sims, considered, max(1, ceil(log2(considered)))
     while left:
         moves = min(moves, left)
@@ -42,17 +43,15 @@ def schedule(considered: int, sims: int) -> tuple[tuple[int, int], ...]:
 
 
 def completed_values(logits: Floats, values: Floats, visits: Ints, prior_value: Floats) -> Floats:
-    """A move without a visit gets a mixture of the root's own value and those of the other moves."""
-    weights = np.where(visits > 0, np.maximum(softmax(logits), np.finfo(np.float64).tiny), 0)
-    searched = (weights * np.nan_to_num(values)).sum(1) / np.maximum(
-        weights.sum(1), np.finfo(np.float64).tiny
-    )
+    """Return the paper's completed Q-values, [roots, width]. Unvisited moves get its mixed value."""
+    weights = np.where(visits > 0, np.maximum(softmax(logits), _TINY), 0)
+    searched = (weights * np.nan_to_num(values)).sum(1) / np.maximum(weights.sum(1), _TINY)
     mixed = (prior_value + visits.sum(1) * searched) / (1 + visits.sum(1))
     return np.where(visits > 0, values, mixed[:, None])
 
 
 def sigma(completed: Floats, visits: Ints, scale: float | Floats) -> Floats:
-    """What the values add to the logits."""
+    """Return the paper's monotone transform of Q-values, which is added to the logits."""
     gains: Floats = completed * ((VISIT_OFFSET + visits.max(1)) * scale)[:, None]
     return gains
 
@@ -60,9 +59,9 @@ def sigma(completed: Floats, visits: Ints, scale: float | Floats) -> Floats:
 @dataclass(frozen=True)
 class Gumbel(Method):
     sims: int
-    seconds: float | None  # For each decision, in place of `sims`.
+    seconds: float | None  # A time budget for each decision, in place of `sims`.
     considered: int
-    scale: float  # Of values that are in units of their standard deviation at the root.
+    scale: float  # The paper's c_scale, for values in units of their standard deviation at the root.
     noise: float  # 1 to sample from the improved policy, as self-play does; 0 to play its best move.
     # Whether the root's own value, which completes the unvisited moves', is the critic's or the visits' mean.
     asks_critic: bool = False
@@ -71,9 +70,8 @@ class Gumbel(Method):
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         sims = self.sims if self.seconds is None else _affordable(simulations, roots, self.seconds)
         count, width = roots.actions.shape
-        gumbels = -np.log(
-            -np.log(uniforms(derive_keys(roots.keys[:, None], NOISE, np.arange(width))) + 2.0**-33)
-        )
+        draws = uniforms(derive_keys(roots.keys[:, None], NOISE, np.arange(width)))
+        gumbels = -np.log(-np.log(draws + 2.0**-33))
         perturbed = roots.logits + max(self.noise, _TIE_BREAK) * gumbels
         alive = roots.actions != NO_MOVE
         plans = [schedule(min(self.considered, moves), sims) for moves in alive.sum(1).tolist()]
@@ -99,6 +97,8 @@ class Gumbel(Method):
 
 
 class _RootStatistics:
+    """The running values and visit counts of each root's moves, [roots, width]."""
+
     def __init__(self, count: int, width: int, root_values: Floats | None = None) -> None:
         self._root_values = root_values
         self.values, self.visits = np.zeros((count, width)), np.zeros((count, width), np.int64)
@@ -113,7 +113,7 @@ class _RootStatistics:
         self.leads += tried * (sums - (sums.sum(1) / np.maximum(tried.sum(1), 1))[:, None])
         self.visits += tried * visits[:, None]
         change = tried * (sums - self.values * visits[:, None]) / np.maximum(self.visits, 1)
-        # The new worlds' luck is everyone's, so a move that is out keeps its distance from those that are in.
+        # All moves share the new luck, so an eliminated move keeps its distance from the rest.
         luck = change.sum(1) / np.maximum(tried.sum(1), 1)
         self.values += np.where(tried, change, luck[:, None])
 
@@ -127,7 +127,7 @@ class _RootStatistics:
 
 
 def _affordable(simulations: Simulations, roots: Roots, seconds: float) -> int:
-    """The simulations for each root that fit into its time, less that of the pilot that tells."""
+    """Time a short pilot, and return the simulations for each root that fit into the time left."""
     started, count, done, size = perf_counter(), len(roots.keys), 0, 4
     favourites = np.take_along_axis(roots.actions, roots.logits.argmax(1)[:, None], 1)
     while True:

@@ -1,4 +1,4 @@
-"""The distinct moves of many positions, as arrays of one width."""
+"""Merges the legal actions that are the same move, such as playing either of two copies of a card."""
 
 from typing import NamedTuple
 
@@ -14,10 +14,10 @@ _LARGEST_HINT = 1000
 
 
 class Moves(NamedTuple):
-    """Each is [positions, width], and padded."""
+    """The distinct moves of many positions. Each array is [positions, width], and padded."""
 
-    actions: Ints  # One of those that make the move, or NO_MOVE.
-    ratings: Floats  # The game's own, in log-odds.
+    actions: Ints  # One of the actions that make the move, or NO_MOVE.
+    ratings: Floats  # The game's own prior, in log-odds.
     is_experts: Flags
     # Every legal action of every position: its position, the action, and the column of its move.
     members: tuple[Ints, Ints, Ints]
@@ -29,7 +29,7 @@ class Moves(NamedTuple):
 
 
 def list_moves(games: Games, rows: Ints, keys: Ints) -> Moves:
-    """Return the distinct moves of each position. `keys` are for an expert that rolls dice."""
+    """Return the distinct moves of each position. `keys` seed the expert's random choices."""
     owners, choices = games.list_actions(rows, keys)
     # The expert's own copy stands for its move, so that a search that agrees with it plays the same game.
     order = np.lexsort((-choices["is_experts"], choices["move_key"], owners))
@@ -46,7 +46,7 @@ def list_moves(games: Games, rows: Ints, keys: Ints) -> Moves:
 
 
 def options_of(games: Games, rows: Ints, moves: Moves) -> Options:
-    """What a policy reads of each real move, in their order."""
+    """Return the features that a policy network reads for each move, without the padding."""
     real = moves.are_real
     owners, best = np.nonzero(real)[0], np.where(real, moves.ratings, -np.inf).max(1, keepdims=True)
     hints = [100 * moves.ratings[real], 100 * (best - moves.ratings)[real], moves.is_experts[real]]

@@ -1,4 +1,4 @@
-"""One move of lookahead: every move is tried in the same worlds."""
+"""One-ply search, which tries every move in the same determinizations."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -15,7 +15,7 @@ _TIE: Final = 1e-6
 
 @dataclass(frozen=True)
 class OnePly(Method):
-    visits: int  # Of each move.
+    visits: int  # Per move.
     runs_on_gpu = True
 
     @property
@@ -23,13 +23,12 @@ class OnePly(Method):
         return _USUAL_MOVES * self.visits
 
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
-        """The prior only breaks ties."""
+        """Pick the move of the best mean value. The prior only breaks ties."""
         count, are_real = len(roots.keys), roots.actions != NO_MOVE
         owners, visits = np.divmod(np.arange(count * self.visits), self.visits)
         tried = simulations.try_moves(roots, owners, visits, roots.actions[owners])
         values = np.where(are_real, tried.reshape(count, self.visits, -1).mean(1), np.nan)
         are_best = values >= np.nanmax(values, 1, keepdims=True) - _TIE
         columns = np.where(are_best, roots.logits, -np.inf).argmax(1)
-        return SearchResult(
-            columns, np.eye(values.shape[1])[columns], values, are_real * self.visits, np.zeros(values.shape)
-        )
+        policy = np.eye(values.shape[1])[columns]
+        return SearchResult(columns, policy, values, are_real * self.visits, np.zeros(values.shape))

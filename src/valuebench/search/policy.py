@@ -1,4 +1,4 @@
-"""An agent that searches, as a policy."""
+"""The interface of a search method, and the policy that plays by one."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from valuebench.search.moves import NO_MOVE
 from valuebench.search.simulations import Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
-LEAST_SPREAD: Final = 1e-3  # Of a root's values, in units of return. Below it, differences are rounding.
+LEAST_SPREAD: Final = 1e-3  # Differences in a root's values below this are taken for rounding.
 _DECISIONS_A_SIMULATION: Final = 64
 _PROBES: Final = 16
 _ROOTS_AT_ONCE: Final = 256
@@ -24,19 +24,19 @@ _ROOTS_ON_A_GPU: Final = 16_384
 
 
 class SearchResult(NamedTuple):
-    """For each root. All but the first are [roots, width], like the root's moves."""
+    """What a search found for each root. All but `columns` are [roots, width], like the roots' moves."""
 
-    columns: Ints  # Of the move to play.
-    policy: Floats  # The search's own.
+    columns: Ints  # The column of the move to play.
+    policy: Floats  # The improved policy.
     values: Floats  # The seat's return after each move; NaN where none was simulated.
     visits: Ints
-    # Gumbel's: the sum, over a move's visits, of its lead on the mean of those tried beside it. Halving
+    # Gumbel only: the sum, over a move's visits, of its lead on the mean of those tried with it. Halving
     # biases `values` against moves that drop out on bad luck, but between equal moves this sum is fair.
     leads: Floats
 
 
 class Decisions(NamedTuple):
-    actions: Ints  # To play.
+    actions: Ints  # The action to play in each position.
     moves: Ints  # [positions, width]: an action for each distinct move, or -1. See `SearchResult`.
     policy: Floats
     values: Floats
@@ -49,30 +49,27 @@ class Method(ABC):
 
     @abstractmethod
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
-        """Each root has two or more moves."""
+        """Search from roots that each have two or more moves."""
 
 
 @dataclass(frozen=True)
 class Argmax(Method):
-    """The prior's favourite."""
+    """Plays the prior's most likely move, with no search."""
 
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         return unsearched(roots)
 
 
 def unsearched(roots: Roots) -> SearchResult:
-    shape = roots.logits.shape
-    return SearchResult(
-        roots.logits.argmax(1),
-        softmax(roots.logits),
-        np.full(shape, np.nan),
-        np.zeros(shape, np.int64),
-        np.zeros(shape),
-    )
+    shape, prior = roots.logits.shape, softmax(roots.logits)
+    values, visits = np.full(shape, np.nan), np.zeros(shape, np.int64)
+    return SearchResult(roots.logits.argmax(1), prior, values, visits, np.zeros(shape))
 
 
 @dataclass(frozen=True)
 class Search(Policy):
+    """A policy that searches at each decision."""
+
     name: str
     method: Method
     simulations: Simulations
@@ -90,7 +87,7 @@ class Search(Policy):
         return replace(self, simulations=replace(self.simulations, device=device))
 
     def fingerprint(self) -> str:
-        """Of its options and of what it makes of a few positions, since a name cannot tell a new network."""
+        """Hash the options and the evaluations of a few positions, since a name cannot tell a new network."""
         simulations, keys = self.simulations, derive_keys(0, np.arange(_PROBES))
         games = simulations.env.reset(keys, keys)
         starts = games.snapshots(games.running())
@@ -98,17 +95,12 @@ class Search(Policy):
         states = join([starts, games.snapshots(games.running())])
         roots = simulations.roots(states, np.arange(len(states)))
         values = simulations.try_moves(roots, roots.keys, roots.keys, roots.actions[:, :2])
-        seen = (
-            self.method,
-            simulations.mix,
-            simulations.worlds,
-            roots.logits.round(3).tolist(),
-            values.round(3).tolist(),
-        )
+        options = self.method, simulations.mix, simulations.worlds
+        seen = *options, roots.logits.round(3).tolist(), values.round(3).tolist()
         return sha256(repr(seen).encode()).hexdigest()[:16]
 
     def decide(self, states: Records, keys: Ints) -> Decisions:
-        """For games that are not over. A position and its key fix the answer, unless time is the budget."""
+        """Search unfinished games. A position and its key fix the answer, unless the budget is a time."""
         roots = self.simulations.roots(states, keys)
         result = unsearched(roots)
         if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):

@@ -1,7 +1,7 @@
-"""PUCT over sampled worlds. Many roots are searched at once, each with its own tree.
+"""Information-set MCTS with AlphaZero's PUCT rule. Many roots are searched at once, each with its own tree.
 
-A node is a run of moves and what the seat that acts has seen by then. So chance, which each simulation draws
-afresh, branches the tree, and no move can lean on a card that its player has not seen.
+A node is a sequence of moves and what the acting seat has seen by then. So chance, which each simulation
+draws afresh, branches the tree, and no move can depend on a card that its player has not seen.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from valuebench.stats.snapshots import Floats
 
 
 class _Node:
-    """It is a leaf for its first visits, and then gets its moves."""
+    """An information set. It is a leaf for its first visits, and is then expanded."""
 
     __slots__ = ("actions", "arrivals", "children", "priors", "seat", "totals", "visits")
 
@@ -38,15 +38,16 @@ class _Node:
     def values(self) -> list[float]:
         return [total / max(visits, 1) for total, visits in zip(self.totals, self.visits, strict=True)]
 
-    def note(self, column: int, value: float, is_last: bool) -> None:
+    def back_up(self, column: int, value: float, is_last: bool) -> None:
         self.visits[column] += 1
         self.totals[column] += value
 
 
 class _Root(_Node):
-    """The nth visit of each move has the same luck. The most visited move measures it, and it is taken off.
+    """The root, whose values use the most visited move as a control variate.
 
-    Only visits that ended right after that move count: those that went deeper differ by more than luck.
+    The nth visits of all moves share their random numbers, so that move measures their luck. Only visits that
+    ended right after it count, since those that went deeper differ by more than luck.
     """
 
     __slots__ = ("running", "squares")
@@ -63,14 +64,14 @@ class _Root(_Node):
             for total, visits in zip(self.totals, self.visits, strict=True)
         ]
 
-    def note(self, column: int, value: float, is_last: bool) -> None:
-        super().note(column, value, is_last)
+    def back_up(self, column: int, value: float, is_last: bool) -> None:
+        super().back_up(column, value, is_last)
         visits, total = self.running[column][-1]
         self.running[column].append((visits + is_last, total + value * is_last))
         self.squares += value * value
 
     def spread(self) -> float:
-        """The standard deviation of the values so far. It is the unit of `cpuct` and `fpu`."""
+        """Return the standard deviation of the values so far, which is the unit of `cpuct` and `fpu`."""
         visits = max(sum(self.visits), 1)
         return sqrt(max(self.squares / visits - (sum(self.totals) / visits) ** 2, LEAST_SPREAD**2))
 
@@ -81,10 +82,10 @@ Path = list[tuple[_Node, int]]
 @dataclass(frozen=True)
 class Puct(Method):
     sims: int
-    seconds: float | None  # For each decision, in place of `sims`.
+    seconds: float | None  # A time budget for each decision, in place of `sims`.
     cpuct: float
-    fpu: float  # A move without a visit counts as so much worse than the node's mean.
-    expand: int  # The visits that a node has as a leaf.
+    fpu: float  # First-play urgency: an unvisited move counts as this much worse than the node's mean.
+    expand: int  # A node is expanded after this many visits.
 
     def _select(self, node: _Node, spread: float) -> int:
         total, values = sum(node.visits), node.values()
@@ -103,22 +104,18 @@ class Puct(Method):
         started = perf_counter()
         for done in count(1):
             self._simulate(simulations, roots, trees)
-            if (
-                done >= self.sims
-                if self.seconds is None
-                else perf_counter() - started >= self.seconds * len(trees)
-            ):
+            is_late = self.seconds is not None and perf_counter() - started >= self.seconds * len(trees)
+            if is_late or (self.seconds is None and done >= self.sims):
                 break
         visits, values = np.zeros(roots.actions.shape, np.int64), np.zeros(roots.actions.shape)
         for row, tree in enumerate(trees):
             visits[row, : len(tree.visits)], values[row, : len(tree.visits)] = tree.visits, tree.values()
         columns = np.where(visits == visits.max(1, keepdims=True), values, -np.inf).argmax(1)
-        return SearchResult(
-            columns, visits / done, np.where(visits > 0, values, np.nan), visits, np.zeros(values.shape)
-        )
+        values = np.where(visits > 0, values, np.nan)
+        return SearchResult(columns, visits / done, values, visits, np.zeros(values.shape))
 
     def _simulate(self, simulations: Simulations, roots: Roots, trees: list[_Root]) -> None:
-        """One simulation of each root."""
+        """Run one simulation from each root: select down to a leaf, evaluate it, and back up its value."""
         spreads, rows = [tree.spread() for tree in trees], np.arange(len(trees))
         paths: list[Path] = [
             [(tree, self._select(tree, each))] for tree, each in zip(trees, spreads, strict=True)
@@ -138,18 +135,17 @@ class Puct(Method):
         turns = np.maximum(roots.turns, games.locate(rows)[0] + 1 - simulations.evaluator.horizons[0])
         for path, returns in zip(paths, simulations.leaf_values(games, turns).tolist(), strict=True):
             for node, column in path:
-                node.note(column, returns[node.seat], len(path) == 1)
+                node.back_up(column, returns[node.seat], len(path) == 1)
 
 
 def _descend(
     simulations: Simulations, games: Games, rows: Ints, paths: list[Path], expand: int
 ) -> dict[int, _Node]:
-    """The node that each of the games has come to, unless it is still a leaf."""
+    """Return, by row, the node that each game has reached, leaving out those that are still leaves."""
     known: dict[int, _Node] = {}
     views, masks = games.observe(rows)
-    for row, seat, view, mask in zip(
-        rows.tolist(), games.current_player(rows).tolist(), views, masks, strict=True
-    ):
+    seats = games.current_player(rows).tolist()
+    for row, seat, view, mask in zip(rows.tolist(), seats, views, masks, strict=True):
         parent, column = paths[row][-1]
         name = column, seat, blake2b(view.tobytes() + mask.tobytes(), digest_size=16).digest()
         node = parent.children.setdefault(name, _Node(seat))

@@ -1,4 +1,4 @@
-"""What all searches share: worlds that the seat thinks possible, and the value of a leaf in one of them."""
+"""What all searches share: sampling determinizations of an information set, and evaluating leaves."""
 
 from dataclasses import dataclass
 from typing import Final, NamedTuple
@@ -20,7 +20,7 @@ _LANES_ON_A_GPU: Final = 2**18
 
 
 class Roots(NamedTuple):
-    """Positions to be searched. What the acting seat may not see has already been dealt anew."""
+    """Positions to be searched. What the acting seat may not see has already been resampled."""
 
     states: Records
     keys: Ints
@@ -35,9 +35,9 @@ class Roots(NamedTuple):
 
 @dataclass(frozen=True)
 class Simulations:
-    """The worlds of a search, and the values of their leaves."""
+    """Samples a search's determinizations, and evaluates its leaves."""
 
-    env: Env  # The CPU's.
+    env: Env  # It runs on the CPU.
     device: Env  # It plays the simulations, and may be a GPU's.
     evaluator: Evaluator
     mix: float  # The share of a leaf's value that is a rollout's.
@@ -65,7 +65,7 @@ class Simulations:
         return Roots(masked.snapshots(rows), keys, seats, turns, moves.actions, logits)
 
     def root_values(self, roots: Roots) -> Floats:
-        """The evaluator's own, for the seat that acts."""
+        """Return the evaluator's value of each root, for the seat that acts."""
         rows = np.arange(len(roots.keys))
         games = self.open(roots, rows, np.zeros_like(rows))
         values: Floats = (games.returns() + self.evaluator.values(games, rows))[rows, roots.seats]
@@ -78,9 +78,8 @@ class Simulations:
         """
         keys, rows = roots.keys[owners], np.arange(len(owners))
         copies = rows if copies is None else copies
-        dealt = self._determinize(
-            roots.states, owners, derive_keys(keys, _DEAL, visits % (self.worlds or 2**62))
-        )
+        worlds = visits % (self.worlds or 2**62)
+        dealt = self._determinize(roots.states, owners, derive_keys(keys, _DEAL, worlds))
         chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
         return self.device.fork(Forks(dealt.snapshots(rows), copies, chance, policy))
 
@@ -99,7 +98,7 @@ class Simulations:
         return values
 
     def try_moves(self, roots: Roots, owners: Ints, visits: Ints, actions: Ints) -> Floats:
-        """The value of each of `actions` [visits, width] to its root's seat, on that visit's luck; else 0."""
+        """Simulate `actions`, [visits, width], and return their values to the root's seat. Padding gets 0."""
         values = np.zeros(actions.shape)
         at_once = _LANES_ON_A_CPU if self.device is self.env else _LANES_ON_A_GPU
         parts = np.flatnonzero(np.diff((actions != NO_MOVE).sum(1).cumsum() // at_once)) + 1

@@ -1,1 +1,1 @@
-"""Arrays in, estimates out. docs/method.md gives the formulas."""
+"""Estimators that turn arrays into figures with intervals. docs/method.md gives the formulas."""

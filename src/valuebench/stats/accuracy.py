@@ -11,23 +11,22 @@ from valuebench.stats.snapshots import Flags, Floats, Ints, Snapshots
 
 MIN_DEEP_GAMES = 30
 _HALVINGS = 16
-_HALVED_AT_ONCE = 2**18  # Snapshots.
+_HALVED_AT_ONCE = 2**18  # This bounds the snapshots in memory.
 _HALVING_BUDGET = 250_000  # Over many snapshots, one halving each is as steady as sixteen over few.
 
 
 @dataclass(frozen=True)
 class Accuracy:
+    """How well the outcome class can be predicted."""
+
     flip_rate: Estimate
-    majority: Estimate  # Of always calling the commonest outcome.
+    majority: Estimate  # The accuracy of always predicting the commonest outcome.
     brackets: dict[str, Bracket]
-    ceiling: Bracket  # Where the brackets overlap.
+    ceiling: Bracket  # The intersection of the brackets.
 
 
 def flip_rate(counts: Ints) -> Floats:
-    """Chance that two replays of a snapshot end differently; unbiased from two replays up.
-
-    counts: [snapshots, outcomes]. Returns [snapshots].
-    """
+    """Return the unbiased chance that two replays end differently, from counts of [snapshots, outcomes]."""
     replays = counts.sum(axis=1)
     rate: Floats = 1 - (np.einsum("so,so->s", counts, counts) - replays) / (replays * (replays - 1))
     return rate
@@ -39,20 +38,20 @@ def shares(counts: Ints) -> Floats:
 
 
 def commonest_share(counts: Ints) -> Floats:
-    """In expectation, at least the best accuracy on the snapshot."""
+    """Return the share of each snapshot's commonest outcome. Its mean is at least the best accuracy."""
     share: Floats = counts.max(axis=1) / np.maximum(counts.sum(axis=1), 1)
     return share
 
 
 def called_share(calling: Ints, scoring: Ints) -> Floats:
-    """The share of `scoring` that ends in the commonest outcome of `calling`, averaged over ties."""
+    """Return the share of `scoring` that ends in the commonest outcome of `calling`, averaged over ties."""
     called = calling == calling.max(axis=1, keepdims=True)
     share: Floats = (shares(scoring) * called).sum(axis=1) / called.sum(axis=1)
     return share
 
 
 def held_out_share(counts: Ints) -> Floats:
-    """Calls the outcome on half of the replays and scores it on the rest: at most the best accuracy.
+    """Predict from half of the replays and score on the rest. The mean is at most the best accuracy.
 
     The halves are drawn from the counts, so the order of a table's rows cannot matter.
     """
@@ -77,7 +76,7 @@ def _halved(counts: Ints, halvings: int, generator: np.random.Generator) -> Floa
 
 
 def flip_brackets(flips: Estimate, classes: int) -> dict[str, Bracket]:
-    """What the flip rate alone implies. With two classes, `flip_rate` is Jensen's bracket."""
+    """Return the brackets that the flip rate alone implies. With two classes, `flip_rate` is Jensen's."""
     most = 1 / classes + sqrt(max(0.0, (1 - 1 / classes) * (1 - flips.low - 1 / classes)))
     brackets = {"flip_rate": Bracket.between(1 - flips.high, most)}
     if classes == 2:
@@ -86,20 +85,18 @@ def flip_brackets(flips: Estimate, classes: int) -> dict[str, Bracket]:
 
 
 def direct_bracket(population: Population, deep: Flags, too_low: Floats, too_high: Floats) -> Bracket:
-    """From all of the population or from its deep subsample, whichever is narrower.
+    """Return the bracket from the whole population or from its deep subsample, whichever is narrower.
 
     Snapshots that merely have many replays will not do: they need not be a random sample.
     """
     parts = [population]
     if population.games_in(deep) >= MIN_DEEP_GAMES:
         parts.append(population.within(deep))
-    return min(
-        (
-            Bracket.between(part.interval(part.mean(too_low)).low, part.interval(part.mean(too_high)).high)
-            for part in parts
-        ),
-        key=lambda bracket: bracket.half_width,
+    brackets = (
+        Bracket.between(part.interval(part.mean(too_low)).low, part.interval(part.mean(too_high)).high)
+        for part in parts
     )
+    return min(brackets, key=lambda bracket: bracket.half_width)
 
 
 def estimate_accuracy(population: Population, snapshots: Snapshots) -> Accuracy:

@@ -1,4 +1,4 @@
-"""Every estimate that a replay table gives."""
+"""Computes every estimate that a replay table gives."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -24,7 +24,7 @@ _NOTHING = Estimate(0.0, 0.0, 0.0)
 class Phase:
     name: str
     snapshots: int
-    share: float  # Of the positions' weight.
+    share: float  # The phase's share of the positions' weight.
     total_variance: Estimate | None
     ceiling: Estimate | None
 
@@ -35,12 +35,12 @@ class Spread:
 
     edges: tuple[float, ...]
     shares: tuple[float, ...]
-    replays: int  # The median number behind each mean.
+    replays: int  # The median number of replays behind a mean.
 
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
-    """An estimate is None where the table cannot give it."""
+    """The estimates from one replay table. One that the table cannot give is None."""
 
     mean_return: Estimate
     total_variance: Estimate
@@ -65,7 +65,7 @@ class Analysis:
 
 
 def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False) -> Analysis:
-    """Needs two games or more, and a return that varies."""
+    """Estimate everything, from snapshots of two or more games and a return that varies."""
     population = Population(snapshots.game, snapshots.weight)
     split = split_variance(population, snapshots.oracle)
     noise, ceiling = population.interval(split.noise), population.interval(split.ceiling)
@@ -110,7 +110,7 @@ def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False
 
 
 def _measurable(population: Population, snapshots: Snapshots, chosen: Flags) -> Population | None:
-    """The chosen snapshots, if they come from enough games and their return varies."""
+    """Return the chosen snapshots, if they come from enough games and their return varies."""
     if chosen.all():
         return population
     oracle = snapshots.oracle

@@ -1,4 +1,4 @@
-"""A critic against the ceiling, on the same positions.
+"""Compares a critic with the ceiling, on the same positions.
 
 Every comparison is paired, snapshot by snapshot. Setting a plain R² beside the ceiling's interval would
 accuse an exact value function far too often.
@@ -21,7 +21,7 @@ _CALIBRATION_BINS = 10
 
 @dataclass(frozen=True)
 class Critic:
-    """A row a snapshot."""
+    """A critic's predictions, with an entry for each snapshot."""
 
     value: Floats
     called: Ints | None  # The predicted class, as an index into the snapshots' outcomes; -1 for any other.
@@ -43,6 +43,8 @@ class PhaseGap:
 
 @dataclass(frozen=True, repr=False)
 class Audit:
+    """What a critic reaches, what it could still gain, and whether it leaks."""
+
     r2: Estimate
     share_of_ceiling: Estimate | None
     mean_squared_error: Estimate  # The noise variance plus the learnable error.
@@ -66,20 +68,16 @@ def audit_critic(snapshots: Snapshots, critic: Critic) -> Audit:
     left_to_gain, gaps = _left_to_gain(population, snapshots, split, errors, critic.sees_hidden_cards)
     called = _binary_calls(snapshots, critic.value) if critic.called is None else critic.called
     leakage = _leakage(population, snapshots, split, critic)
+    explained, has_ceiling = split.explainable - learnable, population.interval(split.explainable).low > 0
+    hits = None if called is None else _hits(oracle.outcomes, called)
     return Audit(
-        r2=population.interval(split.share(split.explainable - learnable)),
-        share_of_ceiling=(
-            population.interval(ratio(split.explainable - learnable, split.explainable))
-            if population.interval(split.explainable).low > 0
-            else None
-        ),
+        r2=population.interval(split.share(explained)),
+        share_of_ceiling=population.interval(ratio(explained, split.explainable)) if has_ceiling else None,
         mean_squared_error=population.interval(split.noise + learnable),
         learnable_error=population.interval(learnable),
         left_to_gain=left_to_gain,
         training_can_pay=is_present(left_to_gain),
-        accuracy=None
-        if called is None
-        else population.interval(population.mean(_hits(oracle.outcomes, called))),
+        accuracy=None if hits is None else population.interval(population.mean(hits)),
         bias=population.interval(population.mean(critic.value - oracle.mean)),
         calibration_slope=_slope(population, critic.value, oracle.mean) if np.ptp(critic.value) else None,
         calibration=tuple(_calibration(population, snapshots, critic.value)),
@@ -92,7 +90,7 @@ def audit_critic(snapshots: Snapshots, critic: Critic) -> Audit:
 def compare_critics(
     snapshots: Snapshots, critic: Critic, control: Critic
 ) -> tuple[Estimate, Estimate | None]:
-    """What the critic gains over the control, snapshot by snapshot: in R², and in accuracy."""
+    """Return the critic's paired gains over the control, in R² and in accuracy."""
     population, oracle = Population(snapshots.game, snapshots.weight), snapshots.oracle
     saved = population.mean((control.value - oracle.mean) ** 2 - (critic.value - oracle.mean) ** 2)
     r2 = population.interval(split_variance(population, oracle).share(saved))
@@ -109,7 +107,7 @@ def _left_to_gain(
     errors: Floats,
     sees_hidden_cards: bool,
 ) -> tuple[Estimate, Floats]:
-    """And each snapshot's part in it, or in its upper bound. A seat's critic cannot learn what is hidden."""
+    """Return the R² left for the critic's view, and each snapshot's part in it or in its upper bound."""
 
     def share(squares: Floats) -> Estimate:
         return population.interval(split.share(population.mean(squares)))
@@ -141,7 +139,7 @@ def _by_phase(
 def _leakage(
     population: Population, snapshots: Snapshots, split: VarianceSplit, critic: Critic
 ) -> Estimate | None:
-    """Does the prediction foresee how its own game differed from the replays? Nothing in the state can."""
+    """Regress the prediction's error on its own game's luck, which nothing in the state can foresee."""
     oracle = snapshots.oracle
     if critic.source_return is None or not oracle.variance.any():
         return None
@@ -151,7 +149,7 @@ def _leakage(
 
 
 def _binary_calls(snapshots: Snapshots, value: Floats) -> Ints | None:
-    """A value names a class only where there are two: by its sign, or else by the nearer class's return."""
+    """Turn values into one of exactly two classes: by their sign, or else by the nearer class's return."""
     if len(snapshots.outcomes) != 2:
         return None
     returns = np.linalg.lstsq(shares(snapshots.oracle.outcomes), snapshots.oracle.mean)[0]
@@ -166,9 +164,8 @@ def _hits(counts: Ints, called: Ints) -> Floats:
 def _slope(population: Population, value: Floats, observed: Floats) -> Estimate:
     x, y = value - value.mean(), observed - observed.mean()
     mean_x = population.mean(x)
-    return population.interval(
-        ratio(population.mean(x * y) - mean_x * population.mean(y), population.mean(x * x) - mean_x**2)
-    )
+    covariance = population.mean(x * y) - mean_x * population.mean(y)
+    return population.interval(ratio(covariance, population.mean(x * x) - mean_x**2))
 
 
 def _calibration(population: Population, snapshots: Snapshots, value: Floats) -> list[CalibrationBin]:
@@ -177,7 +174,6 @@ def _calibration(population: Population, snapshots: Snapshots, value: Floats) ->
     for index in np.unique(bins):
         if population.games_in(bins == index) >= 2:
             part = population.within(bins == index)
-            found.append(
-                CalibrationBin(float(part.mean(value)[0]), part.interval(part.mean(snapshots.oracle.mean)))
-            )
+            observed = part.interval(part.mean(snapshots.oracle.mean))
+            found.append(CalibrationBin(float(part.mean(value)[0]), observed))
     return found

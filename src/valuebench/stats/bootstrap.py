@@ -1,4 +1,4 @@
-"""Intervals that resample whole games, since the snapshots of one game are correlated.
+"""A cluster bootstrap. It resamples whole games, since the snapshots of one game are correlated.
 
 A statistic is carried as `Draws`: its value on the data, on every resample, and with each game left
 out. Formulas are then plain arithmetic on those arrays, and `interval` reads off the result.
@@ -21,21 +21,21 @@ Draws = Floats
 
 @lru_cache(maxsize=4)
 def _multiplicities(blocks: int) -> Floats:
+    """Return how often each resample draws each block, [RESAMPLES, blocks]."""
     picks = np.random.default_rng(0).integers(blocks, size=(RESAMPLES, blocks))
     picks += blocks * np.arange(RESAMPLES)[:, None]
     return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.float64)
 
 
 def ratio(numerator: Draws, denominator: Draws) -> Draws:
-    """NaN on the resamples where the denominator vanishes; `interval` passes over those."""
-    quotient: Draws = np.divide(
-        numerator, denominator, out=np.full_like(numerator, np.nan), where=denominator > 0
-    )
+    """Divide, giving NaN on the resamples where the denominator vanishes. `interval` skips those."""
+    quotient = np.full_like(numerator, np.nan)
+    np.divide(numerator, denominator, out=quotient, where=denominator > 0)
     return quotient
 
 
 class Population:
-    """Weighted means over the `chosen` snapshots, or over all. Populations of one table share resamples."""
+    """Takes weighted means over the `chosen` snapshots, or all. Subsets of one table share resamples."""
 
     def __init__(self, game: Ints, weight: Floats, chosen: Flags | None = None) -> None:
         self._game, self._all_weight = game, weight
@@ -70,7 +70,7 @@ class Population:
         return ratio(self._resum(self.game_sums(values)), self._total_weight)
 
     def variance(self, values: Floats) -> Draws:
-        """Adds back the variance of the fitted mean. With one snapshot a game, that is dividing by n - 1."""
+        """Return the variance, corrected for the fitted mean. For one snapshot a game, that is Bessel's."""
         centred = values - np.average(values[self._rows], weights=self._weight)
         centre, sums, weights = self.mean(centred), self.game_sums(centred), self._game_weight
         between_games = (
@@ -82,7 +82,7 @@ class Population:
         return self.mean(centred**2) - centre**2 + of_centre
 
     def interval(self, draws: Draws) -> Estimate:
-        """Bias-corrected and accelerated percentiles, widened by Student's t where games are few."""
+        """Return the BCa interval (Efron 1987), widened by Student's t where games are few."""
         value = float(draws[0])
         resampled, left_out = (part[np.isfinite(part)] for part in np.split(draws[1:], [RESAMPLES]))
         if np.ptp(resampled) <= 1e-12 * abs(value):

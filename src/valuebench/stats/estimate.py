@@ -1,10 +1,12 @@
-"""A figure with its 95% interval."""
+"""The types in which every estimated figure is reported."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A point estimate with its 95% confidence interval."""
+
     value: float
     low: float
     high: float

@@ -1,4 +1,4 @@
-"""How much better the outcome can be predicted by someone who sees the hidden cards."""
+"""Estimates the oracle gain: how much better one predicts the outcome by seeing the hidden cards."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class Gain:
 
 
 def concealed_squares(snapshots: Snapshots) -> Floats:
-    """By snapshot. Their mean is the concealed variance or, without the true posterior, at least that."""
+    """Return terms, [snapshots], whose mean is the concealed variance, or without the posterior a bound."""
     oracle, player = snapshots.oracle, snapshots.player
     if snapshots.exact_posterior:
         return (oracle.mean - player.mean) ** 2 - oracle.mean_noise - player.mean_noise
@@ -36,20 +36,16 @@ def concealed_squares(snapshots: Snapshots) -> Floats:
 
 
 def least_concealed(population: Population, snapshots: Snapshots) -> Draws | None:
-    """Half the mean squared gap between the values of snapshots and of their twins."""
+    """Return a lower bound on the concealed variance: half the mean squared gap from snapshot to twin."""
     oracle, twin = snapshots.oracle, snapshots.twin
     if population.games_in(twin.usable) < MIN_DEEP_GAMES:
         return None
-    return (
-        population.within(twin.usable).mean(
-            (oracle.mean - twin.mean) ** 2 - oracle.mean_noise - twin.mean_noise
-        )
-        / 2
-    )
+    squares = (oracle.mean - twin.mean) ** 2 - oracle.mean_noise - twin.mean_noise
+    return population.within(twin.usable).mean(squares) / 2
 
 
 def estimate_gain(population: Population, snapshots: Snapshots) -> Gain:
-    """`population` holds the snapshots that have player replays."""
+    """Estimate or bracket the gain, on a `population` of snapshots that have player replays."""
     split = split_variance(population, snapshots.oracle)
     concealed = population.mean(concealed_squares(snapshots))
     gain = population.interval(split.share(concealed))
@@ -66,7 +62,7 @@ def estimate_gain(population: Population, snapshots: Snapshots) -> Gain:
 
 
 def player_predictions(snapshots: Snapshots) -> Floats:
-    """Each oracle mean, from its player mean, by a line for its phase that was fitted on other games."""
+    """Predict each oracle mean from its player mean, by a line for its phase, cross-fitted over games."""
     weight = snapshots.weight * snapshots.player.usable
     origin = np.average(snapshots.oracle.mean, weights=weight)
     x, y = snapshots.player.mean - origin, snapshots.oracle.mean - origin
@@ -91,13 +87,11 @@ def player_predictions(snapshots: Snapshots) -> Floats:
 
 
 def estimate_accuracy_gain(population: Population, snapshots: Snapshots) -> Bracket:
-    """The oracle's best accuracy less the player's, paired on the snapshots of `population`."""
+    """Bracket the oracle's best accuracy less the player's, paired on the snapshots of `population`."""
     oracle, player = snapshots.oracle.outcomes, snapshots.player.outcomes
     too_high = commonest_share(oracle) - called_share(player, oracle)
-    too_low = (
-        held_out_share(oracle) - commonest_share(player)
-        if snapshots.exact_posterior
-        else np.zeros_like(too_high)
-    )
+    too_low = np.zeros_like(too_high)
+    if snapshots.exact_posterior:
+        too_low = held_out_share(oracle) - commonest_share(player)
     bracket = direct_bracket(population, snapshots.deep, too_low, too_high)
     return Bracket.between(max(0.0, bracket.low), bracket.high)

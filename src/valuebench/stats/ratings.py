@@ -1,4 +1,4 @@
-"""Ratings from the results of many pairs: Bradley-Terry's and Nash's, with intervals."""
+"""Bradley-Terry and Nash ratings, with intervals, from the results of many pairs."""
 
 from dataclasses import dataclass
 from math import log
@@ -25,7 +25,7 @@ class ResultRows(NamedTuple):
 
     a: Ints
     b: Ints
-    scores: Floats  # a's mean, over the games that ended.
+    scores: Floats  # The mean score of `a`, over the games that ended.
     rounds: Ints  # A pair's games of one round may share their luck.
     games: Floats
     capped: Floats  # How many of `games` did not end.
@@ -33,11 +33,11 @@ class ResultRows(NamedTuple):
 
 @dataclass(frozen=True)
 class PairTotals:
-    """What each pair's games came to. Every array is [agents, agents]."""
+    """The totals of each pair's games. Every array is [agents, agents]."""
 
-    scores: Floats  # The row's against the column; a half where they have not met.
+    scores: Floats  # The row's score against the column, or a half where they have not met.
     games: Floats
-    worth: Floats  # In independent games.
+    sample_sizes: Floats  # The effective sample size.
     least: Floats  # The score, if all that the games leave open goes against the row.
 
     @property
@@ -60,12 +60,11 @@ class PairTotals:
             least = np.array([each.sum() for each in sides]) / games.sum()
             mean = np.clip(0.5, least[0], 1 - least[1])
             pairs.scores[both], pairs.games[both] = (mean, 1 - mean), games.sum()
-            if (
-                games > 1
-            ).any():  # Totals do not show how their games varied, so they are taken as won or lost.
-                pairs.worth[both] = games.sum()
+            # Totals do not show how their games varied, so they are taken as won or lost.
+            if (games > 1).any():
+                pairs.sample_sizes[both] = games.sum()
             else:
-                pairs.worth[both] = min(effective_games(each, counts) for each in sides)
+                pairs.sample_sizes[both] = min(effective_games(each, counts) for each in sides)
                 if (2 * scores[own] % 1).any():
                     least -= [_allowance_for_extremes(each, counts) for each in sides]
             pairs.least[both] = least.clip(0)
@@ -79,18 +78,18 @@ def _allowance_for_extremes(sums: NDArray[Any], counts: NDArray[Any]) -> float:
 
 @dataclass(frozen=True)
 class Ratings:
-    """A row an agent."""
+    """The ratings, with an entry for each agent."""
 
-    weights: list[Estimate]  # In the Nash mixture.
+    weights: list[Estimate]  # The agent's weight in the Nash mixture.
     nash: list[Estimate]  # The score against that mixture: a half at best.
     elo: list[Estimate]  # Bradley-Terry's, with a mean of zero.
 
 
 def bradley_terry(scores: Floats, games: Floats) -> Floats:
-    """In log-odds. Each agent gets one imagined draw, spread over its opponents, so that none is infinite."""
+    """Fit strengths in log-odds by Newton's method. One pseudo-draw for each agent keeps them finite."""
     has_met = games > 0
-    imagined = has_met / np.maximum.outer(has_met.sum(1), has_met.sum(1))
-    wins, games, ratings = scores * games + imagined / 2, games + imagined, np.zeros(len(games))
+    pseudo = has_met / np.maximum.outer(has_met.sum(1), has_met.sum(1))
+    wins, games, ratings = scores * games + pseudo / 2, games + pseudo, np.zeros(len(games))
     for _ in range(_NEWTON_STEPS):
         expected = expit(np.subtract.outer(ratings, ratings))
         curvature = games * expected * (1 - expected)
@@ -102,10 +101,10 @@ def bradley_terry(scores: Floats, games: Floats) -> Floats:
 
 
 def _elo(pairs: PairTotals, strengths: Floats, expected: Floats) -> list[Estimate]:
-    """The intervals are sandwich ones, so they hold also where the model fits badly, as in a cycle."""
+    """Return Elo ratings. Their sandwich intervals hold even where the model fits badly, as in a cycle."""
     curvature = pairs.games * expected * (1 - expected)
     spread = np.maximum(pairs.scores * (1 - pairs.scores), expected * (1 - expected))
-    variance = pairs.games**2 * spread / np.maximum(pairs.worth, 1)
+    variance = pairs.games**2 * spread / np.maximum(pairs.sample_sizes, 1)
     bread = np.linalg.inv(np.diag(curvature.sum(1)) - curvature + 1) - 1 / len(strengths) ** 2
     margins = norm.ppf(0.975) * np.sqrt(np.diag(bread @ (np.diag(variance.sum(1)) - variance) @ bread))
     low, high = (_strengths_with(pairs, each, strengths) for each in (pairs.least, pairs.most))
@@ -128,22 +127,20 @@ def _estimates(best: Floats, low: Floats, high: Floats) -> list[Estimate]:
 
 
 def rate(pairs: PairTotals) -> Ratings:
-    """The agents must be connected by their games. A pair that has not met gets Bradley-Terry's forecast.
+    """Rate agents whose games connect them all. A pair that has not met gets Bradley-Terry's forecast.
 
     Nash's intervals draw each pair's score from its posterior, in which a forecast counts as one game.
     Where the games leave a score open, they draw from both of its ends.
     """
     strengths, rng = bradley_terry(pairs.scores, pairs.games), np.random.default_rng(0)
     expected = expit(np.subtract.outer(strengths, strengths))
-    worth, has_met = np.maximum(pairs.worth, 1), pairs.games > 0
-    scores, least, most = (
-        np.where(has_met, each, expected) for each in (pairs.scores, pairs.least, pairs.most)
-    )
+    size, has_met = np.maximum(pairs.sample_sizes, 1), pairs.games > 0
+    scores, least, most = np.where(has_met, [pairs.scores, pairs.least, pairs.most], expected)
     is_open = ~np.isclose(least, most)
 
     def draw() -> tuple[Floats, Floats, Floats]:
         """Return a mixture, and the least and the most that each agent may score against it."""
-        low, high = (rng.beta(each * worth + 0.5, (1 - each) * worth + 0.5) for each in (least, most))
+        low, high = (rng.beta(each * size + 0.5, (1 - each) * size + 0.5) for each in (least, most))
         high = np.where(is_open, high, low)
         either = np.where(rng.random(low.shape) < 0.5, low, high)
         weights = nash_weights(_mirrored(either, either))

@@ -1,11 +1,11 @@
-"""Which kind of uncertainty a game has: future chance, hidden cards, both or neither."""
+"""Classifies a game by its uncertainty: future chance, hidden cards, both or neither."""
 
 from valuebench.stats.estimate import Estimate
 
 THRESHOLD = 0.01
 UNDECIDED = "undecided"
 
-# By whether there is future chance, and whether there is an oracle gain.
+# The key says whether there is future chance, and whether there is an oracle gain.
 REGIMES = {
     (False, False): "deterministic",
     (False, True): "concealment",
@@ -15,7 +15,7 @@ REGIMES = {
 
 
 def is_present(share: Estimate | None) -> bool | None:
-    """None unless the whole interval lies on one side of the threshold."""
+    """Say whether a share is above the threshold, or return None if its interval contains the threshold."""
     if share is None or share.low <= THRESHOLD <= share.high:
         return None
     return share.low > THRESHOLD

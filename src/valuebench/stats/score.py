@@ -1,4 +1,4 @@
-"""The mean result of games that were played in groups, or pairs, with a common seed."""
+"""Means and intervals for games that were played in groups with common random numbers."""
 
 from math import ceil
 from typing import Any
@@ -10,13 +10,14 @@ from valuebench.stats.estimate import Estimate
 
 
 def grouped_mean(sums: NDArray[Any], counts: NDArray[Any]) -> tuple[float, float]:
-    """The mean and its variance, from each group's sum and number of games. It takes two groups."""
+    """Return the mean and its cluster-robust variance, from the sums and sizes of two or more groups."""
     groups, mean = len(counts), sums.sum() / counts.sum()
     variance = ((sums - mean * counts) ** 2).sum() / counts.sum() ** 2 * groups / (groups - 1)
     return float(mean), float(variance)
 
 
 def mean_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate | None:
+    """Return the mean with Student's t interval, or None if there is only one group."""
     if len(counts) < 2:
         return None
     mean, variance = grouped_mean(sums, counts)
@@ -25,10 +26,10 @@ def mean_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate | None:
 
 
 def effective_games(sums: NDArray[Any], counts: NDArray[Any]) -> float:
-    """How many independent games, each won or lost, would tell as much as these results from 0 to 1.
+    """Return the effective sample size of results from 0 to 1, in independent games that are won or lost.
 
-    The variance gets one imagined group of the worst kind, so that a few groups that happen to agree
-    do not give an interval of no width.
+    The variance gets one pseudo-group of the largest variance, so that a few groups that happen to agree do
+    not give an interval of no width.
     """
     groups, mean = len(counts), float(sums.sum() / counts.sum())
     if groups == 1 or not 0 < mean < 1:
@@ -38,24 +39,24 @@ def effective_games(sums: NDArray[Any], counts: NDArray[Any]) -> float:
 
 
 def games_to_show(edge: float, variance: float) -> int:
-    """For a two-sided test at 5% to find it four times in five. `variance` is the mean's, times games."""
+    """Return the games that a two-sided 5% test needs for 80% power. `variance` is per game."""
     return ceil(float(stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) ** 2 * variance / edge**2)
 
 
 def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
-    """For results from 0 to 1: Wilson's interval, at the number of games that the groups are worth."""
-    mean, worth = float(sums.sum() / counts.sum()), effective_games(sums, counts)
-    pull = float(stats.norm.ppf(0.975)) ** 2 / worth
+    """Return the mean of results from 0 to 1, with Wilson's interval at the effective sample size."""
+    mean, size = float(sums.sum() / counts.sum()), effective_games(sums, counts)
+    pull = float(stats.norm.ppf(0.975)) ** 2 / size
     centre = (mean + pull / 2) / (1 + pull)
     margin = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)
     return Estimate(mean, max(0.0, min(mean, centre - margin)), min(1.0, max(mean, centre + margin)))
 
 
 def difference_estimate(differences: NDArray[Any], *, among: int = 1) -> Estimate:
-    """The mean of two or more paired differences of scores. `among` such intervals hold together at 95%.
+    """Return the mean of paired differences of scores. `among` such intervals hold together at 95%.
 
-    The variance gets one imagined pair won each way, so that pairs that seldom differ do not give an
-    interval that is too narrow.
+    The variance gets one pseudo-pair won each way, so that pairs that seldom differ do not give an interval
+    that is too narrow.
     """
     pairs, mean = len(differences), float(differences.mean())
     variance = (float(((differences - mean) ** 2).sum()) + 2) / (pairs - 1) / pairs

@@ -1,4 +1,4 @@
-"""From a pilot, the cheapest split of snapshots and replays, and the games needed for a given precision."""
+"""Finds, from a pilot run, the cheapest numbers of games, snapshots and replays for a given precision."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,23 +28,22 @@ class Pilot:
 @dataclass(frozen=True)
 class RunSize:
     games: int
-    snapshots: int  # A game.
-    replays: int  # A snapshot.
+    snapshots: int  # Per game.
+    replays: int  # Per snapshot.
 
 
 def choose_size(pilot: Pilot, half_width: float, cost_per_game: Callable[[int, int], float]) -> RunSize:
-    """Tries every split that the pilot contains. `cost_per_game` takes the snapshots and the replays."""
+    """Return the cheapest size that the pilot can assess. `cost_per_game` takes snapshots and replays."""
     most_snapshots, most_replays = int(np.bincount(pilot.game).max()), pilot.returns.shape[1]
-    splits = product(
-        range(1, most_snapshots + 1), (n for n in range(4, most_replays + 1) if most_replays % n == 0)
-    )
+    divisors = (n for n in range(4, most_replays + 1) if most_replays % n == 0)
+    splits = product(range(1, most_snapshots + 1), divisors)
     variances = {split: _variance_per_game(pilot, *split) for split in splits}
     best = min(variances, key=lambda split: variances[split] * cost_per_game(*split))
     return RunSize(max(MIN_GAMES, ceil(_MARGIN * variances[best] * (_Z / half_width) ** 2)), *best)
 
 
 def _variance_per_game(pilot: Pilot, snapshots: int, replays: int) -> float:
-    """The variance of one game's influence on the ceiling, averaged over the ways to cut the pilot down."""
+    """Return the variance of one game's influence on the ceiling, averaged over subsamples of the pilot."""
     groups = pilot.returns.reshape(len(pilot.game), -1, replays)
     noise = groups.var(axis=2, ddof=1)
     centre = np.average(pilot.returns.mean(axis=1), weights=pilot.weight)
@@ -56,14 +55,9 @@ def _variance_per_game(pilot: Pilot, snapshots: int, replays: int) -> float:
     held = np.bincount(pilot.game)[pilot.game]
     place = np.arange(len(held)) - np.searchsorted(pilot.game, pilot.game)
     kept = np.minimum(held, snapshots)
-    squares = np.mean(
-        [
-            np.bincount(
-                pilot.game, pilot.weight * held / kept * ((place + shift) % held < kept) * group, pilot.games
-            )
-            ** 2
-            for shift, group in product(range(held.max()), influence.T)
-        ],
-        axis=0,
+    weights = (pilot.weight * held / kept * ((place + shift) % held < kept) for shift in range(held.max()))
+    by_game = (
+        np.bincount(pilot.game, each * group, pilot.games) for each in weights for group in influence.T
     )
+    squares = np.mean([each**2 for each in by_game], axis=0)
     return float(squares.mean() + _CAUTION * squares.std() / np.sqrt(pilot.games))

@@ -1,4 +1,4 @@
-"""What the estimators need to know of a replay table: a few numbers a snapshot."""
+"""The sufficient statistics of a replay table: a few numbers for each snapshot."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Replays:
-    """One kind of replay. Every array has a row a snapshot."""
+    """The statistics of one kind of replay. Every array has a row for each snapshot."""
 
     count: Ints
     mean: Floats
@@ -31,12 +31,12 @@ class Replays:
 
 @dataclass(frozen=True)
 class Snapshots:
-    """Each has at least two oracle replays. The other kinds may be absent from some or all."""
+    """A table's snapshots. Each has two or more oracle replays, and may lack the other kinds."""
 
     game: Ints  # Numbered from 0 without gaps.
     weight: Floats
     phase: Ints  # An index into `phases`.
-    deep: Flags  # In the random subsample that was given many replays.
+    deep: Flags  # Whether it is in the random subsample that was given many replays.
     oracle: Replays
     player: Replays
     chance: Replays

@@ -12,6 +12,8 @@ LEADING_GAMES = 5
 
 @dataclass(frozen=True)
 class VarianceSplit:
+    """The law of total variance: E[Var(G|O)] is the noise, and Var(E[G|O]) is explainable."""
+
     noise: Draws
     explainable: Draws
 
@@ -28,7 +30,7 @@ class VarianceSplit:
 
 
 def split_variance(population: Population, oracle: Replays) -> VarianceSplit:
-    """Snapshot means vary by their replay noise too; left in, that would raise the ceiling."""
+    """Split the return's variance. The snapshot means are corrected for their own sampling noise."""
     return VarianceSplit(
         noise=population.mean(oracle.variance),
         explainable=population.variance(oracle.mean) - population.mean(oracle.mean_noise),
@@ -36,7 +38,7 @@ def split_variance(population: Population, oracle: Replays) -> VarianceSplit:
 
 
 def leading_games_share(population: Population, oracle: Replays) -> float:
-    """The most that LEADING_GAMES games hold of either part of the variance."""
+    """Return the largest share that LEADING_GAMES games hold of either part of the variance."""
     centred = oracle.mean - population.mean(oracle.mean)[0]
     parts = (np.sort(population.game_sums(squares)) for squares in (centred**2, oracle.variance))
     return max((float(part[-LEADING_GAMES:].sum() / part.sum()) for part in parts if part.any()), default=0.0)

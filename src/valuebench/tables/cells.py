@@ -27,6 +27,8 @@ _NUMBER = {
 
 @dataclass(frozen=True)
 class Labels:
+    """A categorical column: each row's code, and each code's name."""
+
     codes: Ints
     names: list[str]  # Two codes may share a name, once it is tidied.
 
@@ -35,7 +37,7 @@ class Labels:
 
 
 def _tidy(cell: Any) -> str:
-    """Whole numbers lose a trailing `.0`, which they gain in any column that once held a gap."""
+    """Return a cell as text, without the `.0` that whole numbers gain in a column that once held a gap."""
     text = "" if pd.isna(cell) else str(cell).strip()
     return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
 
@@ -78,7 +80,7 @@ class DecimalMark:
 
 
 class Cells:
-    """A chunk without its empty rows and repeated headers."""
+    """A chunk of a table, without its empty rows and repeated headers."""
 
     def __init__(self, chunk: pd.DataFrame, source: TableSource, decimal: DecimalMark) -> None:
         self._row_word, self._decimal = source.row_word, decimal
@@ -96,9 +98,8 @@ class Cells:
         for column in chunk.columns:
             if hazard := source.schema.hazard(column):
                 problem = f"the column is not one that is read, but may change the answer. {hazard.advice}"
-                self.refuse(
-                    self._read(column).where(hazard.is_harmful), column, f"{problem} If not, delete it."
-                )
+                is_harmful = self._read(column).where(hazard.is_harmful)
+                self.refuse(is_harmful, column, f"{problem} If not, delete it.")
 
     def __len__(self) -> int:
         return len(self._chunk)
@@ -112,14 +113,12 @@ class Cells:
         return self._cache[column]
 
     def refuse(self, wrong: Flags, column: str, problem: str) -> None:
-        """Raises for the first wrong row, if there is one."""
+        """Raise a TableError that names the first `wrong` row, if there is one."""
         if wrong.any():
             row = int(wrong.argmax())
             cell = str(self._chunk[column].iloc[row]).strip()[:60]
-            shown = repr(cell) if cell else "empty"
-            raise TableError(
-                f"In {self._row_word} {self._chunk.index[row]:,}, `{column}` is {shown}: {problem}"
-            )
+            shown, place = repr(cell) if cell else "empty", f"{self._row_word} {self._chunk.index[row]:,}"
+            raise TableError(f"In {place}, `{column}` is {shown}: {problem}")
 
     def labels(self, column: str, *, may_be_empty: bool = False) -> Labels:
         labels = self._read(column)
@@ -138,7 +137,7 @@ class Cells:
         return [labels.names[code] for code in labels.codes.tolist()]
 
     def numbers(self, column: str, words: Mapping[str, float] | None = None) -> Floats:
-        """`words` are other things that a cell may say, in lower case. One that stands for NaN is allowed."""
+        """Read a column as numbers. `words` gives the values, NaN included, of lower-case words in it."""
         cells = self._chunk[column]
         if pd.api.types.is_numeric_dtype(cells):
             values = cells.to_numpy(np.float64, na_value=np.nan)
@@ -168,13 +167,13 @@ class Cells:
 
 
 def read_whole(source: TableSource, decimal: str | None, most_rows: int) -> Cells:
+    """Read a table of up to `most_rows` into memory."""
     chunks, rows = [], 0
     for chunk in source.chunks:
         chunks.append(chunk)
         if (rows := rows + len(chunk)) > most_rows:
             raise TableError(f"The table has over {most_rows:,} rows, which is the most.")
-    if not chunks or not len(
-        cells := Cells(pd.concat(chunks), source, DecimalMark(decimal, source.separator))
-    ):
+    mark = DecimalMark(decimal, source.separator)
+    if not chunks or not len(cells := Cells(pd.concat(chunks), source, mark)):
         raise TableError("The table has no rows below its header.")
     return cells

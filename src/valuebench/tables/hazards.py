@@ -16,7 +16,7 @@ UNFINISHED: Final = "(is|was)?(capped|truncated|timeout|timedout|unfinished|abor
 
 @dataclass(frozen=True)
 class Hazard:
-    headings: str  # A pattern.
+    headings: str  # A regular expression for the squeezed heading.
     advice: str
     harmless: str = "0 false no"  # The values with which the column changes nothing, besides an empty one.
 

@@ -12,7 +12,7 @@ _INVISIBLE = dict.fromkeys([0, 0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x20
 
 class Names:
     def __init__(self) -> None:
-        self.spelt: list[str] = []  # As each was first met.
+        self.spelt: list[str] = []  # Each name as it was first written.
         self._codes: dict[str, int] = {}
 
     def code(self, name: str) -> int:

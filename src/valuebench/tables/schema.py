@@ -9,7 +9,7 @@ from valuebench.tables.hazards import Hazard
 
 
 def squeeze(text: str) -> str:
-    """Drops what a typist varies: letter case, spaces and punctuation."""
+    """Normalize a heading by dropping its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", text).casefold()
 
 
@@ -24,7 +24,7 @@ def note_on_unused(headings: Sequence[str]) -> list[str]:
 @dataclass(frozen=True)
 class Schema:
     required: tuple[str, ...]
-    spellings: Mapping[str, str]  # Squeezed, and the column's name.
+    spellings: Mapping[str, str]  # It maps each squeezed spelling to its column's name.
     keeps: str = ""  # A pattern for the other headings, once squeezed, whose columns are read as well.
     hazards: Sequence[Hazard] = ()
 
@@ -37,7 +37,7 @@ class Schema:
         keeps: str = "",
         hazards: Sequence[Hazard] = (),
     ) -> "Schema":
-        """From each column's name and its other spellings, with spaces between them."""
+        """Build a schema from each column's name and its other spellings, which are separated by spaces."""
         columns = {**required, **optional}
         spellings = {
             squeeze(word) + ending: name
@@ -51,30 +51,24 @@ class Schema:
         return self.spellings.get(squeeze(heading))
 
     def is_kept(self, heading: str) -> bool:
-        """Say whether this is another heading than ours, whose column the reader wants to see."""
-        return bool(
-            self.keeps and not self.known_name(heading) and re.fullmatch(self.keeps, squeeze(heading))
-        )
+        """Say whether the heading names none of our columns, and yet the reader wants its column."""
+        is_other = not self.known_name(heading)
+        return bool(self.keeps and is_other and re.fullmatch(self.keeps, squeeze(heading)))
 
     def hazard(self, heading: str) -> Hazard | None:
         fitting = (each for each in self.hazards if each.fits(squeeze(heading)))
         return None if self.known_name(heading) else next(fitting, None)
 
     def others(self, headings: Sequence[str]) -> dict[int, str]:
-        """By position. A saved pandas index, whose heading is empty or starts with `__`, is left out."""
-        unknown = {
-            position: each.strip() for position, each in enumerate(headings) if not self.known_name(each)
-        }
-        return {position: each for position, each in unknown.items() if each and not each.startswith("__")}
+        """Return the unknown headings by position, but not a saved pandas index (empty, or starting `__`)."""
+        unknown = ((place, each.strip()) for place, each in enumerate(headings) if not self.known_name(each))
+        return {place: each for place, each in unknown if each and not each.startswith("__")}
 
     def match(self, headings: Sequence[str]) -> dict[str, int]:
-        """Where each of our columns stands among a file's headings."""
+        """Return the position, among a file's headings, of each column that is to be read."""
         found: dict[str, int] = {}
-        others = {
-            position: each
-            for position, each in self.others(headings).items()
-            if self.is_kept(each) or self.hazard(each)
-        }
+        others = self.others(headings)
+        others = {place: each for place, each in others.items() if self.is_kept(each) or self.hazard(each)}
         for position, heading in enumerate(headings):
             if name := self.known_name(heading) or others.get(position):
                 if name in found:

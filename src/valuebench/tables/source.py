@@ -22,18 +22,21 @@ _ENCODING = "utf-8-sig"
 _MAX_TITLE_LINES = 100
 _MAX_HEADER_LENGTH = 100_000
 _PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
+_GZIP_ERRORS = (gzip.BadGzipFile, zlib.error, EOFError)
 # A gzipped table may unpack to so many times its size, or to so many bytes if that is more.
 _MAX_EXPANSION, _ALWAYS_UNPACKED = 100, 2**26
 
 
 @dataclass(frozen=True)
 class TableSource:
-    # Under our column names. The index is what an error calls each row.
+    """An open table: its headings, and its rows in chunks."""
+
+    # The columns have our names. The index holds the row numbers that errors quote.
     chunks: Iterator[pd.DataFrame]
     headings: list[str]
     schema: Schema
     separator: str | None = None  # None for Parquet.
-    metadata: Mapping[bytes, bytes] = field(default_factory=dict)  # Parquet's.
+    metadata: Mapping[bytes, bytes] = field(default_factory=dict)  # Only Parquet has any.
 
     @property
     def row_word(self) -> str:
@@ -60,14 +63,7 @@ def open_table(path: Path, schema: Schema) -> TableSource:
             _check_gzip(path)
             return _open_text(path, lambda: gzip.open(path, "rt", encoding=_ENCODING), schema)
         return _open_text(path, lambda: path.open(encoding=_ENCODING), schema)
-    except (
-        UnicodeDecodeError,
-        csv.Error,
-        pa.ArrowException,
-        gzip.BadGzipFile,
-        zlib.error,
-        EOFError,
-    ) as error:
+    except (UnicodeDecodeError, csv.Error, pa.ArrowException, *_GZIP_ERRORS) as error:
         raise _unreadable(path, error) from error
 
 
@@ -110,10 +106,8 @@ def _open_parquet(path: Path, schema: Schema) -> TableSource:
         try:
             with path.open("rb") as opened, pq.ParquetFile(opened, pre_buffer=False) as file:
                 for batch in file.iter_batches(CHUNK_ROWS, columns=list(names), use_threads=False):
-                    chunk = batch.to_pandas(ignore_metadata=True, integer_object_nulls=True).rename(
-                        columns=names
-                    )
-                    yield chunk.set_axis(pd.RangeIndex(first, first + len(chunk)))
+                    chunk = batch.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+                    yield chunk.rename(columns=names).set_axis(pd.RangeIndex(first, first + len(chunk)))
                     first += len(chunk)
         except (pa.ArrowException, OSError) as error:
             raise _unreadable(path, error) from error
@@ -122,7 +116,7 @@ def _open_parquet(path: Path, schema: Schema) -> TableSource:
 
 
 def _find_header(path: Path, opened: Callable[[], TextIO], schema: Schema) -> tuple[int, str, list[str]]:
-    """The line and the separator that give the most required headings. Lines above it are a title."""
+    """Return the header's line number, separator and headings: those with the most required columns."""
     with opened() as file:
         lines = list(islice(iter(lambda: file.readline(_MAX_HEADER_LENGTH), ""), _MAX_TITLE_LINES))
     if not any(line.strip() for line in lines):
@@ -132,12 +126,9 @@ def _find_header(path: Path, opened: Callable[[], TextIO], schema: Schema) -> tu
         for number, line in enumerate(lines, 1)
         for separator in _SEPARATORS
     )
+    required = set(schema.required)
     return max(
-        readings,
-        key=lambda reading: (
-            len({*map(schema.known_name, reading[2])} & {*schema.required}),
-            len(reading[2]) > 1,
-        ),
+        readings, key=lambda each: (len({*map(schema.known_name, each[2])} & required), len(each[2]) > 1)
     )
 
 

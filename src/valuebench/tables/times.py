@@ -1,4 +1,4 @@
-"""A column that puts rows in order: counts, or dates and times."""
+"""Reads a column that puts rows in order: counts, or dates and times."""
 
 import re
 import warnings
@@ -28,7 +28,7 @@ def _moments(texts: list[str], *, day_first: bool) -> Floats:
 
 
 def ordering(cells: Cells, column: str) -> Floats:
-    """Numbers that sort as the cells do."""
+    """Return numbers that sort as the column's cells do."""
     cells.labels(column)
     texts = cells.texts(column)
     if all(map(_NUMBER.fullmatch, texts)):
@@ -39,11 +39,8 @@ def ordering(cells: Cells, column: str) -> Floats:
     readings = [_moments(texts, day_first=each) for each in (False, True)]
     whole = [each for each in readings if not np.isnan(each).any()]
     if not whole:
-        cells.refuse(
-            np.isnan(min(readings, key=lambda each: np.isnan(each).sum())),
-            column,
-            "that is no count or date.",
-        )
+        closest = min(readings, key=lambda each: np.isnan(each).sum())
+        cells.refuse(np.isnan(closest), column, "that is no count or date.")
     if (np.argsort(whole[0], kind="stable") != np.argsort(whole[-1], kind="stable")).any():
         raise TableError(
             f"The dates in `{column}` could have the day or the month first. Write them as 2026-12-31."

@@ -36,7 +36,7 @@ class TableAccumulator:
         self._snapshots, self._others = IdNumbering(), Numbering()
         self._spellings: dict[str, str] = {}
         self.kinds_seen: set[int] = set()
-        self._facts: dict[str, Floats] = {}  # By snapshot, of the columns that the table has.
+        self._facts: dict[str, Floats] = {}  # The columns that have one value for each snapshot.
         self.sums = {kind: Sums() for kind in (ORACLE, PLAYER, CHANCE, TWIN)}  # POSTERIOR counts as PLAYER.
 
     def __len__(self) -> int:
@@ -45,9 +45,8 @@ class TableAccumulator:
     def add(self, cells: Cells) -> None:
         returns = cells.numbers("return")
         games, names = cells.labels("game"), cells.labels("snapshot")
-        ids = self.games.of(games.names, games.codes) << _ID_BITS | self.snapshot_names.of(
-            names.names, names.codes
-        )
+        game_numbers = self.games.of(games.names, games.codes)
+        ids = game_numbers << _ID_BITS | self.snapshot_names.of(names.names, names.codes)
         codes, distinct = pd.factorize(ids)
         before, snapshot = len(self), self._snapshots.of(distinct)[codes]
         outcome = self._outcomes_of(cells, returns)
@@ -87,6 +86,7 @@ class TableAccumulator:
         return outcome
 
     def _note_facts(self, cells: Cells, snapshot: Ints, before: int) -> None:
+        """Keep the columns that describe a snapshot, and refuse one that differs among a snapshot's rows."""
         facts: dict[str, NDArray[Any]] = {}
         if "weight" in cells:
             facts["weight"] = cells.numbers("weight")
@@ -98,9 +98,8 @@ class TableAccumulator:
         if "prediction" in cells:  # Only an audit opens a table with that column.
             facts |= {name: cells.numbers(name) for name in ("prediction", "source_return") if name in cells}
             if "predicted_outcome" in cells:
-                facts["predicted_outcome"] = self._ignoring_case(
-                    self.calls, cells.labels("predicted_outcome")
-                )
+                called = cells.labels("predicted_outcome")
+                facts["predicted_outcome"] = self._ignoring_case(self.calls, called)
         for name in cells.others:
             labels = cells.labels(name, may_be_empty=True)
             facts[name] = self._others.of(map(str.casefold, labels.names), labels.codes)
@@ -118,16 +117,16 @@ class TableAccumulator:
         return numbering.of((name.casefold() for name in labels.names), labels.codes)
 
     def spelled(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Phases or outcomes, in the letter case that the table gave them."""
+        """Return phases or outcomes in the letter case that the table gave them."""
         return tuple(self._spellings.get(name, name) for name in names)
 
     def release_ids(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """Each snapshot's numbers in `games` and in `snapshot_names`. No row can be added after this."""
+        """Return each snapshot's numbers in `games` and `snapshot_names`. No row can be added afterwards."""
         ids, self._snapshots = self._snapshots.ids(), IdNumbering()
         return (ids >> _ID_BITS).astype(np.int32), ids.astype(np.int32)
 
     def fact(self, name: str, default: float, snapshots: Ints) -> Floats:
-        """It is given up, like the next, so that the table is never held twice."""
+        """Return a column's value for each snapshot, or the default, and free the column."""
         found = self.fact_if_given(name, snapshots)
         return np.full(len(snapshots), float(default)) if found is None else found
 

@@ -27,7 +27,7 @@ ORACLE, PLAYER, CHANCE, TWIN, POSTERIOR = range(len(KIND_NAMES))
 
 
 def open_replays(path: Path, prediction: str | None = None) -> TableSource:
-    """`prediction` is the heading of the column to audit."""
+    """Open a replay table. `prediction` is the heading of the column to audit, if any."""
     if prediction is None:
         return open_table(path, REPLAYS)
     spellings = [squeeze(prediction), *(["predictions"] if prediction == "prediction" else [])]

@@ -18,7 +18,7 @@ class Numbering:
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64).take(codes)
 
     def release(self, numbers: NDArray[Any]) -> NDArray[np.object_]:
-        """The keys of those numbers. It forgets them all, since they may be millions."""
+        """Return the keys of those numbers, and forget all keys, since they may be millions."""
         keys, self.numbers = np.array(list(self.numbers), object), {}
         return keys.take(numbers)
 
@@ -27,12 +27,11 @@ class Numbering:
 
 
 class IdNumbering:
-    """For millions of integers, in an eighth of a dictionary's memory."""
+    """Numbers millions of integers, in an eighth of a dictionary's memory."""
 
     def __init__(self) -> None:
-        self._runs: list[
-            tuple[Ints, Ints]
-        ] = []  # Sorted IDs with their numbers. Each is under half the last.
+        # Each run holds sorted IDs with their numbers, and is under half as long as the one before.
+        self._runs: list[tuple[Ints, Ints]] = []
 
     def of(self, distinct: Ints) -> Ints:
         found = np.full(len(distinct), -1)
@@ -49,7 +48,7 @@ class IdNumbering:
         return found
 
     def ids(self) -> Ints:
-        """By number."""
+        """Return the IDs in the order of their numbers."""
         found = np.empty(len(self), np.int64)
         for ids, numbers in self._runs:
             found[numbers] = ids

@@ -1,4 +1,4 @@
-"""What a table written by `ceiling` records of its own making."""
+"""The metadata in which a table written by `ceiling` records how it was made."""
 
 import json
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Origin:
     perfect_information: bool
     decks: str | None = None
     # Version 2 adds these four. The first two are None for a game that can have no time limit.
-    truncated_share: float | None = None  # Of the games.
+    truncated_share: float | None = None  # The share of games that reached a time limit.
     truncation: str | None = None  # "continue" or "end".
     hidden_clock: bool = False  # A time limit ended some returns, and the seat does not see the time.
     oracle_sees_all: bool = True  # Whether the oracle's observation holds the whole present state.

@@ -1,4 +1,4 @@
-"""Puts a tally into an order that does not depend on the rows', and refuses what can give no ceiling."""
+"""Reduces a replay table to its snapshots' statistics, and refuses one that can give no ceiling."""
 
 import re
 from collections.abc import Collection
@@ -28,9 +28,11 @@ Names = NDArray[np.object_]
 
 @dataclass(frozen=True)
 class TableSummary:
+    """A table's snapshots, in an order that does not depend on that of its rows."""
+
     snapshots: Snapshots
     notes: list[str]
-    # A row a snapshot, from here on.
+    # The remaining fields have an entry for each snapshot.
     game_names: Names
     snapshot_names: Names
     prediction: Floats | None
@@ -41,7 +43,7 @@ class TableSummary:
 def summarize(
     source: TableSource, outcome_rule: OutcomeRule = "auto", decimal: str | None = None, *, named: bool = True
 ) -> TableSummary:
-    """Unless it is `named`, it has no names, which for millions of games take much memory."""
+    """Read the whole table. With `named=False` it drops the names, which take much memory in a large one."""
     accumulator, mark = TableAccumulator(outcome_rule), DecimalMark(decimal, source.separator)
     for chunk in source.chunks:
         if len(cells := Cells(chunk, source, mark)):
@@ -55,12 +57,8 @@ def summarize(
     kept, weight, notes = _usable(accumulator, kept)
     game_number, name_number = game_number[kept], name_number[kept]
     game = np.append(0, np.diff(game_number) != 0).cumsum()
-    phase, phases = _phases(
-        list(accumulator.phases.numbers),
-        accumulator.fact("phase", 0, kept).astype(np.int64),
-        name_rank[name_number],
-        weight,
-    )
+    phase = accumulator.fact("phase", 0, kept).astype(np.int64)
+    phase, phases = _phases(list(accumulator.phases.numbers), phase, name_rank[name_number], weight)
     game_names = accumulator.games.release(game_number if named else game_number[:0])
     snapshot_names = accumulator.snapshot_names.release(name_number if named else name_number[:0])
     del game_number, name_number, game_rank  # Memory peaks next, while the sums are put in order.
@@ -96,15 +94,15 @@ def summarize(
 
 
 def _ranks(names: Collection[str]) -> Ints:
-    """Each name's place in an order where `9` comes before `10`."""
-    if all(map(_PLAIN_NUMBER.fullmatch, names)):  # Millions of games are, and then need no key each.
+    """Return each name's rank in natural order, where `9` comes before `10`."""
+    if all(map(_PLAIN_NUMBER.fullmatch, names)):  # This spares millions of games a sort key each.
         return np.argsort(np.argsort(np.fromiter(map(int, names), np.int64)))
     keys = [(re.sub(r"\d+", lambda digits: digits[0].zfill(24), name), name) for name in names]
     return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64))
 
 
 def _usable(accumulator: TableAccumulator, order: Ints) -> tuple[Ints, Floats, list[str]]:
-    """With their weights."""
+    """Return the snapshots that have two or more oracle replays, their weights, and a note on the rest."""
     if ORACLE not in accumulator.kinds_seen:
         raise TableError("The table has no replays of the kind `oracle`, and the ceiling comes from those.")
     usable, weight = accumulator.sums[ORACLE].counts(order) >= 2, accumulator.fact("weight", 1.0, order)
@@ -134,15 +132,14 @@ def _check_measurable(snapshots: Snapshots) -> None:
 
 
 def _phases(names: list[str], phase: Ints, progress: Ints, weight: Floats) -> tuple[Ints, tuple[str, ...]]:
-    """Numbers the phases in the order of play. `progress` is the rank of each snapshot's name."""
+    """Number the phases in the order of play. `progress` is the rank of each snapshot's name."""
     if not names:
         return phase, ()
     used = np.flatnonzero(np.bincount(phase))
     phase = np.searchsorted(used, phase)
     names = [names[index] for index in used]
-    numbers = np.asarray(
-        pd.to_numeric([name.replace(",", ".") for name in names], errors="coerce"), np.float64
-    )
+    with_points = [name.replace(",", ".") for name in names]
+    numbers = np.asarray(pd.to_numeric(with_points, errors="coerce"), np.float64)
     numbered = bool(np.isfinite(numbers).all())
     if not numbered and len(names) > MAX_NAMED_PHASES:
         raise TableError(
@@ -150,25 +147,18 @@ def _phases(names: list[str], phase: Ints, progress: Ints, weight: Floats) -> tu
         )
     if not numbered and not all(re.search(r"\d", name) for name in names):
         numbers = np.bincount(phase, progress) / np.bincount(phase)
-    order = np.lexsort(
-        (_ranks(names), np.nan_to_num(numbers) if np.isfinite(numbers).all() else np.zeros(len(names)))
-    )
+    order = np.lexsort((_ranks(names), numbers if np.isfinite(numbers).all() else np.zeros(len(names))))
     phase, names = np.argsort(order)[phase], [names[index] for index in order]
-    return (
-        _grouped(phase, names, weight)
-        if numbered and len(names) > MAX_NUMBERED_PHASES
-        else (phase, tuple(names))
-    )
+    if numbered and len(names) > MAX_NUMBERED_PHASES:
+        return _grouped(phase, names, weight)
+    return phase, tuple(names)
 
 
 def _grouped(phase: Ints, names: list[str], weight: Floats) -> tuple[Ints, tuple[str, ...]]:
-    """Joins neighbouring turn numbers into ranges of about equal weight."""
+    """Join neighbouring turn numbers into ranges of about equal weight."""
     shares = np.bincount(phase, weight) / weight.sum()
-    _, firsts, group = np.unique(
-        ((shares.cumsum() - shares / 2) * _PHASE_GROUPS).astype(np.int64),
-        return_index=True,
-        return_inverse=True,
-    )
+    quantiles = ((shares.cumsum() - shares / 2) * _PHASE_GROUPS).astype(np.int64)
+    _, firsts, group = np.unique(quantiles, return_index=True, return_inverse=True)
     lasts = [*(firsts[1:] - 1), len(names) - 1]
     spans = (names[a] if a == b else f"{names[a]} to {names[b]}" for a, b in zip(firsts, lasts, strict=True))
     return group[phase], tuple(spans)

@@ -1,4 +1,4 @@
-"""Running sums of one kind of replay, by snapshot."""
+"""Keeps running sums of one kind of replay, for each snapshot."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from valuebench.stats.snapshots import Floats, Ints, Replays
 
 
 def with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
-    """New rows are 0. Those that are only there to spare take no memory until they are written."""
+    """Grow the array to at least `rows`, with zeros. Spare rows take no memory until they are written."""
     if rows <= len(array):
         return array
     larger = np.zeros((max(rows, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
@@ -49,17 +49,13 @@ class Sums:
         return _at(self._count, snapshots)
 
     def release(self, snapshots: Ints, classes: Ints) -> Replays:
-        """It gives up each array as it goes, so that the table is never held twice."""
+        """Return the snapshots' statistics. Each array is freed on the way, so that none is held twice."""
         count, self._count = self.counts(snapshots), np.zeros(0, np.int64)
         self._widen(len(classes))
         by_class, self._outcomes = self._outcomes[:, classes], np.zeros((0, 0), np.int32)
         if not count.any():
-            return Replays(
-                count,
-                np.zeros(len(count)),
-                np.zeros(len(count)),
-                np.zeros((len(count), len(classes)), np.int64),
-            )
+            no_outcomes = np.zeros((len(count), len(classes)), np.int64)
+            return Replays(count, np.zeros(len(count)), np.zeros(len(count)), no_outcomes)
         outcomes = _at(by_class, snapshots).astype(np.int64)  # The estimators multiply them.
         del by_class
         shift = _at(self._moments.pop("sum"), snapshots) / np.maximum(count, 1)
@@ -69,7 +65,7 @@ class Sums:
 
 
 def _at(array: NDArray[Any], rows: Ints) -> NDArray[Any]:
-    """Rows past its end are 0."""
+    """Return `array[rows]`, with zeros for rows past its end."""
     if not array.size:
         return np.zeros((len(rows), *array.shape[1:]), array.dtype)
     return with_room(array, int(rows.max(initial=0)) + 1)[rows]
