@@ -10,7 +10,7 @@ import valuebench
 from support.positions import keys
 from support.ptcg_play import every_state
 from valuebench.engine import features, lane
-from valuebench.engine.features import Memory, featurize
+from valuebench.engine.features import Allocator, featurize
 from valuebench.engine.layout import copy
 from valuebench.envs.compiled import checks as check_features
 from valuebench.envs.compiled.games import CompiledGames
@@ -25,7 +25,7 @@ TRACES = Path(__file__).parents[1] / "games/ptcg/traces"
 
 
 def of(engine, states):
-    return featurize(Memory(engine), states, np.arange(len(states)), oracle=True)
+    return featurize(Allocator(engine), states, np.arange(len(states)), oracle=True)
 
 
 @pytest.mark.parametrize("name", ["mahjong", "ptcg"])

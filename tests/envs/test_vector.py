@@ -11,7 +11,7 @@ from support.dice import dice
 from valuebench import ValuebenchError
 from valuebench.benchmarks.streams import playout_rate, step_rate
 from valuebench.engine.compiler import engine_for
-from valuebench.engine.features import Memory
+from valuebench.engine.features import Allocator
 from valuebench.engine.random import derive_keys
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.policies import RANDOM
@@ -221,7 +221,9 @@ def test_autoplay_gives_the_other_seats_to_a_compiled_agent():
 def test_a_hand_that_is_won_by_its_deal_is_dealt_again(mahjong):
     keys = derive_keys(0, 0, np.arange(2**17), 0)
     assert len(CompiledGames.start(mahjong, keys, keys).running()) < len(keys)
-    step = VectorEnv(Memory(mahjong), len(keys), mahjong.game.blank_states(), seed=0, features=False).reset()
+    step = VectorEnv(
+        Allocator(mahjong), len(keys), mahjong.game.blank_states(), seed=0, features=False
+    ).reset()
     assert (step.seat >= 0).all()
     assert not step.terminated.any()
     assert not step.rewards.any()

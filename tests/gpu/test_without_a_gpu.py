@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from valuebench.engine.cuda.building import KERNELS
-from valuebench.engine.cuda.pooling import Pool
+from valuebench.engine.cuda.pooling import RequestBatcher
 
 TESTS = Path(__file__).parents[1]
 COMPILE = """
@@ -115,7 +115,7 @@ def test_a_pool_joins_what_waits_and_a_failure_strands_nobody():
             raise MemoryError
         served.extend(request[0] for request in requests)
 
-    pool = Pool(serve_all)
+    pool = RequestBatcher(serve_all)
     with ThreadPoolExecutor(6) as threads:
         futures = [threads.submit(pool.serve, "kind", [number]) for number in range(6)]
         while len(pool._waiting["kind"]) < 6:

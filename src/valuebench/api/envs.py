@@ -12,7 +12,7 @@ from valuebench.api.names import load_compiled, needing
 from valuebench.api.options import whole_number
 from valuebench.api.searches import as_search, build_search
 from valuebench.engine.compiler import Engine, engine_for
-from valuebench.engine.features import Memory
+from valuebench.engine.features import Allocator
 from valuebench.engine.layout import Records
 from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.envs.compiled.env import CompiledEnv
@@ -61,7 +61,7 @@ def vector_env(
     if device == "cuda" or tensors:
         engine, tensors = engine_on(device, engine, shown), True
     return VectorEnv(
-        Memory(engine, tensors=tensors),
+        Allocator(engine, tensors=tensors),
         lanes,
         blanks if own is None else own,
         is_one_each=own is not None,

@@ -14,7 +14,7 @@ from valuebench.benchmarks.timing import Figure
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda.engine import CudaEngine, tunings
-from valuebench.engine.features import Memory
+from valuebench.engine.features import Allocator
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
 from valuebench.envs.compiled.env import Playouts, play_out
@@ -49,7 +49,7 @@ def playout_rate(engine: Engine, blanks: Records, policy: CompiledPolicy, games:
 
 def step_rate(engine: Engine, blanks: Records, lanes: int, seed: int) -> Rate:
     """Time steps that give the seat's view, masks and options. Picking a random option is timed too."""
-    memory = Memory(engine, tensors=isinstance(engine, CudaEngine))
+    memory = Allocator(engine, tensors=isinstance(engine, CudaEngine))
     env = VectorEnv(memory, lanes, blanks, is_one_each=False, oracle=False, seed=seed)
     draws = memory.array(
         np.random.default_rng(seed).integers(2**31, size=(_WARM_STEPS + _TIMED_STEPS, lanes))

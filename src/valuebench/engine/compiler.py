@@ -20,7 +20,7 @@ from valuebench.engine.contract import Game
 from valuebench.engine.interpreted import as_python
 from valuebench.engine.jit.callees import attach_environments
 from valuebench.engine.jit.overloads import JIT_OPTIONS
-from valuebench.engine.lane import Choice, Episode, Lane, StepParams
+from valuebench.engine.lane import ActionInfo, Episode, Lane, StepParams
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
 from valuebench.engine.runner import Runner
 from valuebench.engine.sources import is_built_in, source_digest
@@ -124,7 +124,7 @@ def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
         "score_rows": (states, table),
         "observe_rows": (states, tables, numbers, number, flag, views, flag[:, ::1], scratch),
         "describe_rows": (states, tables, numbers, number, options, scratch),
-        "list_actions": (states, tables, numbers, numbers, array_of(Choice), numbers, scratch),
+        "list_actions": (states, tables, numbers, numbers, array_of(ActionInfo), numbers, scratch),
         "summarize_rows": (states, tables, numbers, number, array_of(game.summary)),
         "action_features": (states, tables, numbers, options),
         "give_rows": (states, lanes, tables, numbers, flag[::1], scratch),

@@ -19,7 +19,7 @@ class Features(NamedTuple):
     counts: Any  # int64 [games], of legal actions.
 
 
-class Memory:
+class Allocator:
     """Makes NumPy arrays, or else PyTorch tensors on the engine's device, and lends them to its kernels."""
 
     def __init__(self, engine: Runner, *, tensors: bool = False) -> None:
@@ -35,21 +35,21 @@ class Memory:
     def array(self, values: Any) -> Any:
         return self._library.asarray(values, device=self._device)
 
-    def lend(self, array: Any, layout: type[Record] | None = None) -> Any:
+    def for_kernel(self, array: Any, layout: type[Record] | None = None) -> Any:
         """With a layout, as one row of such records."""
         array = array if layout is None else array.reshape(-1)
         lent = array if self._library is np else self.engine.adopt(array)
         return lent if layout is None else lent.view(dtype_of(layout))
 
 
-def featurize(memory: Memory, states: Any, rows: Any, *, oracle: bool = False) -> Features:
+def featurize(memory: Allocator, states: Any, rows: Any, *, oracle: bool = False) -> Features:
     """Of games that are not over. Only one number comes to the host: the most legal actions that any has."""
     engine, game = memory.engine, memory.engine.game
     mask, scratch = memory.zeros((len(rows), game.actions), "bool"), engine.scratch()
 
     def observe(as_oracle: bool) -> Any:
         views = memory.zeros((len(rows), game.observation_size), "int16")
-        outputs = memory.lend(views, game.view), memory.lend(mask)
+        outputs = memory.for_kernel(views, game.view), memory.for_kernel(mask)
         engine.launch("observe_rows", states, engine.tables, rows, lane.ACTOR, as_oracle, *outputs, scratch)
         return views
 
@@ -58,6 +58,6 @@ def featurize(memory: Memory, states: Any, rows: Any, *, oracle: bool = False) -
     width = int(counts.max())
     options = memory.zeros((len(rows), width, game.option_size), "int16")
     engine.launch(
-        "describe_rows", states, engine.tables, rows, width, memory.lend(options, game.option), scratch
+        "describe_rows", states, engine.tables, rows, width, memory.for_kernel(options, game.option), scratch
     )
     return Features(view, revealed, mask, options, counts)

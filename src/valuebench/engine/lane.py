@@ -58,7 +58,7 @@ class StepParams(Record):
     pause: I64  # 1 to stop at the watched seat's next prompt.
 
 
-class Choice(Record):
+class ActionInfo(Record):
     """A legal action, as a search first sees it."""
 
     move_key: I64

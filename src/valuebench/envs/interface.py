@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.contract import BLIND
-from valuebench.engine.lane import ACTOR, Choice
+from valuebench.engine.lane import ACTOR, ActionInfo
 from valuebench.engine.layout import Records, zeros
 from valuebench.engine.traits import Flags, Ints, States, Traits
 
@@ -176,12 +176,12 @@ class Games(ABC):
             rows = self.running(rows)
 
     def list_actions(self, rows: Ints, keys: Ints) -> tuple[Ints, Records]:
-        """Return every legal action as a `Choice`, each with its game's place in `rows`.
+        """Return every legal action as a `ActionInfo`, each with its game's place in `rows`.
 
         A compiled game adds which actions are one move, and what its expert, with `keys`, makes of them.
         """
         owners, actions = np.nonzero(self.legal(rows))
-        choices = zeros(Choice, len(actions))
+        choices = zeros(ActionInfo, len(actions))
         choices["action"] = choices["move_key"] = actions
         return owners, choices
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from valuebench.engine import lane
 from valuebench.engine.contract import Game
-from valuebench.engine.features import Features, Memory, featurize
+from valuebench.engine.features import Allocator, Features, featurize
 from valuebench.engine.layout import Record, Records, dtype_of, zeros
 from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.engine.runner import Runner
@@ -50,7 +50,7 @@ class VectorEnv:
 
     def __init__(
         self,
-        memory: Memory,
+        memory: Allocator,
         lanes: int,
         blanks: Records,
         *,
@@ -65,7 +65,7 @@ class VectorEnv:
         self._memory, self._engine, self._oracle = memory, memory.engine, oracle
         self._has_features, self._copies = features, copies
         self._blanks, self._is_one_each = self._engine.hold(blanks), is_one_each
-        self._rows, self._orders = memory.array(np.arange(lanes)), step_params(self.game, lane.GIVEN)
+        self._rows, self._params = memory.array(np.arange(lanes)), step_params(self.game, lane.GIVEN)
         self._seed, self._resets = checked_seed(seed), 0
         self._parts: list[Any] = []  # States, lanes and episodes, each as [lanes, words].
 
@@ -88,12 +88,17 @@ class VectorEnv:
         given = memory.zeros((self.lanes,), "int64")
         given[rows] = self._one_each("actions", actions, rows)
         engine.launch(
-            "give_rows", states, held, engine.tables, *map(memory.lend, (given, refused)), engine.scratch()
+            "give_rows",
+            states,
+            held,
+            engine.tables,
+            *map(memory.for_kernel, (given, refused)),
+            engine.scratch(),
         )
         if refused[rows].any():
             row = int(rows[refused[rows]][0])
             raise ValuebenchError(f"Action {int(given[row])} is illegal in lane {row}. No lane has moved.")
-        engine.advance(states, held, memory.lend(rows), self._orders)
+        engine.advance(states, held, memory.for_kernel(rows), self._params)
         return self._settle()
 
     def autoplay(self, agent: str, until: Any, lanes: Any = None) -> Step:
@@ -112,7 +117,9 @@ class VectorEnv:
                 lane.WAIT if each == seat else known[agent].chooser for each in range(self.game.seats)
             ]
             if len(own := rows[seats == seat]):
-                self._engine.advance(states, held, self._memory.lend(own), step_params(self.game, choosers))
+                self._engine.advance(
+                    states, held, self._memory.for_kernel(own), step_params(self.game, choosers)
+                )
         return self._settle()
 
     def snapshot(self, lanes: Any = None) -> Snapshot:
@@ -158,7 +165,7 @@ class VectorEnv:
         return self._parts
 
     def _lent(self) -> list[Any]:
-        return [*map(self._memory.lend, self._started(), self._layouts)]
+        return [*map(self._memory.for_kernel, self._started(), self._layouts)]
 
     def _whole_numbers(self, name: str, values: Any) -> Any:
         given = self._memory.array(values)
@@ -194,7 +201,7 @@ class VectorEnv:
             memory.zeros((self.lanes, self.game.seats), "float32"),
             memory.zeros((self.lanes, 3), "int64"),
         )
-        outputs = memory.lend(rewards), memory.lend(news)
+        outputs = memory.for_kernel(rewards), memory.for_kernel(news)
         engine.launch("auto_reset", states, lanes, engine.tables, episodes, self._blanks, *outputs)
         if (news[:, 0] > lane.CAPPED).any():
             self._raise_fault()
@@ -212,7 +219,7 @@ class VectorEnv:
         else:
             self._raise_fault()
         features = (
-            featurize(memory, states, memory.lend(self._rows), oracle=self._oracle)
+            featurize(memory, states, memory.for_kernel(self._rows), oracle=self._oracle)
             if self._has_features
             else _NO_FEATURES
         )

@@ -11,7 +11,7 @@ import numpy as np
 
 from valuebench.engine import lane
 from valuebench.engine.cuda.engine import CudaEngine, tunings
-from valuebench.engine.features import Memory, featurize
+from valuebench.engine.features import Allocator, featurize
 from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints
@@ -85,7 +85,9 @@ class _Lockstep:
         self.compare(rows, when, "lane", take(cpu.lanes, rows), take(gpu.lanes, rows))
 
     def compare_features(self, rows: Ints, when: str, cpu: CompiledGames, gpu: CompiledGames) -> None:
-        ours, theirs = (featurize(Memory(each.engine), each.states, rows, oracle=True) for each in (cpu, gpu))
+        ours, theirs = (
+            featurize(Allocator(each.engine), each.states, rows, oracle=True) for each in (cpu, gpu)
+        )
         for name, *pair in zip(ours._fields, ours, theirs, strict=True):
             self.compare(rows, when, name, *pair)
 

@@ -14,7 +14,7 @@ import numpy as np
 from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.building import Task, kernel_for
-from valuebench.engine.cuda.pooling import Pool
+from valuebench.engine.cuda.pooling import RequestBatcher
 from valuebench.engine.lane import Lane, StepParams
 from valuebench.engine.layout import Records, dtype_of, join, take, zeros
 from valuebench.engine.runner import SCRATCH_SLACK
@@ -67,11 +67,11 @@ class CudaEngine(Engine):
         self.tables = self._cuda.to_device(host.tables)
         scratch = (min(_SCRATCH_THREADS, self.gpu.threads), self.game.actions + SCRATCH_SLACK)
         self._scratch = self._cuda.device_array(scratch, np.int16)
-        self._pool = Pool(self._play_together)
+        self._pool = RequestBatcher(self._play_together)
 
     def tuned(self, tuning: Tuning) -> "CudaEngine":
         other = copy.copy(self)
-        other.tuning, other._pool = tuning, Pool(other._play_together)
+        other.tuning, other._pool = tuning, RequestBatcher(other._play_together)
         return other
 
     def kernel(self, name: str) -> Any:

@@ -9,7 +9,7 @@ Kind = TypeVar("Kind", bound=Hashable)
 Request = TypeVar("Request")
 
 
-class Pool(Generic[Kind, Request]):
+class RequestBatcher(Generic[Kind, Request]):
     """Whichever thread's turn it is serves all the requests of its kind that have gathered meanwhile."""
 
     def __init__(self, serve_all: Callable[[Kind, list[Request]], None]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
 from valuebench.engine.contract import BLIND, ORACLE
-from valuebench.engine.features import Features, Memory, featurize
+from valuebench.engine.features import Allocator, Features, featurize
 from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
@@ -21,7 +21,7 @@ _MOST_TRIALS = 100_000  # Of single actions.
 
 
 def _features(engine: Runner, states: Records) -> Features:
-    return featurize(Memory(engine), states, np.arange(len(states)))
+    return featurize(Allocator(engine), states, np.arange(len(states)))
 
 
 def masks_are_legality(engine: Runner, states: Records) -> int:

@@ -166,7 +166,7 @@ class CompiledGames(Games):
 
     def list_actions(self, rows: Ints, keys: Ints) -> tuple[Ints, Records]:
         engine, ends = self.engine, np.empty_like(rows)
-        choices = np.empty(len(rows) * engine.game.actions, dtype_of(lane.Choice))
+        choices = np.empty(len(rows) * engine.game.actions, dtype_of(lane.ActionInfo))
         engine.launch("list_actions", self.states, engine.tables, rows, keys, choices, ends, engine.scratch())
         return np.repeat(np.arange(len(rows)), np.diff(ends, prepend=0)), choices[: ends[-1]]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from valuebench.deferred import orjson
-from valuebench.engine.features import Features, Memory, featurize
+from valuebench.engine.features import Allocator, Features, featurize
 from valuebench.engine.jit import names_in
 from valuebench.engine.runner import Runner
 from valuebench.errors import GameError, ValuebenchError
@@ -115,7 +115,7 @@ class Battle:
         """Return the features that a vector environment of one game would give."""
         if self.result is not None:
             raise ValuebenchError("The game is over.")
-        return featurize(Memory(self.stepper.engine), self.stepper.states, np.zeros(1, np.int64))
+        return featurize(Allocator(self.stepper.engine), self.stepper.states, np.zeros(1, np.int64))
 
     def frame_json(self) -> bytes:
         """Return the whole position, hidden zones included, as a frame of the official `VisualizeData`."""

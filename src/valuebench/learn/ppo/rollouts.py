@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.contract import BLIND, RULED_OUT
-from valuebench.engine.features import Memory
+from valuebench.engine.features import Allocator
 from valuebench.engine.layout import Records
 from valuebench.engine.runner import Runner
 from valuebench.engine.traits import Flags, Ints
@@ -93,7 +93,7 @@ class _Table:
     """Each lane plays one game, and then stands still."""
 
     def __init__(self, plan: Rollout) -> None:
-        self.plan, seats, memory = plan, plan.engine.game.seats, Memory(plan.engine)
+        self.plan, seats, memory = plan, plan.engine.game.seats, Allocator(plan.engine)
         self.env = VectorEnv(
             memory, plan.games, plan.blanks, seed=plan.key, features=False, copies=plan.copies
         )
