@@ -36,6 +36,8 @@ _OFFICIAL_SHARDS: Final = 200  # Then a worker is replaced, since the official e
 
 @dataclass(frozen=True)
 class Contestant:
+    """An agent in a match: one of our policies, or the folder of a Kaggle agent."""
+
     name: str
     player: "Simulator | AgentFolder"
     fingerprint: str  # A hash of its play, since a name cannot tell that a network has changed.

@@ -48,6 +48,8 @@ _FLAGS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": 0.0}
 
 @dataclass(frozen=True)
 class Results:
+    """A table of results, whose rows refer to `agents` by index."""
+
     agents: Sequence[str]
     rows: ResultRows
     unused_columns: Sequence[str] = ()

@@ -60,14 +60,17 @@ class Engine(Runner):
         self.tables = _fill_tables(self.game)
 
     def kernel(self, name: str) -> Any:
-        """Compiled, or loaded from the cache, on first use."""
+        """Return a kernel, which is compiled or loaded from the cache on first use."""
         if self._interpreted:
             return getattr(self._template, name)
         if name not in self._kernels:
             folder = cache_folder(self.game)
             with checked(folder):
                 function, signature = getattr(self._template, name), signatures(self.game, numba.int64)[name]
-                self._kernels[name] = _compile(function, signature, folder)
+                decorate = partial(numba.njit(cache=True, nogil=True, **JIT_OPTIONS), function)
+                kernel = compile_into(folder, decorate, signature)
+                attach_environments(kernel)
+                self._kernels[name] = kernel
         return self._kernels[name]
 
     def launch(self, kernel: str, *arguments: Any) -> None:
@@ -90,7 +93,7 @@ def cache_folder(game: Game) -> Path:
 
 
 def instantiate(template: Path, game: Game, mode: str, /, **given: Any) -> ModuleType:
-    """Executes the file as a new module, with the game's `rules` and what is given among its globals."""
+    """Execute the file as a new module, with the game's `rules` and what is given among its globals."""
     # Symbols are named after the module. Under a shared name, two games' cached code could be mixed up.
     name = f"valuebench_kernels_{mode}_{source_digest(game)}"
     spec = importlib.util.spec_from_file_location(name, template)
@@ -109,8 +112,8 @@ def array_of(layout: type[Record]) -> Any:
 
 
 def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
-    """Of the kernels in `kernels.py`. `action` is the type in which legal actions are listed."""
-    states, lanes, tables, orders, views, options, episodes = map(
+    """Return the signatures of the kernels in `kernels.py`. `action` is the type of a listed action."""
+    states, lanes, tables, params, views, options, episodes = map(
         array_of, (game.state, Lane, game.tables or _Nothing, StepParams, game.view, game.option, Episode)
     )
     number, flag = numba.int64, numba.boolean
@@ -119,7 +122,7 @@ def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
         "start_rows": (states, lanes, tables, number),
         "reopen_rows": (states, lanes, tables, number, flag),
         "perturb_rows": (states, states, lanes, tables, numbers, number),
-        "advance_rows": (states, lanes, tables, numbers, orders, scratch),
+        "advance_rows": (states, lanes, tables, numbers, params, scratch),
         "locate_rows": (states, numbers, numbers, numbers),
         "score_rows": (states, table),
         "observe_rows": (states, tables, numbers, number, flag, views, flag[:, ::1], scratch),
@@ -133,7 +136,7 @@ def signatures(game: Game, action: Any) -> dict[str, tuple[Any, ...]]:
 
 
 def compile_into(folder: Path, decorate: Callable[[], Any], signature: tuple[Any, ...]) -> Any:
-    """The kernel that `decorate` makes, with its cache in that folder."""
+    """Compile and return the kernel that `decorate` makes, with its cache in that folder."""
     # Numba reads its cache folder when a function is decorated, and has no per-function option for it.
     with global_compiler_lock:
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -151,16 +154,8 @@ def compile_into(folder: Path, decorate: Callable[[], Any], signature: tuple[Any
     return kernel
 
 
-def _compile(function: Callable[..., None], signature: tuple[Any, ...], folder: Path) -> Any:
-    kernel = compile_into(
-        folder, partial(numba.njit(cache=True, nogil=True, **JIT_OPTIONS), function), signature
-    )
-    attach_environments(kernel)
-    return kernel
-
-
 def _innermost_cause(error: Exception) -> str:
-    """Numba wraps the cause in a screenful for every caller."""
+    """Return the cause of a Numba error, without the screenful that wraps it for every caller."""
     lines = (line.strip() for line in str(error).rpartition(" mode pipeline")[2].splitlines()[1:])
     return "\n".join(islice(filter(None, lines), 8))
 

@@ -1,4 +1,4 @@
-"""What a compiled game provides. docs/architecture.md explains it; `games/leduc` is the model."""
+"""The contract that a compiled game keeps. docs/tutorial.md builds a game, and `games/leduc` is a model."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,10 +14,10 @@ from valuebench.engine.traits import Traits
 GAME_OVER: Final = -1
 MAX_SEATS: Final = 8
 MAX_ACTIONS: Final = 32_767
-RULED_OUT: Final = -30_000  # As a rating: no prior of ours is to choose the action.
+RULED_OUT: Final = -30_000  # An action with this rating is one that none of our priors may choose.
 NEEDED_RULES: Final = ("start", "legal", "step", "returns", "turn", "observe")
 
-# A sight is how much a network is shown. Each includes those before it.
+# A sight is a level of information that a network is shown. Each includes those before it.
 BLIND: Final = 0  # What the acting seat has seen.
 ORACLE: Final = 1  # All present cards.
 ORDER: Final = 2  # The order of those still to be drawn.
@@ -31,7 +31,7 @@ class State(Record):
     seat: I8  # Who acts, or GAME_OVER.
     mid_prompt: I8  # 1 while the seat continues a prompt that takes several picks.
     error: I8  # Rules cannot raise. A code other than 0 stops the run.
-    # 1 in a search's worlds. A game may then deal and draw in ways that suit a search: see docs/search.md.
+    # 1 in a search's determinizations, where a game may deal and draw in ways that suit a search.
     is_imagined: I8
 
 
@@ -48,61 +48,61 @@ class Rules(Protocol):
     """
 
     def start(self, state: Any, tables: Any, /) -> None:
-        """Plays up to the first decision, from a blank state (by default all zero) with a chance key."""
+        """Play up to the first decision, from a blank state (by default all zero) with a chance key."""
 
     def legal(self, state: Any, tables: Any, actions: Array[int], /) -> int:
-        """Writes the legal actions in ascending order, and returns their number."""
+        """Write the legal actions in ascending order, and return their number."""
 
     def step(self, state: Any, tables: Any, action: int, /) -> None:
-        """Applies a legal action, then any chance, up to the next decision."""
+        """Apply a legal action, and then any chance, up to the next decision."""
 
     def returns(self, state: Any, seat: int, /) -> int:
-        """The seat's rewards so far."""
+        """Return the sum of the seat's rewards so far."""
 
     def outcome(self, state: Any, seat: int, /) -> int:
-        """For a finished game, an index into `Game.outcomes`."""
+        """Return the seat's outcome in a finished game, as an index into `Game.outcomes`."""
 
     def turn(self, state: Any, /) -> int:
-        """How far the game has come, from 1, by public facts of the past."""
+        """Return the number of the turn, from 1. It may depend only on public facts of the past."""
 
     def decision_kind(self, state: Any, /) -> int:
-        """An index into `Game.decision_kinds`."""
+        """Return the kind of the present decision, as an index into `Game.decision_kinds`."""
 
     def observe(self, state: Any, tables: Any, seat: int, oracle: bool, view: Any, /) -> None:
-        """Fills a zeroed view with what the seat has seen; for an oracle, with all present cards too."""
+        """Fill a zeroed view with what the seat has seen, and for an oracle with all present cards too."""
 
     def describe(self, state: Any, tables: Any, action: int, option: Any, /) -> None:
-        """Fills a zeroed option with features of a legal action, by the acting seat's view alone."""
+        """Fill a zeroed option with the features of a legal action, from the acting seat's view alone."""
 
     def move_key(self, state: Any, tables: Any, action: int, /) -> int:
-        """A number that legal actions share if they are the same move, such as two copies of one card."""
+        """Return a number that actions share if they are the same move, such as two copies of a card."""
 
     def rate(self, state: Any, tables: Any, action: int, /) -> int:
-        """How good a legal action looks from the acting seat's view: log-odds, in hundredths."""
+        """Return a legal action's prior, from the acting seat's view, in hundredths of log-odds."""
 
     def summarize(self, state: Any, tables: Any, sight: int, summary: Any, /) -> None:
-        """Fills a zeroed `Senses.summary` from the acting seat's side, with no more than that sight."""
+        """Fill a zeroed `Senses.summary` from the acting seat's side, with no more than that sight."""
 
     def redraw(self, state: Any, tables: Any, /) -> None:
-        """Draws anew whatever the state has settled of the future, such as the order of a deck."""
+        """Draw anew whatever the state has settled of the future, such as the order of a deck."""
 
     def resample(self, state: Any, tables: Any, /) -> None:
-        """Deals anew whatever the acting seat has not seen, without reading it."""
+        """Determinize the state: deal anew whatever the acting seat has not seen, without reading it."""
 
     def perturb(self, origin: Any, present: Any, tables: Any, key: int, /) -> None:
-        """Changes, in a game just started, cards that the seat acting in `present` has not seen.
+        """Change, in a game just started, cards that the seat acting in `present` has not seen.
 
         The change must be as likely as its reverse, and read only that seat's view of `present`.
         """
 
     def expert(self, state: Any, tables: Any, actions: Array[int], count: int, key: int, /) -> int:
-        """The `rules` policy: one of the legal actions, by the acting seat's view and `key` alone."""
+        """Return the `rules` policy's action, chosen from the acting seat's view and `key` alone."""
 
     def plain(self, state: Any, tables: Any, actions: Array[int], count: int, key: int, /) -> int:
-        """The `plain` policy: a simple one, between `random` and `rules`."""
+        """Return the `plain` policy's action. It is a simple policy, between `random` and `rules`."""
 
     def random(self, state: Any, tables: Any, actions: Array[int], count: int, key: int, /) -> int:
-        """The `random` policy, where the game's custom is other than uniform."""
+        """Return the `random` policy's action, in a game whose random play is not uniform."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,8 +134,8 @@ class Game(Traits):
     cache_tables: bool = True  # Only a game of ours is cached, and only if they are slow to fill.
     # States, one of which each game starts from: they hold what players bring, such as decks.
     blanks: Callable[[], Records] | None = None
-    decisions_per_second: int = 2**20  # Roughly, under its usual policy. It sizes shards and default runs.
-    compile_seconds: int = 30  # Roughly, to show progress.
+    decisions_per_second: int = 2**20  # A rough speed under its usual policy, which sizes shards and runs.
+    compile_seconds: int = 30  # A rough time, which is only shown to the user.
 
     def __post_init__(self) -> None:
         if not 1 <= self.seats <= MAX_SEATS:
@@ -170,6 +170,6 @@ class Game(Traits):
         return dtype_of(self.option).itemsize // np.dtype(np.int16).itemsize
 
     def unpack(self, observations: ArrayLike) -> Any:
-        """Names the columns of [positions, observation_size] observations, as in `unpack(x).card`."""
+        """Name the columns of observations, [positions, observation_size], as in `unpack(x).card`."""
         flat: NDArray[np.int16] = np.ascontiguousarray(observations, np.int16)
         return as_attributes(flat.view(dtype_of(self.view))[..., 0])

@@ -19,7 +19,7 @@ def decision_kind(state: Any) -> int:
 
 @compiled
 def describe(state: Any, tables: Any, action: int, option: Any) -> None:
-    """An option then has only its action."""
+    """Add no features, so that an option holds only its action."""
 
 
 @compiled
@@ -34,27 +34,27 @@ def rate(state: Any, tables: Any, action: int) -> int:
 
 @compiled
 def summarize(state: Any, tables: Any, sight: int, summary: Any) -> None:
-    """Never run: without its own, networks read the view."""
+    """Do nothing. It is never run, since networks then read the view."""
 
 
 @compiled
 def redraw(state: Any, tables: Any) -> None:
-    """Enough where every chance outcome is rolled only when it is needed."""
+    """Do nothing, which is right where every chance outcome is rolled only when it is needed."""
 
 
 @compiled
 def resample(state: Any, tables: Any) -> None:
-    """Never run: without its own, a game has no player replays."""
+    """Do nothing. It is never run, since the game then has no player replays."""
 
 
 @compiled
 def perturb(origin: Any, present: Any, tables: Any, key: int) -> None:
-    """Never run: without its own, the oracle gain has no bound from below."""
+    """Do nothing. It is never run, since the oracle gain then has no lower bound."""
 
 
 @compiled
 def expert(state: Any, tables: Any, actions: Array[int], count: int, key: int) -> int:
-    """Without its own, a game has no `rules` policy."""
+    """Return no action, since the game then has no `rules` policy."""
     return -1
 
 

@@ -1,4 +1,4 @@
-"""What a network is shown of a batch of games, written by compiled code straight into arrays or tensors."""
+"""Writes a network's inputs for a batch of games, by compiled code, straight into arrays or tensors."""
 
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -12,6 +12,8 @@ from valuebench.errors import lacking
 
 
 class Features(NamedTuple):
+    """A network's inputs for a batch of games, as NumPy arrays or PyTorch tensors."""
+
     view: Any  # int16 [games, observation_size]: what the seat that is to act has seen.
     oracle: Any  # The same, with the hidden cards; None unless asked for.
     mask: Any  # bool [games, actions]
@@ -20,7 +22,7 @@ class Features(NamedTuple):
 
 
 class Allocator:
-    """Makes NumPy arrays, or else PyTorch tensors on the engine's device, and lends them to its kernels."""
+    """Allocates NumPy arrays, or else PyTorch tensors on the engine's device, for its kernels to fill."""
 
     def __init__(self, engine: Runner, *, tensors: bool = False) -> None:
         try:
@@ -36,14 +38,14 @@ class Allocator:
         return self._library.asarray(values, device=self._device)
 
     def for_kernel(self, array: Any, layout: type[Record] | None = None) -> Any:
-        """With a layout, as one row of such records."""
+        """Return a view of the array that a kernel can take. With a layout, it is one row of such records."""
         array = array if layout is None else array.reshape(-1)
-        lent = array if self._library is np else self.engine.adopt(array)
-        return lent if layout is None else lent.view(dtype_of(layout))
+        view = array if self._library is np else self.engine.adopt(array)
+        return view if layout is None else view.view(dtype_of(layout))
 
 
 def featurize(memory: Allocator, states: Any, rows: Any, *, oracle: bool = False) -> Features:
-    """Of games that are not over. Only one number comes to the host: the most legal actions that any has."""
+    """Return the features of unfinished games. Only the largest count of legal actions goes to the host."""
     engine, game = memory.engine, memory.engine.game
     mask, scratch = memory.zeros((len(rows), game.actions), "bool"), engine.scratch()
 
@@ -57,7 +59,6 @@ def featurize(memory: Allocator, states: Any, rows: Any, *, oracle: bool = False
     counts = mask.sum(1)
     width = int(counts.max())
     options = memory.zeros((len(rows), width, game.option_size), "int16")
-    engine.launch(
-        "describe_rows", states, engine.tables, rows, width, memory.for_kernel(options, game.option), scratch
-    )
+    records = memory.for_kernel(options, game.option)
+    engine.launch("describe_rows", states, engine.tables, rows, width, records, scratch)
     return Features(view, revealed, mask, options, counts)

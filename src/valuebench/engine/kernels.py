@@ -60,12 +60,12 @@ def is_listed(action: int, legal: Array[int], count: int) -> bool:
 
 
 @compiled
-def act(state: State, lane: Lane, tables: Any, orders: StepParams, legal: Array[int]) -> bool:
-    """Takes one action, if one is due. Says whether the orders call for another."""
+def act(state: State, lane: Lane, tables: Any, params: StepParams, legal: Array[int]) -> bool:
+    """Take one action, if one is due, and say whether `params` call for another."""
     if lane.status != RUNNING or (lane.last_turn and rules.turn(state) > lane.last_turn):
         return False
     actor = wide(state.seat)
-    chooser = orders.choosers[actor]
+    chooser = params.choosers[actor]
     if chooser == WAIT:
         return False
     count = rules.legal(state, tables, legal)
@@ -88,16 +88,16 @@ def act(state: State, lane: Lane, tables: Any, orders: StepParams, legal: Array[
     lane.picks[actor] += 1
     lane.steps += 1
     rules.step(state, tables, action)
-    update_status(state, lane, wide(orders.seat))
+    update_status(state, lane, wide(params.seat))
 
     if lane.at_prompt or lane.status == FINISHED:
-        returns = rules.returns(state, wide(orders.seat))
+        returns = rules.returns(state, wide(params.seat))
         lane.total += device.product(lane.factor, float(returns - lane.settled))
         lane.settled = returns
-        lane.factor *= orders.discount
-    if lane.status == RUNNING and lane.steps >= orders.max_steps:
+        lane.factor *= params.discount
+    if lane.status == RUNNING and lane.steps >= params.max_steps:
         lane.status = CAPPED
-    return lane.status == RUNNING and chooser != GIVEN and not (orders.pause and lane.at_prompt)
+    return lane.status == RUNNING and chooser != GIVEN and not (params.pause and lane.at_prompt)
 
 
 @compiled
@@ -125,11 +125,11 @@ def perturb_rows(origins: Any, presents: Any, lanes: Any, tables: Any, keys: Any
         open_lane(origins[row], lanes[row], seat)
 
 
-def advance_rows(states: Any, lanes: Any, tables: Any, rows: Any, orders: Any, scratch: Any) -> None:
-    """The CPU's. A GPU has `cuda/kernels.py` for this."""
+def advance_rows(states: Any, lanes: Any, tables: Any, rows: Any, params: Any, scratch: Any) -> None:
+    """Play the rows on as far as `params` say. On a GPU, `cuda/kernels.py` does this instead."""
     legal = scratch[0]
     for row in rows:
-        while act(states[row], lanes[row], tables[0], orders[0], legal):
+        while act(states[row], lanes[row], tables[0], params[0], legal):
             pass
 
 
@@ -148,7 +148,7 @@ def score_rows(states: Any, returns: Any) -> None:
 def observe_rows(
     states: Any, tables: Any, rows: Any, seat: int, oracle: bool, views: Any, masks: Any, scratch: Any
 ) -> None:
-    """Views and masks must be zeroed. A seat that is not to act has no legal action."""
+    """Fill zeroed views and masks. A seat that is not to act has no legal action."""
     legal = scratch[device.worker()]
     for index in range(device.worker(), len(rows), device.workers()):
         state = states[rows[index]]
@@ -159,7 +159,7 @@ def observe_rows(
 
 
 def describe_rows(states: Any, tables: Any, rows: Any, width: int, options: Any, scratch: Any) -> None:
-    """`options` is zeroed, and has `width` of them for each row."""
+    """Fill the zeroed `options`, `width` for each row, with the features of the legal actions."""
     legal = scratch[device.worker()]
     for index in range(device.worker(), len(rows), device.workers()):
         state = states[rows[index]]
@@ -174,7 +174,7 @@ def describe_rows(states: Any, tables: Any, rows: Any, width: int, options: Any,
 def list_actions(
     states: Any, tables: Any, rows: Any, keys: Any, choices: Any, ends: Any, scratch: Any
 ) -> None:
-    """Lists the rows' legal actions one after another. `ends` gets where each row's stop."""
+    """List the rows' legal actions one after another, and write where each row's list ends to `ends`."""
     legal, end = scratch[0], 0
     for index in range(len(rows)):
         state = states[rows[index]]
@@ -194,12 +194,13 @@ def summarize_rows(states: Any, tables: Any, rows: Any, sight: int, summaries: A
 
 
 def action_features(states: Any, tables: Any, rows: Any, options: Any) -> None:
-    """Describes one action of each row. `options` is zeroed, but for those actions."""
+    """Describe one action of each row. `options` is zeroed, but for those actions."""
     for index in range(len(rows)):
         rules.describe(states[rows[index]], tables[0], wide(options[index].action), options[index])
 
 
 def give_rows(states: Any, lanes: Any, tables: Any, actions: Any, refused: Any, scratch: Any) -> None:
+    """Store each lane's next action, and mark the illegal ones as `refused`."""
     legal = scratch[device.worker()]
     for row in range(device.worker(), len(states), device.workers()):
         refused[row] = not is_listed(actions[row], legal, rules.legal(states[row], tables[0], legal))
@@ -219,7 +220,7 @@ def _begin_episode(state: State, lane: Lane, tables: Any, episode: Episode, key:
 def auto_reset(
     states: Any, lanes: Any, tables: Any, episodes: Any, blanks: Any, rewards: Any, news: Any
 ) -> None:
-    """Pays out the rewards since the last call, and starts a new game where one has ended or none begun.
+    """Pay out the rewards since the last call, and start a new game where one has ended or none begun.
 
     `news` gets each lane's status before that, then the seat to act, and whether it is in mid-prompt.
     """
@@ -231,9 +232,8 @@ def auto_reset(
             rewards[row, seat], episode.paid[seat] = returns - episode.paid[seat], returns
         if episode.number == 0 or lane.status in (FINISHED, CAPPED):
             key = derive(episode.key, episode.number)
-            copy_row(
-                blanks, derive(key, -1) % len(blanks) if episode.blank < 0 else episode.blank, states, row
-            )
+            blank = derive(key, -1) % len(blanks) if episode.blank < 0 else episode.blank
+            copy_row(blanks, blank, states, row)
             _begin_episode(state, lane, tables[0], episode, key, rewards.shape[1])
             news[row, 0] = max(news[row, 0], lane.status)
         news[row, 1], news[row, 2] = state.seat, state.mid_prompt

@@ -1,4 +1,4 @@
-"""What the engine keeps about one game in play, outside the game's own state."""
+"""The records that the engine keeps beside a game's own state. A lane is one game of a batch."""
 
 from typing import Annotated, Final
 
@@ -28,10 +28,12 @@ START: Final = 1
 REDRAW: Final = 2
 RESAMPLE: Final = 3  # And then redraw.
 
-ACTOR: Final = -1  # In place of the seat that observes: whichever is to act.
+ACTOR: Final = -1  # As the seat that observes, it stands for whichever is to act.
 
 
 class Lane(Record):
+    """The status and the counters of one game in play."""
+
     policy_key: I64
     settled: I64  # The watched seat's returns when `total` was last brought up to date.
     total: F64  # Its discounted reward since the lane began.
@@ -49,7 +51,7 @@ class Lane(Record):
 
 
 class StepParams(Record):
-    """How far one call moves its lanes, and on whose behalf."""
+    """How far one call plays its lanes on, who chooses the actions, and whose rewards are summed."""
 
     discount: F64
     max_steps: I64
@@ -59,7 +61,7 @@ class StepParams(Record):
 
 
 class ActionInfo(Record):
-    """A legal action, as a search first sees it."""
+    """A legal action, with what a search needs to merge it with others and give it a prior."""
 
     move_key: I64
     action: I32
@@ -71,7 +73,7 @@ class Episode(Record):
     """What an environment keeps of a lane from one game to the next."""
 
     key: I64
-    number: I64  # Of games begun.
+    number: I64  # The number of games begun.
     blank: I64  # The index of the state that they start from, or -1 to draw one for each.
     paid: Annotated[Array[I64], MAX_SEATS]  # Each seat's rewards so far.
 
@@ -83,6 +85,7 @@ def new_lanes(policy_keys: Ints) -> Records:
 
 
 def raise_faults(lanes: Records, rows: Ints) -> None:
+    """Raise a PlayError for the first of the rows whose lane has a fault."""
     faulty = rows[lanes["status"][rows] > CAPPED]
     if len(faulty) == 0:
         return

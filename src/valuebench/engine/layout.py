@@ -25,7 +25,7 @@ class Array(Protocol[Item]):
 
 
 class Record:
-    """Base of every layout. It is never instantiated: values are NumPy records of `dtype_of(layout)`."""
+    """The base of every layout. It is never instantiated: values are NumPy records of `dtype_of(layout)`."""
 
 
 _DTYPES: dict[type[Record], np.dtype[Any]] = {}
@@ -38,7 +38,7 @@ def dtype_of(layout: type[Record]) -> np.dtype[Any]:
 
 
 def _derive_dtype(layout: type[Record]) -> np.dtype[Any]:
-    """Fields are aligned, as CUDA needs.
+    """Build the layout's dtype, with its fields aligned as CUDA needs.
 
     Padding is spelled out as fields, because NumPy leaves unnamed gaps uninitialised when it copies,
     and equal states must have equal bytes.
@@ -79,12 +79,12 @@ def zeros(layout: type[Record], count: int) -> Records:
 
 
 def as_attributes(records: Records) -> Any:
-    """The same memory, with fields read as `record.name`, as compiled code reads them."""
+    """Return a view whose fields are read as `record.name`, as compiled code reads them."""
     return records.view(np.recarray)
 
 
 def take(records: Records, rows: NDArray[np.int64]) -> Records:
-    """`records[rows]` as one block copy a record; NumPy would go field by field."""
+    """Return `records[rows]`, with one block copy for each record where NumPy would go field by field."""
     if records.dtype.hasobject:
         return records[rows]
     return records.view(f"V{records.itemsize}")[rows].view(records.dtype)
@@ -95,5 +95,5 @@ def copy(records: Records) -> Records:
 
 
 def join(parts: Sequence[Records]) -> Records:
-    """`np.concatenate`, by block copies."""
+    """Concatenate records by block copies."""
     return np.concatenate([part.view(f"V{part.itemsize}") for part in parts]).view(parts[0].dtype)

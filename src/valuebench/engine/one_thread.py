@@ -1,11 +1,11 @@
-"""What the kernels need of their device, where that is one CPU thread. `cuda/threads.py` is its twin."""
+"""The kernels' device functions for one CPU thread. `cuda/threads.py` has those for a GPU."""
 
 from valuebench.engine.jit import inlined
 
 
 @inlined
 def worker() -> int:
-    """Which row of a scratch array is this thread's."""
+    """Return this thread's index, which is its row in a scratch array."""
     return 0
 
 
@@ -16,5 +16,5 @@ def workers() -> int:
 
 @inlined
 def product(one: float, other: float) -> float:
-    """Rounded by itself, and never fused with an addition."""
+    """Multiply with a rounding of its own, which is never fused with an addition."""
     return one * other

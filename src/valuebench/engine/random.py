@@ -34,7 +34,7 @@ compile_as(_wrap, lambda value: np.uint64(value))
 
 @compiled
 def _hash(key: Any, counter: Any) -> Any:
-    """SplitMix64's output for a stream that starts at `key`, cut to 63 bits."""
+    """Return SplitMix64's output for a stream that starts at `key`, cut to 63 bits."""
     bits = _wrap(_wrap(key) + _wrap(counter + 1) * 0x9E37_79B9_7F4A_7C15)
     bits = _wrap((bits ^ (bits >> 30)) * 0xBF58_476D_1CE4_E5B9)
     bits = _wrap((bits ^ (bits >> 27)) * 0x94D0_49BB_1331_11EB)
@@ -43,12 +43,12 @@ def _hash(key: Any, counter: Any) -> Any:
 
 @compiled
 def derive(key: int, counter: int) -> int:
-    """The key of branch number `counter` under `key`."""
+    """Return the key of branch number `counter` under `key`."""
     return wide(_hash(wide(key), wide(counter)))
 
 
 def derive_keys(root: ArrayLike, *path: ArrayLike) -> NDArray[np.int64]:
-    """`derive` along a path of counters, broadcast over arrays."""
+    """Apply `derive` along a path of counters, broadcasting over arrays."""
     keys = np.atleast_1d(root).astype(np.uint64)
     for counter in path:
         keys = _hash(keys, np.atleast_1d(counter).astype(np.uint64))
@@ -57,18 +57,18 @@ def derive_keys(root: ArrayLike, *path: ArrayLike) -> NDArray[np.int64]:
 
 @compiled
 def below(key: int, count: int) -> int:
-    """Uniform on 0 .. count - 1."""
+    """Return an integer that is uniform from 0 to `count` - 1."""
     return ((key >> _DROPPED_BITS) * count) >> 32
 
 
 def uniforms(keys: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Uniform on [0, 1), from the same bits as `below`."""
+    """Return numbers that are uniform on [0, 1), from the same bits as `below`."""
     return (keys >> _DROPPED_BITS) / 2.0**32
 
 
 @compiled
 def roll(state: State, count: int) -> int:
-    """The game's next chance outcome, uniform on 0 .. count - 1."""
+    """Return the game's next chance outcome, which is uniform from 0 to `count` - 1."""
     key = derive(state.chance_key, state.rolls)
     state.rolls += 1
     return below(key, count)
@@ -76,7 +76,7 @@ def roll(state: State, count: int) -> int:
 
 @compiled
 def shuffle(state: State, items: Array[int], count: int) -> None:
-    """Shuffles the first `count` items with the game's chance."""
+    """Shuffle the first `count` items with the game's chance, by Fisher and Yates's method."""
     for last in range(count - 1, 0, -1):
         other = roll(state, last + 1)
         items[last], items[other] = items[other], items[last]

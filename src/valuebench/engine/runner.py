@@ -1,4 +1,4 @@
-"""What launches a game's kernels, however they were compiled."""
+"""The interface for launching a game's kernels, however they were compiled."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -14,7 +14,7 @@ SCRATCH_SLACK = 16
 
 
 class Runner(ABC):
-    """As it stands, for the CPU."""
+    """Launches a game's kernels. The defaults are the CPU's, and a GPU overrides them."""
 
     game: Game
     tables: Any
@@ -26,34 +26,34 @@ class Runner(ABC):
         return False
 
     def play_out(
-        self, origins: Records, owners: Ints, opening: int, chance_keys: Ints, lanes: Records, orders: Records
+        self, origins: Records, owners: Ints, opening: int, chance_keys: Ints, lanes: Records, params: Records
     ) -> None:
         raise NotImplementedError
 
     @abstractmethod
     def launch(self, kernel: str, *arguments: Any) -> None:
-        """Runs one of the loops of `kernels.py`."""
+        """Run one of the loops of `kernels.py`."""
 
     def hold(self, states: Records) -> Any:
-        """Takes the states over, to wherever the kernels work on them."""
+        """Move states to where the kernels work on them. The caller must not use its own array afterwards."""
         return states
 
     def fetch(self, held: Any, rows: Ints) -> Records:
         return take(held, rows)
 
     def adopt(self, tensor: Any) -> Any:
-        """A PyTorch tensor's own memory, for a kernel to work on."""
+        """Return a view of a PyTorch tensor's memory that a kernel can work on."""
         return tensor.numpy()
 
     def scratch(self) -> Any:
-        """Room for each thread's legal actions. The slack keeps two callers' off one cache line."""
+        """Return room for each thread's legal actions. The slack keeps two callers off one cache line."""
         return np.zeros((1, self.game.actions + SCRATCH_SLACK), np.int64)
 
-    def advance(self, states: Any, lanes: Any, rows: Any, orders: Records) -> None:
-        self.launch("advance_rows", states, lanes, self.tables, rows, orders, self.scratch())
+    def advance(self, states: Any, lanes: Any, rows: Any, params: Records) -> None:
+        self.launch("advance_rows", states, lanes, self.tables, rows, params, self.scratch())
 
     def with_tables(self, tables: Records) -> Self:
-        """The same machine code, on other tables."""
+        """Return a runner with the same machine code and other tables."""
         other = copy.copy(self)
         other.tables = tables
         return other

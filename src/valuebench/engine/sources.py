@@ -1,4 +1,4 @@
-"""What a game's machine code is made from, as a digest that names its cache."""
+"""Hashes all that a game's machine code is made from, to name its cache."""
 
 import hashlib
 import sys
@@ -30,7 +30,7 @@ def _rules(game: Game) -> dict[str, FunctionType]:
 
 
 def is_built_in(game: Game) -> bool:
-    """Whether all of the game's code is ours, its tables and starting states included."""
+    """Say whether all of the game's code is ours, its tables and starting states included."""
     functions = [*_rules(game).values(), *filter(None, (game.fill_tables, game.blanks))]
     return all(hasattr(each, "__code__") and is_ours(each.__code__.co_filename) for each in functions)
 
@@ -46,12 +46,8 @@ def source_digest(game: Game) -> str:
     build = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, __file__)
     digest = hashlib.sha256(repr((build, uuid.uuid4() if rules.doubt else rules.digest)).encode())
     compiled_files = {path.resolve() for path in COMPILED_FILES}
-    games = {
-        folder
-        for path in rules.our_files
-        for folder in path.resolve().parents
-        if folder.parent == PACKAGE / "games"
-    }
+    parents = (folder for path in rules.our_files for folder in path.resolve().parents)
+    games = {folder for folder in parents if folder.parent == PACKAGE / "games"}
     folders = games | {path.parent for path in compiled_files if any(map(path.is_relative_to, games))}
     sources = {source for folder in folders for source in folder.glob("*.py")}
     sources |= {path for path in compiled_files if path.parent == _ENGINE}

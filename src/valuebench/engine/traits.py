@@ -11,7 +11,7 @@ Flags = NDArray[np.bool_]
 States = NDArray[Any]  # Records, or objects: a snapshot each.
 
 SIGN_OUTCOMES = ("loss", "draw", "win")
-# For games that declare no phases. There, a turn is a decision of the measured seat.
+# These are the phases of a game that declares none. There, a turn is a decision of the measured seat.
 DOUBLING_PHASES = (
     (1, "decision 1"),
     (2, "decision 2"),
@@ -22,7 +22,7 @@ DOUBLING_PHASES = (
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Traits:
-    """What a game declares about itself."""
+    """A game's name and sizes, and the properties that measurements and matches may rely on."""
 
     name: str
     seats: int
@@ -34,7 +34,7 @@ class Traits:
     phases: tuple[tuple[int, str], ...] = DOUBLING_PHASES  # Each phase's first turn, and its name.
     perfect_information: bool = False
     only_wins_count: bool = False  # Two seats, and returns of 1, 0 or -1. A match goes by its score.
-    # The least and the most that one seat's return can be. A sequential match needs it.
+    # The least and the most that one seat's return can be. A match's verdict needs it.
     return_range: tuple[float, float] | None = None
     # False declares that nothing waits to be drawn: all that the game samples at its start is present state.
     future_chance: bool = True

@@ -28,6 +28,8 @@ Trace = list[tuple[Hashable, ...]]
 
 @dataclass(frozen=True)
 class CheckOutcome:
+    """Whether one check passed, and how many items it looked at."""
+
     name: str
     passed: bool | None  # None where it does not apply.
     items: int

@@ -29,6 +29,8 @@ _DISCOUNT: Final = 0.97  # So that rounding is compared too.
 
 @dataclass
 class Comparison:
+    """How much was compared between the two devices, and where they diverged."""
+
     games: int = 0
     decisions: int = 0  # Those at which the devices agreed.
     playouts: int = 0  # Whole games and replays, of which the results were compared.

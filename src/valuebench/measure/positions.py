@@ -14,6 +14,8 @@ _ENDLESS = 2**62
 
 @dataclass(frozen=True)
 class Span:
+    """An inclusive range of turns or decisions, counted from 1."""
+
     first: int = 1
     last: int = _ENDLESS
 
@@ -36,6 +38,8 @@ class Span:
 
 @dataclass(frozen=True)
 class Positions:
+    """A filter on the seat's decisions, by their kind, their ordinal and their turn."""
+
     kind: int | None  # An index into the game's kinds of decision, or None for all of them.
     ordinals: Span  # Counted among the seat's decisions of that kind.
     turns: Span

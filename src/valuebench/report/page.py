@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Finding(NamedTuple):
+    """One conclusion of a report, as a headed paragraph."""
+
     heading: str
     text: str
 

@@ -200,7 +200,7 @@ def _atlas_map(axes: Axes, results: Sequence[Measurement]) -> None:
         axes.plot(across, [spot[1]] * 2, color=BLUE, linewidth=1.5, linestyle=style)
         axes.plot([spot[0]] * 2, [end + spot[1] - y for end in up], color=BLUE, linewidth=1.5)
         circle = {"boxstyle": "circle", "fc": colour, "ec": BLUE}
-        axes.text(*spot, str(number), ha="center", va="center", size=8, bbox=circle)
+        axes.text(spot[0], spot[1], str(number), ha="center", va="center", size=8, bbox=circle)
         policy = result.origin.policy if result.origin else ""
         axes.plot([], [], " ", label=f"{number}  {label(game(result), 32)} ({label(policy)})")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0, labelspacing=0.8)

@@ -58,6 +58,8 @@ def sigma(completed: Floats, visits: Ints, scale: float | Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Gumbel(Method):
+    """Samples `considered` moves by the Gumbel-top-k trick, and halves them in phases to find the best."""
+
     sims: int
     seconds: float | None  # A time budget for each decision, in place of `sims`.
     considered: int

@@ -36,6 +36,8 @@ class SearchResult(NamedTuple):
 
 
 class Decisions(NamedTuple):
+    """The action to play in each position, with the search's statistics for every move."""
+
     actions: Ints  # The action to play in each position.
     moves: Ints  # [positions, width]: an action for each distinct move, or -1. See `SearchResult`.
     policy: Floats
@@ -45,6 +47,8 @@ class Decisions(NamedTuple):
 
 
 class Method(ABC):
+    """A search algorithm, which chooses a move at each of many roots."""
+
     runs_on_gpu = False
 
     @abstractmethod

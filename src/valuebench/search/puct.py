@@ -81,6 +81,8 @@ Path = list[tuple[_Node, int]]
 
 @dataclass(frozen=True)
 class Puct(Method):
+    """Grows a tree from each root, and plays the most visited move."""
+
     sims: int
     seconds: float | None  # A time budget for each decision, in place of `sims`.
     cpuct: float

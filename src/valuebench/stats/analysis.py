@@ -22,6 +22,8 @@ _NOTHING = Estimate(0.0, 0.0, 0.0)
 
 @dataclass(frozen=True)
 class Phase:
+    """The estimates within one phase of the game."""
+
     name: str
     snapshots: int
     share: float  # The phase's share of the positions' weight.

@@ -31,6 +31,8 @@ class Critic:
 
 @dataclass(frozen=True)
 class CalibrationBin:
+    """The mean prediction and the mean return in one decile of the predictions."""
+
     predicted: float
     observed: Estimate
 

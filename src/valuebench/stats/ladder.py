@@ -53,12 +53,15 @@ class AgentRatings:
     def best_correlation(self) -> Estimate:
         """Return the correlation of true strength with the mean ratings: the root of their reliability."""
         between, within = float(self.means.var(ddof=1)), self.noise.value**2 * float((1 / self.counts).mean())
-        factors = (1, *stats.f.ppf([0.975, 0.025], len(self.means) - 1, self.dof).tolist())
+        quantiles = (float(stats.f.ppf(share, len(self.means) - 1, self.dof)) for share in (0.975, 0.025))
+        factors = (1, *quantiles)
         return Estimate(*(sqrt(max(0, 1 - within * each / between)) if between else 0.0 for each in factors))
 
 
 @dataclass(frozen=True)
 class Correlation:
+    """How closely an offline metric follows the agents' mean ratings."""
+
     agents: int
     spearman: float
     p: float  # Two-sided, by permutation: exact for up to eight agents.

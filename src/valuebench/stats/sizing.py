@@ -19,6 +19,8 @@ _MARGIN = 1.1
 
 @dataclass(frozen=True)
 class Pilot:
+    """The oracle returns of a small run, from which a full one is sized."""
+
     games: int  # Those that gave no snapshot count too.
     game: Ints  # [snapshots], from 0, with each game's snapshots together and in random order.
     weight: Floats

@@ -16,6 +16,8 @@ UNFINISHED: Final = "(is|was)?(capped|truncated|timeout|timedout|unfinished|abor
 
 @dataclass(frozen=True)
 class Hazard:
+    """A kind of column that is refused, with advice, unless all its values are harmless."""
+
     headings: str  # A regular expression for the squeezed heading.
     advice: str
     harmless: str = "0 false no"  # The values with which the column changes nothing, besides an empty one.

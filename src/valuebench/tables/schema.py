@@ -23,6 +23,8 @@ def note_on_unused(headings: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Schema:
+    """Maps a file's headings to our columns, and says which other columns are read or refused."""
+
     required: tuple[str, ...]
     spellings: Mapping[str, str]  # It maps each squeezed spelling to its column's name.
     keeps: str = ""  # A pattern for the other headings, once squeezed, whose columns are read as well.

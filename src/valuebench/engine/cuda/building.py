@@ -14,7 +14,7 @@ from valuebench.engine.cache import checked
 from valuebench.engine.compiler import array_of, cache_folder, compile_into, instantiate, signatures
 from valuebench.engine.contract import Game
 from valuebench.engine.cuda.driver import cuda
-from valuebench.engine.cuda.linking import sparing_links
+from valuebench.engine.cuda.linking import limited_inlining
 from valuebench.engine.layout import I8, I64, Record
 
 _SHARED: Final = (
@@ -36,15 +36,15 @@ class Task(Record):
     origin: I64
     chance_key: I64
     opening: I8
-    goes_on: I8  # Afterwards: whether the orders call for more.
+    goes_on: I8  # `play` sets it if the game is to be played further.
 
 
 def _signatures(game: Game) -> dict[str, tuple[Any, ...]]:
     shared = signatures(game, numba.int16)
-    states, lanes, tables, rows, orders, _ = shared["advance_rows"]
+    states, lanes, tables, rows, params, _ = shared["advance_rows"]
     tasks, flag = array_of(Task), numba.boolean
     return shared | {
-        "play": (rows, tasks, states, states, lanes, tables, orders, rows, flag, flag),
+        "play": (rows, tasks, states, states, lanes, tables, params, rows, flag, flag),
         "group": (rows, tasks, states, flag, rows, rows),
         "gather": (states, rows, states),
     }
@@ -59,10 +59,9 @@ def kernel_functions(game: Game) -> dict[str, Any]:
 
 
 def cuda_digest() -> str:
-    """Of what the GPU's code depends on, beyond the CPU's."""
-    code = b"".join(
-        Path(__file__).with_stem(name).read_bytes() for name in ("building", "kernels", "linking", "threads")
-    )
+    """Hash what the GPU's code depends on beyond the CPU's."""
+    names = ("building", "kernels", "linking", "threads")
+    code = b"".join(Path(__file__).with_stem(name).read_bytes() for name in names)
     return hashlib.sha256(version("numba-cuda").encode() + code).hexdigest()[:8]
 
 
@@ -71,5 +70,5 @@ def kernel_for(game: Game, name: str) -> Any:
     folder = cache_folder(game) / f"cuda-{cuda_digest()}-{name}"
     # Link-time optimisation would compile the whole game a second time.
     decorate = partial(cuda().jit(cache=True, lto=False), kernel_functions(game)[name])
-    with checked(folder), global_compiler_lock, sparing_links():
+    with checked(folder), global_compiler_lock, limited_inlining():
         return compile_into(folder, decorate, _signatures(game)[name])

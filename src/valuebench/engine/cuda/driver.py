@@ -1,4 +1,4 @@
-"""The one door to numba-cuda. It is an extra, and slow to import."""
+"""Imports numba-cuda, which is optional and slow to import, and finds the GPU."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +15,7 @@ from valuebench.errors import DeviceError, install_command
 @dataclass(frozen=True)
 class Gpu:
     name: str
-    threads: int  # That it can keep going at once.
+    threads: int  # The number of threads that it can keep resident at once.
 
 
 @cache
@@ -32,7 +32,7 @@ def cuda() -> Any:
 
 @cache
 def find_gpu() -> Gpu:
-    """The first that CUDA_VISIBLE_DEVICES allows."""
+    """Return the first GPU that CUDA_VISIBLE_DEVICES allows."""
     if cuda().config.ENABLE_CUDASIM:
         raise DeviceError("NUMBA_ENABLE_CUDASIM is set, and the simulator is no GPU.")
     if not cuda().is_available():

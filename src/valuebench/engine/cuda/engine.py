@@ -22,7 +22,7 @@ from valuebench.engine.traits import Ints
 from valuebench.errors import DeviceError
 
 _SCRATCH_THREADS: Final = 65_536
-_MEMORY_SHARE: Final = 0.25  # Of what is free, for one purpose.
+_MEMORY_SHARE: Final = 0.25  # The share of free memory that one purpose may take.
 _LANE_BYTES: Final = dtype_of(Lane).itemsize + dtype_of(Task).itemsize + 16
 _ONE_AT_A_TIME: Final = threading.RLock()
 
@@ -33,7 +33,7 @@ class Tuning:
 
     form: str = "fused"  # Or "wave": a launch for each prompt.
     layout: str = "local"  # Or "global": where a thread keeps the state that it plays.
-    block: int = 64  # Threads.
+    block: int = 64  # Threads per block.
     by_kind: bool = False  # Whether a wave puts decisions of one kind side by side.
 
     def __str__(self) -> str:
@@ -41,7 +41,7 @@ class Tuning:
 
 
 def tunings(blocks: tuple[int, ...] = (Tuning.block,)) -> list[Tuning]:
-    """Every combination. The default comes first, if its block does."""
+    """Return every combination of the settings. The default comes first, if its block size does."""
     forms = (("fused", False), ("wave", False), ("wave", True))
     return [
         Tuning(form, layout, block, by_kind)
@@ -57,7 +57,7 @@ class _Request:
 
 
 class CudaEngine(Engine):
-    """Its states stay on the GPU. Any other NumPy array is copied there for a launch, and back."""
+    """Runs a game on a GPU. Held states stay there; other arrays are copied over for a launch and back."""
 
     torch_device = "cuda"
 
@@ -67,18 +67,18 @@ class CudaEngine(Engine):
         self.tables = self._cuda.to_device(host.tables)
         scratch = (min(_SCRATCH_THREADS, self.gpu.threads), self.game.actions + SCRATCH_SLACK)
         self._scratch = self._cuda.device_array(scratch, np.int16)
-        self._pool = RequestBatcher(self._play_together)
+        self._batcher = RequestBatcher(self._play_together)
 
     def tuned(self, tuning: Tuning) -> "CudaEngine":
         other = copy.copy(self)
-        other.tuning, other._pool = tuning, RequestBatcher(other._play_together)
+        other.tuning, other._batcher = tuning, RequestBatcher(other._play_together)
         return other
 
     def kernel(self, name: str) -> Any:
         return kernel_for(self.game, name)
 
     def capacity(self) -> int:
-        """How many games may be resident at once."""
+        """Return how many games may be resident at once."""
         each = dtype_of(self.game.state).itemsize + _LANE_BYTES
         return max(1, int(_MEMORY_SHARE * driver.free_bytes()) // each)
 
@@ -103,12 +103,12 @@ class CudaEngine(Engine):
     def launch(self, kernel: str, *arguments: Any) -> None:
         self._launch(kernel, _SCRATCH_THREADS, *arguments)
 
-    def advance(self, states: Any, lanes: Any, rows: Any, orders: Records) -> None:
+    def advance(self, states: Any, lanes: Any, rows: Any, params: Records) -> None:
         is_wave = self.tuning.form == "wave"
         with self._on_device(lanes) as (lanes,):
             tasks = self.hold(zeros(Task, len(lanes)))
             while len(rows):
-                self._play(self.gpu.threads, rows, tasks, states, states, lanes, orders, is_wave)
+                self._play(self.gpu.threads, rows, tasks, states, states, lanes, params, is_wave)
                 rows = self._regroup(rows, tasks, states) if is_wave else ()
 
     @property
@@ -116,30 +116,29 @@ class CudaEngine(Engine):
         return self.tuning.form == "fused"
 
     def play_out(
-        self, origins: Records, owners: Ints, opening: int, chance_keys: Ints, lanes: Records, orders: Records
+        self, origins: Records, owners: Ints, opening: int, chance_keys: Ints, lanes: Records, params: Records
     ) -> None:
-        """Fills in the lanes. Callers on other threads, with the same orders, share a launch."""
+        """Play games to their ends and fill in the lanes. Threads with the same `params` share a launch."""
         tasks = zeros(Task, len(lanes))
         used, tasks["origin"] = np.unique(owners, return_inverse=True)
         tasks["opening"], tasks["chance_key"] = opening, chance_keys
-        self._pool.serve(orders.tobytes(), _Request(take(origins, used), tasks, lanes))
+        self._batcher.serve(params.tobytes(), _Request(take(origins, used), tasks, lanes))
 
-    def _play_together(self, packed_orders: bytes, requests: list[_Request]) -> None:
+    def _play_together(self, packed_params: bytes, requests: list[_Request]) -> None:
         origins, tasks, lanes = (
             join([getattr(each, name) for each in requests]) for name in vars(requests[0])
         )
         sizes = [len(each.lanes) for each in requests]
         tasks["origin"] += np.repeat(np.cumsum([0, *(len(each.origins) for each in requests[:-1])]), sizes)
-        orders, capacity = np.frombuffer(packed_orders, dtype_of(StepParams)).copy(), self.capacity()
+        params, capacity = np.frombuffer(packed_params, dtype_of(StepParams)).copy(), self.capacity()
         threads = self._blocks(capacity) * self.tuning.block
         workspace = self._cuda.device_array(1 if self.tuning.layout == "local" else threads, origins.dtype)
         for first in range(0, len(lanes), capacity):
             part = slice(first, first + capacity)
             used, tasks["origin"][part] = np.unique(tasks["origin"][part], return_inverse=True)
-            rows, work, sources = map(
-                self.hold, (np.arange(len(tasks[part])), tasks[part], take(origins, used))
-            )
-            self._play(threads, rows, work, sources, workspace, lanes[part], orders, False)
+            rows, work = self.hold(np.arange(len(tasks[part]))), self.hold(tasks[part])
+            sources = self.hold(take(origins, used))
+            self._play(threads, rows, work, sources, workspace, lanes[part], params, False)
         for request, played in zip(requests, np.split(lanes, np.cumsum(sizes)[:-1]), strict=True):
             request.lanes[...] = played
 
@@ -151,31 +150,17 @@ class CudaEngine(Engine):
         origins: Any,
         states: Any,
         lanes: Any,
-        orders: Records,
+        params: Records,
         is_wave: bool,
     ) -> None:
         cursor, is_local = np.zeros(1, np.int64), self.tuning.layout == "local"
-        self._launch(
-            "play",
-            threads,
-            rows,
-            tasks,
-            origins,
-            states,
-            lanes,
-            self.tables,
-            orders,
-            cursor,
-            is_local,
-            is_wave,
-        )
+        arrays = rows, tasks, origins, states, lanes, self.tables, params, cursor
+        self._launch("play", threads, *arrays, is_local, is_wave)
 
     def _regroup(self, rows: Any, tasks: Any, states: Any) -> Any:
-        """The rows of the next wave. Only their counts come to the host."""
-        counts, grouped = (
-            np.zeros(len(self.game.decision_kinds), np.int64),
-            self._cuda.device_array(len(rows), np.int64),
-        )
+        """Return the rows of the next wave. Only their counts are copied to the host."""
+        counts = np.zeros(len(self.game.decision_kinds), np.int64)
+        grouped = self._cuda.device_array(len(rows), np.int64)
         self.launch("group", rows, tasks, states, self.tuning.by_kind, counts, grouped)
         if self.tuning.by_kind:
             self.launch("group", rows, tasks, states, True, counts.cumsum() - counts, grouped)

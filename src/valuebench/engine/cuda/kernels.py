@@ -28,12 +28,12 @@ def play(
     states: Any,
     lanes: Any,
     tables: Any,
-    orders: Any,
+    params: Any,
     cursor: Any,
     is_local: bool,
     is_wave: bool,
 ) -> None:
-    """Each thread takes the next of `rows` when its own is done, so that no long game holds up a warp.
+    """Play the rows. A thread takes the next when its own is done, so that no long game holds up a warp.
 
     A game taken AS_IT_IS lives in `states[row]`. Any other is opened from one of `origins` in the thread's
     own row of `states`, and only its lane is kept. With `is_local`, a thread works on a copy in its local
@@ -57,10 +57,10 @@ def play(
                 else:
                     pool[place].rolls = 0
                     common.reopen(pool[place], tables[0], task.opening == RESAMPLE)
-                common.open_lane(pool[place], lanes[row], orders[0].seat)
+                common.open_lane(pool[place], lanes[row], params[0].seat)
             elif is_local:
                 copy_row(states, row, own, 0)
-        goes_on = common.act(pool[place], lanes[row], tables[0], orders[0], legal)
+        goes_on = common.act(pool[place], lanes[row], tables[0], params[0], legal)
         if not goes_on or (is_wave and not pool[place].mid_prompt):
             tasks[row].goes_on = goes_on
             if is_local and tasks[row].opening == AS_IT_IS:
@@ -69,7 +69,7 @@ def play(
 
 
 def group(rows: Any, tasks: Any, states: Any, by_kind: bool, offsets: Any, grouped: Any) -> None:
-    """Lists the rows that go on, each kind of decision from its offset. From zeros, it counts each kind."""
+    """List the rows that go on, each kind of decision from its offset. Offsets of zero count each kind."""
     for index in range(cuda.grid(1), len(rows), cuda.gridsize(1)):
         row = rows[index]
         if tasks[row].goes_on:

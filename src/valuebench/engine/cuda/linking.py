@@ -13,8 +13,8 @@ from unittest.mock import patch
 
 from valuebench.engine.jit.internals import Internal, can_override
 
-# In instructions before optimisation, with those of the callees that are inlined.
-_MOST_TO_COPY: Final = 1000  # Into each of several callers.
+# These limits count instructions before optimisation, with those of inlined callees.
+_MOST_TO_COPY: Final = 1000  # For a function with several callers.
 _MOST_TO_INLINE: Final = 10_000
 _LIBRARY: Final = "numba.cuda.codegen:CUDACodeLibrary"
 _INTERNALS: Final = (
@@ -25,7 +25,7 @@ _INTERNALS: Final = (
 
 
 def _distinct_modules(library: Any) -> list[Any]:
-    """numba-cuda lists a callee's module once for each path of calls to it."""
+    """Return each callee's module once, where numba-cuda lists it once for each path of calls to it."""
     found, waiting = {library: library._module}, [library]
     while waiting:
         new = [each for each in waiting.pop()._linking_libraries if each not in found]
@@ -35,7 +35,7 @@ def _distinct_modules(library: Any) -> list[Any]:
 
 
 def _limit_inlining(modules: list[Any]) -> None:
-    """NVVM would copy every function into every caller."""
+    """Mark large functions `noinline`, since NVVM would copy every function into every caller."""
     functions = {each.name: each for module in modules for each in module.functions if each.blocks}
     bodies = {
         name: [each for block in function.blocks for each in block.instructions]
@@ -57,7 +57,7 @@ def _limit_inlining(modules: list[Any]) -> None:
         return 0
 
     for name in sites:
-        functions[name].attributes.discard("noinline")  # Another kernel's choice.
+        functions[name].attributes.discard("noinline")  # Compiling another kernel may have set it.
     for name in sites:
         inlined_size(name)
 
@@ -71,12 +71,12 @@ def _texts(library: Any) -> list[str]:
 
 
 @cache
-def _can_spare_links() -> bool:
+def _can_limit_inlining() -> bool:
     return can_override(*_INTERNALS)
 
 
-def sparing_links() -> AbstractContextManager[Any]:
-    if not _can_spare_links():
+def limited_inlining() -> AbstractContextManager[Any]:
+    if not _can_limit_inlining():
         return nullcontext()
     library = import_module("numba.cuda.codegen").CUDACodeLibrary
     return patch.multiple(library, modules=property(_distinct_modules), llvm_strs=property(_texts))

@@ -10,7 +10,7 @@ Request = TypeVar("Request")
 
 
 class RequestBatcher(Generic[Kind, Request]):
-    """Whichever thread's turn it is serves all the requests of its kind that have gathered meanwhile."""
+    """Batches requests: the thread whose turn it is serves all of its kind that have gathered meanwhile."""
 
     def __init__(self, serve_all: Callable[[Kind, list[Request]], None]) -> None:
         self._serve_all = serve_all

@@ -1,4 +1,4 @@
-"""What the kernels need of their device, on a GPU. `engine/one_thread.py` is its twin."""
+"""The kernels' device functions for a GPU. `engine/one_thread.py` has those for the CPU."""
 
 from typing import Any
 
@@ -20,5 +20,5 @@ def workers() -> Any:
 
 @_device_function  # type: ignore[untyped-decorator]
 def product(one: float, other: float) -> Any:
-    """A plain product would be fused with the sum that follows, and round otherwise than on the CPU."""
+    """Multiply without fusing with the sum that follows, which would round differently from the CPU."""
     return cuda.libdevice.dmul_rn(one, other)

@@ -19,13 +19,13 @@ COMPILED_FUNCTIONS: set[Any] = set()
 
 
 def compiled(function: Function) -> Function:
-    """The function stays ordinary Python, and is compiled into every kernel that calls it."""
+    """Mark a function to be compiled into every kernel that calls it. It stays ordinary Python too."""
     _register(function, inline=False)
     return function
 
 
 def inlined(function: Function) -> Function:
-    """As `compiled`, for a hot function with few callers: LLVM copies it into each."""
+    """Mark a hot function with few callers as `compiled`, and have LLVM copy it into each."""
     _register(function, inline=True)
     return function
 
@@ -44,7 +44,7 @@ def _register(function: Any, *, inline: bool) -> None:
 
 
 def constants(group: Group) -> Group:
-    """Makes an enum's members plain integers, since Numba will not mix enums with integers."""
+    """Make an enum's members plain integers, since Numba will not mix enums with integers."""
     module = ModuleType(group.__name__, group.__doc__)
     vars(module).update({member.name: member.value for member in group})
     return cast("Group", module)
@@ -55,7 +55,7 @@ def names_in(group: type[IntEnum]) -> dict[int, str]:
 
 
 def wide(value: int) -> int:
-    """A narrow field as a 64-bit integer."""
+    """Widen a narrow field to a 64-bit integer."""
     return int(value)
 
 
@@ -63,7 +63,7 @@ compile_as(wide, lambda value: np.int64(value))
 
 
 def lowest_bit(bits: int) -> int:
-    """The number of the lowest bit that is set."""
+    """Return the index of the lowest bit that is set."""
     return (bits & -bits).bit_length() - 1
 
 

@@ -54,7 +54,7 @@ def callee_options() -> dict[str, Any]:
 
 
 def attach_environments(kernel: Any) -> None:
-    """Gives the callees, now that they have machine code, what `print` needs."""
+    """Give the callees, now that they have machine code, the environment that `print` needs."""
     if not callee_options():
         return
     from numba.core.environment import lookup_environment

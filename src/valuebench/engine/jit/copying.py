@@ -14,7 +14,7 @@ _WORD_BYTES = 8
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _copy_words(typing_context: Any, source: Any, target: Any) -> Any:
-    """Numba's own assignment of a record goes byte by byte on a GPU."""
+    """Copy a record word by word. Numba's own assignment goes byte by byte on a GPU."""
     assert source == target
     assert source.size % _WORD_BYTES == 0
 

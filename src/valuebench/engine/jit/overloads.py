@@ -35,7 +35,7 @@ def _widened(kind: Any) -> Any:
 def _overload_widened(
     function: Callable[..., Any], body: Callable[..., Any], options: dict[str, Any]
 ) -> None:
-    """This is Numba's `overload`, but for one thing: signed integers arrive as 64 bits.
+    """Register the function as Numba's `overload` does, but with signed integers widened to 64 bits.
 
     Otherwise the function and all its callees would be compiled again for each width that it is called with.
     """
@@ -85,12 +85,12 @@ _overload = _overload_widened if can_override(*_INTERNALS) else _overload_stock
 
 
 def compile_as(function: Callable[..., Any], body: Callable[..., Any], *, inline: bool = False) -> None:
-    """Where compiled code calls `function`, on any device, it runs `body`."""
+    """Make compiled code, on any device, run `body` where it calls `function`."""
     options = JIT_OPTIONS | {"no_cpython_wrapper": True, "forceinline": inline} | callee_options()
     _overload(function, body, options)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def trailing_zeros(typing_context: Any, bits: Any) -> Any:
-    """Numba has one too, which numba-cuda does not load."""
+    """Count trailing zero bits. Numba has such an intrinsic too, but numba-cuda does not load it."""
     return bits(bits), lambda context, builder, signature, values: builder.cttz(values[0], cgutils.false_bit)
