@@ -34,7 +34,7 @@ class MatchSummary:
     losses: int
     capped: int  # Stopped at the length cap. Every estimate counts them against whoever leads.
     score: Estimate  # A draw counts half.
-    mean_return: Estimate | None  # Valid for any returns in the game's range; else `t_interval`.
+    mean_return: Estimate | None  # Valid throughout the declared range. Without one, it is `t_interval`.
     t_interval: Estimate | None  # The mean return's. It fails if some returns are rare and large.
     gain: Estimate | None  # The return gained over the rival in the same seat. See `gain.py`.
     decisions: int
