@@ -9,7 +9,7 @@ import valuebench.games.leduc
 SCRIPT = """
 import importlib, sys
 import numpy as np
-from valuebench.engine.batch import CompiledGames
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.engine.compiler import Engine, is_cached
 
 for name in sys.argv[1:]:

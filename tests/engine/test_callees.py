@@ -101,7 +101,7 @@ GAME = replace(QUIET, name="loud", rules=SimpleNamespace(**vars(QUIET.rules) | {
     )
     code = """
 import numpy as np, loud
-from valuebench.engine.batch import CompiledGames
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.engine.compiler import engine_for
 batch = CompiledGames.start(engine_for(loud.GAME), np.arange(1), np.arange(1))
 batch.step(np.arange(1), batch.observe(np.arange(1))[1].argmax(axis=1))

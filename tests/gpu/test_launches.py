@@ -19,7 +19,7 @@ from valuebench.engine import lane
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.engine import CudaEngine, tunings
-from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.compiled.env import CompiledEnv, Playouts, play_out
 from valuebench.envs.policies import RANDOM
 from valuebench.errors import PlayError
 from valuebench.measure import devices as certify
@@ -62,7 +62,8 @@ def test_a_search_decides_the_same_on_both_devices(game):
     host = engine_for(valuebench.load_game(game))
     name = "gumbel:sims=9" if host.game.defines("resample") else "gumbel:sims=9,sees=all"
     search, states = build_search(valuebench.agent(name), host), started(host, 6).states
-    ours, theirs = (each.decide(states, keys(1, 6)) for each in (search, search.on(CudaEngine(host))))
+    on_gpu = search.on(CompiledEnv(CudaEngine(host)))
+    ours, theirs = (each.decide(states, keys(1, 6)) for each in (search, on_gpu))
     assert ours.visits.sum() > 0
     for one, other in zip(ours, theirs, strict=True):
         np.testing.assert_allclose(one, other, atol=1e-5)

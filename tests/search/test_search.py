@@ -97,7 +97,7 @@ def test_a_time_budget_takes_the_place_of_a_count(heaps, name, monkeypatch):
         return honest(self, batch, turns)
 
     monkeypatch.setattr(type(search.simulations), "leaf_values", timed)
-    monkeypatch.setattr(f"valuebench.agents.{name}.perf_counter", lambda: clock[0])
+    monkeypatch.setattr(f"valuebench.search.{name}.perf_counter", lambda: clock[0])
     assert search.decide(take(states, np.arange(3)), keys(0, 3)).visits.sum() > 1300
     assert clock[0] == pytest.approx(1.5, abs=0.01)
 
