@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 INSTALL := $(PIP) --editable
 
-.PHONY: demo test test-full gpu lint
+.PHONY: demo test test-full gpu lint pictures
 
 demo: .venv/.core
 	$(BIN)/valuebench ceiling mahjong
@@ -25,6 +25,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# The report's picture needs Chromium.
+pictures: .venv/.core
+	$(BIN)/python tools/pictures.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,54 +1,39 @@
-"""Plays searches of growing budgets against `rules` at ptcg, and draws docs/strength.png.
+"""Plays searches of growing budgets against `rules` at ptcg, and writes docs/pictures/strength.csv.
 
     python tools/strength.py OUT [DECK]...
 
-Each match keeps its games in a folder under OUT, and carries on from there.
+Each match keeps its games in a folder under OUT, and resumes from there. `make pictures` draws the figures.
 """
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter
+import pandas as pd
 
 import valuebench
 from valuebench.files import slug
-from valuebench.report.canvas import BLUE, INK, ORANGE, whiskers
 
-PLOT = Path(__file__).parents[1] / "docs" / "strength.png"
-# Each line's colour, and its agents with their games.
-LINES = {
-    "gumbel": (BLUE, {"gumbel:sims=12": 392, "gumbel:sims=48": 400}),
-    "puct": (ORANGE, {"puct:sims=48": 400}),
-    "oneply": (INK, {"oneply:worlds=4": 392}),
-    "argmax": ("#2e8b57", {"argmax": 3920}),
+FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "strength.csv"
+GAMES = {
+    "gumbel:sims=12": 392,
+    "gumbel:sims=48": 400,
+    "puct:sims=48": 400,
+    "oneply:worlds=4": 392,
+    "argmax": 3920,
 }
 
 
 def main(out: Path, decks: list[str]) -> None:
-    figure = Figure(figsize=(7.5, 4.2), layout="constrained")
-    axes = figure.add_subplot(
-        xscale="log", xlabel="Core-milliseconds a decision", ylabel="Score against rules"
-    )
-    for name, (colour, agents) in LINES.items():
-        results = [
-            valuebench.match(
-                "ptcg", agent, "rules", games=games, decks=decks, workers=1, out=out / slug(agent)
-            )
-            for agent, games in agents.items()
-        ]
-        costs = [2000 * each.seconds / each.decisions for each in results]  # Half of them are the search's.
-        axes.errorbar(
-            costs, *whiskers([each.score for each in results]), fmt="o-", color=colour, capsize=3, label=name
+    rows = []
+    for agent, games in GAMES.items():
+        result = valuebench.match(
+            "ptcg", agent, "rules", games=games, decks=decks, workers=1, out=out / slug(agent)
         )
-        for each, cost in zip(results, costs, strict=True):
-            print(f"{each.a}: {each.score}, {cost:.1f} ms, pairing removed {each.variance_removed:.0%}")
-    axes.axhline(0.5, color=INK, linestyle="--", linewidth=0.8)
-    axes.set_ylim(0.45, 1)
-    axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="upper left")
-    figure.savefig(PLOT, dpi=110)
+        cost = 2000 * result.seconds / result.decisions  # Half of the decisions are the search's.
+        print(f"{agent}: {result.score}, {cost:.1f} ms, pairing removed {result.variance_removed:.0%}")
+        rows.append({"agent": agent, "games": games, **asdict(result.score), "milliseconds": cost})
+    pd.DataFrame(rows).to_csv(FIGURES, index=False, float_format="%.3f")
 
 
 if __name__ == "__main__":

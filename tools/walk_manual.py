@@ -24,7 +24,7 @@ import pandas as pd
 import pyarrow as pa
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CORE = "core"
 _BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _FILE = re.compile(r"# (\w+\.py)\n")
@@ -131,7 +131,7 @@ def write_users_files(folder: Path) -> None:
     for name, code in _USERS_CODE.items():
         (folder / name).write_text(code.format(deck=list(load_deck("lucario").cards)))
     for name, recorded in (("12345678.json", "version-1"), ("downloads/1.json", "best-of-three")):
-        with pa.input_stream(ROOT / f"tests/episodes/recorded/{recorded}.json.zst") as episode:
+        with pa.input_stream(ROOT / f"tests/kaggle/episodes/recorded/{recorded}.json.zst") as episode:
             (folder / name).write_bytes(episode.read())
     rng, rows = np.random.default_rng(0), np.arange(400)
     values = rng.normal(size=100).repeat(4)

@@ -1,5 +1,6 @@
 """The manual's examples and links. `tools/walk_manual.py` runs all examples, from a wheel."""
 
+import csv
 import re
 import runpy
 import sys
@@ -11,7 +12,8 @@ from typer.testing import CliRunner
 
 from valuebench.cli.main import app
 
-WALK = runpy.run_path(str(Path(__file__).parents[2] / "tools" / "walk_manual.py"))
+ROOT = Path(__file__).parents[2]
+WALK = runpy.run_path(str(ROOT / "tools" / "walk_manual.py"))
 _SLOW = re.compile(
     r"valuebench (bundle|reanalyze|review|check)|review\("
     r"|seconds=|sims=|--episodes|--precision|fast_pig|range\(1000\)"
@@ -78,3 +80,19 @@ def test_every_link_leads_to_a_page_and_a_heading():
                 page.name,
                 anchor,
             )
+
+
+@pytest.mark.parametrize("name", ["atlas", "ladder", "strength"])
+def test_a_picture_is_drawn_from_the_figures_that_its_page_gives(name):
+    assert b"</svg>" in runpy.run_path(str(ROOT / "tools" / "pictures.py"))[name]()
+    page = (ROOT / "docs/reference" / ("atlas.md" if name == "atlas" else "results.md")).read_text()
+    for row in csv.DictReader((ROOT / f"docs/pictures/{name}.csv").read_text().splitlines()):
+        if name != "atlas":
+            assert "{value} [{low}, {high}]".format(**row) in page
+            continue
+        cells = next(line for line in page.splitlines() if f"| `{row['game']}` |" in line).split("|")
+        for cell, figure in zip(cells[6:8], ("chance", "gain"), strict=True):
+            stored = {
+                round(100 * float(end), 1) for end in (row[f"{figure}_low"], row[f"{figure}_high"]) if end
+            }
+            assert {float(each) for each in re.findall(r"[\d.]+", cell)} == stored

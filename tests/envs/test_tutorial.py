@@ -19,7 +19,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.fixture(autouse=True)
 def _files_from_the_docs(_work_in_a_scratch_folder):
-    for page in DOCS.glob("*.md"):
+    for page in DOCS.rglob("*.md"):
         for code, name in re.findall(
             r"```python\n(# (\w+\.py)\n.*?)```", page.read_text(encoding="utf-8"), re.DOTALL
         ):

@@ -120,7 +120,7 @@ def test_known_hands(mahjong, concealed, tile, melds, how, expected):
 
 
 def test_the_docs_list_the_same_table():
-    page = (Path(__file__).parents[3] / "docs" / "mahjong.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/mahjong.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \| (\d+) \| [^|]+ \|([^|]*)\|$", page, re.MULTILINE)
     listed = {
         (name, chinese, int(fan), frozenset(filter(None, gone.strip().split("; "))))
