@@ -1,4 +1,4 @@
-"""All that a compiled game needs to import. docs/tutorial.md shows its use."""
+"""All that a compiled game needs to import. docs/guides/your-game.md shows its use."""
 
 from valuebench.engine.contract import BLIND, GAME_OVER, ORACLE, ORDER, RULED_OUT, Game, Option, Senses, State
 from valuebench.engine.jit import compiled, wide

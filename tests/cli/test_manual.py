@@ -96,3 +96,10 @@ def test_a_picture_is_drawn_from_the_figures_that_its_page_gives(name):
                 round(100 * float(end), 1) for end in (row[f"{figure}_low"], row[f"{figure}_high"]) if end
             }
             assert {float(each) for each in re.findall(r"[\d.]+", cell)} == stored
+
+
+def test_every_page_that_the_source_names_exists():
+    sources = "".join(path.read_text() for path in (ROOT / "src").rglob("*.py"))
+    named = set(re.findall(r"docs/[\w/-]+\.md", sources))
+    assert len(named) > 10
+    assert not [page for page in named if not (ROOT / page).exists()]

@@ -16,7 +16,7 @@ from valuebench.measure.measurement import measure_table
 def analyze(config: AnalyzeConfig) -> CeilingResult:
     """Measure the ceiling from a CSV, TSV, gzipped or Parquet table, or from the folder of a `ceiling` run.
 
-    The table has a row for each replay. docs/tables.md describes its columns.
+    The table has a row for each replay. docs/guides/replay-tables.md describes its columns.
     """
     path, started = table_path(config.table), time.monotonic()
     measurement, _ = measure_table(

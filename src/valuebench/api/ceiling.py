@@ -41,7 +41,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
     """Measure how much of a seat's return any critic could learn, when every seat plays `policy`.
 
     In Python, `game` may also be a class, a `Game` or an OpenSpiel game, and `policy` a batched function.
-    The same call resumes an interrupted run. docs/usage.md describes the result.
+    The same call resumes an interrupted run. docs/reference/ceiling.md describes the result.
     """
     game, decks, device, shown = config.game, config.decks, config.device, config.shown
     games, snapshots, player_replays = config.games, config.snapshots, config.player_replays

@@ -40,8 +40,8 @@ class MatchResult(Reported, MatchSummary):
 def match(config: MatchConfig) -> MatchResult:
     """Play `a` against `b` in every other seat. Each seed is played once for each seat that `a` can take.
 
-    Of two `decks`, `a` has the first. With more, every pairing is played, from both sides. docs/match.md
-    describes the result.
+    Of two `decks`, `a` has the first. With more, every pairing is played, from both sides.
+    docs/reference/match.md describes the result.
     """
     sequential, edge, replays, seed = config.sequential, config.edge, config.replays, config.seed
     games, table = config.games or (20_000 if sequential else 1000), seat_decks(config.game, config.decks)

@@ -30,7 +30,7 @@ def ppo(config: PpoConfig) -> PpoResult:
     """Train a policy by PPO, from the weights `start` or else from a new clone of `rules`.
 
     The same call resumes an interrupted run, and one with more `rounds` extends a finished one.
-    docs/ppo.md describes the method.
+    docs/guides/ppo.md describes the method.
     """
     chosen = Genes(**config.genes(config.critic_mode or STANDALONE))
     check_variety(config.game, config.variety)

@@ -44,7 +44,7 @@ def review(config: ReviewConfig) -> ReviewResult:
     """Estimate the win probability at each decision of an episode, by replaying it under `rules`.
 
     Its swings are split into luck and choices, and each seat's costliest decisions are named. A game that
-    leaves our rules is reviewed up to there. docs/review.md says what the figures mean.
+    leaves our rules is reviewed up to there. docs/guides/review.md says what the figures mean.
     """
     check_cpu_only(config.device, "review")
     path, shown = Path(config.episode), config.shown

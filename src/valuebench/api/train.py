@@ -33,7 +33,7 @@ def train(config: TrainConfig) -> TrainResult:
     """Clone `teacher` or the players of `episodes`, or take the weights `start`, and improve by self-play.
 
     The same call resumes an interrupted run, and one with more `rounds` extends a finished one.
-    docs/training.md describes the method.
+    docs/guides/training.md describes the method.
     """
     size, start = config.size, config.start
     check_variety(config.game, config.variety)

@@ -49,7 +49,7 @@ def _shown(value: float | None) -> str:
 
 @command(BenchConfig)
 def bench(config: BenchConfig) -> BenchResult:
-    """Measure speed and memory on this machine. docs/usage.md says what each part measures."""
+    """Measure speed and memory on this machine. docs/reference/results.md says what each part measures."""
     parts, decks, shown, figures = config.parts, config.decks, config.shown, list[Figure]()
     known = [*_PARTS, *_PARTS_WITH_DECKS]
     for part in parts:

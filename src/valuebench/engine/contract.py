@@ -1,4 +1,4 @@
-"""The contract that a compiled game keeps. docs/tutorial.md builds a game, and `games/leduc` is a model."""
+"""The contract that a compiled game keeps. docs/guides/your-game.md builds one, like `games/leduc`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -107,7 +107,7 @@ class Rules(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Senses:
-    """How our networks read a game. docs/training.md explains it."""
+    """How our networks read a game. docs/guides/training.md explains it."""
 
     summary: type[Record] | None = None  # I16 fields only. Without one, they read the view.
     # The fields of a summary or an option that hold IDs, by name, and how many IDs there are.

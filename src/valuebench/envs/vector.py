@@ -1,4 +1,4 @@
-"""Many games in step, for self-play. docs/envs.md has the manual."""
+"""Many games in step, for self-play. docs/guides/vector-env.md has the manual."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -39,7 +39,7 @@ class ComparisonResult(Reported, CriticComparison):
 
 @command(CompareCriticsConfig)
 def compare_critics(config: CompareCriticsConfig) -> ComparisonResult:
-    """Run `ppo` under each `critic_mode` at equal cost, on several seeds. docs/ppo.md has the details."""
+    """Run `ppo` under each `critic_mode` at equal cost, on several seeds. See docs/guides/ppo.md."""
     size, given = config.size, config.genes(None)
     need_pytorch()
     run = PpoRun(config)

@@ -33,7 +33,7 @@ def evolve(config: EvolveConfig) -> EvolveResult:
     """Find the hyperparameters whose worst late evaluation is best, and score them on fresh seeds.
 
     Those that are given stay fixed. The same call resumes an interrupted run, and one with more
-    `generations` extends a finished one. docs/ppo.md describes the method.
+    `generations` extends a finished one. docs/guides/ppo.md describes the method.
     """
     size, pinned = config.size, config.genes(config.critic_mode)
     check_variety(config.game, config.variety)

@@ -1,4 +1,4 @@
-"""Writes games in play into a dataset's shard. docs/training.md lists its arrays.
+"""Writes games in play into a dataset's shard. docs/guides/training.md lists its arrays.
 
 A shard has whole games, so a split by shard is a split by game.
 """

@@ -6,7 +6,7 @@ from valuebench.report.page import Finding
 from valuebench.stats.estimate import Bracket
 from valuebench.stats.regime import is_present
 
-# Rules of thumb, stated in docs/method.md. A perfect critic removes the ceiling's share of the return's
+# Rules of thumb (docs/reference/method.md). A perfect critic removes the ceiling's share of the return's
 # variance, so below the first, as a baseline, it saves less than a quarter of the samples.
 WEAK_BASELINE_BELOW = 0.25
 CRITIC_PAYS_FROM = 0.5

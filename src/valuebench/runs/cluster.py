@@ -1,4 +1,4 @@
-"""Runs a function over shard indices on a Ray cluster. docs/clusters.md has the manual."""
+"""Runs a function over shard indices on a Ray cluster. docs/guides/clusters.md has the manual."""
 
 import ipaddress
 import logging

@@ -139,7 +139,10 @@ def names_a_search(text: str) -> bool:
 
 
 def agent(name: str, /, **options: Any) -> Agent:
-    """Describe a search, as `agent("puct:sims=48")` or `agent("puct", sims=48)`. See docs/search.md."""
+    """Describe a search, as `agent("puct:sims=48")` or `agent("puct", sims=48)`.
+
+    The options are in docs/reference/search.md.
+    """
     if not names_a_search(name):
         raise ValuebenchError(f"There is no search {name!r}. Choose {', '.join(OPTIONS)}.")
     method, _, text = name.partition(":")

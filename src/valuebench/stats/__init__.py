@@ -1,1 +1,1 @@
-"""Estimators that turn arrays into figures with intervals. docs/method.md gives the formulas."""
+"""Estimators that turn arrays into figures with intervals. docs/reference/method.md gives the formulas."""

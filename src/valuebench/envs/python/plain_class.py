@@ -1,4 +1,4 @@
-"""A game written as a plain Python class. docs/tutorial.md lists its methods."""
+"""A game written as a plain Python class. docs/guides/your-game.md lists its methods."""
 
 import copy
 import random
@@ -36,7 +36,7 @@ class ClassGame(StepwiseGame):
         needed = (*_NEEDED, "outcome") if getattr(rules, "outcomes", ()) else _NEEDED
         if missing := [name for name in needed if not hasattr(rules, name)]:
             raise ValuebenchError(
-                f"The class {rules.__name__} lacks {', '.join(missing)}. See docs/tutorial.md."
+                f"The class {rules.__name__} lacks {', '.join(missing)}. See docs/guides/your-game.md."
             )
         self._rules = rules
         self.traits = Traits(

@@ -1,4 +1,4 @@
-"""One hand of Taiwanese 16-tile mahjong. docs/mahjong.md states the rules."""
+"""One hand of Taiwanese 16-tile mahjong. docs/reference/mahjong.md states the rules."""
 
 from valuebench.engine.contract import Game
 from valuebench.games.mahjong import rules

@@ -1,4 +1,4 @@
-"""The scoring table. A hand's patterns are a set, a bit a pattern; docs/mahjong.md lists the same table."""
+"""The scoring table. A hand's patterns are a set, a bit a pattern. See docs/reference/mahjong.md."""
 
 from dataclasses import dataclass
 from typing import Final

@@ -1,4 +1,4 @@
-"""The Pokémon Trading Card Game, as Kaggle's official engine plays it. See docs/ptcg.md."""
+"""The Pokémon Trading Card Game, as Kaggle's official engine plays it. See docs/reference/ptcg.md."""
 
 from pathlib import Path
 

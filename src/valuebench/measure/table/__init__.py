@@ -1,1 +1,1 @@
-"""Replay tables. docs/tables.md describes the format."""
+"""Replay tables. docs/guides/replay-tables.md describes the format."""

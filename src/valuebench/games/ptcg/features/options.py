@@ -1,4 +1,4 @@
-"""Features of each legal action. docs/envs.md names them."""
+"""Features of each legal action. docs/guides/vector-env.md names them."""
 
 from enum import IntEnum, auto
 

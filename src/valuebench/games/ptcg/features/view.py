@@ -1,4 +1,4 @@
-"""A seat's observation, as a vector. Cards appear by ID, and 0 pads a list. docs/ptcg.md has the fields."""
+"""A seat's observation, as a vector. Cards appear by ID, and 0 pads a list. See docs/reference/ptcg.md."""
 
 from typing import Annotated, Final
 
