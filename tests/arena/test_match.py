@@ -55,7 +55,7 @@ def test_a_batched_agent_plays_its_own_seat_only():
         ({"game": "leduc", "a": "plain"}, "no policy 'plain'"),
         ({"game": "leduc", "decks": ["lucario"]}, "for ptcg only"),
         ({"game": "ptcg", "decks": ["absent"]}, "no deck file absent"),
-        ({"game": "openspiel:kuhn_poker"}, "takes a compiled game"),
+        ({"game": "openspiel:2048"}, "two or more seats"),
         ({"game": "leduc", "games": 0}, "--games"),
     ],
 )

@@ -109,7 +109,7 @@ def test_the_gates_pass_and_catch_a_planted_fault(ptcg, monkeypatch, gate, chang
 
 def test_a_gate_that_discards_all_its_samples_fails(monkeypatch):
     assert valuebench.check("leduc", progress=False).checks[-2].items > 100
-    monkeypatch.setattr("valuebench.measure.check.masks_are_legality", lambda engine, states: 0)
+    monkeypatch.setattr("valuebench.envs.compiled.checks.masks_are_legality", lambda engine, states: 0)
     result = valuebench.check("leduc", progress=False)
     assert not result.passed
     assert result.checks[-1].name.startswith("Masks")

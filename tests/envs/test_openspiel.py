@@ -36,7 +36,7 @@ def test_our_leduc_is_openspiels():
 
 
 def test_the_posterior_is_exact_under_a_policy_whose_bets_give_its_card_away():
-    solved = openspiel.solve(openspiel.SpielGame("leduc_poker"))
+    solved = openspiel.solve(openspiel.SpielEnv("leduc_poker"))
     result = ceiling("openspiel:leduc_poker", policy=solved, seat=1, games=2500, replays=8, workers=1)
     assert_exact(result, spiel_exact.exact_values("leduc_poker", solved, seat=1))
 

@@ -44,7 +44,7 @@ def test_numpy_computes_what_pytorch_does(request, name, layers):
     (batch, rows), shape = midgame(engine), Shape(32, 24, 2, layers, 4)
     summaries, options = (
         batch.summarize(rows, BLIND),
-        options_of(batch, rows, list_moves(engine, batch.states, rows, rows)),
+        options_of(batch, rows, list_moves(batch, rows, rows)),
     )
     policy, critic = (random_tower(engine.game, is_policy=each, shape=shape) for each in (True, False))
 
@@ -64,7 +64,7 @@ def test_a_ptcg_policy_reads_neither_the_order_of_the_bench_nor_an_actions_numbe
     (batch, rows), policy = midgame(ptcg), random_tower(ptcg.game, is_policy=True)
     summaries, options = (
         batch.summarize(rows, BLIND),
-        options_of(batch, rows, list_moves(ptcg, batch.states, rows, rows)),
+        options_of(batch, rows, list_moves(batch, rows, rows)),
     )
     pointer = ptcg.game.option_fields.index("token")
     tokens = summaries[:, policy.reading.families[-1].ids["id"][:, 0]]

@@ -6,6 +6,7 @@ Unless it says otherwise, each shows a fair bit and then pays that plus a second
 import itertools
 import random
 import struct
+import weakref
 
 import gymnasium
 import numpy as np
@@ -130,6 +131,9 @@ REACHED = {
     "global": keeping(_seeded_global, lambda _: np.random.randint(2)),  # noqa: NPY002
     "Python's global": keeping(lambda env, seed: None, lambda _: random.randrange(2)),
     "module's": keeping(lambda env, seed: None, lambda _: MODULE_DICE.integers(2)),
+    "beside a dead proxy": keeping(
+        lambda env, seed: [weakref.proxy(Congruence(0)), random.Random(seed)], lambda all: all[1].randrange(2)
+    ),
     "wrapper's": lambda: NoisyReward(Bits()),
 }
 

@@ -79,6 +79,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         config.metropolis_steps,
         corpus.states if corpus else None,
         "continue" if horizon else "end",
+        corpus.first_games if corpus else None,
     )
     plan = usual_plan(setup, games, snapshots, config.replays, player_replays)
     if plan.games * plan.snapshots > MAX_SNAPSHOTS_IN_ALL:

@@ -23,6 +23,7 @@ from valuebench.runs.folder import Shard
 TABLE_FILE = "replays.parquet"
 SNAPSHOTS_FILE = "snapshots.parquet"
 SNAPSHOTS_FORMAT = 1
+_GAME_STRIDE = 100_000  # Between the snapshot IDs of a match's games.
 _ROW_GROUP_BYTES = 2**24
 
 
@@ -35,6 +36,17 @@ def _labels(codes: NDArray[Any], names: Iterable[str]) -> Any:
     return pa.DictionaryArray.from_arrays(codes.astype(np.int16), list(names))
 
 
+def _ids(plan: Plan, shard: Shard) -> dict[str, Ints]:
+    """Return the snapshots' IDs. The games of a match go under one, so that intervals resample them together."""
+    games, first_games = shard["game"], plan.setup.first_games
+    if first_games is None or not first_games[: plan.games].any():  # A single match is all that there is.
+        return {"game": games, "snapshot": shard["snapshot"]}
+    return {
+        "game": first_games[games],
+        "snapshot": shard["snapshot"] + _GAME_STRIDE * (games - first_games[games]),
+    }
+
+
 def replay_rows(plan: Plan, shard: Shard) -> Any:
     """Return a shard as rows of the replay table. A replay that hit the length cap has no return or row."""
     game, scored = plan.setup.traits, ~shard["capped"]
@@ -42,8 +54,7 @@ def replay_rows(plan: Plan, shard: Shard) -> Any:
     if plan.setup.exact_posterior:
         kind = np.where(kind == PLAYER, POSTERIOR, kind)
     columns = {
-        "game": shard["game"][owner],
-        "snapshot": shard["snapshot"][owner],
+        **{name: ids[owner] for name, ids in _ids(plan, shard).items()},
         "return": shard["return"][scored],
         "kind": _labels(kind, KIND_NAMES),
         "weight": shard["weight"][owner],
@@ -69,11 +80,13 @@ def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:
         "game_version": game.version,
         "outcomes": game.outcomes,
     }
-    _write_parquet(path, (_snapshot_rows(shard) for shard in shards if len(shard.get("mask", ()))), about)
+    _write_parquet(
+        path, (_snapshot_rows(plan, shard) for shard in shards if len(shard.get("mask", ()))), about
+    )
 
 
-def _snapshot_rows(shard: Shard) -> Any:
-    columns = {name: shard[name] for name in ("game", "snapshot", "weight", "turn", "source_return")}
+def _snapshot_rows(plan: Plan, shard: Shard) -> Any:
+    columns = _ids(plan, shard) | {name: shard[name] for name in ("weight", "turn", "source_return")}
     for name in ("observation", "oracle_observation", "mask", "state"):
         if name in shard and (array := shard[name]).shape[1]:
             columns[name] = pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])

@@ -53,6 +53,8 @@ class ReplaySetup:
     # For games that others played, it maps a game's number to its state at each prompt of any seat.
     recorded: Callable[[int], States] | None = None
     truncation: str = "end"  # Or "continue", where replays run past a time limit.
+    # For recorded games, the first game of each one's match. A match's games share their decks.
+    first_games: Ints | None = None
 
     @property
     def traits(self) -> Traits:

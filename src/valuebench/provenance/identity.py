@@ -17,6 +17,7 @@ from functools import cache, cached_property
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any, Final
+from weakref import ProxyTypes
 
 import numpy as np
 
@@ -86,6 +87,8 @@ class Identity:
         kind = type(item)
         if kind in _PLAIN:
             self._write(hex(item) if kind is int else item, kind.__name__)
+        elif kind in ProxyTypes:
+            self.doubt = self.doubt or "a weak proxy"
         elif kind is str or isinstance(item, PurePath):
             self._write(text := str(item))
             if len(text) < _LONGEST_PATH:

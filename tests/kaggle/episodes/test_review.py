@@ -102,8 +102,10 @@ def test_ceiling_weighs_each_decision_of_the_episodes_alike():
     saved, expected = valuebench.load_snapshots(result.out), main_decisions(1, range(2, 8))
     assert result.games == 6
     assert min(expected.values()) < 12 < max(expected.values())
-    assert Counter(saved.game.tolist()) == {game: min(count, 12) for game, count in expected.items()}
-    assert pd.Series(saved.weight).groupby(saved.game).sum().to_dict() == pytest.approx(expected)
+    games = saved.game + saved.snapshot // 100_000
+    assert len({*saved.game}) == result.games_with_snapshots <= 3  # Intervals resample the three matches.
+    assert Counter(games.tolist()) == {game: min(count, 12) for game, count in expected.items()}
+    assert pd.Series(saved.weight).groupby(games).sum().to_dict() == pytest.approx(expected)
     audited = valuebench.audit(result.out, lambda observations: np.sin(observations.sum(axis=1)))
     assert "Not tested" in " ".join(str(audited).split())  # Other players' results can show no leak.
 

@@ -7,6 +7,7 @@ from typing import Any
 from valuebench.envs.farama.libraries import layers_of, transition_tables
 from valuebench.envs.python.contents import attribute_names
 from valuebench.envs.python.generators import (
+    ATOMS,
     generators_in,
     global_generators,
     is_idle,
@@ -17,8 +18,6 @@ from valuebench.envs.python.generators import (
 from valuebench.provenance.modules import helpers
 from valuebench.provenance.places import users_source
 
-_ATOMS = frozenset({type(None), bool, int, float, str})
-
 
 def _own_generators(env: Any) -> Iterator[tuple[tuple[int, str, int], Any]]:
     """Yield each with its place: the wrapper, the attribute, and its number within that."""
@@ -26,7 +25,7 @@ def _own_generators(env: Any) -> Iterator[tuple[tuple[int, str, int], Any]]:
     skipping = (*layers, *transition_tables(layers))
     for depth, layer in enumerate(layers):
         for name in sorted(attribute_names(layer)):
-            if type(value := getattr(layer, name)) not in _ATOMS:
+            if type(value := getattr(layer, name)) not in ATOMS:
                 for number, generator in enumerate(generators_in(value, skipping)):
                     yield (depth, name, number), generator
 

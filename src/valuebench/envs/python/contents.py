@@ -9,6 +9,7 @@ from itertools import islice
 from numbers import Real
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, Final, NamedTuple
+from weakref import ProxyTypes
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,6 +76,8 @@ def _numbers(root: Any, seen: set[int], opaque: list[Any]) -> Iterator[float]:
     skipped, pending = (*NOT_STATE, *generator_kinds()), [root]
     while pending:
         item = pending.pop()
+        if type(item) in ProxyTypes:
+            continue
         if isinstance(item, Real | np.bool_):
             yield float(item % 2**53 if isinstance(item, int) and item.bit_length() > 53 else item)
         elif item is None or isinstance(item, str | bytes | Enum):

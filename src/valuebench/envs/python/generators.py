@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from logging import Logger
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, Final, cast
+from weakref import ProxyTypes
 
 import numpy as np
 
 from valuebench.engine.random import KEY_LIMIT
 
-_ATOMS: Final = frozenset({type(None), bool, int, float, complex, str, bytes, range})
+# A weak proxy counts as one, since what it stands for is kept elsewhere, or is gone.
+ATOMS: Final = frozenset({type(None), bool, int, float, complex, str, bytes, range, *ProxyTypes})
 _CONTAINERS: Final = frozenset({list, tuple, dict})
 # What they lead to belongs to the whole program.
 NOT_STATE: Final = (type, ModuleType, CodeType, FrameType, Logger)
@@ -36,7 +38,7 @@ def generators_in(root: Any, skipping: tuple[Any, ...] = ()) -> Iterator[Any]:
     """Yield each generator once, in an order that depends only on the object's structure."""
     kinds, level, seen = generator_kinds(), [root], {id(each) for each in skipping}
     while level:
-        fresh = {id(item): item for item in level if type(item) not in _ATOMS and id(item) not in seen}
+        fresh = {id(item): item for item in level if type(item) not in ATOMS and id(item) not in seen}
         seen.update(fresh)
         if {*map(type, fresh.values())} <= _CONTAINERS:  # Bulk data, in one call.
             level = gc.get_referents(*fresh.values())

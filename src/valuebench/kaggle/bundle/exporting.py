@@ -13,11 +13,11 @@ from valuebench.engine.cache import checked
 from valuebench.engine.compiler import Engine, cache_folder
 from valuebench.files import atomic_file
 
-KERNELS: Final = tuple(
-    f"{name}_rows"
-    for name in ("start", "reopen", "advance", "locate", "score", "observe", "survey", "summarize", "detail")
+KERNELS: Final = (
+    *(f"{name}_rows" for name in ("start", "reopen", "advance", "locate", "score", "observe", "summarize")),
+    "list_actions",
+    "action_features",
 )
-_CPU: Final = "x86-64-v2"  # Every server since 2011.
 _FILE: Final = "x86-64-2.o"  # Raise the number whenever the file is made differently.
 
 # From the ELF-64 format and the x86-64 ABI.

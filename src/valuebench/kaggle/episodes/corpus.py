@@ -15,6 +15,7 @@ from valuebench.engine.compiler import engine_for
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.layout import Records, dtype_of, take
 from valuebench.engine.sources import source_digest
+from valuebench.engine.traits import Ints
 from valuebench.errors import EpisodeError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.assembler import program
@@ -42,8 +43,17 @@ class Corpus:
 
     games: list[bytes]  # Each game's states, compressed: neighbours differ in a few bytes.
     plays: list[RecordedPlay]
-    episodes: int
+    match_sizes: list[int]  # The number of games in each episode.
     notes: list[str]
+
+    @property
+    def episodes(self) -> int:
+        return len(self.match_sizes)
+
+    @property
+    def first_games(self) -> Ints:
+        """For each game, the number of its episode's first game."""
+        return np.repeat(np.cumsum([0, *self.match_sizes[:-1]]), self.match_sizes)
 
     @property
     def digest(self) -> str:
@@ -95,7 +105,7 @@ def load_corpus(paths: list[Path], folder: RunFolder, workers: int, progress: Pr
     corpus = Corpus(
         [b64decode(game) for row in distinct for game in row["games"]],
         [RecordedPlay(*play) for row in distinct for play in row["plays"]],
-        len(distinct),
+        [len(row["games"]) for row in distinct],
         [*filter(None, notes)],
     )
     if len(corpus.games) < 2:
