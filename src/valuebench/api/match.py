@@ -65,8 +65,8 @@ def match(config: MatchConfig) -> MatchResult:
             or not isinstance(planned.rival.policy, CompiledPolicy)
         ):
             raise ValuebenchError(
-                "--replays takes a match of fixed length at a compiled game on our engine, against rules, plain "
-                "or random."
+                "--replays takes a match of fixed length at a compiled game on our engine, against "
+                "rules, plain or random."
             )
         planned = replace(planned, replays=replays)
     about: dict[str, Any] = {

@@ -37,7 +37,7 @@ def _labels(codes: NDArray[Any], names: Iterable[str]) -> Any:
 
 
 def _ids(plan: Plan, shard: Shard) -> dict[str, Ints]:
-    """Return the snapshots' IDs. The games of a match go under one, so that intervals resample them together."""
+    """Return the snapshots' IDs. A match's games go under one, so that they are resampled together."""
     games, first_games = shard["game"], plan.setup.first_games
     if first_games is None or not first_games[: plan.games].any():  # A single match is all that there is.
         return {"game": games, "snapshot": shard["snapshot"]}

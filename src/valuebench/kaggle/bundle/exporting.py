@@ -18,6 +18,7 @@ KERNELS: Final = (
     "list_actions",
     "action_features",
 )
+_CPU: Final = "x86-64-v2"  # Every server since 2011.
 _FILE: Final = "x86-64-2.o"  # Raise the number whenever the file is made differently.
 
 # From the ELF-64 format and the x86-64 ABI.
