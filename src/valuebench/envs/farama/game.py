@@ -24,8 +24,7 @@ from valuebench.errors import GameError, PlayError, ValuebenchError, describe
 from valuebench.provenance.inputs import depend_on
 
 _TRIALS: Final = range(3)
-_TRIAL_STEPS: Final = 200
-_COPIED_FROM: Final = 64  # Steps. A longer episode is cheaper to copy than to replay.
+_TRIAL_STEPS: Final = 200  # A longer episode is cheaper to copy than to replay.
 _MOST_IDLE: Final = 512
 _END_AT_THE_LIMIT: Final = "Pass --truncation end to make the limit the end of the game."
 
@@ -55,6 +54,7 @@ class EnvironmentGame(StepwiseGame):
         self._redrawers = [
             depth for depth, layer in enumerate(self._layers) if hasattr(type(layer), "redraw")
         ]
+        self._has_one_generator = libraries.draws_from_np_random_alone(self._layers)
         self.has_redraw = bool(self._redrawers)
         spec, seats = getattr(env, "spec", None), len(self._driver.agents)
         depend_on(
@@ -107,10 +107,10 @@ class EnvironmentGame(StepwiseGame):
             reseed(generator, seed_for(key, "shared", number))
 
     def copy(self, state: _Episode) -> _Episode:
-        env = state.env if self._by_copy else None
-        tables = {id(table): table for table in (libraries.transition_tables([env.unwrapped]) if env else ())}
-        # An environment may write its next observation into the same array.
-        env, moment = copy.deepcopy((env, state.moment), tables)
+        env, moment = state.env if self._by_copy else None, state.moment
+        if state.env is not None:  # It may write its next observation into the same array.
+            tables = {id(table): table for table in libraries.transition_tables([state.env.unwrapped])}
+            env, moment = copy.deepcopy((env, moment), tables)
         return replace(state, moment=moment, returns=list(state.returns), env=env, log=list(state.log))
 
     def _live(self, state: _Episode) -> Any:
@@ -128,7 +128,11 @@ class EnvironmentGame(StepwiseGame):
         return [(seat, self._flat(seat, moment.observations[seat]).tobytes()) for seat in moment.movers]
 
     def redraw(self, state: _Episode, key: int) -> None:
-        reseed_own(env := self._live(state), key, idle_spaces=self._seeds_everything)
+        env = self._live(state)
+        if self._has_one_generator:
+            reseed(env.unwrapped.np_random, seed_for(key))
+        else:
+            reseed_own(env, key, idle_spaces=self._seeds_everything)
         if self._redrawers:
             self._reseed_shared(key)
             layers_of(env)[self._redrawers[0]].redraw(random.Random(key))
@@ -247,7 +251,7 @@ class EnvironmentGame(StepwiseGame):
         ) and (
             libraries.core_settles_nothing(self._layers) or any(len({*each}) < len(each) for each in looks)
         )
-        self._by_copy = max(map(len, expected)) > _COPIED_FROM
+        self._by_copy = max(map(len, expected)) > _TRIAL_STEPS
         self._by_copy = self._by_copy and all(
             self._copies_work(key, len(each) // 2) for key, each in enumerate(expected)
         )

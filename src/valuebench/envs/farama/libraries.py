@@ -78,8 +78,19 @@ def hides_nothing(layers: list[Any]) -> bool:
     """Whether the observation is known to hold the whole state, the clock apart, as it is wrapped."""
     core = layers[-1]
     is_known = _is_stock(core, _FULLY_OBSERVED) and core_settles_nothing(layers)
-    return (is_known or vars(type(core)).get("perfect_information") is True) and all(
-        _is_stock(layer, _LIBRARIES) and type(layer).__name__ in _TRANSPARENT for layer in layers[:-1]
+    return (is_known or vars(type(core)).get("perfect_information") is True) and _is_transparent(layers)
+
+
+def _is_transparent(layers: list[Any]) -> bool:
+    return all(_is_stock(layer, _LIBRARIES) and type(layer).__name__ in _TRANSPARENT for layer in layers[:-1])
+
+
+def draws_from_np_random_alone(layers: list[Any]) -> bool:
+    """Whether it is known to keep no other generator, so that none need be searched for."""
+    return (
+        _is_stock(layers[-1], ("gymnasium.envs.",))
+        and core_settles_nothing(layers)
+        and _is_transparent(layers)
     )
 
 

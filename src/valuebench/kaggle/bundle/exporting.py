@@ -45,9 +45,11 @@ _SYMTAB, _RELA, _NOBITS, _ALLOC, _ABSOLUTE_64 = 2, 4, 8, 2, 1
 
 def _object_code(engine: Engine) -> bytes:
     """Compile the kernels in the large code model, where every address is 64 plain bits to be patched."""
+    # Compiled first: an interruption below would leave modules to be freed after their context, and crash.
+    kernels = {name: engine.kernel(name) for name in KERNELS}
     context, whole = llvm.create_context(), None
-    for name in KERNELS:
-        (result,) = engine.kernel(name).overloads.values()
+    for name, kernel in kernels.items():
+        (result,) = kernel.overloads.values()
         module = llvm.parse_bitcode(result.library._get_module_for_linking().as_bitcode(), context)
         entry = module.get_function(result.fndesc.llvm_func_name)
         entry.name, entry.linkage = name, "external"
