@@ -124,7 +124,7 @@ def test_each_lane_keeps_its_decks_also_after_taking_anothers_position():
 
 def test_a_game_at_the_length_cap_is_truncated():
     env = make("leduc", 1)
-    env._orders["max_steps"] = 1
+    env._params["max_steps"] = 1
     step = env.step(last_options(env.reset()))
     assert (step.terminated[0], step.truncated[0], step.seat[0]) == (False, True, 0)
 

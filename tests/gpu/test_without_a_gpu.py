@@ -37,7 +37,7 @@ def python(*arguments, **variables):
 @pytest.mark.parametrize(
     ("game", "kernels"),
     [
-        ("ptcg", ["play"]),
+        ("mahjong", ["play"]),
         ("leduc", KERNELS),
         pytest.param("mahjong", KERNELS, marks=pytest.mark.slow),
         pytest.param("ptcg", KERNELS, marks=pytest.mark.slow),
