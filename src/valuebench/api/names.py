@@ -103,15 +103,16 @@ def load_compiled(game: Any, user: str, progress: Progress) -> CompiledSimulator
 
 
 def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
-    family, _, rest = game.partition(":") if isinstance(game, str) else ("openspiel", "", game)
-    if family.lower() in _FAMILIES and (isinstance(game, str) or hasattr(game, "new_initial_state")):
-        with needing(family.lower()):
-            env = _FAMILIES[family.lower()](rest)
-            return Simulator(env, _policy(env, policy, is_openspiel=family.lower() == "openspiel"))
-    if isinstance(game, str):
+    family, _, spec = game.partition(":") if isinstance(game, str) else ("", "", game)
+    family = family.lower()
+    if isinstance(game, str) and family not in _FAMILIES:
         game = load_from_file(game) if is_file_name(game) else load_game(game)
     if hasattr(game, "new_initial_state"):
-        return _build(game, policy, progress)
+        family, spec = "openspiel", game
+    if family in _FAMILIES:
+        with needing(family):
+            env = _FAMILIES[family](spec)
+            return Simulator(env, _policy(env, policy, is_openspiel=family == "openspiel"))
     if isinstance(game, type):
         return Simulator(env := ClassGame(game), _policy(env, policy))
     if not isinstance(game, Game):

@@ -1,6 +1,5 @@
 """`review` analyses a Kaggle episode of the Pokémon TCG."""
 
-import hashlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,13 @@ from valuebench.api.devices import check_cpu_only
 from valuebench.api.names import load_engine
 from valuebench.api.options import worker_count
 from valuebench.api.result import Reported
-from valuebench.engine.sources import source_digest
 from valuebench.files import sha256_of, slug
 from valuebench.games.ptcg import GAME
 from valuebench.kaggle.episodes.following import follow
 from valuebench.kaggle.episodes.playouts import Playouts
 from valuebench.kaggle.episodes.reading import read_episode
 from valuebench.kaggle.episodes.review import PROTOCOL, Review, review_episode
+from valuebench.kaggle.parity.sources import build_digest
 from valuebench.report.data import FORMAT
 from valuebench.report.page import Page
 from valuebench.report.review import notes, review_page
@@ -53,7 +52,7 @@ def review(config: ReviewConfig) -> ReviewResult:
     games = follow(engine, recorded)
     settings = {
         "episode_sha256": sha256_of(path),
-        "build": hashlib.sha256(source_digest(GAME).encode() + engine.tables.tobytes()).hexdigest()[:16],
+        "build": build_digest(),
         "protocol": PROTOCOL,
     }
     with config.open_run(slug(path.stem), settings) as folder:

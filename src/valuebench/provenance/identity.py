@@ -21,7 +21,7 @@ from weakref import ProxyTypes
 
 import numpy as np
 
-from valuebench.provenance.places import is_ours, is_users, users_source
+from valuebench.provenance.places import is_ours, is_users, is_written_in_c, users_source
 from valuebench.provenance.reads import note_read
 
 _PLAIN: Final = (type(None), bool, int, float, complex, type(...))
@@ -157,9 +157,8 @@ class Identity:
         home = sys.modules.get(kind.__module__)
         file = getattr(home, "__file__", None)
         is_library = not users_source(home) and (file or kind.__module__ in sys.builtin_module_names)
-        is_written_in_c = not kind.__flags__ & (1 << 9) or kind.__flags__ & (1 << 8)  # Static or immutable.
         # A class made by `type(...)` may claim a library's module, such as `abc`, and is not found there.
-        if is_written_in_c or (is_library and not any(map(_is_users_function, vars(kind).values()))):
+        if is_written_in_c(kind) or (is_library and not any(map(_is_users_function, vars(kind).values()))):
             return self._add_library(kind.__module__, kind.__qualname__)
         self._add((kind.__name__, kind.__bases__))
         return self._add_members(kind)

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
+_HEAP_TYPE: Final = 1 << 9  # This and the next are among CPython's `Py_TPFLAGS`.
+_IMMUTABLE_TYPE: Final = 1 << 8
 PACKAGE: Final = Path(__file__).resolve().parents[1]
 _LIBRARIES: Final = tuple(
     Path(place).resolve()
@@ -29,6 +31,11 @@ def is_users(file: str) -> bool:
     if file.startswith(("<frozen ", f"{os.sep}proc{os.sep}", f"{os.sep}sys{os.sep}")):
         return False
     return not any(map(Path(file).resolve().is_relative_to, (PACKAGE, *_LIBRARIES)))
+
+
+def is_written_in_c(kind: type) -> bool:
+    """Say whether a class is a static or an immutable one, which no `class` statement makes."""
+    return not kind.__flags__ & _HEAP_TYPE or bool(kind.__flags__ & _IMMUTABLE_TYPE)
 
 
 def users_source(module: object) -> str | None:

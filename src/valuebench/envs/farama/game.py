@@ -118,7 +118,10 @@ class EnvironmentGame(StepwiseGame):
         if state.env is None:
             again = self.start(state.seed)
             for entry in state.log:
-                self.redraw(again, entry) if isinstance(entry, int) else self._step(again, entry)
+                if isinstance(entry, int):
+                    self.redraw(again, entry)
+                else:
+                    self._step(again, entry)
             if self._appearance(again.moment) != self._appearance(state.moment):
                 raise PlayError(0, 0, "replaying the episode from its seed led somewhere else")
             state.env = again.env
@@ -238,7 +241,8 @@ class EnvironmentGame(StepwiseGame):
         # A generator may be made on first use. Another seed shows one that every reset seeds.
         self._trials(used, [len(_TRIALS)])
         self._shared = shared_generators(used, other, lambda: self._trials(used))
-        for self._seeds_everything in (False, True):
+        for seeds_everything in (False, True):
+            self._seeds_everything = seeds_everything
             expected = self._trials(fresh := self._make())
             if self._trials(used) == expected == self._trials(fresh):
                 break
@@ -246,11 +250,11 @@ class EnvironmentGame(StepwiseGame):
             raise self._why_it_never_repeats(used, expected)
         self._is_tried = True
         looks = [[repr(step[0]) for step in trial[:-1]] for trial in expected]
-        self.hides_the_clock = not (
-            self._horizon or libraries.has_wrapper(self._layers, "TimeAwareObservation")
-        ) and (
-            libraries.core_settles_nothing(self._layers) or any(len({*each}) < len(each) for each in looks)
+        is_unseen = libraries.core_settles_nothing(self._layers) or any(
+            len({*each}) < len(each) for each in looks
         )
+        is_shown = libraries.has_wrapper(self._layers, "TimeAwareObservation")
+        self.hides_the_clock = is_unseen and not (is_shown or self._horizon)
         self._by_copy = max(map(len, expected)) > _TRIAL_STEPS
         self._by_copy = self._by_copy and all(
             self._copies_work(key, len(each) // 2) for key, each in enumerate(expected)

@@ -15,11 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.envs.python.generators import NOT_STATE, generator_kinds, members_of
+from valuebench.provenance.places import is_written_in_c
 
 _MOST_NUMBERS: Final = 4096  # Of one attribute. A longer one is compared by its start.
 _BOOKKEEPING: Final = ("spec", "_cached_spec", "_np_random_seed")  # Gymnasium's.
-_HEAP_TYPE: Final = 1 << 9
-_IMMUTABLE_TYPE: Final = 1 << 8
 
 
 class Attribute(NamedTuple):
@@ -101,12 +100,8 @@ def _numbers(root: Any, seen: set[int], opaque: list[Any]) -> Iterator[float]:
 
 def _is_transparent(item: Any) -> bool:
     """Whether all that it holds is in sight: it is a function, or its class is written in Python."""
-    is_python = all(
-        kind.__flags__ & _HEAP_TYPE
-        and not kind.__flags__ & _IMMUTABLE_TYPE
-        and kind.__module__ != "pybind11_builtins"
-        for kind in type(item).__mro__[:-1]
-    )
+    bases = type(item).__mro__[:-1]
+    is_python = not any(is_written_in_c(kind) or kind.__module__ == "pybind11_builtins" for kind in bases)
     is_function = isinstance(item, FunctionType | BuiltinFunctionType) or hasattr(item, "__func__")
     return is_python or is_function or hasattr(type(item), "cell_contents")
 
