@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -104,6 +105,23 @@ def test_no_declaration_is_offered_or_taken_where_it_is_known_to_be_false(named,
     with pytest.raises(GameError, match="shuffles its") as refusal:
         measure(game, future_chance=not vouches)
     assert "future" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("vouches", [False, True])
+def test_ataris_sticky_actions_are_refused_unless_they_are_off(named, vouches):
+    def atari(stickiness):
+        emulator = SimpleNamespace(getFloat={"repeat_action_probability": stickiness}.__getitem__)
+        return named(type("Atari", (chancy.Bits,), {"__module__": "ale_py.env", "ale": emulator}))
+
+    with pytest.raises(GameError, match="sticky actions") as refusal:
+        measure(atari(0.25), future_chance=not vouches)
+    assert "future" not in str(refusal.value)
+    assert valuebench.check(atari(0.0), progress=False).passed
+
+
+def test_a_mask_of_the_wrong_length_is_refused(named):
+    with pytest.raises(GameError, match="3 flags for 2 actions"):
+        measure(named(type("Long", (chancy.Bits,), {"action_masks": lambda self: [True] * 3})))
 
 
 @pytest.mark.parametrize(

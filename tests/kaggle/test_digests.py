@@ -79,8 +79,8 @@ def test_a_pipe_and_broken_links_do_not_stop_it():
 
 
 def test_a_linked_main_py_belongs_to_the_folder_that_is_named():
-    write_files(".", {"shared/main.py": "", "agent/deck.csv": ""})
-    Path("agent/main.py").symlink_to("../shared/main.py")
+    write_files(".", {"common/main.py": "", "agent/deck.csv": ""})
+    Path("agent/main.py").symlink_to("../common/main.py")
     assert AgentFolder.find("agent/main.py") == AgentFolder.find("agent")
 
 
