@@ -243,9 +243,9 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
-def _imports_of(function: FunctionType) -> list[str]:
+def _imports_of(function: Any) -> list[str]:
     """Name the user's modules that the function may import from `sys.modules`, without opening a file."""
-    if vars(builtins) is not function.__builtins__:  # type: ignore[attr-defined]
+    if vars(builtins) is not function.__builtins__:
         return []  # It has helpers of its own, which are read anew.
     return sorted(name for name in {*_names_in(function.__code__)} if users_source(sys.modules.get(name)))
 
