@@ -1,0 +1,43 @@
+"""One policy in the watched seat and another in the rest, played as a single policy."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from valuebench.engine.traits import Ints
+from valuebench.envs.interface import Games, Policy
+
+
+class Lineup(Policy):
+    """Plays `own` in one seat, and `opponent` in every other. It goes by the name of `own`."""
+
+    def __init__(self, own: Policy, opponent: Policy, seat: int) -> None:
+        self.own, self.opponent, self.seat, self.name = own, opponent, seat, own.name
+        self.cost = max(own.cost, opponent.cost)
+        self.decisions_per_second = min(own.decisions_per_second, opponent.decisions_per_second)
+        self.holds_the_gil = own.holds_the_gil or opponent.holds_the_gil
+
+    def choose(self, games: Games, rows: Ints) -> Ints:
+        is_own = games.current_player(rows) == self.seat
+        if is_own.all() or not is_own.any():
+            return (self.own if is_own.all() else self.opponent).choose(games, rows)
+        chosen = [self.own.choose(games, rows[is_own]), self.opponent.choose(games, rows[~is_own])]
+        actions: Ints = np.concatenate(chosen)[np.argsort(np.argsort(~is_own, kind="stable"))]
+        return actions
+
+    def play(self, games: Games, *, pause: bool = False) -> None:
+        games.play(lineup_of(self, games.traits.seats), pause=pause)
+
+    def preferences(self, games: Games, rows: Ints) -> NDArray[Any] | None:
+        return (self.own if games.seat == self.seat else self.opponent).preferences(games, rows)
+
+    def vet(self) -> int:
+        return self.own.vet() + self.opponent.vet()
+
+
+def lineup_of(policy: Policy, seats: int) -> list[Policy]:
+    """Return the policy that plays each seat."""
+    if not isinstance(policy, Lineup):
+        return [policy] * seats
+    return [policy.own if seat == policy.seat else policy.opponent for seat in range(seats)]
