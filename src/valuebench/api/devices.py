@@ -75,6 +75,8 @@ def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
     if isinstance(search := simulator.policy, Search):
         if not search.method.runs_on_gpu:
             check_cpu_only(device, search.name)
+        elif device == "auto" and not isinstance(search.simulations.rollout, CompiledPolicy):
+            return None  # The rollout's observations would only travel there and back.
         elif (gpu := engine_on(device, simulator.engine, shown)) is not simulator.engine:
             simulator.policy = search.on(CompiledEnv(gpu))
         return None

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any, Final, NamedTuple
 
-from valuebench.engine.contract import Game
 from valuebench.engine.runner import Runner
 from valuebench.envs.compiled.env import CompiledEnv
-from valuebench.envs.interface import Guess
+from valuebench.envs.interface import Env, Guess, Policy
 from valuebench.errors import ValuebenchError
 from valuebench.nets.net import Net
 from valuebench.search.evaluators import Evaluator, NetworkEvaluator, RulesEvaluator, UniformEvaluator
@@ -17,6 +16,7 @@ from valuebench.search.oneply import OnePly
 from valuebench.search.policy import Argmax, Method, Search
 from valuebench.search.puct import Puct
 from valuebench.search.simulations import Simulations
+from valuebench.search.stepped import SteppedSearch, SteppedSimulations
 
 
 class _Range(NamedTuple):
@@ -39,7 +39,7 @@ _NUMBERS: Final = {
     "scale": _Range(float, 0, 100),
     "noise": _Range(float, 0, 100),
 }
-_WORDS: Final = {"rollout": ("rules", "plain", "random"), "sees": ("own", "lists", "all")}
+_WORDS: Final = {"sees": ("own", "lists", "all")}
 _SPELLINGS: Final = {"lambda": "mix", "λ": "mix", "simulations": "sims", "time": "seconds"}
 _OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees", "known")
 OPTIONS: Final = {
@@ -50,6 +50,21 @@ OPTIONS: Final = {
 }
 SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
 _SIMS_A_SECOND: Final = 4096  # This rough speed only sizes a run's shards.
+_OWN_POLICIES: Final = ("rules", "plain", "random")
+# These options take one of the names in any case, or else something of the user's.
+_NAMES: Final = {"rollout": _OWN_POLICIES, "evaluator": ("rules", "uniform", SHIPPED)}
+
+EvaluatorLoader = Callable[[Any], Net | Evaluator]  # It loads one by name, file or function.
+PolicyLoader = Callable[[Env, Any], Policy]  # It loads any policy for that game.
+
+
+class _Leaves(NamedTuple):
+    """How a search's leaves are made and valued, as the fields of `Simulations` that follow the device."""
+
+    evaluator: Evaluator
+    mix: float
+    rollout: Policy
+    resamples: bool
 
 
 @dataclass(frozen=True)
@@ -60,36 +75,59 @@ class Agent:
     options: Mapping[str, Any]
 
     def build(
-        self, name: str, engine: Runner, network: Callable[[Any], Net | Evaluator], guess: Guess | None
+        self,
+        name: str,
+        engine: Runner,
+        network: EvaluatorLoader,
+        guess: Guess | None,
+        policies: PolicyLoader | None = None,
     ) -> Search:
-        """Return the search for the engine's game. `network` loads an evaluator by name, file or function."""
-        game, given = engine.game, self.options
-        has_rules, sees = game.defines("expert"), given.get("sees", "own")
-        rollout = given.get("rollout", "rules" if has_rules else "random")
-        source = given.get("evaluator", game.weights or ("rules" if has_rules else "uniform"))
+        """Return the search for a compiled game. Without `policies`, the rollout is one of the game's own."""
+        env, game, option = CompiledEnv(engine), engine.game, self.options.get
+        leaves = self._leaves(env, network, policies, game.weights, game.senses.horizon)
+        guess = guess if option("sees", "own") == "own" else None
+        simulations = Simulations(env, env, *leaves, guess, option("worlds"))
+        return Search(name, self._method(leaves.evaluator), simulations)
+
+    def build_stepped(self, name: str, env: Env, network: EvaluatorLoader, policies: PolicyLoader) -> Search:
+        """Return the search for a game that is not compiled."""
+        leaves = self._leaves(env, network, policies)
+        simulations = SteppedSimulations(env, env, *leaves, worlds=self.options.get("worlds"))
+        return SteppedSearch(name, self._method(leaves.evaluator), simulations)
+
+    def _leaves(
+        self,
+        env: Env,
+        network: EvaluatorLoader,
+        policies: PolicyLoader | None,
+        weights: Any = None,
+        horizon: int = 0,
+    ) -> _Leaves:
+        option, has_rules = self.options.get, "rules" in env.policies
+        rollout = option("rollout", "rules" if has_rules else "random")
+        source = option("evaluator", weights or ("rules" if has_rules else "uniform"))
         for needed in (rollout, source):
-            if (needed == "rules" and not has_rules) or (needed == "plain" and not game.defines("plain")):
-                raise ValuebenchError(f"{game.name} has no policy {needed!r} for {self.method} to use.")
-        resamples = sees != "all" and not game.perfect_information
-        if resamples and not game.defines("resample"):
-            raise ValuebenchError(
-                f"To search {game.name} without seeing its hidden state, its rules need `resample`. "
-                "If it hides nothing, declare perfect_information=True."
-            )
-        evaluator = self._evaluator(source, network, game)
+            if needed in _OWN_POLICIES and needed not in env.policies:
+                raise ValuebenchError(f"{env.traits.name} has no policy {needed!r} for {self.method} to use.")
+        sees_all = option("sees") == "all"
+        if refusal := why_not_searchable(env, sees_all=sees_all):
+            raise ValuebenchError(refusal)
+        evaluator = self._evaluator(source, network, horizon)
         lacks_values = source == "rules" or (
             isinstance(evaluator, NetworkEvaluator) and not evaluator.net.critic
         )
-        mix = given.get("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
+        mix = option("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
         if lacks_values and mix < 1:
             raise ValuebenchError("Such weights or rules give no values, so mix must be 1.")
-        env, guess = CompiledEnv(engine), guess if sees == "own" else None
-        worlds = given.get("worlds")
-        simulations = Simulations(env, env, evaluator, mix, env.policies[rollout], resamples, guess, worlds)
-        plays_on = source == "rules" or evaluator.horizons[-1] > 0
-        return Search(name, self._method(plays_on=plays_on), simulations)
+        if rollout in _OWN_POLICIES:
+            policy = env.policies[rollout]
+        elif policies:
+            policy = policies(env, rollout)
+        else:
+            raise ValuebenchError(f"Here, rollout must be {' or '.join(env.policies)}.")
+        return _Leaves(evaluator, mix, policy, not (sees_all or env.traits.perfect_information))
 
-    def _evaluator(self, source: Any, network: Callable[[Any], Net | Evaluator], game: Game) -> Evaluator:
+    def _evaluator(self, source: Any, network: EvaluatorLoader, horizon: int) -> Evaluator:
         option = self.options.get
         found: Net | Evaluator
         if source == "rules":
@@ -99,12 +137,13 @@ class Agent:
         if "trust" in self.options and source != "rules":
             raise ValuebenchError("trust is an option of evaluator=rules.")
         if isinstance(found, Net):
-            return NetworkEvaluator(found, option("horizon", game.senses.horizon))
+            return NetworkEvaluator(found, option("horizon", horizon))
         if "horizon" in self.options:
             raise ValuebenchError("horizon is an option of weights from `valuebench train`.")
         return found
 
-    def _method(self, *, plays_on: bool) -> Method:
+    def _method(self, evaluator: Evaluator) -> Method:
+        plays_on = isinstance(evaluator, RulesEvaluator) or evaluator.horizons[-1] > 0
         option, seconds = self.options.get, self.options.get("seconds")
         sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
         if self.method == "puct":
@@ -114,6 +153,17 @@ class Agent:
             considered = option("considered", 16)
             return Gumbel(sims or 256, seconds, considered, option("scale", 0.08), option("noise", 0.0))
         return OnePly(option("worlds", 16)) if self.method == "oneply" else Argmax()
+
+
+def why_not_searchable(env: Env, *, sees_all: bool = False) -> str | None:
+    """Say why a search cannot play the game fairly, or return None if it can."""
+    game = env.traits
+    if not (sees_all or game.perfect_information or env.can_resample):
+        return (
+            f"To search {game.name} without seeing its hidden state, the game needs `resample`, which deals "
+            "anew what a seat has not seen. If it hides nothing, declare perfect_information=True."
+        )
+    return None
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -130,7 +180,7 @@ def _checked(name: str, value: Any) -> Any:
         return kind(number)
     if name in _WORDS and str(value).lower() not in _WORDS[name]:
         raise ValuebenchError(f"{name} must be {' or '.join(_WORDS[name])}, not {value!r}.")
-    is_word = name in _WORDS or (name == "evaluator" and str(value).lower() in ("rules", "uniform", SHIPPED))
+    is_word = name in _WORDS or str(value).lower() in _NAMES.get(name, ())
     return value.lower() if is_word and isinstance(value, str) else value
 
 

@@ -7,9 +7,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from valuebench.engine.layout import Records, join
 from valuebench.engine.random import derive_keys
-from valuebench.engine.traits import Ints
+from valuebench.engine.traits import Ints, States
 from valuebench.envs.interface import Env, Games, Policy
 from valuebench.nets.arithmetic import softmax
 from valuebench.search.moves import NO_MOVE
@@ -96,14 +95,14 @@ class Search(Policy):
         games = simulations.env.reset(keys, keys)
         starts = games.snapshots(games.running())
         games.play_for(simulations.rollout, games.running(), 4 * games.running())
-        states = join([starts, games.snapshots(games.running())])
+        states = np.concatenate([starts, games.snapshots(games.running())], dtype=starts.dtype)
         roots = simulations.roots(states, np.arange(len(states)))
         values = simulations.try_moves(roots, roots.keys, roots.keys, roots.actions[:, :2])
         options = self.method, simulations.mix, simulations.worlds
         seen = *options, roots.logits.round(3).tolist(), values.round(3).tolist()
         return sha256(repr(seen).encode()).hexdigest()[:16]
 
-    def decide(self, states: Records, keys: Ints) -> Decisions:
+    def decide(self, states: States, keys: Ints) -> Decisions:
         """Search unfinished games. A position and its key fix the answer, unless the budget is a time."""
         roots = self.simulations.roots(states, keys)
         result = unsearched(roots)

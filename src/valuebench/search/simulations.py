@@ -5,9 +5,9 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from valuebench.engine.layout import Records, take
+from valuebench.engine.layout import take
 from valuebench.engine.random import derive_keys
-from valuebench.engine.traits import Ints
+from valuebench.engine.traits import Ints, States
 from valuebench.envs.interface import Env, Forks, Games, Guess, Policy
 from valuebench.search.evaluators import Evaluator
 from valuebench.search.moves import NO_MOVE, Moves, list_moves
@@ -22,7 +22,7 @@ _LANES_ON_A_GPU: Final = 2**18
 class Roots(NamedTuple):
     """Positions to be searched. What the acting seat may not see has already been resampled."""
 
-    states: Records
+    states: States
     keys: Ints
     seats: Ints
     turns: Ints
@@ -46,17 +46,28 @@ class Simulations:
     guess: Guess | None = None
     worlds: int | None = None  # The number of determinizations. None samples one for each visit.
 
-    def _determinize(self, states: Records, owners: Ints, keys: Ints) -> Games:
+    def _determinize(self, states: States, owners: Ints, keys: Ints) -> Games:
         return self.env.determinize(
             states, owners, keys, self.guess, resample=self.resamples, is_imagined=True
         )
 
+    def _worlds(self, roots: Roots, owners: Ints, visits: Ints) -> tuple[States, Ints]:
+        """Return sampled states, and the index among them for each (root, visit)."""
+        keys, rows = (
+            derive_keys(roots.keys[owners], _DEAL, visits % (self.worlds or 2**62)),
+            np.arange(len(owners)),
+        )
+        return self._determinize(roots.states, owners, keys).snapshots(rows), rows
+
+    def _list_moves(self, games: Games, rows: Ints, keys: Ints) -> Moves:
+        return list_moves(games, rows, keys)
+
     def moves(self, games: Games, rows: Ints, keys: Ints) -> tuple[Moves, Floats]:
         """Return the positions' moves, and the prior's logits for them."""
-        moves = list_moves(games, rows, keys)
+        moves = self._list_moves(games, rows, keys)
         return moves, np.where(moves.are_real, self.evaluator.logits(games, rows, moves), -np.inf)
 
-    def roots(self, states: Records, keys: Ints) -> Roots:
+    def roots(self, states: States, keys: Ints) -> Roots:
         """Hide what the acting seats have not seen. This is the only place where true states are read."""
         rows = np.arange(len(states))
         masked = self._determinize(states, rows, derive_keys(keys, _MASK))
@@ -76,12 +87,10 @@ class Simulations:
 
         Sibling actions share their random numbers at the same visit.
         """
-        keys, rows = roots.keys[owners], np.arange(len(owners))
-        copies = rows if copies is None else copies
-        worlds = visits % (self.worlds or 2**62)
-        dealt = self._determinize(roots.states, owners, derive_keys(keys, _DEAL, worlds))
+        keys, copies = roots.keys[owners], np.arange(len(owners)) if copies is None else copies
+        worlds, places = self._worlds(roots, owners, visits)
         chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
-        return self.device.fork(Forks(dealt.snapshots(rows), copies, chance, policy))
+        return self.device.fork(Forks(worlds, places[copies], chance, policy))
 
     def leaf_values(self, games: Games, turns: Ints) -> Floats:
         """Play the games on, and return each seat's value, [games, seats]. `turns` are their roots'."""
