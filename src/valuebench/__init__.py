@@ -70,6 +70,8 @@ __all__ = [
     "decks",
     "evolve",
     "gauntlet",
+    "gymnasium_env",
+    "gymnasium_vector_env",
     "ladder",
     "load_game",
     "load_snapshots",
@@ -80,6 +82,7 @@ __all__ = [
     "ppo",
     "reanalyze",
     "review",
+    "sb3_vector_env",
     "search_ladder",
     "searcher",
     "train",
@@ -95,7 +98,14 @@ if TYPE_CHECKING:
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
     from valuebench.api.clusters import cluster
-    from valuebench.api.envs import pettingzoo_env, searcher, vector_env
+    from valuebench.api.envs import (
+        gymnasium_env,
+        gymnasium_vector_env,
+        pettingzoo_env,
+        sb3_vector_env,
+        searcher,
+        vector_env,
+    )
     from valuebench.api.gauntlet import RatingsResult, gauntlet, nash
     from valuebench.api.ladder import LadderResult, ladder
     from valuebench.api.match import MatchResult, match
@@ -129,7 +139,14 @@ _EXPORTS = {
     "api.ceiling": ("ceiling",),
     "api.check": ("CheckResult", "check"),
     "api.clusters": ("cluster",),
-    "api.envs": ("pettingzoo_env", "searcher", "vector_env"),
+    "api.envs": (
+        "gymnasium_env",
+        "gymnasium_vector_env",
+        "pettingzoo_env",
+        "sb3_vector_env",
+        "searcher",
+        "vector_env",
+    ),
     "api.gauntlet": ("RatingsResult", "gauntlet", "nash"),
     "api.ladder": ("LadderResult", "ladder"),
     "api.match": ("MatchResult", "match"),

@@ -1,6 +1,7 @@
 """Environments for a game's name."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from valuebench.api.decks import as_sources, blanks_by_lane, seat_decks
 from valuebench.api.devices import check_device, engine_on
-from valuebench.api.names import load_compiled, needing
+from valuebench.api.names import GAMES, load_compiled, load_game, needing
 from valuebench.api.options import whole_number
 from valuebench.api.searches import as_search, build_search
 from valuebench.engine.compiler import Engine, engine_for
@@ -16,13 +17,16 @@ from valuebench.engine.features import Allocator
 from valuebench.engine.layout import Records
 from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.single_agent.episodes import Opposition, render_fields
 from valuebench.envs.vector import VectorEnv
-from valuebench.errors import ValuebenchError
+from valuebench.errors import ValuebenchError, need_extra
 from valuebench.runs.progress import Progress
 from valuebench.search.config import OPTIONS
 from valuebench.search.policy import Decisions
 
 if TYPE_CHECKING:
+    from valuebench.envs.single_agent.env import SingleAgentEnv
+    from valuebench.envs.single_agent.vector import SingleAgentVectorEnv
     from valuebench.envs.turn_based import TurnBasedEnv
 
 MAX_LANES = 2**22
@@ -87,3 +91,67 @@ def pettingzoo_env(game: Any, *, decks: Any = (), progress: bool = True) -> "Tur
     with needing("pettingzoo"):
         from valuebench.envs.turn_based import TurnBasedEnv
     return TurnBasedEnv(*_seated(game, decks, Progress(shown=progress)))
+
+
+def gymnasium_env(
+    game: Any,
+    *,
+    opponent: Any = None,
+    seat: int | str = 0,
+    decks: Any = (),
+    render_mode: str | None = None,
+    progress: bool = True,
+) -> "SingleAgentEnv":
+    """Return one seat of a compiled game as a Gymnasium environment. `opponent` plays the other seats.
+
+    The opponent is any agent, by default `rules` or else `random`. With `seat="random"`, each episode draws
+    the learner's seat. `action_masks()` gives the legal actions, and an illegal one forfeits the game.
+    """
+    need_extra("gymnasium", "gymnasium")
+    from valuebench.envs.single_agent.env import SingleAgentEnv
+
+    return SingleAgentEnv(_opposition(game, opponent, seat, decks, progress), render_mode)
+
+
+def gymnasium_vector_env(
+    game: Any,
+    num_envs: int,
+    *,
+    opponent: Any = None,
+    seat: int | str = 0,
+    decks: Any = (),
+    autoreset_mode: Any = "NextStep",
+    render_mode: str | None = None,
+    progress: bool = True,
+) -> "SingleAgentVectorEnv":
+    """Return `num_envs` of `gymnasium_env` as a Gymnasium `VectorEnv`, in any of its autoreset modes."""
+    need_extra("gymnasium", "gymnasium")
+    from valuebench.envs.single_agent.vector import SingleAgentVectorEnv
+
+    count = whole_number("num_envs", num_envs, 1, MAX_LANES)
+    opposition = _opposition(game, opponent, seat, decks, progress)
+    return SingleAgentVectorEnv(opposition, count, autoreset_mode, render_mode)
+
+
+def sb3_vector_env(game: Any, num_envs: int, **options: Any) -> Any:
+    """Return `gymnasium_vector_env`, with the same options, as a monitored Stable-Baselines3 `VecEnv`."""
+    need_extra("sb3", "stable_baselines3")
+    from stable_baselines3.common.vec_env import VecMonitor
+
+    from valuebench.envs.single_agent.sb3 import Sb3VectorEnv
+
+    return VecMonitor(
+        Sb3VectorEnv(gymnasium_vector_env(game, num_envs, autoreset_mode="SameStep", **options))
+    )
+
+
+def _opposition(game: Any, opponent: Any, seat: Any, decks: Any, progress: bool) -> Opposition:
+    simulator = load_compiled(game, "An environment", Progress(shown=progress), opponent, decks)
+    simulator.vet(thorough=False)
+    loaded = simulator.engine.game
+    has_words = loaded.name in GAMES and loaded.rules is load_game(loaded.name).rules
+    return Opposition(
+        simulator,
+        None if seat == "random" else whole_number("seat", seat, 0, loaded.seats - 1),
+        import_module(f"valuebench.games.{loaded.name}.text").render if has_words else render_fields,
+    )

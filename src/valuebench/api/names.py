@@ -94,9 +94,11 @@ def load_simulator(
     return simulator
 
 
-def load_compiled(game: Any, user: str, progress: Progress) -> CompiledSimulator:
+def load_compiled(
+    game: Any, user: str, progress: Progress, policy: Any = None, decks: Any = ()
+) -> CompiledSimulator:
     """Load a game that must be a compiled one. `user` names the command that needs it, for the error."""
-    simulator = load_simulator(game, progress=progress)
+    simulator = load_simulator(game, policy, progress=progress, decks=decks)
     if not isinstance(simulator, CompiledSimulator):
         raise ValuebenchError(f"{user} takes a compiled game, such as ptcg, mahjong or leduc.")
     return simulator

@@ -1,0 +1,1 @@
+"""Our compiled games as single-agent environments, for Gymnasium's trainers and Stable-Baselines3."""
