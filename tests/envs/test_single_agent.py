@@ -54,6 +54,12 @@ def test_gymnasiums_checker_passes_without_a_warning(game):
         check_env(gymnasium.make(f"valuebench.gym:valuebench/{game}", progress=False).unwrapped)
 
 
+def test_gymnasium_makes_our_vector_from_the_id():
+    env = gymnasium.make_vec("valuebench.gym:valuebench/leduc", 5, seat=1, progress=False)
+    assert type(env) is type(vector("leduc", 1))
+    assert env.reset()[1]["seat"].tolist() == [1] * 5
+
+
 @pytest.mark.parametrize("seat", [0, 1, "random"])
 def test_the_mean_reward_is_the_one_found_by_enumeration(seat):
     """The learner raises a king once, and otherwise calls, as the opponent always does."""
@@ -198,7 +204,8 @@ def test_the_form_for_stable_baselines_gives_what_its_own_makes_of_single_enviro
     assert (ours.reset() == theirs.reset()).all()
     rng, endings = np.random.default_rng(0), 0
     for _ in range(20):
-        assert (get_action_masks(ours) == (masks := get_action_masks(theirs))).all()
+        masks = get_action_masks(theirs)
+        assert (get_action_masks(ours) == masks).all()
         actions = at_random(masks, rng)
         (*stepped, infos), (*expected, their_infos) = ours.step(actions), theirs.step(actions)
         assert data_equivalence(tuple(stepped), tuple(expected), exact=True)

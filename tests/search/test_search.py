@@ -165,7 +165,6 @@ def test_a_search_can_be_the_policy_of_a_ceiling():
         ("leduc", "gumbel:known=lucario", "ptcg only"),
         ("leduc", "gumbel:evaluator=net", "no evaluator 'net'"),
         ("leduc", agent("puct", evaluator=lambda observations, masks: masks), "must return a pair"),
-        ("openspiel:kuhn_poker", "puct", "compiled game"),
     ],
 )
 def test_a_mistake_is_named(game, name, message):

@@ -9,7 +9,7 @@ import numpy as np
 
 from valuebench.api.decks import as_sources, blanks_by_lane, seat_decks
 from valuebench.api.devices import check_device, engine_on
-from valuebench.api.names import GAMES, load_compiled, load_game, needing
+from valuebench.api.names import GAMES, load_compiled, load_game, load_policy, needing
 from valuebench.api.options import whole_number
 from valuebench.api.searches import as_search, build_search
 from valuebench.engine.compiler import Engine, engine_for
@@ -79,7 +79,7 @@ def searcher(env: VectorEnv, agent: Any = "gumbel", *, seed: int = 0) -> Callabl
     """A function that searches every lane's position as it then stands, on the environment's device."""
     if (described := as_search(agent)) is None:
         raise ValuebenchError(f"There is no search {agent!r}. Choose {', '.join(OPTIONS)}.")
-    search, calls = build_search(described, engine_for(env.game)), count()
+    search, calls = build_search(described, engine_for(env.game), load_policy), count()
     if search.method.runs_on_gpu and env.engine.torch_device != "cpu":
         search = search.on(CompiledEnv(env.engine))
     seed = checked_seed(seed)

@@ -10,7 +10,7 @@ from typing import Any
 
 from valuebench.api.decks import seat_decks
 from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
-from valuebench.api.searches import as_search, build_search, with_files_read
+from valuebench.api.searches import as_search, build_search, search_for, with_files_read
 from valuebench.engine.compiler import Engine, engine_for, is_cached
 from valuebench.engine.contract import Game
 from valuebench.engine.sources import check_is_unchanged, is_built_in
@@ -73,7 +73,7 @@ def load_simulator(
             is_ours = isinstance(given, Game) and is_built_in(given)
             if not (is_ours or given is None or isinstance(given, str | Agent)):
                 depend_on(given)
-        simulator = _build(game, policy, progress or Progress(shown=False))
+        simulator = _build(game, policy, progress or Progress(shown=False), declared or {})
     simulator.source = source
     env = simulator.env
     if seating and isinstance(env, CompiledEnv):
@@ -104,7 +104,7 @@ def load_compiled(
     return simulator
 
 
-def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
+def _build(game: Any, policy: Any, progress: Progress, declared: dict[str, Any]) -> Simulator:
     family, _, spec = game.partition(":") if isinstance(game, str) else ("", "", game)
     family = family.lower()
     if isinstance(game, str) and family not in _FAMILIES:
@@ -113,16 +113,16 @@ def _build(game: Any, policy: Any, progress: Progress) -> Simulator:
         family, spec = "openspiel", game
     if family in _FAMILIES:
         with needing(family):
-            env = _FAMILIES[family](spec)
-            return Simulator(env, _policy(env, policy, is_openspiel=family == "openspiel"))
+            return _seated(_FAMILIES[family](spec), policy, declared)
     if isinstance(game, type):
-        return Simulator(env := ClassGame(game), _policy(env, policy))
+        return _seated(ClassGame(game), policy, declared)
     if not isinstance(game, Game):
         raise ValuebenchError(
             f"{short_name(game)} is no game: give a class, a `valuebench.Game` or an OpenSpiel game."
         )
     if search := as_search(policy):
-        return CompiledSimulator(engine := load_engine(game, progress), build_search(search, engine))
+        engine = load_engine(game, progress)
+        return CompiledSimulator(engine, build_search(search, engine, load_policy))
     chosen = _named_policy(policies_of(game), policy, OPTIONS)  # This refuses a wrong name before compiling.
     return CompiledSimulator(load_engine(game, progress), chosen)
 
@@ -140,19 +140,24 @@ def needing(family: str) -> Iterator[None]:
         raise ValuebenchError(f"Loading the game raised {describe(error)[:400]}") from error
 
 
-def _policy(env: Env, policy: Any, *, is_openspiel: bool = False) -> Policy:
-    """Return the policy for a game that is not compiled."""
-    if as_search(policy):
-        raise ValuebenchError("A search takes a compiled game, such as ptcg, mahjong or leduc.")
+def _seated(env: Env, policy: Any, declared: dict[str, Any]) -> Simulator:
+    env.traits = replace(env.traits, **declared)  # A search needs to know whether the game hides anything.
+    return Simulator(env, load_policy(env, policy))
+
+
+def load_policy(env: Env, policy: Any) -> Policy:
+    """Return the policy that a name, a function or a model stands for in that game."""
+    if search := as_search(policy):
+        return search_for(search, env, load_policy)
     given = load_from_file(policy) if isinstance(policy, str) and is_file_name(policy) else policy
-    if is_openspiel:
+    if env.traits.name.startswith("openspiel:"):
         from valuebench.envs import openspiel
 
         assert isinstance(env, openspiel.SpielEnv)
         is_cfr = isinstance(policy, str) and policy.lower() == "cfr"
         if adopted := openspiel.adopt(env, short_name(policy), openspiel.solve(env) if is_cfr else given):
             return adopted
-    return _named_policy(env.policies, policy, loaded=given)
+    return _named_policy(env.policies, policy, OPTIONS, given)
 
 
 def _named_policy(

@@ -19,7 +19,7 @@ METADATA: Final[dict[str, Any]] = {"render_modes": ["ansi", "human"], "render_fp
 _ROW: Final = np.zeros(1, np.int64)
 
 
-def spaces_of(game: Game) -> tuple[spaces.Box, spaces.Discrete[Any]]:
+def spaces_of(game: Game) -> tuple[spaces.Box[Any], spaces.Discrete[Any]]:
     """Return one seat's observation space and action space."""
     limits = np.iinfo(np.int16)
     return spaces.Box(limits.min, limits.max, (game.observation_size,), np.int16), spaces.Discrete(
@@ -60,11 +60,9 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int16], Any]):
     def step(self, action: Any) -> tuple[NDArray[np.int16], float, bool, bool, dict[str, Any]]:
         if np.size(action) != 1:
             raise ValuebenchError(f"Give one action, not {np.size(action)}.")
-        reward, terminated, truncated, was_illegal = (
-            each.item() for each in self._episodes.step(_ROW, np.ravel(action))
-        )
-        observation, info = self._show(was_illegal=was_illegal)
-        return observation, reward, terminated, truncated, info
+        outcome = self._episodes.step(_ROW, np.ravel(action))
+        observation, info = self._show(was_illegal=outcome.was_illegal.item())
+        return observation, outcome.rewards.item(), outcome.terminated.item(), outcome.truncated.item(), info
 
     def action_masks(self) -> Flags:
         """Return the legal actions, under the name that sb3-contrib looks for."""

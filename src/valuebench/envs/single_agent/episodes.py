@@ -116,7 +116,7 @@ class Episodes:
         return self._views.copy()
 
     def masks(self) -> Flags:
-        """Return the legal actions, [lanes, actions]. A finished game marks all, or a softmax would be NaN."""
+        """Return the legal actions, [lanes, actions]. A finished game marks all: none would give NaNs."""
         return self._masks | self.is_over[:, None]
 
     def render(self, row: int) -> str:

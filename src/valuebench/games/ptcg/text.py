@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, Final
 
+from valuebench.engine.jit import names_in
 from valuebench.engine.layout import Records
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.features.options import Kind
-from valuebench.games.ptcg.rules.terms import Area
+from valuebench.games.ptcg.rules.terms import Area, Context
 
 _VERBS: Final[dict[int, str]] = {
     Kind.PLAY: "play {card}",
@@ -69,11 +70,13 @@ def _option(option: Any) -> str:
 def render(view: Any, options: Records) -> list[str]:
     """Return lines that show one observation, and the legal actions with their numbers."""
     own, other = view["sides"]
+    prompt = names_in(Context)[view["context"]].lower().replace("_", " ")
+    cause = f", for {_card(card)}" if (card := view["effect"] or view["context_card"]) else ""
     return [
         f"Turn {view['turn']}. Stadium: {_cards([view['stadium']])}.",
         *_side("The opponent", other),
         *_side("You", own),
         f"Your hand: {_cards(own['hand'])}",
-        *([f"Resolving: {_card(view['effect'])}"] if view["effect"] > 0 else []),
+        *([f"Prompt: {prompt}{cause}"] if len(options) else []),
         *map(_option, options),
     ]
