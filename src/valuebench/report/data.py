@@ -14,6 +14,7 @@ _ORIGIN_FIELDS = (
     "decks",
     "game",
     "policy",
+    "opponent",
     "positions",
     "seat",
     "discount",

@@ -71,9 +71,8 @@ def subject(result: Measurement) -> str:
         return "Policy and positions as in the table"
     discount = f", discount {origin.discount:g}" if origin.discount != 1 else ""
     decks = f". Decks: {origin.decks}" if origin.decks else ""
-    return (
-        f"Policy {origin.policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}{decks}"
-    )
+    policy = f"{origin.policy} against {origin.opponent}" if origin.opponent else origin.policy
+    return f"Policy {policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}{decks}"
 
 
 def sample(result: Measurement) -> str:

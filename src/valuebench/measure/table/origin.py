@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from valuebench.errors import TableError
 
-FORMAT = 2
+FORMAT = 3
 METADATA_KEY = "valuebench"
 
 
@@ -28,6 +29,9 @@ class Origin:
     truncation: str | None = None  # "continue" or "end".
     hidden_clock: bool = False  # A time limit ended some returns, and the seat does not see the time.
     oracle_sees_all: bool = True  # Whether the oracle's observation holds the whole present state.
+    # Version 3 adds these two.
+    opponent: str | None = None  # The policy of the other seats, where it is not `policy`.
+    invocation: dict[str, Any] | None = None  # How the game and agents were named, and what the game allows.
     format: int = FORMAT
 
     @classmethod
