@@ -21,6 +21,10 @@ class TableError(ValuebenchError):
     """A replay table cannot be read, or cannot give a ceiling."""
 
 
+class ConstantReturnError(TableError):
+    """Every replay gave the same return, so there is no variance to explain."""
+
+
 class DeckError(ValuebenchError):
     """A deck list cannot be read, or cannot be played."""
 
