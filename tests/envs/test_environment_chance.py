@@ -98,10 +98,8 @@ def test_hidden_state_that_changes_in_play_is_no_deck(named):
 
 
 @pytest.mark.parametrize("vouches", [False, True])
-@pytest.mark.parametrize("game", ["pgx:sparrow_mahjong", "gymnasium:holdem"])
-def test_no_declaration_is_offered_or_taken_where_it_is_known_to_be_false(named, game, vouches):
-    if game == "gymnasium:holdem":
-        game = named(type("Holdem", (chancy.Bits,), {"__module__": "pettingzoo.classic.rlcard_envs.texas"}))
+def test_no_declaration_is_offered_or_taken_where_it_is_known_to_be_false(named, vouches):
+    game = named(type("Hanabi", (chancy.Bits,), {"__module__": "pettingzoo.classic.hanabi.hanabi"}))
     with pytest.raises(GameError, match="shuffles its") as refusal:
         measure(game, future_chance=not vouches)
     assert "future" not in str(refusal.value)

@@ -79,7 +79,6 @@ def test_rock_paper_scissors_is_all_noise_in_turn_and_in_parallel(form):
 @pytest.mark.parametrize(
     ("game", "message"),
     [
-        ("gymnasium:Pendulum-v1", "Discrete"),
         ("gymnasium:Nothing-v0", "doesn't exist"),
         ("gymnasium:CartPole-v1(print(1))", "Write the options"),
         ("pgx:nothing", "pgx has no game"),

@@ -15,10 +15,13 @@ from valuebench.engine.contract import BLIND
 from valuebench.engine.lane import ACTOR, ActionInfo
 from valuebench.engine.layout import Records, zeros
 from valuebench.engine.traits import Flags, Ints, States, Traits
+from valuebench.envs.actions import ActionSpace
 
 # Writes into each world what the acting seat's opponents might have brought to the game, such as deck lists.
 # It is given the true states, each world's index among them, a key for each world, and the worlds.
 Guess = Callable[[Records, Ints, Ints, Records], None]
+# Indices of actions. In a game with `action_spaces`, they are objects, each an array that the game takes.
+Actions = NDArray[Any]
 
 
 class Standing(NamedTuple):
@@ -54,7 +57,7 @@ class Policy(ABC):
     holds_the_gil = False
 
     @abstractmethod
-    def choose(self, games: Any, rows: Ints) -> Ints:
+    def choose(self, games: Any, rows: Ints) -> Actions:
         """Return an action for the current player of each of those games."""
 
     def play(self, games: "Games", *, pause: bool = False) -> None:
@@ -78,6 +81,11 @@ class Games(ABC):
     """
 
     seat: int
+    action_spaces: Sequence[ActionSpace] | None = None  # As in `Env`.
+
+    @property
+    def action_dtype(self) -> type:
+        return np.int64 if self.action_spaces is None else object
 
     @property
     @abstractmethod
@@ -105,7 +113,7 @@ class Games(ABC):
         """
 
     @abstractmethod
-    def step(self, rows: Ints, actions: Ints) -> None:
+    def step(self, rows: Ints, actions: Actions) -> None:
         """Apply the current player's action in each of the games, and then any chance."""
 
     @abstractmethod
@@ -132,6 +140,14 @@ class Games(ABC):
     def stop(self, rows: Ints) -> None:
         """End the games where they stand."""
 
+    def is_mid_move(self, rows: Ints) -> Flags:
+        """Say in which of the games some of the seats that move at once have chosen already."""
+        return np.zeros(len(rows), np.bool_)
+
+    def observe_raw(self, rows: Ints, *, seat: int = ACTOR) -> tuple[Any, Flags]:
+        """Return what `observe` does, in the game's own shapes and types. It must all be one seat's."""
+        return self.observe(rows, seat=seat)
+
     def legal(self, rows: Ints) -> Flags:
         """Return the current players' legal-action masks, [rows, actions]."""
         return self.observe(rows)[1]
@@ -141,9 +157,11 @@ class Games(ABC):
         seen, masks = self.observe(rows, oracle=oracle)
         return [one.tobytes() + mask.tobytes() for one, mask in zip(seen, masks, strict=True)]
 
-    def ask(self, function: Callable[[NDArray[Any], Flags], NDArray[Any]], rows: Ints) -> NDArray[Any]:
+    def ask(
+        self, function: Callable[[Any, Flags], NDArray[Any]], rows: Ints, *, raw: bool = False
+    ) -> NDArray[Any]:
         """Return what a function with no memory makes of the current players' observations and masks."""
-        return function(*self.observe(rows))
+        return function(*(self.observe_raw(rows) if raw else self.observe(rows)))
 
     def play(self, lineup: Sequence[Policy], *, pause: bool = False) -> None:
         """Play on with a policy for each seat, to the end or, with `pause`, to the watched seat's move."""
@@ -153,7 +171,7 @@ class Games(ABC):
             if len(policies) == 1:
                 actions = lineup[0].choose(self, rows)
             else:
-                actions, seats = np.empty_like(rows), self.current_player(rows)
+                actions, seats = np.empty(len(rows), self.action_dtype), self.current_player(rows)
                 for name, policy in policies.items():
                     if (own := plays[name][seats]).any():
                         actions[own] = policy.choose(self, rows[own])
@@ -202,10 +220,15 @@ class Env(ABC):
     # About a second's work. It sizes shards and default runs, and is a constant so that seeds carry over.
     decisions_per_second: int
     batch_size = 4096
+    least_games_per_shard = 1  # A shard's games are a batch, and a call of a policy on few rows is wasteful.
     holds_the_gil = False  # Then workers are processes.
     is_on_gpu = False
     blanks: States | None = None  # The states that a compiled game starts from. They hold any decks.
     decks: str | None = None  # In words, for a game that has them.
+
+    # Each seat's, or None if every action is an index. `traits.actions` is then the widest mask's width.
+    action_spaces: Sequence[ActionSpace] | None = None
+    gymnasium_spaces: Sequence[tuple[Any, Any]] | None = None  # Each seat's, of observations and of actions.
 
     can_resample = False  # Whether `fork` can deal anew what a seat has not seen.
     is_enumerated = False  # Then the resampler is ours, and may rightly return the true world.
@@ -214,6 +237,11 @@ class Env(ABC):
     has_redraw = True  # False for a user's game that relies on reseeding alone.
     oracle_sees_all = True  # Whether an oracle's observation holds the whole present state.
     hides_the_clock = False  # A time limit ends the return, and the seat is known not to see the time.
+
+    @property
+    def has_resampler(self) -> bool:
+        """Whether the game has a resampler of its own, which needs no enumeration under one policy."""
+        return self.can_resample
 
     @abstractmethod
     def reset(self, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0) -> Games:
@@ -275,6 +303,13 @@ class Env(ABC):
     def prepare_posterior(self, policy: Policy) -> bool:
         """Make `fork` resample from the true posterior under that policy if it can. Say whether it does."""
         return self.traits.exact_under_random_play and policy is self.policies["random"]
+
+    def unflatten(self, observations: NDArray[Any], seat: int) -> Any:
+        """Turn the seat's rows from `Games.observe` into what `Games.observe_raw` gives."""
+        return observations
+
+    def ignore_masks(self) -> None:  # noqa: B027
+        """Make every action legal where masks are only advice, for a policy that was trained without them."""
 
     def run_past_time_limits(self, horizon: int) -> None:  # noqa: B027
         """Let games run `horizon` decisions past any time limit, and end replays after as many."""

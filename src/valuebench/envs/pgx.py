@@ -17,7 +17,7 @@ from valuebench.engine.traits import SIGN_OUTCOMES, Flags, Ints, States, Traits
 from valuebench.envs.interface import Env, Forks, Games, Policy
 from valuebench.envs.policies import UNIFORM
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
-from valuebench.errors import GameError, ValuebenchError
+from valuebench.errors import ValuebenchError
 
 _BATCH_SIZES = (32, 512)  # JAX compiles once for each.
 _HIDDEN = ("kuhn_poker", "leduc_holdem", "sparrow_mahjong", "bridge_bidding", "minatar")
@@ -58,6 +58,10 @@ class _Functions:
         return jax.tree_util.tree_unflatten(
             self._tree, [np.ascontiguousarray(states[name]) for name in self._names]
         )
+
+    def unflatten(self, observations: NDArray[Any]) -> NDArray[Any]:
+        field = self.dtype["observation"]
+        return observations.reshape(len(observations), *field.shape).astype(field.base)
 
     def init(self, keys: Ints) -> Records:
         return self._batched(self._init, np.zeros(len(keys), self.dtype), _jax_keys(keys))
@@ -114,6 +118,10 @@ class _PgxGames(SteppedGames):
             seen = np.hstack([_flat(self._functions.observe(self.snapshots(rows), each)) for each in seats])
         return seen.astype(np.float32), self._states["legal_action_mask"][rows]
 
+    def observe_raw(self, rows: Ints, *, seat: int = ACTOR) -> tuple[Any, Flags]:
+        seen, masks = self.observe(rows, seat=seat)
+        return self._functions.unflatten(seen), masks
+
 
 @cache
 def _load(name: str) -> tuple[Any, _Functions]:
@@ -144,13 +152,8 @@ class PgxEnv(Env):
             exact_under_random_play=self.can_resample,
         )
 
-    def vet(self, policy: Policy, *, thorough: bool) -> int:
-        if self.traits.name == "pgx:sparrow_mahjong":
-            raise GameError(
-                "pgx:sparrow_mahjong shuffles its wall at the start, and we cannot redraw it. With a deck "
-                "that is dealt in advance, every replay would get the same tiles."
-            )
-        return 0
+    def unflatten(self, observations: NDArray[Any], seat: int) -> Any:
+        return self.functions.unflatten(observations)
 
     def reset(self, chance_keys: Ints, policy_keys: Ints, *, seat: int = 0) -> Games:
         return _PgxGames(self, self.functions.init(chance_keys), chance_keys, policy_keys, seat, 1.0)
@@ -160,7 +163,19 @@ class PgxEnv(Env):
         states = take(snapshots, owners)
         if self._deck is not None:
             _deal_anew(states, self._deck, chance_keys, resample=resample)
+        if self.traits.name == "pgx:sparrow_mahjong":
+            _shuffle_the_wall(states, chance_keys)
         return _PgxGames(self, states, chance_keys, policy_keys, seat, discount)
+
+
+def _shuffle_the_wall(states: Records, keys: Ints) -> None:
+    """Shuffle the tiles that are still to be drawn. The wall's last tile is the dora, which all can see."""
+    wall = states["_wall"][:, :-1]
+    places = np.arange(wall.shape[1])
+    # Tiles that are drawn already sort first, in their own order.
+    is_drawn = places < states["_draw_ix"][:, None]
+    order = np.where(is_drawn, places - len(places), derive_keys(keys[:, None], -1, wall)).argsort(axis=1)
+    wall[:] = np.take_along_axis(wall, order, axis=1)
 
 
 def _deal_anew(states: Records, deck: Ints, keys: Ints, *, resample: bool) -> None:

@@ -3,22 +3,21 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from valuebench.engine import lane
-from valuebench.engine.random import uniforms
 from valuebench.engine.traits import Flags, Ints
-from valuebench.envs.calling import call_batched
-from valuebench.envs.interface import Games, Policy
+from valuebench.envs.actions import checked_probabilities as checked_probabilities
+from valuebench.envs.actions import draw as draw
+from valuebench.envs.calling import call_batched, takes_masks, wants_raw
+from valuebench.envs.interface import Actions, Games, Policy
 from valuebench.errors import GameError, describe
 
-PolicyFunction = Callable[[NDArray[np.float32], Flags], ArrayLike]
-
-# A masked softmax in single precision leaves less than this on illegal actions.
-_ILLEGAL_MASS_TOLERANCE = 1e-6
+PolicyFunction = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -34,55 +33,65 @@ class CompiledPolicy(Policy):
         return actions
 
 
-def draw(cumulative: NDArray[np.float64], keys: Ints) -> Ints:
-    """Sample an index for each key, from cumulative weights."""
-    drawn: Ints = (cumulative <= (uniforms(keys) * cumulative[..., -1])[:, None]).sum(axis=-1)
-    return drawn
-
-
-def checked_probabilities(name: str, answer: ArrayLike, masks: Flags) -> NDArray[np.float64]:
-    given = np.asarray(answer, np.float64)
-    if given.shape != masks.shape:
-        raise GameError(f"The policy {name} returned shape {given.shape}, not {masks.shape}.")
-    if not np.isfinite(given).all() or (given < 0).any():
-        raise GameError(
-            f"The policy {name} returned a negative, infinite or NaN value. "
-            "It must return probabilities, not logits."
-        )
-    legal = given * masks
-    legal_mass = legal.sum(axis=1)
-    if (given.sum(axis=1) > legal_mass * (1 + _ILLEGAL_MASS_TOLERANCE)).any():
-        raise GameError(f"The policy {name} gave probability to an illegal action. Multiply by the masks.")
-    if not legal_mass.all():
-        raise GameError(f"The policy {name} gave every legal action probability 0.")
-    shares: NDArray[np.float64] = legal / legal_mass[:, None]
-    return shares
+def choose_by_seat(games: Games, rows: Ints, choose: Callable[[Ints, int], NDArray[Any]]) -> Actions:
+    """Join what `choose(rows, seat)` gives for each seat that is to act, since their spaces may differ."""
+    actions: Actions = np.empty(len(rows), games.action_dtype)
+    players = games.current_player(rows)
+    for seat in range(games.traits.seats):
+        if len(own := np.flatnonzero(players == seat)):
+            actions[own] = np.fromiter(choose(rows[own], seat), actions.dtype, len(own))
+    return actions
 
 
 @dataclass(frozen=True)
 class BatchedPolicy(Policy):
-    """`function(observations, masks)` gives action probabilities. It never sees a state."""
+    """`function(observations, masks)` gives a distribution over actions. It never sees a state."""
 
     name: str
     function: PolicyFunction
     # Users' code need not be thread-safe.
     lock: threading.Lock = field(default_factory=threading.Lock, compare=False)
 
-    def choose(self, games: Games, rows: Ints) -> Ints:
-        return draw(games.ask(self._cumulative, rows), games.decision_keys(rows))
+    def choose(self, games: Games, rows: Ints) -> Actions:
+        if games.action_spaces is None and not wants_raw(self.function):
+            return draw(games.ask(self._cumulative, rows), games.decision_keys(rows))
+        return choose_by_seat(games, rows, partial(self._choose_for, games))
+
+    def _choose_for(self, games: Games, rows: Ints, seat: int) -> NDArray[Any]:
+        keys = games.decision_keys(rows)
+        if games.action_spaces is None:
+            return draw(games.ask(self._cumulative, rows, raw=True), keys)
+        observations, masks = self._inputs(games, rows, seat)
+        return games.action_spaces[seat].sample(self.name, self._call(observations, masks), masks, keys)
 
     def preferences(self, games: Games, rows: Ints) -> NDArray[np.float64]:
-        return self.probabilities(*games.observe(rows, seat=games.seat))
+        observations, masks = self._inputs(games, rows, games.seat)
+        if games.action_spaces is None:
+            return self.probabilities(observations, masks)
+        return games.action_spaces[games.seat].summarize(self.name, self._call(observations, masks), masks)
 
-    def probabilities(self, observations: NDArray[Any], masks: Flags) -> NDArray[np.float64]:
+    def probabilities(self, observations: Any, masks: Flags) -> NDArray[np.float64]:
+        return checked_probabilities(self.name, self._call(observations, masks), masks)
+
+    def _inputs(self, games: Games, rows: Ints, seat: int) -> tuple[Any, Flags]:
+        is_raw = wants_raw(self.function)
+        observations, masks = games.observe_raw(rows, seat=seat) if is_raw else games.observe(rows, seat=seat)
+        return observations, masks[:, : games.action_spaces[seat].width] if games.action_spaces else masks
+
+    @cached_property
+    def _takes_masks(self) -> bool:
+        return takes_masks(self.function)
+
+    def _call(self, observations: Any, masks: Flags) -> Any:
         try:
             with self.lock:
-                given = np.asarray(call_batched(self.function, observations, masks), np.float64)
+                answer = call_batched(self.function, observations, *[masks] * self._takes_masks)
+                # The function may write its next answer, for another thread, into the same array.
+                return answer.copy() if isinstance(answer, np.ndarray) else answer
         except Exception as error:
             raise GameError(f"The policy {self.name} raised {describe(error)}.") from error
-        return checked_probabilities(self.name, given, masks)
 
-    def _cumulative(self, observations: NDArray[Any], masks: Flags) -> NDArray[np.float64]:
+    def _cumulative(self, observations: Any, masks: Flags) -> NDArray[np.float64]:
         return self.probabilities(observations, masks).cumsum(axis=1)
 
 

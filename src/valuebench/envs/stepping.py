@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Flags, Ints, Traits
-from valuebench.envs.interface import Games, Standing
+from valuebench.envs.interface import Actions, Games, Standing
 from valuebench.errors import PlayError
 
 Floats = NDArray[np.float64]
@@ -34,9 +34,10 @@ class SteppedGames(Games):
         self.picks = np.zeros((count, traits.seats), np.int64)  # The actions that each seat has taken.
         self._total, self._factor, self._settled = np.zeros(count), np.ones(count), self._earned(rows, seat)
         self._player, self._is_prompted, _ = self._turn(rows)
+        self._is_mid_move = np.zeros(count, np.bool_)
 
     @abstractmethod
-    def _apply(self, rows: Ints, actions: Ints) -> None:
+    def _apply(self, rows: Ints, actions: Actions) -> None:
         """Apply the current players' actions to the states."""
 
     @abstractmethod
@@ -57,12 +58,12 @@ class SteppedGames(Games):
     def traits(self) -> Traits:
         return self._traits
 
-    def step(self, rows: Ints, actions: Ints) -> None:
+    def step(self, rows: Ints, actions: Actions) -> None:
         players = self._player[rows]
         self._apply(rows, actions)
         self.picks[rows, players] += 1
         turn = self._turn(rows)
-        self._player[rows], self._is_prompted[rows] = turn.player, turn.is_prompted
+        self._player[rows], self._is_prompted[rows], self._is_mid_move[rows] = turn
         self.steps[rows] += np.logical_not(turn.is_under_way)
         is_over = turn.player == GAME_OVER
         if len(due := rows[is_over | turn.is_prompted]):
@@ -98,6 +99,9 @@ class SteppedGames(Games):
 
     def prompted(self, rows: Ints) -> Flags:
         return self._is_prompted[rows]
+
+    def is_mid_move(self, rows: Ints) -> Flags:
+        return self._is_mid_move[rows]
 
     def current_player(self, rows: Ints) -> Ints:
         return self._player[rows]

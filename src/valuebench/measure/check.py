@@ -247,6 +247,12 @@ class _Prober:
             resampled = self.reopen(stop, 3, resample=True)
             if resampled.views(np.arange(len(stop.rows)), oracle=True) != stop.oracle_views:
                 return self.positions
+        # Where no observation shows what is hidden, it can be told only from what follows.
+        if not self.simulator.env.oracle_sees_all and any(
+            self.record(self.reopen(stop, 3, resample=True)) != self.record(self.reopen(stop, 3))
+            for stop in self.stops
+        ):
+            return self.positions
         raise GameError(
             "The resampler returns the true world every time, though the game does not declare perfect "
             f"information. {_WITHOUT_RESAMPLER} If this seat sees everything, pass --perfect-information."

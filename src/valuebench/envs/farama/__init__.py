@@ -1,5 +1,6 @@
 """Gymnasium and PettingZoo environments."""
 
+import importlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,6 +15,8 @@ from valuebench.envs.interface import Env
 def gymnasium_game(name: str, target: str | Callable[..., Any], options: dict[str, Any]) -> Env:
     """`target` is an ID of the registry, or a function that makes the environment."""
     if not callable(target):
+        if target.startswith(("MiniGrid-", "BabyAI-")):
+            importlib.import_module("minigrid")  # This registers them.
         target, options = partial(gymnasium.make, target), {"disable_env_checker": True} | options
     game = EnvironmentGame(name, partial(target, **options))
     return TabularEnv(game.traits, table) if (table := game.table()) else game

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from gymnasium import Space
+
 from valuebench.envs.farama.libraries import layers_of, transition_tables
 from valuebench.envs.python.contents import attribute_names
 from valuebench.envs.python.generators import (
@@ -35,6 +37,11 @@ def reseed_own(env: Any, key: int, *, idle_spaces: bool) -> None:
     for place, generator in _own_generators(env):
         if idle_spaces or not is_idle(generator):
             reseed(generator, seed_for(key, *place))
+
+
+def samples_spaces(env: Any) -> bool:
+    """Say whether any of its spaces has been seeded or sampled."""
+    return any(isinstance(each, Space) and not is_idle(each) for _, each in _own_generators(env))
 
 
 def shared_generators(env: Any, other: Any, play: Callable[[], object]) -> list[Any]:

@@ -1,81 +1,116 @@
-"""An environment as a game. Its states are restored by replaying from a seed, or by copying."""
+"""An environment as a game. Its states are restored from a template, from a deep copy, or by replay."""
 
 import copy
 import math
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from gymnasium import spaces, wrappers
 from numpy.typing import NDArray
 
 from valuebench.engine.traits import SIGN_OUTCOMES, Traits
-from valuebench.envs.farama import libraries
-from valuebench.envs.farama.chance import reseed_own, shared_generators
-from valuebench.envs.farama.drivers import Moment, Single, driver_for
+from valuebench.envs.actions import Box
+from valuebench.envs.farama import libraries, poker
+from valuebench.envs.farama.chance import reseed_own, samples_spaces, shared_generators
+from valuebench.envs.farama.drivers import Cycle, Moment, Parallel, Single, driver_for
 from valuebench.envs.farama.libraries import layers_of
+from valuebench.envs.farama.observations import flat_size, flatten, stack, unflatten
+from valuebench.envs.farama.saving import SavedEnv, save
 from valuebench.envs.farama.tabular import Table
 from valuebench.envs.python.generators import reseed, seed_for
 from valuebench.envs.python.settled import ChanceCheck
-from valuebench.envs.python.stepwise import StepwiseGame, next_key, pick
+from valuebench.envs.python.stepwise import StepwiseGame, next_key
+from valuebench.envs.python.templates import copier
 from valuebench.errors import GameError, PlayError, ValuebenchError, describe
 from valuebench.provenance.inputs import depend_on
 
 _TRIALS: Final = range(3)
-_TRIAL_STEPS: Final = 200  # A longer episode is cheaper to copy than to replay.
+_TRIAL_STEPS: Final = 200  # A longer episode is cheaper to deep-copy than to replay.
 _MOST_IDLE: Final = 512
 _END_AT_THE_LIMIT: Final = "Pass --truncation end to make the limit the end of the game."
 
 
-@dataclass
+class _Deal(NamedTuple):
+    """A redraw, or with a seat a resampling, as an entry in an episode's log."""
+
+    key: int
+    seat: int | None = None
+
+
+@dataclass(slots=True)
 class _Episode:
     seed: int
     key: int  # Of the generators that instances share, which are reseeded at every step.
     moment: Moment
     returns: list[float]
-    env: Any = None  # None until it is needed, where episodes are replayed.
-    log: list[dict[int, int] | int] = field(default_factory=list)  # Joint actions, and the keys of redraws.
+    env: Any = None  # None until it is needed. It is then restored from `saved`, or else from the log.
+    log: list[Sequence[Any] | _Deal] = field(default_factory=list)  # Joint actions, and deals.
     is_truncated: bool = False
     steps_left: float = math.inf  # Until the discount has left next to no weight.
+    saved: SavedEnv | None = None
 
 
 class EnvironmentGame(StepwiseGame):
-    decisions_per_second = 2**12
+    least_games_per_shard = 25
     has_time_limit = True
     oracle_sees_all = False  # Nothing says that the seats' observations add up to the state.
 
     def __init__(self, name: str, make: Callable[[], Any]) -> None:
         self._make, self._idle = make, [env := make()]
         self._driver, self._layers = driver_for(name, env), layers_of(env)
-        self._size = max(spaces.flatdim(space) for space in self._driver.spaces)
-        self._starts = [int(space.start) for space in self._driver.action_spaces]
-        self._redrawers = [
-            depth for depth, layer in enumerate(self._layers) if hasattr(type(layer), "redraw")
-        ]
+        self.gymnasium_spaces = self._driver.spaces
+        self._spaces, given = zip(*self._driver.spaces, strict=True)
+        self._size = max(map(flat_size, self._spaces))
+        self._is_alike = all(space == self._spaces[0] for space in self._spaces[1:])
+        self._columns = [range(space.width) for space in self._driver.action_spaces]
+        if not all(isinstance(space, spaces.Discrete) for space in given):
+            self.action_spaces = self._driver.action_spaces
+        self._starts = [] if self.action_spaces else [int(space.start) for space in given]
+        self._takes_indices = not (self.action_spaces or any(self._starts))
         self._has_one_generator = libraries.draws_from_np_random_alone(self._layers)
-        self.has_redraw = bool(self._redrawers)
+        self._has_no_generator = libraries.is_board_game(self._layers)
+        self.has_redraw = self._hook(self._layers, "redraw") is not None
+        self.can_resample = self._hook(self._layers, "resample") is not None
+        if libraries.is_quick(self._layers):
+            self.decisions_per_second, self.batch_size = 2**16, 2048
+        else:
+            self.decisions_per_second = 2**12
         spec, seats = getattr(env, "spec", None), len(self._driver.agents)
         depend_on(
             [*map(type, self._layers)], spec and (spec.entry_point, spec.kwargs, spec.max_episode_steps)
         )
         is_classic = type(env.unwrapped).__module__.startswith("pettingzoo.classic")
+        is_poker = libraries.is_poker(self._layers) and libraries.is_transparent(self._layers)
         self.traits = Traits(
             name=name,
             seats=seats,
-            actions=max(int(space.n) for space in self._driver.action_spaces),
+            actions=max(map(len, self._columns)),
             max_steps=max(Traits.max_steps, (libraries.time_limit(self._layers) or 0) + 1),
             outcomes=SIGN_OUTCOMES if is_classic and seats == 2 else (),
             only_wins_count=libraries.is_board_game(self._layers) or self._declared("only_wins_count", False),
             return_range=self._declared("return_range", None),
             perfect_information=libraries.hides_nothing(self._layers),
             future_chance=self._declared("future_chance", not libraries.settles_nothing(self._layers)),
+            exact_under_random_play=self._declared("exact_under_random_play", is_poker),
         )
         self._horizon: int | None = None
-        # The trials settle these four.
-        self._is_tried = self._by_copy = self._seeds_everything = False
+        # The trials settle these.
+        self._is_tried = self._by_template = self._by_copy = False
+        self._seeds_everything = self._samples_spaces = False
         self._shared: list[Any] = []
+
+    @staticmethod
+    def _hook(layers: list[Any], name: str) -> Any:
+        """Return the outermost `redraw` or `resample`, or else ours for a poker, or else None."""
+        for layer in layers:
+            if hasattr(type(layer), name):
+                return getattr(layer, name)
+        if libraries.is_poker(layers) and (name == "redraw" or libraries.is_transparent(layers)):
+            return getattr(poker.Dealer(layers[-1]), name)
+        return None
 
     def _declared(self, name: str, default: Any) -> Any:
         return next((getattr(layer, name) for layer in self._layers if name in dir(layer)), default)
@@ -83,6 +118,9 @@ class EnvironmentGame(StepwiseGame):
     def table(self) -> Table | None:
         """Return the transition table, where that tells all about the environment."""
         return Table.of(self._idle[0], self._make)
+
+    def ignore_masks(self) -> None:
+        self._driver.reads_masks = False
 
     def run_past_time_limits(self, horizon: int) -> None:
         self._horizon = horizon
@@ -107,42 +145,77 @@ class EnvironmentGame(StepwiseGame):
             reseed(generator, seed_for(key, "shared", number))
 
     def copy(self, state: _Episode) -> _Episode:
-        env, moment = state.env if self._by_copy else None, state.moment
-        if state.env is not None:  # It may write its next observation into the same array.
+        twin = _Episode(
+            state.seed,
+            state.key,
+            state.moment,
+            state.returns.copy(),
+            None,
+            state.log.copy(),
+            state.is_truncated,
+            state.steps_left,
+            state.saved,
+        )
+        if state.env is None:
+            return twin
+        if self._by_template:
+            twin.saved = save(state.env, self._samples_spaces, self._has_one_generator)
+        if self._by_copy:
             tables = {id(table): table for table in libraries.transition_tables([state.env.unwrapped])}
-            env, moment = copy.deepcopy((env, moment), tables)
-        return replace(state, moment=moment, returns=list(state.returns), env=env, log=list(state.log))
+            twin.env, twin.moment = copy.deepcopy((state.env, state.moment), tables)
+        else:  # The environment may write its next observation into the same array.
+            moment = state.moment
+            seen, masks = copier([moment.observations, moment.masks])()
+            twin.moment = Moment(moment.movers, (), seen, masks, moment.truncated)
+        return twin
 
-    def _live(self, state: _Episode) -> Any:
-        """Return the state's environment, first replaying the episode if it has none."""
+    def _live(self, state: _Episode, seed: int | None = None) -> Any:
+        """Return the state's environment, first restoring it. `seed` may be given to its one generator."""
+        if state.env is None and state.saved:
+            state.env, state.saved = state.saved.restore(seed), None
+            return state.env
         if state.env is None:
             again = self.start(state.seed)
             for entry in state.log:
-                if isinstance(entry, int):
-                    self.redraw(again, entry)
-                else:
+                if not isinstance(entry, _Deal):
                     self._step(again, entry)
+                elif entry.seat is None:
+                    self.redraw(again, entry.key)
+                else:
+                    self.resample(again, entry.seat, entry.key)
             if self._appearance(again.moment) != self._appearance(state.moment):
                 raise PlayError(0, 0, "replaying the episode from its seed led somewhere else")
             state.env = again.env
+        if seed is not None:
+            reseed(state.env.unwrapped.np_random, seed)
         return state.env
 
     def _appearance(self, moment: Moment) -> list[tuple[int, bytes]]:
         return [(seat, self._flat(seat, moment.observations[seat]).tobytes()) for seat in moment.movers]
 
     def redraw(self, state: _Episode, key: int) -> None:
-        env = self._live(state)
-        if self._has_one_generator:
-            reseed(env.unwrapped.np_random, seed_for(key))
-        else:
+        env = self._live(state, seed_for(key) if self._has_one_generator else None)
+        if not (self._has_one_generator or self._has_no_generator):
             reseed_own(env, key, idle_spaces=self._seeds_everything)
-        if self._redrawers:
-            self._reseed_shared(key)
-            layers_of(env)[self._redrawers[0]].redraw(random.Random(key))
+        if self.has_redraw:
+            self._deal(state, "redraw", key)
         state.key = key
-        state.log.append(key)
+        state.log.append(_Deal(key))
         if self._horizon and isinstance(self._driver, Single):
             state.steps_left = self._horizon
+
+    def resample(self, state: _Episode, seat: int, key: int) -> None:
+        reseed_own(self._live(state), key, idle_spaces=self._seeds_everything)  # The hook may draw from them.
+        self._deal(state, "resample", key, seat)
+        if isinstance(self._driver, Parallel):  # The other seats are about to act on what they now hold.
+            state.moment = self._driver.observe_again(state.env, state.moment)
+        state.log.append(_Deal(key, seat))
+
+    def _deal(self, state: _Episode, hook: str, key: int, *seat: int) -> None:
+        self._reseed_shared(key)
+        self._hook(layers_of(state.env), hook)(*seat, random.Random(key))
+        if isinstance(self._driver, Cycle):  # So the check can see whether the hook changed the seat's view.
+            state.moment = self._driver.observe_again(state.env, state.moment)
 
     def movers(self, state: _Episode) -> Sequence[int]:
         return state.moment.movers
@@ -156,38 +229,51 @@ class EnvironmentGame(StepwiseGame):
         return state.is_truncated
 
     def legal(self, state: _Episode, seat: int) -> Sequence[int]:
-        if (mask := state.moment.mask(seat)) is None:
-            return range(self._driver.action_spaces[seat].n)
+        if (masks := state.moment.masks) is None or (mask := masks.get(seat)) is None:
+            return self._columns[seat]
+        if self.action_spaces:
+            if isinstance(self.action_spaces[seat], Box):
+                return self._columns[seat]
+            mask = np.hstack(mask) if isinstance(mask, tuple) else mask  # Gymnasium's has an array a part.
+            if np.size(mask) != (width := len(self._columns[seat])):
+                raise GameError(f"The action mask has {np.size(mask)} flags for {width} options.")
         legal: list[int] = np.asarray(mask).ravel().nonzero()[0].tolist()
         return legal
 
-    def step(self, state: _Episode, actions: Sequence[int]) -> None:
-        self._live(state)
-        pairs = zip(state.moment.movers, actions, strict=True)
-        self._step(state, {seat: action + self._starts[seat] for seat, action in pairs})
+    def step(self, state: _Episode, actions: Sequence[Any]) -> None:
+        if state.env is None:
+            self._live(state)
+        self._step(state, actions)
         if not state.moment.movers:
             self.discard(state)
 
-    def _step(self, state: _Episode, joint: dict[int, int]) -> None:
+    def _step(self, state: _Episode, actions: Sequence[Any]) -> None:
         if self._shared:
             state.key = next_key(state.key)
             self._reseed_shared(state.key)
+        state.log.append(actions)
+        movers = state.moment.movers
+        if self.action_spaces:
+            actions = [action.copy() for action in actions]  # An environment may change them in place.
+        elif not self._takes_indices:
+            actions = [action + self._starts[seat] for seat, action in zip(movers, actions, strict=True)]
         try:
-            state.moment = moment = self._driver.step(state.env, joint)
+            state.moment = moment = self._driver.step(state.env, movers, actions)
         except Exception as error:
             if not state.is_truncated or isinstance(error, ValuebenchError):
                 raise
             raise GameError(
                 f"Past its time limit, {self.traits.name} raised {describe(error)}. {_END_AT_THE_LIMIT}"
             ) from error
-        state.log.append(joint)
         state.steps_left -= 1
-        for seat, reward in moment.rewards.items():
+        for seat, reward in moment.rewards:
             state.returns[seat] += float(reward)
-        if moment.truncated and not state.is_truncated:
+        if moment.truncated and libraries.has_run_out(state.env.unwrapped):
+            state.steps_left = 0
+        elif moment.truncated and not state.is_truncated:
             self._reach_the_limit(state)
         if state.steps_left <= 0:
-            moment.movers = []
+            moment.movers = ()
 
     def _reach_the_limit(self, state: _Episode) -> None:
         state.is_truncated = True
@@ -208,28 +294,41 @@ class EnvironmentGame(StepwiseGame):
     def returns(self, state: _Episode, seat: int) -> float:
         return state.returns[seat]
 
+    def _rows(self, seat: int, seen: list[Any]) -> NDArray[np.float32]:
+        flat = flatten(self._spaces[seat], seen)
+        return (
+            flat if flat.shape[1] == self._size else np.pad(flat, [(0, 0), (0, self._size - flat.shape[1])])
+        )
+
     def _flat(self, seat: int, observation: Any) -> NDArray[np.float32]:
-        padded = np.zeros(self._size, np.float32)
-        if observation is not None:
-            flat = np.asarray(spaces.flatten(self._driver.spaces[seat], observation))
-            padded[: len(flat)] = flat
-        return padded
+        return np.zeros(self._size, np.float32) if observation is None else self._rows(seat, [observation])[0]
+
+    def _observation(self, state: _Episode, seat: int) -> Any:
+        if seat in state.moment.observations:
+            return state.moment.observations[seat]
+        return self._driver.observation(self._live(state), seat)
 
     def observe(self, state: _Episode, seat: int) -> NDArray[np.float32]:
-        if seat in state.moment.observations:
-            return self._flat(seat, state.moment.observations[seat])
-        return self._flat(seat, self._driver.observation(self._live(state), state.moment, seat))
+        return self._flat(seat, self._observation(state, seat))
+
+    def observe_all(self, states: list[_Episode], seats: list[int]) -> NDArray[np.float32] | None:
+        seen = [state.moment.observations[seat] for state, seat in zip(states, seats, strict=False)]
+        return self._rows(0, seen) if self._is_alike else None
+
+    def observe_raw(self, states: list[_Episode], seat: int) -> Any:
+        return stack(self._spaces[seat], [self._observation(state, seat) for state in states])
+
+    def unflatten(self, observations: NDArray[Any], seat: int) -> Any:
+        return unflatten(self._spaces[seat], observations)
 
     def _play(self, state: _Episode, key: int, steps: int = _TRIAL_STEPS) -> list[tuple[Any, ...]]:
         """Play on at random, and return what was seen and earned at each step."""
         seen: list[tuple[Any, ...]] = []
+        self._live(state)
         while state.moment.movers and len(seen) < steps:
             seen.append((self._appearance(state.moment), *state.returns))
             key = next_key(key)
-            movers = state.moment.movers
-            self._step(
-                state, {seat: pick(self.legal(state, seat), key) + self._starts[seat] for seat in movers}
-            )
+            self._step(state, [self.random_action(state, seat, key) for seat in state.moment.movers])
         return [*seen, (None, repr(state.returns))]
 
     def _trials(self, env: Any, keys: Iterable[int] = _TRIALS) -> list[list[tuple[Any, ...]]]:
@@ -255,18 +354,23 @@ class EnvironmentGame(StepwiseGame):
         )
         is_shown = libraries.has_wrapper(self._layers, "TimeAwareObservation")
         self.hides_the_clock = is_unseen and not (is_shown or self._horizon)
-        self._by_copy = max(map(len, expected)) > _TRIAL_STEPS
-        self._by_copy = self._by_copy and all(
-            self._copies_work(key, len(each) // 2) for key, each in enumerate(expected)
-        )
+        self._samples_spaces = self._seeds_everything or samples_spaces(used)
+        self._by_template = not self._shared
+        self._by_template = self._by_template and self._copies_work(expected)
+        self._by_copy = not self._by_template and max(map(len, expected)) > _TRIAL_STEPS
+        self._by_copy = self._by_copy and self._copies_work(expected)
 
-    def _copies_work(self, key: int, steps: int) -> bool:
-        self._play(original := self.start(key), key, steps - 1)
-        try:
-            copied = self._play(self.copy(original), key + 1)
-        except Exception:  # Many cannot be copied, or come back as if never reset. They are replayed.
-            return False
-        return copied == self._play(original, key + 1)
+    def _copies_work(self, trials: list[list[Any]]) -> bool:
+        for key, trial in enumerate(trials):
+            self._play(original := self.start(key), key, len(trial) // 2 - 1)
+            try:
+                twin = self.copy(original)
+                copied = self._play(twin, key + 1) if twin.env is not None or twin.saved else None
+            except Exception:  # Many cannot be copied, or come back as if never reset. They are replayed.
+                return False
+            if copied is None or copied != self._play(original, key + 1):
+                return False
+        return True
 
     def _why_it_never_repeats(self, used: Any, expected: list[Any]) -> GameError:
         name = self.traits.name
@@ -294,6 +398,15 @@ class EnvironmentGame(StepwiseGame):
     def check_own_faults(self) -> int:
         if (frozen := libraries.frozen_chance(self._layers)) and not self.has_redraw:
             raise GameError(f"{self.traits.name} {frozen}.")
+        if (
+            self.can_resample
+            and isinstance(self._driver, Parallel)
+            and not hasattr(self._layers[0], "observe")
+        ):
+            raise GameError(
+                f"{self.traits.name} has `resample`, after which the other agents see something else. So it "
+                "also needs a method `observe(agent)`, which returns an agent's present observation."
+            )
         self.discard(self.start(0))
         return len(_TRIALS)
 

@@ -21,6 +21,7 @@ _NOTHING_AHEAD: Final = (
     "ale_py",
 )
 _DEAL_AHEAD: Final = ("pettingzoo.classic.rlcard_envs", "pettingzoo.classic.hanabi")
+_POKERS: Final = tuple(f"pettingzoo.classic.rlcard_envs.{name}_holdem" for name in ("leduc", "texas"))
 _LIBRARIES: Final = ("gymnasium.", "pettingzoo.", "minigrid.", "stable_baselines3.", "sb3_contrib.")
 # These wrappers neither hide any of the observation nor add state that the return depends on, but a clock.
 _TRANSPARENT: Final = frozenset(
@@ -78,10 +79,11 @@ def hides_nothing(layers: list[Any]) -> bool:
     """Whether the observation is known to hold the whole state, the clock apart, as it is wrapped."""
     core = layers[-1]
     is_known = _is_stock(core, _FULLY_OBSERVED) and core_settles_nothing(layers)
-    return (is_known or vars(type(core)).get("perfect_information") is True) and _is_transparent(layers)
+    return (is_known or vars(type(core)).get("perfect_information") is True) and is_transparent(layers)
 
 
-def _is_transparent(layers: list[Any]) -> bool:
+def is_transparent(layers: list[Any]) -> bool:
+    """Whether its wrappers are known to hide nothing, and to draw nothing."""
     return all(_is_stock(layer, _LIBRARIES) and type(layer).__name__ in _TRANSPARENT for layer in layers[:-1])
 
 
@@ -90,8 +92,28 @@ def draws_from_np_random_alone(layers: list[Any]) -> bool:
     return (
         _is_stock(layers[-1], ("gymnasium.envs.",))
         and core_settles_nothing(layers)
-        and _is_transparent(layers)
+        and is_transparent(layers)
     )
+
+
+def is_quick(layers: list[Any]) -> bool:
+    """Whether a step is known to take only microseconds."""
+    return _is_stock(layers[-1], ("gymnasium.envs.classic_control", "gymnasium.envs.toy_text"))
+
+
+def is_library_class(kind: type) -> bool:
+    return kind.__module__.startswith((*_LIBRARIES, "rlcard."))
+
+
+def is_poker(layers: list[Any]) -> bool:
+    """Whether it is one of PettingZoo's pokers, whose cards `poker.py` can deal anew."""
+    return _is_stock(layers[-1], _POKERS)
+
+
+def has_run_out(core: Any) -> bool:
+    """Whether it has reached a limit that is one of its rules. MiniGrid's reward falls as that draws near."""
+    is_minigrid = any(kind.__module__ == "minigrid.minigrid_env" for kind in type(core).__mro__)
+    return is_minigrid and core.step_count >= core.max_steps
 
 
 def is_board_game(layers: list[Any]) -> bool:

@@ -8,15 +8,17 @@ from dataclasses import dataclass, replace
 from typing import Any, Final
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.lane import ACTOR
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Flags, Ints, States, Traits
+from valuebench.envs.actions import draw
 from valuebench.envs.farama.libraries import is_plain_grid_world, layers_of, time_limit
 from valuebench.envs.interface import Env, Forks, Games, Policy
-from valuebench.envs.policies import UNIFORM, draw
+from valuebench.envs.policies import UNIFORM
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 
 _STATE: Final = np.dtype([("cell", np.int64), ("clock", np.int64)])
@@ -69,6 +71,13 @@ class TabularEnv(Env):
 
     def __init__(self, traits: Traits, table: Table) -> None:
         self.traits, self.table, self._horizon = traits, table, 0
+        self.gymnasium_spaces = [(spaces.Discrete(len(table.masks)), spaces.Discrete(traits.actions))]
+
+    def unflatten(self, observations: NDArray[Any], seat: int) -> Any:
+        return observations.argmax(axis=1)
+
+    def ignore_masks(self) -> None:
+        self.table = replace(self.table, masks=np.ones_like(self.table.masks))
 
     def rate_under(self, policy: Policy) -> int:
         return self.decisions_per_second  # A policy is asked only once about each state.
@@ -138,13 +147,16 @@ class _TabularGames(SteppedGames):
     def observe(self, rows: Ints, *, oracle: bool = False, seat: int = ACTOR) -> tuple[NDArray[Any], Flags]:
         return self._seen(self._cells[rows])
 
-    def ask(self, function: Callable[[NDArray[Any], Flags], NDArray[Any]], rows: Ints) -> Floats:
+    def observe_raw(self, rows: Ints, *, seat: int = ACTOR) -> tuple[Any, Flags]:
+        return self._cells[rows], self._table.masks[self._cells[rows]]
+
+    def ask(self, function: Callable[[Any, Flags], NDArray[Any]], rows: Ints, *, raw: bool = False) -> Floats:
         if function not in self._answers:
             self._answers[function] = np.full(self._table.masks.shape, np.nan)
         answers, cells = self._answers[function], self._cells[rows]
         if len(new := cells[np.isnan(answers[cells, 0])]):
             new = np.unique(new)
-            answers[new] = function(*self._seen(new))
+            answers[new] = function(new, self._table.masks[new]) if raw else function(*self._seen(new))
         known: Floats = answers[cells]
         return known
 

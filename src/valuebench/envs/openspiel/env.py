@@ -18,10 +18,17 @@ class SpielEnv(SpielGame):
     def __init__(self, game: Any) -> None:
         super().__init__(game)
         self.policies = {each.name: each for each in (expert_for(self), RANDOM) if each}
+        self._can_resample_alone = self.can_resample
+
+    @property
+    def has_resampler(self) -> bool:
+        return self._can_resample_alone
 
     def prepare_posterior(self, policy: Policy) -> bool:
-        if posterior := enumerate_posterior(self, policy):
-            self.posterior, self.can_resample, self.is_enumerated = posterior, True, True
+        self.posterior = None
+        self.posterior = enumerate_posterior(self, policy) or None
+        self.is_enumerated = self.posterior is not None
+        self.can_resample = self.is_enumerated or self.has_resampler
         return self.is_enumerated
 
     def replay(self, policy: Policy, forks: Forks) -> Standing:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from valuebench.envs.interface import Policy
+from valuebench.envs.lineup import lineup_of
 from valuebench.envs.openspiel.game import GameType, Node, Posterior, SpielGame
 from valuebench.envs.openspiel.policies import action_chances
 from valuebench.envs.policies import BatchedPolicy
@@ -17,13 +18,15 @@ _MAX_LENGTH = 30  # Longer games are not even tried.
 
 def enumerate_posterior(game: SpielGame, policy: Policy) -> Posterior | None:
     """None where the game is too large, hides nothing, or the policy gives no probabilities."""
-    source = policy.source if isinstance(policy, StatePolicy) else None
+    lineup = lineup_of(policy, game.traits.seats)
     if (
         game.traits.perfect_information
         or not (game.sequential and game.kind.provides_information_state_string)
         or game.kind.chance_mode == GameType.ChanceMode.SAMPLED_STOCHASTIC
         or game.spiel.max_game_length() > _MAX_LENGTH
-        or not (policy is RANDOM or isinstance(policy, BatchedPolicy) or source is not None)
+        or not all(
+            each is RANDOM or isinstance(each, BatchedPolicy) or _source(each) is not None for each in lineup
+        )
     ):
         return None
     reached: dict[tuple[int, str], list[tuple[Any, float]]] = defaultdict(list)
@@ -33,8 +36,10 @@ def enumerate_posterior(game: SpielGame, policy: Policy) -> Posterior | None:
         for state, reach in deciding:
             reached[state.current_player(), state.information_state_string()].append((state, reach))
         forks = [(state, reach, state.chance_outcomes()) for state, reach in level if state.is_chance_node()]
-        chances = _chances(game, policy, source, [state for state, _ in deciding])
-        forks += [(state, reach, each) for (state, reach), each in zip(deciding, chances, strict=True)]
+        for seat, own in enumerate(lineup):
+            turns = [(state, reach) for state, reach in deciding if state.current_player() == seat]
+            chances = _chances(game, own, [state for state, _ in turns])
+            forks += [(state, reach, each) for (state, reach), each in zip(turns, chances, strict=True)]
         count += sum(len(each) for _, _, each in forks)
         if count > MAX_STATES:
             return None
@@ -51,10 +56,12 @@ def enumerate_posterior(game: SpielGame, policy: Policy) -> Posterior | None:
     return posterior
 
 
-def _chances(
-    game: SpielGame, policy: Policy, source: Any, states: list[Any]
-) -> list[list[tuple[int, float]]]:
-    if source is not None:
+def _source(policy: Policy) -> Any:
+    return policy.source if isinstance(policy, StatePolicy) else None
+
+
+def _chances(game: SpielGame, policy: Policy, states: list[Any]) -> list[list[tuple[int, float]]]:
+    if (source := _source(policy)) is not None:
         return [action_chances(source, state, state.current_player()) for state in states]
     if not isinstance(policy, BatchedPolicy) or not states:
         return [

@@ -1,9 +1,9 @@
 """A game written as a plain Python class. docs/guides/your-game.md lists its methods."""
 
-import copy
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from valuebench.envs.python.contents import attribute_names
 from valuebench.envs.python.generators import generators_in, is_idle
 from valuebench.envs.python.settled import ChanceCheck
 from valuebench.envs.python.stepwise import StepwiseGame, pick
+from valuebench.envs.python.templates import copier
 from valuebench.errors import GameError, PlayError, ValuebenchError
 
 _NEEDED = ("seats", "actions", "to_move", "legal", "step", "returns", "observe")
@@ -27,10 +28,12 @@ _VETTED_STARTS = 8
 class _State:
     game: Any
     rng: random.Random
+    copy_game: Callable[[], Any] | None = None  # A snapshot's, from its first branch on.
 
 
 class ClassGame(StepwiseGame):
     decisions_per_second = 2**17
+    batch_size = 2048
 
     def __init__(self, rules: type) -> None:
         needed = (*_NEEDED, "outcome") if getattr(rules, "outcomes", ()) else _NEEDED
@@ -38,22 +41,30 @@ class ClassGame(StepwiseGame):
             raise ValuebenchError(
                 f"The class {rules.__name__} lacks {', '.join(missing)}. See docs/guides/your-game.md."
             )
-        self._rules = rules
+        self.rules = rules
         self.traits = Traits(
             name=rules.__name__, **{name: getattr(rules, name) for name in _DECLARED if hasattr(rules, name)}
         )
         self.can_resample, self.has_redraw = hasattr(rules, "resample"), hasattr(rules, "redraw")
         self.oracle_sees_all = self.traits.seats > 1 or hasattr(rules, "reveal")
-        self._copy = getattr(rules, "copy", copy.deepcopy)
+        self._movers: dict[int | None, Sequence[int]] = {seat: (seat,) for seat in range(self.traits.seats)}
+        self._movers[None] = ()
 
     def start(self, key: int) -> _State:
         rng = random.Random(key)
-        return _State(self._rules(rng), rng)
+        return _State(self.rules(rng), rng)
+
+    def _copier(self, game: Any) -> Callable[[], Any]:
+        return partial(type(game).copy, game) if hasattr(self.rules, "copy") else copier(game)
 
     def copy(self, state: _State) -> _State:
-        rng = random.Random.__new__(random.Random)  # Skips seeding it from the system first.
-        rng.setstate(state.rng.getstate())
-        return _State(self._copy(state.game), rng)
+        twin = _State(self._copier(state.game)(), _unseeded())
+        twin.rng.setstate(state.rng.getstate())
+        return twin
+
+    def branch(self, snapshot: _State) -> _State:
+        snapshot.copy_game = snapshot.copy_game or self._copier(snapshot.game)
+        return _State(snapshot.copy_game(), _unseeded())
 
     def redraw(self, state: _State, key: int) -> None:
         state.rng.seed(key)
@@ -66,9 +77,10 @@ class ClassGame(StepwiseGame):
 
     def movers(self, state: _State) -> Sequence[int]:
         seat = state.game.to_move()
-        if seat is not None and not 0 <= seat < self.traits.seats:
-            raise PlayError(0, 0, f"to_move() gave {seat!r}, which is neither a seat nor None")
-        return () if seat is None else (seat,)
+        try:
+            return self._movers[seat]
+        except (KeyError, TypeError):
+            raise PlayError(0, 0, f"to_move() gave {seat!r}, which is neither a seat nor None") from None
 
     def legal(self, state: _State, seat: int) -> Sequence[int]:
         return sorted(state.game.legal())
@@ -86,6 +98,18 @@ class ClassGame(StepwiseGame):
 
     def observe(self, state: _State, seat: int) -> NDArray[np.float32]:
         return np.array(state.game.observe(seat), np.float32).ravel()
+
+    def observe_all(self, states: list[_State], seats: list[int]) -> NDArray[np.float32] | None:
+        seen = [state.game.observe(seat) for state, seat in zip(states, seats, strict=False)]
+        if len({*map(id, seen)}) < len(seen):  # Each call may have overwritten the one before.
+            return None
+        return np.array(seen, np.float32).reshape(len(states), -1)
+
+    def observe_raw(self, states: list[_State], seat: int) -> NDArray[np.float32]:
+        return np.array([np.array(state.game.observe(seat), np.float32) for state in states])
+
+    def unflatten(self, observations: NDArray[Any], seat: int) -> NDArray[Any]:
+        return observations.reshape(len(observations), *self.observe_raw([self.start(0)], seat).shape[1:])
 
     def reveal(self, state: _State) -> NDArray[np.float32]:
         if hasattr(state.game, "reveal"):
@@ -111,6 +135,10 @@ class ClassGame(StepwiseGame):
         ):
             raise check.refusal_at_setup()
         return check.check_play()
+
+
+def _unseeded() -> random.Random:
+    return random.Random.__new__(random.Random)  # This skips seeding it from the system.
 
 
 def _refuse_a_kept_generator(game: Any) -> None:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from valuebench.engine.random import derive
 from valuebench.envs.python.contents import NOTHING, Attribute, Contents, contents_of, differing
-from valuebench.envs.python.stepwise import StepwiseGame, next_key, pick
+from valuebench.envs.python.stepwise import StepwiseGame, next_key
 from valuebench.envs.settled import LEAST_STOCK, SETUP, settled_ahead
 from valuebench.errors import GameError
 
@@ -69,20 +69,17 @@ class ChanceCheck:
     def _contents(self, state: Any) -> Contents:
         return contents_of(self.layers(state), self.constants(state))
 
-    def _random_actions(self, state: Any, key: int) -> list[int]:
-        return [pick(self.game.legal(state, seat), derive(key, seat)) for seat in self.game.movers(state)]
-
-    def _trial(self) -> tuple[list[list[int]], list[Contents]]:
+    def _trial(self) -> tuple[list[list[Any]], list[Contents]]:
         """Play one game at random, and return its actions and its contents before and after each."""
-        state, history = self.game.start(0), list[list[int]]()
+        state, history = self.game.start(0), list[list[Any]]()
         states = [self._contents(state)]
         while self.game.movers(state) and len(history) < _STEPS:
-            history.append(self._random_actions(state, len(history)))
+            history.append(self.game.random_actions(state, len(history)))
             self.game.step(state, history[-1])
             states.append(self._contents(state))
         return history, states
 
-    def _fork(self, history: list[list[int]], number: int) -> Any:
+    def _fork(self, history: list[list[Any]], number: int) -> Any:
         state = self.game.start(0)
         for actions in history[:-1]:
             self.game.step(state, actions)
@@ -150,7 +147,7 @@ class ChanceCheck:
     def _have_one_future(self, one: Any, other: Any, key: int) -> bool:
         game, seats = self.game, range(self.game.traits.seats)
 
-        def step(state: Any, actions: list[int]) -> tuple[Any, ...]:
+        def step(state: Any, actions: list[Any]) -> tuple[Any, ...]:
             before = [game.returns(state, seat) for seat in seats]
             game.step(state, actions)
             rewards = [game.returns(state, seat) - before[seat] for seat in seats]
@@ -161,7 +158,7 @@ class ChanceCheck:
         for _ in range(_STEPS):
             if not game.movers(one):
                 break
-            actions = self._random_actions(one, key := next_key(key))
+            actions = game.random_actions(one, key := next_key(key))
             (rewards, *rest), (other_rewards, *other_rest) = step(one, actions), step(other, actions)
             if rest != other_rest or not np.allclose(rewards, other_rewards):
                 return False

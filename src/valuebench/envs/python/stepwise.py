@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain, repeat
+from operator import getitem
 from typing import Any, Final, Self
 
 import numpy as np
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 
 from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.lane import ACTOR
-from valuebench.engine.random import derive_keys
+from valuebench.engine.random import derive, derive_keys
 from valuebench.engine.traits import Flags, Ints, States
-from valuebench.envs.interface import Env, Forks, Policy
+from valuebench.envs.interface import Actions, Env, Forks, Policy
+from valuebench.envs.policies import choose_by_seat
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 from valuebench.errors import GameError, PlayError, ValuebenchError, describe
 
@@ -57,7 +59,9 @@ class StatePolicy(Policy):
     check: Callable[[], int] = lambda: 0
     source: Any = None  # The library's own policy that it was adopted from.
 
-    def choose(self, games: "StepwiseGames", rows: Ints) -> Ints:
+    def choose(self, games: "StepwiseGames", rows: Ints) -> Actions:
+        if self is RANDOM:
+            return games.choose_at_random(rows)
         return games.decide(self.decide, rows, games.current_player(rows).tolist(), games.decision_keys(rows))
 
     def preferences(self, games: "StepwiseGames", rows: Ints) -> Ints | None:
@@ -98,10 +102,11 @@ class StepwiseGame(Env):
         """The seats that act now, all at once. Empty when the game is over."""
 
     @abstractmethod
-    def legal(self, state: Any, seat: int) -> Sequence[int]: ...
+    def legal(self, state: Any, seat: int) -> Sequence[int]:
+        """The legal actions in order, or with `action_spaces` the columns of the mask that are set."""
 
     @abstractmethod
-    def step(self, state: Any, actions: Sequence[int]) -> None:
+    def step(self, state: Any, actions: Sequence[Any]) -> None:
         """An action for each mover."""
 
     @abstractmethod
@@ -110,6 +115,27 @@ class StepwiseGame(Env):
 
     @abstractmethod
     def observe(self, state: Any, seat: int) -> NDArray[np.float32]: ...
+
+    def observe_all(self, states: list[Any], seats: list[int]) -> NDArray[np.float32] | None:
+        """Return what `observe` gives for each, where that is quicker together than one at a time."""
+        return None
+
+    def observe_raw(self, states: list[Any], seat: int) -> Any:
+        return np.array([self.observe(state, seat) for state in states])
+
+    def branch(self, snapshot: Any) -> Any:
+        """Return a copy that is about to be reseeded. A snapshot never changes, and has many branches."""
+        return self.copy(snapshot)
+
+    def random_action(self, state: Any, seat: int, key: int) -> Any:
+        legal = self.legal(state, seat)
+        if self.action_spaces is None:
+            return pick(legal, key)
+        space = self.action_spaces[seat]
+        return space.sample_uniformly(np.isin(np.arange(space.width), legal)[None], np.array([key]))[0]
+
+    def random_actions(self, state: Any, key: int) -> list[Any]:
+        return [self.random_action(state, seat, derive(key, seat)) for seat in self.movers(state)]
 
     def reveal(self, state: Any) -> NDArray[np.float32]:
         return np.concatenate([self.observe(state, seat) for seat in range(self.traits.seats)])
@@ -145,7 +171,7 @@ class StepwiseGame(Env):
         snapshots, owners, chance_keys, policy_keys, seat, resample, discount = forks
 
         def fork_one(snapshot: Any, future_key: int, hidden_key: int) -> Any:
-            state = self.copy(snapshot)
+            state = self.branch(snapshot)
             if resample:
                 movers = self.movers(state)
                 self.resample(state, seat if seat in movers else movers[0], hidden_key)
@@ -177,9 +203,12 @@ class StepwiseGames(SteppedGames):
         """Each state is `make_state` of one item from each of `sources`."""
         rows, self.steps = np.arange(len(policy_keys)), np.zeros_like(policy_keys)
         self._game, self.keys = game, seat_keys(policy_keys, game.traits.seats)
+        self.action_spaces = game.action_spaces
         self._states = np.fromiter(self._each(rows, make_state, *sources), object, len(rows))
-        self._movers = self._each(rows, game.movers, self._states)
-        self._chosen: list[Sequence[int]] = [()] * len(rows)  # By the first of several that move at once.
+        self._movers = np.empty(len(rows), object)
+        self._chosen: dict[int, Sequence[Any]] = {}  # By row, those of the first seats that move at once.
+        self._is_sequential = True  # No two seats have yet moved at once.
+        self._note_movers(rows, self._states.tolist())
         super().__init__(game.traits, policy_keys, seat, discount)
 
     def _each(self, rows: Ints, work: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
@@ -198,34 +227,38 @@ class StepwiseGames(SteppedGames):
             raise PlayError(row := int(rows[len(results)]), int(self.steps[row]), cause) from error
         return results
 
-    def _apply(self, rows: Ints, actions: Ints) -> None:
+    def _note_movers(self, rows: Ints, states: list[Any]) -> None:
+        movers = self._each(rows, self._game.movers, states)
+        self._movers[rows] = np.fromiter(movers, object, len(rows))
+        self._is_sequential = self._is_sequential and max(map(len, movers), default=0) < 2
+
+    def _apply(self, rows: Ints, actions: Actions) -> None:
         players = self.current_player(rows)
         self.keys[rows, players] = next_key(self.keys[rows, players])
-        step, movers_of, movers, chosen = self._game.step, self._game.movers, self._movers, self._chosen
-
-        def apply(row: int, state: Any, action: int) -> None:
-            joint = (*chosen[row], action)
-            if len(joint) < len(movers[row]):
-                chosen[row] = joint
-            else:
-                step(state, joint)
-                movers[row], chosen[row] = movers_of(state), ()
-
-        self._each(rows, apply, rows.tolist(), self._states[rows], actions.tolist())
+        joints: Iterable[Sequence[Any]] = zip(actions.tolist())
+        if not self._is_sequential:
+            for row, joint in zip(listed := rows.tolist(), joints, strict=True):
+                self._chosen[row] = (*self._chosen.get(row, ()), *joint)
+            rows = rows[[len(self._chosen[row]) == len(self._movers[row]) for row in listed]]
+            joints = [*map(self._chosen.pop, rows.tolist())]
+        states = self._states[rows].tolist()
+        self._each(rows, self._game.step, states, joints)
+        self._note_movers(rows, states)
 
     def _turn(self, rows: Ints) -> Turn:
-        movers, chosen, seat, listed = self._movers, self._chosen, self.seat, rows.tolist()
-        counts = [len(chosen[row]) for row in listed]
-        players = [
-            movers[row][count] if movers[row] else GAME_OVER
-            for row, count in zip(listed, counts, strict=True)
-        ]
+        movers = self._movers[rows].tolist()
+        if self._is_sequential:
+            players = np.array([each[0] if each else GAME_OVER for each in movers], np.int64)
+            return Turn(players, players == self.seat)
+        counts = [len(self._chosen.get(row, ())) for row in rows.tolist()]
+        pending = [each[count] if each else GAME_OVER for each, count in zip(movers, counts, strict=True)]
         is_under_way = np.array(counts, np.bool_)
-        is_prompted = np.array([seat in movers[row] for row in listed], np.bool_) & ~is_under_way
-        return Turn(np.array(players, np.int64), is_prompted, is_under_way)
+        is_prompted = np.array([self.seat in each for each in movers], np.bool_) & ~is_under_way
+        return Turn(np.array(pending, np.int64), is_prompted, is_under_way)
 
     def _earned(self, rows: Ints, seat: int) -> Floats:
-        return np.array(self._each(rows, self._game.returns, self._states[rows], repeat(seat)), np.float64)
+        states = self._states[rows].tolist()
+        return np.array(self._each(rows, self._game.returns, states, repeat(seat)), np.float64)
 
     def _outcome(self, rows: Ints) -> Ints:
         return np.array(self._each(rows, self._game.outcome, self._states[rows], repeat(self.seat)), np.int64)
@@ -254,16 +287,57 @@ class StepwiseGames(SteppedGames):
 
         return np.array(self._each(rows, decide_one, self._states[rows], seats, keys.tolist()), np.int64)
 
-    def _mask(self, state: Any, seat: int) -> Flags:
-        if len(legal := self._game.legal(state, seat)) == 0:
-            raise _no_action(seat)
-        mask = np.zeros(self.traits.actions, np.bool_)
-        mask[list(legal)] = True
-        return mask
+    def choose_at_random(self, rows: Ints) -> Actions:
+        """Return what `decide` would for the policy `random`, with the arithmetic done on arrays."""
+        if spaces := self.action_spaces:
+            return choose_by_seat(
+                self,
+                rows,
+                lambda own, seat: spaces[seat].sample_uniformly(
+                    self.legal(own)[:, : spaces[seat].width], self.decision_keys(own)
+                ),
+            )
+        legal, counts = self._legal_lists(rows, self.current_player(rows))
+        places = (self.decision_keys(rows) >> 31) * counts >> 32
+        return np.fromiter(map(getitem, legal, places.tolist()), np.int64, len(rows))
+
+    def _legal_lists(self, rows: Ints, seats: Ints) -> tuple[list[Sequence[int]], Ints]:
+        """Return the legal actions of seats that are to act, and how many each has."""
+        legal = self._each(rows, self._game.legal, self._states[rows].tolist(), seats.tolist())
+        counts = np.fromiter(map(len, legal), np.int64, len(rows))
+        if not counts.all():
+            row, seat = rows[counts.argmin()], seats[counts.argmin()]
+            raise PlayError(int(row), int(self.steps[row]), _no_action(seat).cause)
+        return legal, counts
+
+    def _masks(self, rows: Ints, seat: int) -> Flags:
+        """A seat that is not to act has no legal action."""
+        masks, places = np.zeros((len(rows), self.traits.actions), np.bool_), np.arange(len(rows))
+        if seat != ACTOR:
+            places = places[[seat in movers for movers in self._movers[rows].tolist()]]
+        rows = rows[places]
+        legal, counts = self._legal_lists(rows, self._seats(rows, seat))
+        owners, actions = places.repeat(counts), np.fromiter(chain.from_iterable(legal), np.int64)
+        if (is_unknown := (actions < 0) | (actions >= self.traits.actions)).any():
+            row, action = int(rows.repeat(counts)[is_unknown][0]), actions[is_unknown][0]
+            cause = f"{action} is given as legal, but actions go from 0 to {self.traits.actions - 1}"
+            raise PlayError(row, int(self.steps[row]), cause)
+        masks[owners, actions] = True
+        return masks
+
+    def _seats(self, rows: Ints, seat: int) -> Ints:
+        return self.current_player(rows) if seat == ACTOR else np.full(len(rows), seat)
+
+    def legal(self, rows: Ints) -> Flags:
+        return self._masks(rows, ACTOR)
 
     def observe(self, rows: Ints, *, oracle: bool = False, seat: int = ACTOR) -> tuple[NDArray[Any], Flags]:
-        game, states = self._game, self._states[rows]
-        seats = self.current_player(rows).tolist() if seat == ACTOR else [seat] * len(rows)
+        game, states, seats = self._game, self._states[rows].tolist(), self._seats(rows, seat).tolist()
+        together = None
+        with suppress(Exception):  # One at a time, a fault is traced to its game.
+            together = None if oracle or not states else game.observe_all(states, seats)
+        if together is not None:
+            return together, self._masks(rows, seat)
         seen = (
             self._each(rows, game.reveal, states) if oracle else self._each(rows, game.observe, states, seats)
         )
@@ -271,32 +345,32 @@ class StepwiseGames(SteppedGames):
             raise GameError(
                 f"Observations must all have one length, but have {min(sizes)} to {max(sizes)} numbers."
             )
-        masks = np.array(self._each(rows, self._mask, states, seats), np.bool_)
-        return (
-            np.array(seen, np.float32).reshape(len(rows), max(sizes, default=0)),
-            masks.reshape(len(rows), self.traits.actions),
-        )
+        return np.array(seen, np.float32).reshape(len(rows), max(sizes, default=0)), self._masks(rows, seat)
+
+    def observe_raw(self, rows: Ints, *, seat: int = ACTOR) -> tuple[Any, Flags]:
+        try:
+            seen = self._game.observe_raw(self._states[rows].tolist(), int(self._seats(rows, seat)[0]))
+        except Exception:
+            self.observe(rows, seat=seat)  # If the fault is the game's, this says in which game and step.
+            raise
+        return seen, self._masks(rows, seat)
 
     def views(self, rows: Ints, *, oracle: bool = False) -> list[Hashable]:
         game, seat = self._game, self.seat
 
-        def view(state: Any) -> Hashable:
+        def view(state: Any, mask: Flags) -> Hashable:
             movers = tuple(game.movers(state))
-            legal = self._mask(state, seat).tobytes() if seat in movers else None
+            legal = mask.tobytes() if seat in movers else None
             return (game.oracle_view(state), movers, legal) if oracle else (game.view(state, seat), legal)
 
-        return self._each(rows, view, self._states[rows])
+        return self._each(rows, view, self._states[rows], self._masks(rows, seat))
 
     def snapshots(self, rows: Ints) -> States:
         return np.fromiter(self._each(rows, self._game.copy, self._states[rows]), object, len(rows))
 
     def clone(self) -> Self:
         twin, rows = super().clone(), np.flatnonzero([*map(len, self._movers)])
-        twin._states[rows], twin._movers, twin._chosen = (
-            self.snapshots(rows),
-            [*self._movers],
-            [*self._chosen],
-        )
+        twin._states[rows], twin._chosen = self.snapshots(rows), self._chosen.copy()
         return twin
 
 
