@@ -15,68 +15,9 @@ import numpy as np
 from valuebench.engine.traits import Ints
 from valuebench.envs.interface import Games
 from valuebench.nets.arithmetic import softmax
-from valuebench.search.moves import NO_MOVE
-from valuebench.search.policy import LEAST_SPREAD, Method, SearchResult
+from valuebench.search.policy import Method, SearchResult
 from valuebench.search.simulations import Roots, Simulations
-from valuebench.stats.snapshots import Floats
-
-
-class _Node:
-    """An information set. It is a leaf for its first visits, and is then expanded."""
-
-    __slots__ = ("actions", "arrivals", "children", "priors", "seat", "totals", "visits")
-
-    def __init__(self, seat: int) -> None:
-        self.seat, self.arrivals = seat, 0
-        self.actions: list[int] = []
-        self.children: dict[tuple[int, int, bytes], _Node] = {}
-
-    def expand(self, actions: Ints, priors: Floats) -> None:
-        self.actions, self.priors = actions[actions != NO_MOVE].tolist(), priors[actions != NO_MOVE].tolist()
-        self.visits, self.totals = [0] * len(self.actions), [0.0] * len(self.actions)
-
-    def values(self) -> list[float]:
-        return [total / max(visits, 1) for total, visits in zip(self.totals, self.visits, strict=True)]
-
-    def back_up(self, column: int, value: float, is_last: bool) -> None:
-        self.visits[column] += 1
-        self.totals[column] += value
-
-
-class _Root(_Node):
-    """The root, whose values use the most visited move as a control variate.
-
-    The nth visits of all moves share their random numbers, so that move measures their luck. Only visits that
-    ended right after it count, since those that went deeper differ by more than luck.
-    """
-
-    __slots__ = ("running", "squares")
-
-    def expand(self, actions: Ints, priors: Floats) -> None:
-        super().expand(actions, priors)
-        self.running, self.squares = [[(0, 0.0)] for _ in self.actions], 0.0  # Such visits, and their sum.
-
-    def values(self) -> list[float]:
-        leader = max(self.running, key=len)
-        usual = leader[-1][1] / max(leader[-1][0], 1)
-        return [
-            (total - leader[visits][1] + leader[visits][0] * usual) / max(visits, 1)
-            for total, visits in zip(self.totals, self.visits, strict=True)
-        ]
-
-    def back_up(self, column: int, value: float, is_last: bool) -> None:
-        super().back_up(column, value, is_last)
-        visits, total = self.running[column][-1]
-        self.running[column].append((visits + is_last, total + value * is_last))
-        self.squares += value * value
-
-    def spread(self) -> float:
-        """Return the standard deviation of the values so far, which is the unit of `cpuct` and `fpu`."""
-        visits = max(sum(self.visits), 1)
-        return sqrt(max(self.squares / visits - (sum(self.totals) / visits) ** 2, LEAST_SPREAD**2))
-
-
-Path = list[tuple[_Node, int]]
+from valuebench.search.tree import Node, Path, Root
 
 
 @dataclass(frozen=True)
@@ -89,8 +30,13 @@ class Puct(Method):
     fpu: float  # First-play urgency: an unvisited move counts as this much worse than the node's mean.
     expand: int  # A node is expanded after this many visits.
 
-    def _select(self, node: _Node, spread: float) -> int:
-        total, values = sum(node.visits), node.values()
+    def _new_tree(self, simulations: Simulations, seat: int) -> Root:
+        return Root(seat)
+
+    def _select(self, tree: Root, node: Node, spread: float) -> int:
+        if (forced := tree.forced_at(node)) is not None:
+            return forced
+        total, values = sum(node.visits), tree.values_at(node)
         mean = sum(map(float.__mul__, values, node.visits)) / max(total, 1)
         untried, pull = mean - self.fpu * spread, self.cpuct * spread * sqrt(max(total, 1))
         scores = [
@@ -100,7 +46,7 @@ class Puct(Method):
         return scores.index(max(scores))
 
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
-        trees = [_Root(seat) for seat in roots.seats.tolist()]
+        trees = [self._new_tree(simulations, seat) for seat in roots.seats.tolist()]
         for tree, actions, priors in zip(trees, roots.actions, softmax(roots.logits), strict=True):
             tree.expand(actions, priors)
         started = perf_counter()
@@ -111,46 +57,60 @@ class Puct(Method):
                 break
         visits, values = np.zeros(roots.actions.shape, np.int64), np.zeros(roots.actions.shape)
         for row, tree in enumerate(trees):
-            visits[row, : len(tree.visits)], values[row, : len(tree.visits)] = tree.visits, tree.values()
-        columns = np.where(visits == visits.max(1, keepdims=True), values, -np.inf).argmax(1)
+            visits[row, : len(tree.visits)], values[row, : len(tree.visits)] = (
+                tree.visits,
+                tree.values_at(tree),
+            )
+        columns = np.array([tree.best() for tree in trees])
         values = np.where(visits > 0, values, np.nan)
         return SearchResult(columns, visits / done, values, visits, np.zeros(values.shape))
 
-    def _simulate(self, simulations: Simulations, roots: Roots, trees: list[_Root]) -> None:
+    def _simulate(self, simulations: Simulations, roots: Roots, trees: list[Root]) -> None:
         """Run one simulation from each root: select down to a leaf, evaluate it, and back up its value."""
         spreads, rows = [tree.spread() for tree in trees], np.arange(len(trees))
         paths: list[Path] = [
-            [(tree, self._select(tree, each))] for tree, each in zip(trees, spreads, strict=True)
+            [(tree, self._select(tree, tree, each))] for tree, each in zip(trees, spreads, strict=True)
         ]
         games = simulations.open(roots, rows, np.array([node.visits[column] for ((node, column),) in paths]))
-        going = rows
+        going, unshown = rows, dict[int, tuple[int, ...]]()
         while True:
             steps = (paths[row][-1] for row in going.tolist())
             games.step(going, np.array([node.actions[column] for node, column in steps]))
             going = games.running(going)
-            nodes = _descend(simulations, games, going, paths, self.expand) if len(going) else {}
+            nodes = _descend(simulations, games, going, paths, unshown, self.expand) if len(going) else {}
             if not nodes:
                 break
             for row, node in nodes.items():
-                paths[row].append((node, self._select(node, spreads[row])))
+                paths[row].append((node, self._select(trees[row], node, spreads[row])))
             going = np.array(list(nodes))
         turns = np.maximum(roots.turns, games.locate(rows)[0] + 1 - simulations.evaluator.horizons[0])
-        for path, returns in zip(paths, simulations.leaf_values(games, turns).tolist(), strict=True):
-            for node, column in path:
-                node.back_up(column, returns[node.seat], len(path) == 1)
+        leaves = set(games.running().tolist())
+        for row, returns in enumerate(simulations.leaf_values(games, turns).tolist()):
+            trees[row].record(paths[row], returns, row not in leaves)
 
 
 def _descend(
-    simulations: Simulations, games: Games, rows: Ints, paths: list[Path], expand: int
-) -> dict[int, _Node]:
-    """Return, by row, the node that each game has reached, leaving out those that are still leaves."""
-    known: dict[int, _Node] = {}
+    simulations: Simulations,
+    games: Games,
+    rows: Ints,
+    paths: list[Path],
+    unshown: dict[int, tuple[int, ...]],
+    expand: int,
+) -> dict[int, Node]:
+    """Return, by row, the node that each game has reached, leaving out those that are still leaves.
+
+    Where seats move at once, their choices wait in `unshown`, and branch the tree only when all are made.
+    """
+    known: dict[int, Node] = {}
     views, masks = games.observe(rows)
-    seats = games.current_player(rows).tolist()
-    for row, seat, view, mask in zip(rows.tolist(), seats, views, masks, strict=True):
+    seats, mid_moves = games.current_player(rows).tolist(), games.is_mid_move(rows).tolist()
+    for row, seat, is_mid_move, view, mask in zip(rows.tolist(), seats, mid_moves, views, masks, strict=True):
         parent, column = paths[row][-1]
-        name = column, seat, blake2b(view.tobytes() + mask.tobytes(), digest_size=16).digest()
-        node = parent.children.setdefault(name, _Node(seat))
+        shown = (*unshown.pop(row, ()), column)
+        if is_mid_move:
+            unshown[row], shown = shown, ()
+        name = shown, seat, blake2b(view.tobytes() + mask.tobytes(), digest_size=16).digest()
+        node = parent.children.setdefault(name, Node(seat))
         node.arrivals += 1
         if node.arrivals > expand:
             known[row] = node

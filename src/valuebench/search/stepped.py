@@ -9,6 +9,7 @@ from typing import Final
 
 import numpy as np
 
+from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.interface import Forks, Games
 from valuebench.search.evaluators import FunctionEvaluator, RulesEvaluator
@@ -18,6 +19,8 @@ from valuebench.search.simulations import Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
 _FIRST_MOVER: Final = -1
+_ORDER: Final = -3  # A stream under a decision's key.
+_TIE_BREAK: Final = 1e-9
 
 
 class GeneralSumEvaluator(FunctionEvaluator):
@@ -50,6 +53,11 @@ class SteppedSimulations(Simulations):
             while len(rows := rows[games.current_player(rows) != self.seat]):
                 games.step(rows, self.rollout.choose(games, rows))
         return games
+
+    def moves(self, games: Games, rows: Ints, keys: Ints) -> tuple[Moves, Floats]:
+        """Break the prior's ties at random, or a small budget would reach only the first actions."""
+        moves, logits = super().moves(games, rows, keys)
+        return moves, logits + _TIE_BREAK * uniforms(derive_keys(keys[:, None], _ORDER, moves.actions))
 
     def _list_moves(self, games: Games, rows: Ints, keys: Ints) -> Moves:
         moves = super()._list_moves(games, rows, keys)
