@@ -1,6 +1,6 @@
 """`ceiling` plays a game, replays its snapshots, and measures how much of the return can be learned."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from valuebench.api.clusters import cluster_at, place_on_nodes
 from valuebench.api.config.base import command
@@ -9,12 +9,13 @@ from valuebench.api.config.shared import MAX_GAMES
 from valuebench.api.decks import seat_decks
 from valuebench.api.devices import check_device, place
 from valuebench.api.episodes import corpus_for
+from valuebench.api.invocation import invocation_of
+from valuebench.api.lineups import against, probe_play
 from valuebench.api.names import load_simulator
 from valuebench.api.options import whole_number, worker_count
 from valuebench.api.result import CeilingResult, publish
 from valuebench.errors import GameError, ValuebenchError
 from valuebench.files import slug
-from valuebench.measure.check import probe
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.pilot import plan_for_precision
@@ -40,6 +41,7 @@ _PATIENCE_MINUTES = 5
 def ceiling(config: CeilingConfig) -> CeilingResult:
     """Measure how much of a seat's return any critic could learn, when every seat plays `policy`.
 
+    With an `opponent`, only the measured seat does.
     In Python, `game` may also be a class, a `Game` or an OpenSpiel game, and `policy` a batched function.
     The same call resumes an interrupted run. docs/reference/ceiling.md describes the result.
     """
@@ -54,9 +56,14 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
     traits = simulator.traits
     chosen = Positions.parse(traits, config.positions, config.turns)
     seat = whole_number("seat", config.seat, 0, traits.seats - 1)
+    sources, opposed = [simulator.source], {}
+    if config.opponent is not None:
+        rival = load_simulator(game, config.opponent, declared, shown, decks, horizon)
+        simulator, opposed = against(simulator, rival, seat), {"opponent": rival.policy_name}
+        sources.append(rival.source)
     if traits.perfect_information or not simulator.env.can_resample:
         player_replays = 0
-    probed = probe(simulator, seat, resampling=player_replays != 0)
+    probed = probe_play(simulator, seat, resampling=player_replays != 0)
     if not probed.passed:
         raise GameError(f"{traits.name} fails its check. {probed.findings[-1].message}")
     if cluster:
@@ -93,9 +100,11 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         "declared": declared,
         "protocol": PROTOCOL,
         "policy": simulator.policy_name,
+        **opposed,
         **({"decks": seating.digest} if (seating := seat_decks(game, decks)) else {}),
         **({"episodes": corpus.digest} if corpus else {}),
         "play_fingerprint": probed.fingerprint,
+        **({"least_games_per_shard": least} if (least := simulator.env.least_games_per_shard) > 1 else {}),
         "seat": seat,
         "positions": chosen.description,
         "discount": setup.discount,
@@ -106,7 +115,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
             else {name: int(getattr(plan, name)) for name in sized}
         ),
     }
-    with config.open_run(slug(traits.name), settings, Inputs([simulator.source])) as folder:
+    with config.open_run(slug(traits.name), settings, Inputs(sources)) as folder:
         executor = Executor(folder, workers, shown, simulator.holds_the_gil, cluster=cluster)
         if precision:
             plan = plan_for_precision(setup, precision, player_replays, executor)
@@ -117,7 +126,8 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
             whole_number("games", plan.games, 2, MAX_GAMES)
         if simulator.holds_the_gil and not cluster:  # Batched engines cannot be timed on a few probe games.
             _warn_if_slow(plan, probed.seconds_per_game, workers, shown)
-        measurement = measure_table(run_protocol(plan, executor), named=False)[0]
+        invocation = asdict(invocation_of(config, simulator, probed.typical_decisions))
+        measurement = measure_table(run_protocol(plan, executor, invocation), named=False)[0]
         if precision and (reached := measurement.ceiling.half_width) > precision:
             note = f"The pilot underrated the variance: the half-width is {reached:.2g}, not {precision:g}."
             measurement = replace(measurement, notes=(*measurement.notes, note))

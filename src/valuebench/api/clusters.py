@@ -10,6 +10,7 @@ from valuebench.api.config.machines import HEAD_HOST, HEAD_PORT, ClusterConfig
 from valuebench.api.decks import as_sources
 from valuebench.api.devices import GPU_WORKERS, check_cpu_only, place
 from valuebench.api.options import worker_count
+from valuebench.envs.lineup import sides_of
 from valuebench.envs.policies import CompiledPolicy
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import ValuebenchError, need_extra
@@ -41,14 +42,15 @@ def _placed(recipe: Callable[[], Simulator], device: str) -> Simulator:
 
 def place_on_nodes(simulator: Simulator, device: str) -> int:
     """As `place`, on each worker that has a GPU. Returns how many shards one takes at once, or 0."""
-    policy = simulator.policy if isinstance(simulator, CompiledSimulator) else None
-    if policy is None or (isinstance(policy, Search) and not policy.method.runs_on_gpu):
+    sides = sides_of(simulator.policy)
+    searches = [each for each in sides if isinstance(each, Search)]
+    if not isinstance(simulator, CompiledSimulator) or not all(each.method.runs_on_gpu for each in searches):
         check_cpu_only(device, f"{simulator.policy_name} at {simulator.traits.name}")
         return 0
     simulator.recipe = partial(_placed, simulator.recipe, device)
-    if isinstance(policy, CompiledPolicy):
+    if all(isinstance(each, CompiledPolicy) for each in sides):
         return GPU_WORKERS * (device != "cpu")
-    return int(device == "cuda" or (device == "auto" and isinstance(policy, Search)))
+    return int(device == "cuda" or (device == "auto" and bool(searches)))
 
 
 @command(ClusterConfig)

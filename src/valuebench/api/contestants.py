@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from valuebench.api.clusters import place_on_nodes
+from valuebench.api.config.arena import ArenaOptions
 from valuebench.api.decks import has_decks
 from valuebench.api.devices import check_cpu_only, check_device, place
+from valuebench.api.lineups import check_search
 from valuebench.api.names import load_simulator
-from valuebench.api.options import one_of, worker_count
+from valuebench.api.options import worker_count
 from valuebench.api.searches import as_search, check_is_blind
 from valuebench.arena.match import Match, Schedule
 from valuebench.envs.simulator import Simulator
@@ -23,8 +25,8 @@ from valuebench.provenance.inputs import Inputs, Source
 from valuebench.runs.cluster import Cluster
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder
-from valuebench.runs.progress import Progress
 from valuebench.search.policy import Search
+from valuebench.search.stepped import SteppedSearch
 
 if TYPE_CHECKING:
     from valuebench.games.ptcg.decks.deck import Deck
@@ -46,21 +48,13 @@ class Contestant:
 class MatchSetup:
     """A game, and the engine and device that it is played on."""
 
-    def __init__(
-        self,
-        game: Any,
-        engine: str,
-        bank: float,
-        device: str,
-        workers: int | None,
-        shown: Progress,
-        cluster: Cluster | None = None,
-    ) -> None:
+    def __init__(self, game: Any, options: ArenaOptions, cluster: Cluster | None = None) -> None:
+        engine, bank, device = options.engine, options.bank, options.device
         check_device(device, cluster)
-        one_of("engine", engine, ("ours", "official"))
         if not (isinstance(bank, int | float) and isfinite(bank) and 0 < bank <= 86_400):
             raise ValuebenchError(f"--bank must be a number of seconds, up to a day's, not {bank!r}.")
-        self._game, self._bank, self._device, self._workers, self._shown = game, bank, device, workers, shown
+        self._game, self._bank, self._device, self._workers = game, bank, device, options.workers
+        self._declared, self._shown = options.declared_traits, options.shown
         self._is_official, self._is_ptcg = engine == "official", has_decks(game)
         if self._is_official and not self._is_ptcg:
             raise ValuebenchError("--engine official is for ptcg only.")
@@ -73,7 +67,7 @@ class MatchSetup:
         self._usual_workers: list[int | None] = []
 
     def _simulator(self, policy: Any) -> Simulator:
-        simulator = load_simulator(self._game, policy, progress=self._shown)
+        simulator = load_simulator(self._game, policy, self._declared, self._shown)
         if simulator.traits.seats < 2:
             raise ValuebenchError(
                 f"A match takes a game with two or more seats, and {simulator.traits.name} has one."
@@ -99,6 +93,8 @@ class MatchSetup:
             return self._contestants[-1]
         simulator = self._simulator(str(given) if isinstance(given, Path) else given)
         policy = simulator.policy
+        if isinstance(policy, SteppedSearch):
+            check_search(simulator, policy)
         fingerprint = policy.fingerprint() if isinstance(policy, Search) else fingerprint_of(simulator)
         if self._is_official:
             check_cpu_only(self._device, "The official engine")
@@ -123,6 +119,7 @@ class MatchSetup:
         return {
             "game": self.traits.name,
             "game_version": self.traits.version,
+            **({"declared": self._declared} if self._declared else {}),
             "engine": self._engine_name,
             "bank": self._bank if self._folders else None,
             "play_fingerprints": [each.fingerprint for each in self._contestants],

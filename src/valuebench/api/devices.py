@@ -10,6 +10,8 @@ from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.interface import Policy
+from valuebench.envs.lineup import sides_of, with_sides
 from valuebench.envs.policies import CompiledPolicy
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import DeviceError, describe
@@ -71,16 +73,24 @@ def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
     if not isinstance(simulator, CompiledSimulator):
         check_cpu_only(device, f"{simulator.traits.name} is no compiled game, and")
         return None
-    env = simulator.env
-    if isinstance(search := simulator.policy, Search):
-        if not search.method.runs_on_gpu:
-            check_cpu_only(device, search.name)
-        elif device == "auto" and not isinstance(search.simulations.rollout, CompiledPolicy):
-            return None  # The rollout's observations would only travel there and back.
-        elif (gpu := engine_on(device, simulator.engine, shown)) is not simulator.engine:
-            simulator.policy = search.on(CompiledEnv(gpu))
+    env, sides = simulator.env, sides_of(simulator.policy)
+    if any(isinstance(each, Search) for each in sides):
+        placed = [
+            _placed(each, simulator.engine, device, shown) if isinstance(each, Search) else each
+            for each in sides
+        ]
+        simulator.policy = with_sides(simulator.policy, placed)
         return None
-    is_fused = isinstance(simulator.policy, CompiledPolicy)
+    is_fused = all(isinstance(each, CompiledPolicy) for each in sides)
     if is_fused or device == "cuda":  # A batched policy's observations would only travel there and back.
         env.device = engine_on(device, simulator.engine, shown)
     return GPU_WORKERS if is_fused and env.is_on_gpu else None
+
+
+def _placed(search: Search, host: Engine, device: str, shown: Progress) -> Policy:
+    if not search.method.runs_on_gpu:
+        check_cpu_only(device, search.name)
+        return search
+    if device == "auto" and not isinstance(search.simulations.rollout, CompiledPolicy):
+        return search
+    return search if (gpu := engine_on(device, host, shown)) is host else search.on(CompiledEnv(gpu))

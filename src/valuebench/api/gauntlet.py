@@ -108,7 +108,7 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
     if len(entries) > MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entries):,}.")
     cluster = cluster_at(config.ray, config.carry, config.device)
-    setup = MatchSetup(game, config.engine, config.bank, config.device, config.workers, config.shown, cluster)
+    setup = MatchSetup(game, config, cluster)
     entrants, seats = list(_entrants(game, entries, config.decks, setup)), setup.traits.seats
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entrants):,}.")

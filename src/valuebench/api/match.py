@@ -45,7 +45,7 @@ def match(config: MatchConfig) -> MatchResult:
     """
     sequential, edge, replays, seed = config.sequential, config.edge, config.replays, config.seed
     games, table = config.games or (20_000 if sequential else 1000), seat_decks(config.game, config.decks)
-    setup = MatchSetup(config.game, config.engine, config.bank, config.device, config.workers, config.shown)
+    setup = MatchSetup(config.game, config)
     if edge is not None and edge > 0.5 and setup.traits.only_wins_count:
         raise ValuebenchError("--edge is how far a score is above a half, so at most 0.5.")
     sides, seats = [setup.admit(config.a), setup.admit(config.b)], setup.traits.seats

@@ -46,8 +46,7 @@ class Reported(ABC):
         return self
 
     def __rich__(self) -> Group:
-        where = terminal.plain(f"Took {self.seconds:.1f} s. Report: {self.report}")
-        where.overflow, where.no_wrap = "ignore", True
+        where = terminal.unbroken(f"Took {self.seconds:.1f} s. Report: {self.report}")
         return Group(terminal.render(self._page()), where)
 
     def __repr__(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from valuebench.api.decks import as_sources, seat_decks
 from valuebench.api.files import is_file_name, load_from_file, short_name
@@ -78,7 +78,7 @@ def _function(source: Any, others: str) -> Callable[..., Any]:
     depend_on(function)
     if not callable(function):
         raise ValuebenchError(f"There is no evaluator {source!r}. Choose {others} or file.py:name.")
-    return function
+    return cast("Callable[..., Any]", function)
 
 
 def _added_lists(search: Agent) -> list["Deck"]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.traits import Ints
-from valuebench.envs.interface import Games, Policy
+from valuebench.envs.interface import Actions, Games, Policy
 
 
 class Lineup(Policy):
@@ -18,12 +18,12 @@ class Lineup(Policy):
         self.decisions_per_second = min(own.decisions_per_second, opponent.decisions_per_second)
         self.holds_the_gil = own.holds_the_gil or opponent.holds_the_gil
 
-    def choose(self, games: Games, rows: Ints) -> Ints:
+    def choose(self, games: Games, rows: Ints) -> Actions:
         is_own = games.current_player(rows) == self.seat
-        if is_own.all() or not is_own.any():
-            return (self.own if is_own.all() else self.opponent).choose(games, rows)
-        chosen = [self.own.choose(games, rows[is_own]), self.opponent.choose(games, rows[~is_own])]
-        actions: Ints = np.concatenate(chosen)[np.argsort(np.argsort(~is_own, kind="stable"))]
+        actions: Actions = np.empty(len(rows), games.action_dtype)
+        for policy, plays in ((self.own, is_own), (self.opponent, ~is_own)):
+            if plays.any():
+                actions[plays] = policy.choose(games, rows[plays])
         return actions
 
     def play(self, games: Games, *, pause: bool = False) -> None:
@@ -34,6 +34,16 @@ class Lineup(Policy):
 
     def vet(self) -> int:
         return self.own.vet() + self.opponent.vet()
+
+
+def sides_of(policy: Policy) -> list[Policy]:
+    """Return a lineup's two policies, or any other policy alone."""
+    return [policy.own, policy.opponent] if isinstance(policy, Lineup) else [policy]
+
+
+def with_sides(policy: Policy, sides: list[Policy]) -> Policy:
+    """Return the policy with others in the places of its `sides_of`."""
+    return Lineup(sides[0], sides[1], policy.seat) if isinstance(policy, Lineup) else sides[0]
 
 
 def lineup_of(policy: Policy, seats: int) -> list[Policy]:

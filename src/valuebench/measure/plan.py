@@ -121,7 +121,7 @@ class Plan:
     def games_per_shard(self) -> int:
         """The games in about a second's work. The number of workers plays no part."""
         playouts = self.setup.simulator.decisions_per_second / self.setup.typical_decisions
-        return ceil(playouts / self.playouts_per_game)
+        return max(ceil(playouts / self.playouts_per_game), self.setup.simulator.env.least_games_per_shard)
 
     @property
     def twin_games(self) -> list[range]:

@@ -1,9 +1,12 @@
 """Plays a plan's shards, and joins them into a replay table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from valuebench.envs.lineup import Lineup
 from valuebench.errors import GameError, ValuebenchError
 from valuebench.measure.export import TABLE_FILE, write_table
 from valuebench.measure.plan import Plan
@@ -16,11 +19,11 @@ from valuebench.runs.folder import Shard
 MAX_CAPPED_SHARE = 0.01
 
 
-def run_protocol(plan: Plan, executor: Executor) -> Path:
+def run_protocol(plan: Plan, executor: Executor, invocation: dict[str, Any] | None = None) -> Path:
     """Play the plan's missing shards, write the replay table, and return its path."""
     folder = executor.folder
     executor.complete(plan.stage, f"Replaying {plan.games:,} games", plan.shards, partial(make_shard, plan))
-    origin = _origin_of(plan, folder.read_shards(plan.stage, plan.shards))
+    origin = replace(_origin_of(plan, folder.read_shards(plan.stage, plan.shards)), invocation=invocation)
     write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin)
     return folder.path / TABLE_FILE
 
@@ -51,6 +54,7 @@ def _origin_of(plan: Plan, shards: Iterator[Shard]) -> Origin:
     return Origin(
         game=game.name,
         policy=setup.simulator.policy_name,
+        opponent=policy.opponent.name if isinstance(policy := setup.simulator.policy, Lineup) else None,
         positions=setup.positions.description,
         seat=setup.seat,
         discount=setup.discount,

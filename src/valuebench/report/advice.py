@@ -1,8 +1,9 @@
 """Draws plain advice from the figures: what a critic can reach, what limits it, and what to do."""
 
 from valuebench.measure.measurement import Measurement
+from valuebench.report.commands import Invocation
 from valuebench.report.figures import amount, percent, span
-from valuebench.report.page import Finding
+from valuebench.report.page import Command, Finding
 from valuebench.stats.estimate import Bracket
 from valuebench.stats.regime import is_present
 
@@ -13,12 +14,15 @@ CRITIC_PAYS_FROM = 0.5
 TOO_WIDE = 0.15
 _PHASE_CONTRAST = 1.5
 
+_Action = tuple[str, Command | None]  # Another simulator's table names no game to give a command for.
+
 
 def findings(result: Measurement) -> list[Finding]:
+    sentences, commands = zip(*_actions(result), strict=True)
     return [
         Finding("What a critic can reach", " ".join(_reach(result))),
         Finding("What limits it", " ".join([_future(result), _hidden_cards(result)])),
-        Finding("What to do", " ".join(_actions(result))),
+        Finding("What to do", " ".join(sentences), list(dict.fromkeys(filter(None, commands)))),
     ]
 
 
@@ -73,33 +77,52 @@ def _hidden_cards(result: Measurement) -> str:
     )
 
 
-def _actions(result: Measurement) -> list[str]:
-    ceiling = result.ceiling
+def _actions(result: Measurement) -> list[_Action]:
+    ceiling, called = result.ceiling, Invocation.of(result)
     if ceiling.half_width > TOO_WIDE:
-        return ["Measure more games first: the interval is too wide to act on."]
+        sentence = "Measure more games first: the interval is too wide to act on."
+        return [(sentence, called and called.measure_more(result.games))]
+    actions = [_on_critics(result, called)]
+    if is_present(result.chance_share) and ceiling.value < CRITIC_PAYS_FROM:
+        actions += _on_search(called)
+    if is_present(result.oracle_gain):
+        sentence = "Model beliefs about the hidden cards, or show them to the critic in training."
+        actions.append((sentence, called and called.value_hidden_cards()))
+    elif result.oracle_gain and is_present(result.oracle_gain) is None:
+        sentence = "Whether modelling beliefs would pay is undecided."
+        actions.append((sentence, called and called.tighten_gain(result.games)))
+    return actions
+
+
+def _on_critics(result: Measurement, called: Invocation | None) -> _Action:
     # What the seat's critic is known to reach. Of a bracket, that is the lower end.
-    player = result.player_ceiling
+    ceiling, player = result.ceiling, result.player_ceiling
     reached = 0.0 if player is None else player.low if isinstance(player, Bracket) else player.value
+    training = called and called.train_critic()
     if reached >= CRITIC_PAYS_FROM:
-        actions = ["Train a critic: most of the return can be learnt."]
-    elif ceiling.value >= CRITIC_PAYS_FROM:
-        actions = [
+        return "Train a critic: most of the return can be learnt.", training
+    if ceiling.value >= CRITIC_PAYS_FROM:
+        sentence = (
             "Most of the return can be learnt from the whole state. Check how much of that state your "
             "critic's input holds, before you count on it."
-        ]
-    elif ceiling.value >= WEAK_BASELINE_BELOW:
-        actions = ["Train a critic, on TD(λ) targets: a single outcome is mostly noise."]
-    else:
-        actions = [
-            "Train a small critic and bootstrap from it, with λ well below 1. As a mere baseline, even a "
-            f"perfect one would remove at most {percent(ceiling.value)} of the variance."
-        ]
-    if is_present(result.chance_share) and ceiling.value < CRITIC_PAYS_FROM:
-        actions.append(
-            "Spend compute on search, whose rollouts average over the luck that no critic can foresee."
         )
-    if is_present(result.oracle_gain):
-        actions.append("Model beliefs about the hidden cards, or show them to the critic in training.")
-    elif result.oracle_gain and is_present(result.oracle_gain) is None:
-        actions.append("Whether modelling beliefs would pay is undecided.")
-    return actions
+        return sentence, called and called.save_positions()
+    if ceiling.value >= WEAK_BASELINE_BELOW:
+        return "Train a critic, on TD(λ) targets: a single outcome is mostly noise.", training
+    sentence = (
+        "Train a small critic and bootstrap from it, with λ well below 1. As a mere baseline, even a "
+        f"perfect one would remove at most {percent(ceiling.value)} of the variance."
+    )
+    return sentence, training
+
+
+def _on_search(called: Invocation | None) -> list[_Action]:
+    """Advise a search only where ours would play the game, or say what the game lacks."""
+    why = "rollouts average over the luck that no critic can foresee"
+    if called is None or called.can_search:
+        return [(f"Spend compute on search, whose {why}.", called and called.search())]
+    if called.needs_resampler:
+        return [
+            (f"Give the game a method `resample`. It can then be searched, and {why}.", called.check_game())
+        ]
+    return []

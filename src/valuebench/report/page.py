@@ -5,11 +5,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
+class Command(NamedTuple):
+    """A line to run, for the shell or for Python, and what it does."""
+
+    purpose: str
+    line: str
+
+
 class Finding(NamedTuple):
     """One conclusion of a report, as a headed paragraph."""
 
     heading: str
     text: str
+    commands: Sequence[Command] = ()  # They act on its advice.
 
 
 class Plot(NamedTuple):

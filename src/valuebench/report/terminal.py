@@ -7,12 +7,19 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from valuebench.report.page import Page
+from valuebench.report.page import Finding, Page
 
 
 def plain(text: str, style: str = "") -> Text:
     """Return literal text, in which neither Rich's markup nor a terminal's control codes take effect."""
     return Text("".join(character if character.isprintable() else " " for character in text), style)
+
+
+def unbroken(text: str) -> Text:
+    """Return literal text that stays on one line, so that it can be copied."""
+    line = plain(text)
+    line.overflow, line.no_wrap = "ignore", True
+    return line
 
 
 def table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
@@ -35,8 +42,10 @@ def render(page: Page) -> Group:
         if shown.title:
             parts += [Text(), plain(shown.title, "bold")]
         parts.append(table(shown.headings[: shown.essential], [row[: shown.essential] for row in shown.rows]))
-    for heading, text in [*page.findings, *(("Note", note) for note in page.notes)]:
+    for heading, text, commands in [*page.findings, *(Finding("Note", note) for note in page.notes)]:
         parts += [Text.assemble(plain(f"{heading}: ", "bold"), plain(text)), Text()]
+        for purpose, line in commands:
+            parts += [plain(f"  {purpose}:"), unbroken(f"    {line}"), Text()]
     return Group(*parts)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from valuebench.api.config.base import Option
+from valuebench.api.config.measuring import DeclaredOptions
 from valuebench.api.config.shared import (
     COMMON,
     MAX_GAMES,
@@ -22,7 +23,7 @@ MAX_GAUNTLET_GAMES = 10_000_000  # Over all pairs.
 
 
 @dataclass(kw_only=True)
-class ArenaOptions(RunOptions):
+class ArenaOptions(DeclaredOptions, RunOptions):
     engine: Annotated[str, Option(choices=("ours", "official"))] = "ours"
     """Chooses the engine that plays ptcg. Only ours takes a seed."""
     bank: Annotated[float, Option(metavar="SECONDS")] = 600

@@ -45,13 +45,7 @@ class InformationOptions(Config):
 
 
 @dataclass(kw_only=True)
-class PlayOptions(InformationOptions):
-    policy: Annotated[Any, Option(metavar="AGENT")] = None
-    """Chooses the agent in every seat: rules, random, a search such as puct:sims=48, or file.py:name. The
-    default is rules if the game has it, and otherwise random."""
-    decks: Decks = ()
-    seat: int = 0
-    """Chooses the seat whose return is measured."""
+class DeclaredOptions(InformationOptions):
     future_chance: Annotated[bool, Option(flag="--no-future-chance")] = True
     """Declares (with future_chance=False in Python) that no state has settled a later draw, as a deck that
     was shuffled at the start has."""
@@ -65,7 +59,19 @@ class PlayOptions(InformationOptions):
 
 
 @dataclass(kw_only=True)
+class PlayOptions(DeclaredOptions):
+    policy: Annotated[Any, Option(metavar="AGENT")] = None
+    """Chooses the agent in every seat: rules, random, a search such as puct:sims=48, or file.py:name. The
+    default is rules if the game has it, and otherwise random."""
+    decks: Decks = ()
+    seat: int = 0
+    """Chooses the seat whose return is measured."""
+
+
+@dataclass(kw_only=True)
 class ReplayOptions(Config):
+    opponent: Annotated[Any, Option(metavar="AGENT")] = None
+    """Chooses the agent in the other seats, and leaves --policy only the one that is measured."""
     games: _Games = None
     replays: _Replays = None
     snapshots: Annotated[int | None, Option(limits=(1, MAX_SNAPSHOTS))] = None
