@@ -31,6 +31,7 @@ _FILE = re.compile(r"# (\w+\.py)\n")
 _EXTRAS = {  # The first pattern that an example matches names the extra that it needs.
     "ray": r"--ray|valuebench cluster",
     "cuda": r"--device cuda",
+    "sb3": r"stable_baselines3|sb3_|agent\.py:model|torch\.distributions",
     "evolve": r"valuebench evolve",
     "train": r"bench (train|ppo|compare-critics|crossvalidate|ablate|search-ladder)"
     r"|tensorboard|=mine|=sharper",

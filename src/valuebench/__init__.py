@@ -40,6 +40,7 @@ __all__ = [
     "GameError",
     "LadderResult",
     "MatchResult",
+    "Normal",
     "ParityResult",
     "PpoResult",
     "RatingsResult",
@@ -63,6 +64,7 @@ __all__ = [
     "bundle",
     "cards",
     "ceiling",
+    "ceiling_callback",
     "check",
     "cluster",
     "compare_critics",
@@ -94,6 +96,7 @@ if TYPE_CHECKING:
     from valuebench.api.atlas import AtlasResult, atlas
     from valuebench.api.audit import AuditResult, audit
     from valuebench.api.bundle import BundleResult, bundle
+    from valuebench.api.callback import ceiling_callback
     from valuebench.api.cards import CardsResult, DecksResult, battle, cards, decks
     from valuebench.api.ceiling import ceiling
     from valuebench.api.check import CheckResult, check
@@ -117,6 +120,7 @@ if TYPE_CHECKING:
     from valuebench.api.train import TrainResult, train
     from valuebench.benchmarks.bench import BenchResult, bench
     from valuebench.engine.contract import Game
+    from valuebench.envs.distributions import Normal
     from valuebench.envs.vector import VectorEnv
     from valuebench.experiments.compare_critics import ComparisonResult, compare_critics
     from valuebench.experiments.critics import CriticsResult, ablate, crossvalidate
@@ -135,6 +139,7 @@ _EXPORTS = {
     "api.atlas": ("AtlasResult", "atlas"),
     "api.audit": ("AuditResult", "audit"),
     "api.bundle": ("BundleResult", "bundle"),
+    "api.callback": ("ceiling_callback",),
     "api.cards": ("CardsResult", "DecksResult", "battle", "cards", "decks"),
     "api.ceiling": ("ceiling",),
     "api.check": ("CheckResult", "check"),
@@ -158,6 +163,7 @@ _EXPORTS = {
     "api.train": ("TrainResult", "train"),
     "benchmarks.bench": ("BenchResult", "bench"),
     "engine.contract": ("Game",),
+    "envs.distributions": ("Normal",),
     "envs.vector": ("VectorEnv",),
     "experiments.compare_critics": ("ComparisonResult", "compare_critics"),
     "experiments.critics": ("CriticsResult", "ablate", "crossvalidate"),

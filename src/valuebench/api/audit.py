@@ -2,7 +2,9 @@
 
 import hashlib
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +14,29 @@ from valuebench.api.config.base import command
 from valuebench.api.config.measuring import AuditConfig, PlayOptions, ReplayOptions, TableOptions
 from valuebench.api.config.shared import ClusterOptions, RunOptions
 from valuebench.api.files import is_file_name, load_from_file, short_name
-from valuebench.api.names import load_compiled
-from valuebench.api.result import Reported
+from valuebench.api.lineups import against
+from valuebench.api.names import load_compiled, load_simulator, run_past_time_limits
+from valuebench.api.result import CeilingResult, Reported
 from valuebench.api.weights import load_critic, names_weights, weights_name
 from valuebench.engine.compiler import Engine
 from valuebench.engine.contract import BLIND
-from valuebench.errors import ValuebenchError
+from valuebench.envs.calling import call_batched, wants_raw
+from valuebench.envs.interface import Env
+from valuebench.envs.sb3 import frozen_if_model, is_model
+from valuebench.errors import ConstantReturnError, ValuebenchError
 from valuebench.files import sha256_of, slug
 from valuebench.measure.critics import critic_from_columns, critic_from_function, critic_from_tower
 from valuebench.measure.export import load_snapshots
+from valuebench.measure.logged import Logged, logged_in_training
 from valuebench.measure.measurement import Measurement, measure_table
 from valuebench.report.audit import audit_page
 from valuebench.report.data import as_dict, fields_of
+from valuebench.report.logged import with_logged
 from valuebench.report.page import Page
 from valuebench.runs.folder import DEFAULT_ROOT, open_run
 from valuebench.runs.progress import Progress
 from valuebench.stats.audit import Audit, audit_critic
+from valuebench.stats.estimate import Estimate
 
 _FOR_GAMES_ONLY = {
     name for group in (PlayOptions, ReplayOptions, ClusterOptions) for name in group.declared()
@@ -43,14 +52,23 @@ class AuditResult(Reported, Audit):
     view: str
     seconds: float
     out: Path
+    logged: Logged | None = None  # For a model that also played.
+
+    @property
+    def explained_variance(self) -> Estimate | None:
+        """What a model's training would log for a typical rollout."""
+        return self.logged.explained_variance if self.logged else None
 
     def _page(self) -> Page:
-        return audit_page(self, self.measured, self.critic, self.view)
+        page = audit_page(self, self.measured, self.critic, self.view)
+        return with_logged(page, self.logged, self, self.measured) if self.logged else page
 
     def _fields(self) -> dict[str, Any]:
         measured, audited = as_dict(self.measured), fields_of(self, Audit)
         brackets = measured["brackets"] + audited["brackets"]
-        return measured | {"critic": self.critic, "view": self.view} | audited | {"brackets": brackets}
+        logged = {"explained_variance": self.explained_variance and asdict(self.explained_variance)}
+        about = {"critic": self.critic, "view": self.view}
+        return measured | about | audited | (logged if self.logged else {}) | {"brackets": brackets}
 
 
 @command(AuditConfig)
@@ -58,14 +76,20 @@ def audit(config: AuditConfig) -> AuditResult:
     """Say how much of the ceiling a critic reaches, whether more training can pay, and whether it leaks.
 
     A `target` that is a game is first measured, with the options that `ceiling` takes.
+    A `critic` that is a Stable-Baselines3 model brings its own policy and discount.
     """
     target, critic, view, shown = config.target, config.critic, config.view, config.shown
-    function = load_from_file(critic) if isinstance(critic, str) and is_file_name(critic) else critic
-    is_ours = names_weights(critic)
+    is_in_file = isinstance(critic, str) and is_file_name(critic)
+    function = load_from_file(critic) if is_in_file else frozen_if_model(critic)
+    model = function if is_model(function) else None
+    function, is_ours = model.value if model else function, names_weights(critic)
     if critic is not None and not (is_ours or callable(function)):
         raise ValuebenchError(
-            f"The critic {short_name(critic)} must be a function, file.py:name, or weights from `train`."
+            f"The critic {short_name(critic)} must be a function, a Stable-Baselines3 model, file.py:name, "
+            "or weights from `train`."
         )
+    if wants_raw(function) and view != "seat":
+        raise ValuebenchError(f"{short_name(critic)} reads the seat's own observations. Leave out --view.")
     seconds, folder, root = 0.0, config.out_path, DEFAULT_ROOT
     game = None if _is_table(target) else target
     if is_ours and game is not None:
@@ -75,16 +99,23 @@ def audit(config: AuditConfig) -> AuditResult:
             raise ValuebenchError(
                 f"{short_name(target)} is no file. To audit on a game, give --critic file.py:name."
             )
-        options = config.keywords(PlayOptions, ReplayOptions, RunOptions, ClusterOptions)
-        played = ceiling(target, save_snapshots=True, **options)
+        played = _measure(config, model)
         # The audit's folder goes inside the run's, so that several critics share its replays.
         target, seconds, folder, root = played.table, played.seconds, None, played.out
+    elif wants_raw(function):
+        raise ValuebenchError(
+            f"{short_name(critic)} reads observations as the environment gives them, and {target} keeps them "
+            "flattened. Name the environment instead; a run that is already played is used again."
+        )
     elif misplaced := config.given & _FOR_GAMES_ONLY:
         raise ValuebenchError(
             f"--{min(misplaced).replace('_', '-')} applies to a game, but {target} is already played."
         )
 
     path, started = table_path(target), time.monotonic()
+    logged = _logged(config, model) if model and config.policy is None else None
+    if wants_raw(function):
+        function = _given_flat(function, load_simulator(game, decks=config.decks).env, config.seat)
     saved = load_snapshots(path.parent) if critic is not None else None
     measured, summary = measure_table(
         path, prediction=None if saved else config.prediction, **config.keywords(TableOptions)
@@ -119,8 +150,46 @@ def audit(config: AuditConfig) -> AuditResult:
     with open_run(folder, "audit", slug(name), settings | config.settings, root) as opened:
         seconds += time.monotonic() - started
         return AuditResult(
-            **vars(audited), measured=measured, critic=name, view=view, seconds=seconds, out=opened.path
+            **vars(audited),
+            measured=measured,
+            critic=name,
+            view=view,
+            seconds=seconds,
+            out=opened.path,
+            logged=logged,
         ).write_files()
+
+
+def _measure(config: AuditConfig, model: Any) -> CeilingResult:
+    """Play the game, under the model's policy and with its discount unless others are given."""
+    options = config.keywords(PlayOptions, ReplayOptions, RunOptions, ClusterOptions)
+    if "discount" not in config.given:
+        del options["discount"]
+        options |= {"discount": model.rollouts.gamma} if model else {}
+    try:
+        policy = model if config.policy is None else config.policy
+        return ceiling(config.target, save_snapshots=True, **options | {"policy": policy})
+    except ConstantReturnError as error:
+        if not model:
+            raise
+        raise ConstantReturnError(
+            f"{error} A critic has only that number to learn, so its explained_variance means nothing here."
+        ) from None
+
+
+def _logged(config: AuditConfig, model: Any) -> Logged:
+    load = partial(load_simulator, config.target, declared=config.declared_traits, decks=config.decks)
+    simulator = load(model)
+    if config.opponent is not None:
+        simulator = against(simulator, load(config.opponent), config.seat)
+    if simulator.traits.seats == 1:
+        run_past_time_limits(simulator, 1)  # For the last observation, from which training bootstraps.
+    return logged_in_training(simulator, model, config.seat, config.seed)
+
+
+def _given_flat(critic: Any, env: Env, seat: int) -> Callable[[Any], Any]:
+    """Let a critic of raw observations read the flattened ones that a run keeps."""
+    return lambda observations: call_batched(critic, env.unflatten(observations, seat))
 
 
 def _engine(game: Any, shown: Progress) -> Engine:

@@ -108,9 +108,9 @@ def gymnasium_env(
     the learner's seat. `action_masks()` gives the legal actions, and an illegal one forfeits the game.
     """
     need_extra("gymnasium", "gymnasium")
-    from valuebench.envs.single_agent.env import SingleAgentEnv
+    from valuebench.envs.single_agent.env import single_agent_env
 
-    return SingleAgentEnv(_opposition(game, opponent, seat, decks, progress), render_mode)
+    return single_agent_env(_opposition(game, opponent, seat, decks, progress), render_mode)
 
 
 def gymnasium_vector_env(
@@ -138,7 +138,7 @@ def sb3_vector_env(game: Any, num_envs: int, **options: Any) -> Any:
     need_extra("sb3", "stable_baselines3")
     from stable_baselines3.common.vec_env import VecMonitor
 
-    from valuebench.envs.single_agent.sb3 import Sb3VectorEnv
+    from valuebench.envs.sb3.vector import Sb3VectorEnv
 
     return VecMonitor(
         Sb3VectorEnv(gymnasium_vector_env(game, num_envs, autoreset_mode="SameStep", **options))

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from valuebench.envs.sb3 import frozen_if_model
 from valuebench.errors import ValuebenchError, describe
 from valuebench.files import sha256_of, slug
 from valuebench.provenance.inputs import depend_on
@@ -37,5 +38,5 @@ def load_from_file(text: str) -> Any:
         raise ValuebenchError(f"Importing {path} raised {describe(error)}.") from error
     if not hasattr(module, name):
         raise ValuebenchError(f"{path} defines no {name!r}.")
-    depend_on(found := getattr(module, name))
+    depend_on(found := frozen_if_model(getattr(module, name), text))
     return found

@@ -2,13 +2,14 @@
 
 import ast
 import importlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from valuebench.api.decks import seat_decks
+from valuebench.api.factories import Factory, as_factory, carrying_registration, is_gymnasium_id, name_of
 from valuebench.api.files import file_digest, is_file_name, load_from_file, short_name
 from valuebench.api.searches import as_search, build_search, search_for, with_files_read
 from valuebench.engine.compiler import Engine, engine_for, is_cached
@@ -18,6 +19,7 @@ from valuebench.envs.compiled.env import CompiledEnv, policies_of
 from valuebench.envs.interface import Env, Policy
 from valuebench.envs.policies import BatchedPolicy
 from valuebench.envs.python.plain_class import ClassGame
+from valuebench.envs.sb3 import frozen_if_model, is_model, model_of
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import ValuebenchError, describe, lacking
 from valuebench.provenance.inputs import Source, depend_on
@@ -67,6 +69,9 @@ def load_simulator(
 
     `declared` overrides the game's traits. With a `horizon`, play runs so many decisions past a time limit.
     """
+    game, policy = as_factory(game) or game, frozen_if_model(policy)
+    if isinstance(game, str) and not _family_of(game) and not is_file_name(game) and is_gymnasium_id(game):
+        game = f"gymnasium:{game}"
     seating, source = seat_decks(game, decks), Source()
     with source.loading():
         for given in (game, policy):
@@ -79,19 +84,35 @@ def load_simulator(
     if seating and isinstance(env, CompiledEnv):
         env.blanks, env.decks = seating.blanks(), seating.description
     changes = dict(declared or {})
-    if isinstance(game, str) and is_file_name(game) and game.partition(":")[0].lower() not in _FAMILIES:
+    if isinstance(game, str) and is_file_name(game) and not _family_of(game):
         changes["version"] = file_digest(game)
     if changes:
         env.traits = replace(env.traits, **changes)
-    if horizon:
-        env.run_past_time_limits(horizon)
     if (search := as_search(policy)) and isinstance(env, CompiledEnv):
         env.check_chance()  # A search would read a deck that is not redrawn.
         policy = with_files_read(search, env.engine.game)
-    simulator.recipe = partial(
-        load_simulator, game, policy, declared, decks=seating.decks if seating else (), horizon=horizon
-    )
+    policy = model_of(simulator.policy) or policy  # Its file might train another model if it were run again.
+    recipe = partial(load_simulator, game, policy, declared, decks=seating.decks if seating else ())
+    simulator.recipe = carrying_registration(game, recipe) if isinstance(game, str) else recipe
+    return run_past_time_limits(simulator, horizon)
+
+
+def run_past_time_limits(simulator: Simulator, horizon: int | None) -> Simulator:
+    """Let the simulator's games run so many decisions past a time limit, in workers too. Return it."""
+    if horizon:
+        simulator.env.run_past_time_limits(horizon)
+        recipe: Callable[..., Simulator] = simulator.recipe
+        simulator.recipe = partial(recipe, horizon=horizon)
     return simulator
+
+
+def trained_discount(simulator: Simulator) -> float:
+    """Return the discount of the model that plays, or 1 for any other policy."""
+    return model.rollouts.gamma if (model := model_of(simulator.policy)) else 1.0
+
+
+def _family_of(name: str) -> str | None:
+    return family if (family := name.partition(":")[0].lower()) in _FAMILIES else None
 
 
 def load_compiled(
@@ -111,6 +132,8 @@ def _build(game: Any, policy: Any, progress: Progress, declared: dict[str, Any])
         game = load_from_file(game) if is_file_name(game) else load_game(game)
     if hasattr(game, "new_initial_state"):
         family, spec = "openspiel", game
+    elif factory := as_factory(game):
+        family, spec = "gymnasium", factory
     if family in _FAMILIES:
         with needing(family):
             return _seated(_FAMILIES[family](spec), policy, declared)
@@ -118,12 +141,17 @@ def _build(game: Any, policy: Any, progress: Progress, declared: dict[str, Any])
         return _seated(ClassGame(game), policy, declared)
     if not isinstance(game, Game):
         raise ValuebenchError(
-            f"{short_name(game)} is no game: give a class, a `valuebench.Game` or an OpenSpiel game."
+            f"{short_name(game)} is no game: give a class, a `valuebench.Game`, an OpenSpiel game, or an "
+            "environment or a function that makes one."
         )
     if search := as_search(policy):
         engine = load_engine(game, progress)
         return CompiledSimulator(engine, build_search(search, engine, load_policy))
-    chosen = _named_policy(policies_of(game), policy, OPTIONS)  # This refuses a wrong name before compiling.
+    given = _loaded(policy)
+    if is_model(given):
+        engine = load_engine(game, progress)
+        return CompiledSimulator(engine, given.policy_in(CompiledEnv(engine)))
+    chosen = _named_policy(policies_of(game), policy, given)  # This refuses a wrong name before compiling.
     return CompiledSimulator(load_engine(game, progress), chosen)
 
 
@@ -149,7 +177,10 @@ def load_policy(env: Env, policy: Any) -> Policy:
     """Return the policy that a name, a function or a model stands for in that game."""
     if search := as_search(policy):
         return search_for(search, env, load_policy)
-    given = load_from_file(policy) if isinstance(policy, str) and is_file_name(policy) else policy
+    given = _loaded(policy)
+    if is_model(given):
+        played: Policy = given.policy_in(env)
+        return played
     if env.traits.name.startswith("openspiel:"):
         from valuebench.envs import openspiel
 
@@ -157,25 +188,27 @@ def load_policy(env: Env, policy: Any) -> Policy:
         is_cfr = isinstance(policy, str) and policy.lower() == "cfr"
         if adopted := openspiel.adopt(env, short_name(policy), openspiel.solve(env) if is_cfr else given):
             return adopted
-    return _named_policy(env.policies, policy, OPTIONS, given)
+    return _named_policy(env.policies, policy, given)
 
 
-def _named_policy(
-    own: dict[str, Policy], policy: Any, searches: Iterable[str] = (), loaded: Any = None
-) -> Policy:
+def _loaded(policy: Any) -> Any:
+    is_in_file = isinstance(policy, str) and is_file_name(policy)
+    return load_from_file(policy) if is_in_file else frozen_if_model(policy)
+
+
+def _named_policy(own: dict[str, Policy], policy: Any, loaded: Any) -> Policy:
     """Return one of the game's own policies, by default the first, or else the user's batched function."""
     if policy is None:
         return next(iter(own.values()))
     if isinstance(policy, str) and not is_file_name(policy):
         if policy.lower() not in own:
-            names = ", ".join([*own, *searches])
+            names = ", ".join([*own, *OPTIONS])
             raise ValuebenchError(f"This game has no policy {policy!r}. Choose {names} or file.py:name.")
         return own[policy.lower()]
-    if loaded is None:
-        loaded = load_from_file(policy) if isinstance(policy, str) else policy
     if not callable(loaded):
         raise ValuebenchError(
-            f"{short_name(policy)} must be a function from observations and masks to probabilities."
+            f"{short_name(policy)} must be a function from observations and masks to probabilities, or a "
+            "Stable-Baselines3 model."
         )
     return BatchedPolicy(short_name(policy), loaded)
 
@@ -200,10 +233,12 @@ def _riichi(rest: str) -> Env:
     return RiichiGame()
 
 
-def _environment(family: str, text: str) -> Env:
-    """Load an ID or `file.py:maker`, with any options as in `FrozenLake-v1(is_slippery=False)`."""
+def _environment(family: str, text: str | Factory) -> Env:
+    """Load a factory, an ID or `file.py:maker`, with any options as in `FrozenLake-v1(is_slippery=False)`."""
     from valuebench.envs import farama
 
+    if isinstance(text, Factory):
+        return farama.gymnasium_game(name_of(text), text, {})
     target, bracket, arguments = text.partition("(")
     try:
         call = ast.parse(f"f({arguments}" if bracket else "f()", mode="eval").body
@@ -216,7 +251,10 @@ def _environment(family: str, text: str) -> Env:
         ) from None
     make = farama.gymnasium_game if family == "gymnasium" else farama.pettingzoo_game
     name = f"{family}:{short_name(target)}{bracket}{arguments}"
-    return make(name, load_from_file(target) if is_file_name(target) else target, options)
+    if not is_file_name(target):
+        return make(name, target, options)
+    found = load_from_file(target)
+    return make(name, as_factory(found) or Factory(found), options)
 
 
 _FAMILIES: dict[str, Callable[[Any], Env]] = {

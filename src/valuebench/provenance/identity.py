@@ -21,6 +21,7 @@ from weakref import ProxyTypes
 
 import numpy as np
 
+from valuebench.provenance.modules import ByValue
 from valuebench.provenance.places import is_ours, is_users, is_written_in_c, users_source
 from valuebench.provenance.reads import note_read
 
@@ -189,6 +190,8 @@ class Identity:
             return
         if isinstance(item, MappingProxyType):
             yield dict(item)
+        elif isinstance(item, ByValue):
+            yield item.value
         elif isinstance(item, property):
             yield item.fget, item.fset
         elif isinstance(item, cached_property):

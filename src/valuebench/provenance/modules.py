@@ -3,11 +3,12 @@
 import builtins
 import importlib
 import importlib.util
+import pickle
 import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -18,6 +19,7 @@ from valuebench.provenance.places import is_users, users_source
 from valuebench.provenance.reads import note_read, watch
 
 _helpers: WeakSet[ModuleType] = WeakSet()  # Of every file.
+_files: WeakSet[ModuleType] = WeakSet()
 _lock = threading.RLock()
 
 
@@ -32,6 +34,7 @@ def run_file(path: Path, name: str) -> ModuleType:
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    _files.add(module)
     note_read(path)
     with scope.entered():
         spec.loader.exec_module(module)
@@ -41,6 +44,34 @@ def run_file(path: Path, name: str) -> ModuleType:
 def helpers() -> list[ModuleType]:
     """Return every file's helper modules. Of those that share a name, `sys.modules` holds only one."""
     return list(_helpers)
+
+
+class ByValue:
+    """An object that goes to a worker with the code that users' files define, which it could not import.
+
+    The worker could run the file again, but a file that trains a model would then make another.
+    """
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        with _lock, ExitStack() as registered:
+            for module in (*_files, *_helpers):
+                name = module.__name__
+                if (
+                    sys.modules.get(name) is module
+                    and name not in cloudpickle.list_registry_pickle_by_value()
+                ):
+                    cloudpickle.register_pickle_by_value(module)
+                    registered.callback(cloudpickle.unregister_pickle_by_value, module)
+            return _received, (cloudpickle.dumps(self.value),)
+
+
+def _received(sent: bytes) -> ByValue:
+    return ByValue(pickle.loads(sent))
 
 
 class _Loader(SourceFileLoader):

@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium
 
+from valuebench.envs.farama.cartpole import BatchedCartPole
 from valuebench.envs.farama.game import EnvironmentGame
 from valuebench.envs.farama.tabular import TabularEnv
 from valuebench.envs.interface import Env
@@ -18,8 +19,10 @@ def gymnasium_game(name: str, target: str | Callable[..., Any], options: dict[st
         if target.startswith(("MiniGrid-", "BabyAI-")):
             importlib.import_module("minigrid")  # This registers them.
         target, options = partial(gymnasium.make, target), {"disable_env_checker": True} | options
-    game = EnvironmentGame(name, partial(target, **options))
-    return TabularEnv(game.traits, table) if (table := game.table()) else game
+    game = EnvironmentGame(name, make := partial(target, **options))
+    if table := game.table():
+        return TabularEnv(game.traits, table)
+    return BatchedCartPole.of(game.traits, make) or game
 
 
 def pettingzoo_game(name: str, target: str | Callable[..., Any], options: dict[str, Any]) -> Env:

@@ -43,8 +43,12 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int16], Any]):
         self.observation_space, self.action_space = spaces_of(self.game)
         self._episodes = Episodes(opposition, 1)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel to another process as a new environment, as those with Gymnasium's `EzPickle` do."""
+        return type(self), (self._episodes.opposition, self.render_mode)
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
         vars(twin).update(copy.deepcopy(vars(self), memo | {id(self.game): self.game}))
         return twin
 
@@ -86,3 +90,16 @@ class SingleAgentEnv(gymnasium.Env[NDArray[np.int16], Any]):
             "seat": int(self._episodes.seats[0]),
             "illegal_action": was_illegal,
         }
+
+
+class ResamplingEnv(SingleAgentEnv):
+    """The environment of a game that can also deal its hidden cards anew."""
+
+    def resample(self, seat: int, rng: random.Random) -> None:
+        """Deal anew what the learner has not seen, so that `ceiling` can measure what that hides."""
+        self._episodes.reopen(rng.getrandbits(63), resample=True)
+
+
+def single_agent_env(opposition: Opposition, render_mode: str | None) -> SingleAgentEnv:
+    can_resample = opposition.game.defines("resample") and not opposition.game.perfect_information
+    return (ResamplingEnv if can_resample else SingleAgentEnv)(opposition, render_mode)

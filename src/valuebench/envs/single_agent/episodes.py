@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Final, NamedTuple, Self
 
 import numpy as np
@@ -37,6 +38,12 @@ class Opposition:
     def game(self) -> Game:
         return self.simulator.engine.game
 
+    @cached_property
+    def can_redraw(self) -> bool:
+        """True. It raises for a game that settles chance ahead and would not draw it anew."""
+        self.simulator.env.check_chance()
+        return True
+
 
 class Outcome(NamedTuple):
     """What a step brought the learner, in each of the lanes that moved."""
@@ -51,7 +58,7 @@ class Episodes:
     """A game in each lane, which rests only at the learner's decisions and at its end."""
 
     def __init__(self, opposition: Opposition, lanes: int) -> None:
-        self._opposition, game = opposition, opposition.game
+        self.opposition, game = opposition, opposition.game
         states = zeros(game.state, lanes)
         self._games = CompiledGames(opposition.simulator.engine, states, zeros(lane.Lane, lanes), 0)
         self.seats, self._paid, self._begun = (np.zeros(lanes, np.int64) for _ in range(3))
@@ -76,7 +83,7 @@ class Episodes:
 
     def restart(self, rows: Ints) -> None:
         """Start new games. One that ends before the learner has acted is dealt again."""
-        opposition, waiting = self._opposition, rows
+        opposition, waiting = self.opposition, rows
         for _ in range(_MOST_DEALS):
             keys = derive_keys(self._seeds[waiting], self._begun[waiting])
             self._begun[waiting] += 1
@@ -107,7 +114,7 @@ class Episodes:
     def reopen(self, key: int, *, resample: bool) -> None:
         """Give the first lane's game a new future, and with `resample` new hidden cards."""
         games, keys = self._games, derive_keys(key, np.array([[_CHANCE], [_POLICY]]))
-        if not self.is_over[0]:
+        if self.opposition.can_redraw and not self.is_over[0]:
             row, steps = np.zeros(1, np.int64), games.lanes["steps"][0]
             self._put(row, CompiledGames.reopen(games.engine, games.snapshots(row), *keys, resample=resample))
             games.lanes["steps"][0] = steps
@@ -123,13 +130,13 @@ class Episodes:
         """Show what the learner sees, and its legal actions."""
         if not self._begun.any():
             raise ValuebenchError("Call reset() first.")
-        game, actions = self._opposition.game, np.flatnonzero(self._masks[row])
+        game, actions = self.opposition.game, np.flatnonzero(self._masks[row])
         options = self._games.describe(np.full(len(actions), row), actions).view(dtype_of(game.option))
-        lines = self._opposition.renderer(self._views[row].view(dtype_of(game.view))[0], options[:, 0])
+        lines = self.opposition.renderer(self._views[row].view(dtype_of(game.view))[0], options[:, 0])
         return "\n".join([*lines, *["The game is over."] * bool(self.is_over[row])])
 
     def _checked(self, rows: Ints, actions: Any) -> Ints:
-        given, count = np.asarray(actions), self._opposition.game.actions
+        given, count = np.asarray(actions), self.opposition.game.actions
         if self.is_over[rows].any():
             raise ValuebenchError("Call reset() before the first step, and after a game has ended.")
         if given.dtype.kind not in "iu" or ((given < 0) | (given >= count)).any():
@@ -137,7 +144,7 @@ class Episodes:
         return given.astype(np.int64)
 
     def _least_return(self, action: int) -> float:
-        game = self._opposition.game
+        game = self.opposition.game
         if not (game.return_range or game.only_wins_count):
             raise ValuebenchError(
                 f"Action {action} is illegal. Choose among `action_masks()`, or give {game.name} a "
@@ -154,7 +161,7 @@ class Episodes:
         return ((seat, rows[seats == seat]) for seat in sorted(set(seats.tolist())))
 
     def _let_opponents_play(self, rows: Ints) -> None:
-        games, opponent = self._games, self._opposition.simulator.policy
+        games, opponent = self._games, self.opposition.simulator.policy
         with naming_games(lambda row: f"environment {row}"):
             if isinstance(opponent, CompiledPolicy):
                 seats = range(games.traits.seats)

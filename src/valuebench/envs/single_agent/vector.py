@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from valuebench.engine.random import checked_seed
 from valuebench.engine.traits import Flags
-from valuebench.envs.single_agent.env import METADATA, checked_render_mode, spaces_of
+from valuebench.envs.single_agent.env import (
+    METADATA,
+    SingleAgentEnv,
+    checked_render_mode,
+    single_agent_env,
+    spaces_of,
+)
 from valuebench.envs.single_agent.episodes import Episodes, Opposition, Outcome
 from valuebench.errors import ValuebenchError
 
@@ -35,6 +41,10 @@ class SingleAgentVectorEnv(VectorEnv[NDArray[np.int16], Any, NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._episodes, self._is_started = Episodes(opposition, num_envs), False
+
+    def single(self) -> SingleAgentEnv:
+        """Return a new environment that is like each of these."""
+        return single_agent_env(self._episodes.opposition, None)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
