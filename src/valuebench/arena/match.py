@@ -13,9 +13,12 @@ from valuebench.engine.traits import Ints, States
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import naming_games
 from valuebench.runs.folder import Shard
+from valuebench.search.stepped import SteppedSearch
 
 PROTOCOL: Final = 2
 _SHARD_ROUNDS: Final = (8, 1024)
+_SEARCH_ROUNDS: Final = 32  # A search that steps from Python needs so many games at once to run well.
+_FEWEST_SHARDS: Final = 4  # But a short match should still keep several workers busy.
 _SHARD_WORK: Final = 2**17  # A shard's rounds, times the cost of a decision.
 _PYTHON_WORK: Final = 2**25  # Divided by a Python game's decisions a second, it gives that cost.
 _MOST_SHARDS: Final = 20_000
@@ -78,6 +81,8 @@ class Match(Schedule):
         cost = max(self.agent.policy.cost, self.rival.policy.cost, 32 * self.replays)
         if self.agent.env.holds_the_gil:
             cost = _PYTHON_WORK // min(self.agent.decisions_per_second, self.rival.decisions_per_second)
+        if any(isinstance(each.policy, SteppedSearch) for each in (self.agent, self.rival)):
+            least = max(least, min(_SEARCH_ROUNDS, self.games // self.seats // _FEWEST_SHARDS))
         return max(least, min(most, _SHARD_WORK // cost))
 
     def play_shard(self, index: int) -> Shard:

@@ -15,7 +15,9 @@ from valuebench.search.gumbel import MOST_SIMS, Gumbel
 from valuebench.search.oneply import OnePly
 from valuebench.search.policy import Argmax, Method, Search
 from valuebench.search.puct import Puct
+from valuebench.search.refusals import why_not_searchable
 from valuebench.search.simulations import Simulations
+from valuebench.search.solver import SolvingPuct
 from valuebench.search.stepped import SteppedSearch, SteppedSimulations
 
 
@@ -35,6 +37,7 @@ _NUMBERS: Final = {
     "cpuct": _Range(float, 0, 100),
     "fpu": _Range(float, -100, 100),
     "expand": _Range(int, 1, MOST_SIMS),
+    "solve": _Range(int, 0, 1),
     "considered": _Range(int, 1, 1000),
     "scale": _Range(float, 0, 100),
     "noise": _Range(float, 0, 100),
@@ -45,7 +48,7 @@ _OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees",
 OPTIONS: Final = {
     "argmax": ("evaluator",),
     "oneply": _OF_LEAVES,
-    "puct": ("sims", "seconds", "cpuct", "fpu", "expand", "trust", *_OF_LEAVES),
+    "puct": ("sims", "seconds", "cpuct", "fpu", "expand", "solve", "trust", *_OF_LEAVES),
     "gumbel": ("sims", "seconds", "considered", "scale", "noise", "trust", *_OF_LEAVES),
 }
 SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
@@ -93,7 +96,7 @@ class Agent:
         """Return the search for a game that is not compiled."""
         leaves = self._leaves(env, network, policies)
         simulations = SteppedSimulations(env, env, *leaves, worlds=self.options.get("worlds"))
-        return SteppedSearch(name, self._method(leaves.evaluator), simulations)
+        return SteppedSearch(name, self._method(leaves.evaluator, solves=not leaves.resamples), simulations)
 
     def _leaves(
         self,
@@ -112,6 +115,8 @@ class Agent:
         sees_all = option("sees") == "all"
         if refusal := why_not_searchable(env, sees_all=sees_all):
             raise ValuebenchError(refusal)
+        if option("solve") and not (sees_all or env.traits.perfect_information):
+            raise ValuebenchError("solve=1 is for games that hide nothing from the search.")
         evaluator = self._evaluator(source, network, horizon)
         lacks_values = source == "rules" or (
             isinstance(evaluator, NetworkEvaluator) and not evaluator.net.critic
@@ -142,28 +147,19 @@ class Agent:
             raise ValuebenchError("horizon is an option of weights from `valuebench train`.")
         return found
 
-    def _method(self, evaluator: Evaluator) -> Method:
+    def _method(self, evaluator: Evaluator, *, solves: bool = False) -> Method:
+        """Return the algorithm. `solves` is the default of the option `solve`."""
         plays_on = isinstance(evaluator, RulesEvaluator) or evaluator.horizons[-1] > 0
         option, seconds = self.options.get, self.options.get("seconds")
         sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
         if self.method == "puct":
             expand = option("expand", 24 if plays_on else 1)
-            return Puct(sims or 48, seconds, option("cpuct", 2.0), option("fpu", 0.0), expand)
+            kind, cpuct = (SolvingPuct, 3.0) if option("solve", solves) else (Puct, 2.0)
+            return kind(sims or 48, seconds, option("cpuct", cpuct), option("fpu", 0.0), expand)
         if self.method == "gumbel":
             considered = option("considered", 16)
             return Gumbel(sims or 256, seconds, considered, option("scale", 0.08), option("noise", 0.0))
         return OnePly(option("worlds", 16)) if self.method == "oneply" else Argmax()
-
-
-def why_not_searchable(env: Env, *, sees_all: bool = False) -> str | None:
-    """Say why a search cannot play the game fairly, or return None if it can."""
-    game = env.traits
-    if not (sees_all or game.perfect_information or env.can_resample):
-        return (
-            f"To search {game.name} without seeing its hidden state, the game needs `resample`, which deals "
-            "anew what a seat has not seen. If it hides nothing, declare perfect_information=True."
-        )
-    return None
 
 
 def _checked(name: str, value: Any) -> Any:
