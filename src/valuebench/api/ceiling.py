@@ -11,7 +11,7 @@ from valuebench.api.devices import check_device, place
 from valuebench.api.episodes import corpus_for
 from valuebench.api.invocation import invocation_of
 from valuebench.api.lineups import against, probe_play
-from valuebench.api.names import load_simulator
+from valuebench.api.names import load_simulator, run_past_time_limits, trained_discount
 from valuebench.api.options import whole_number, worker_count
 from valuebench.api.result import CeilingResult, publish
 from valuebench.errors import GameError, ValuebenchError
@@ -47,12 +47,16 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
     """
     game, decks, device, shown = config.game, config.decks, config.device, config.shown
     games, snapshots, player_replays = config.games, config.snapshots, config.player_replays
-    discount, precision, declared = config.discount, config.precision, config.declared_traits
+    precision, declared = config.precision, config.declared_traits
     cluster = cluster_at(config.ray, config.carry, device)
     check_device(device, cluster)
     corpus = None if config.episodes is None else corpus_for(game, config.episodes, config, decks, precision)
+    simulator = load_simulator(game, config.policy, declared, shown, decks)
+    if "discount" not in config.given:
+        config.discount = trained_discount(simulator)
+    discount = config.discount
     horizon = horizon_for(discount) if discount < 1 and config.truncation == "auto" else None
-    simulator = load_simulator(game, config.policy, declared, shown, decks, horizon)
+    run_past_time_limits(simulator, horizon)
     traits = simulator.traits
     chosen = Positions.parse(traits, config.positions, config.turns)
     seat = whole_number("seat", config.seat, 0, traits.seats - 1)

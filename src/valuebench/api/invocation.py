@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from valuebench.api.config.measuring import CeilingConfig
 from valuebench.api.decks import as_sources
+from valuebench.envs.sb3 import is_model
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.report.commands import Invocation
 from valuebench.search.refusals import why_not_searchable
@@ -28,6 +29,8 @@ _ABSOLUTE_PATH: Final = re.compile(r"(?<![^:=])/[^:,=]*")  # Alone, or inside th
 
 def _named(role: str, given: Any) -> Any:
     """Return a value as a command would give it. Paths become relative, since reports get passed on."""
+    if is_model(given):
+        return _named(role, given.named_as) if given.named_as else {"variable": "model"}
     if isinstance(given, str | Path):
         return _ABSOLUTE_PATH.sub(lambda path: os.path.relpath(path[0]), str(given))
     if isinstance(given, bool | int | float):

@@ -88,7 +88,8 @@ class ReplayOptions(Config):
     episodes: Annotated[str | Path | None, Option(metavar="DIR")] = None
     """Takes the positions of ptcg from this folder of Kaggle episodes, and plays no new games."""
     discount: float = 1.0
-    """Discounts rewards by this factor at each of the seat's decisions."""
+    """Discounts rewards by this factor at each of the seat's decisions. A Stable-Baselines3 model as the
+    policy brings its own gamma, unless this is given."""
     truncation: Annotated[str, Option(choices=("auto", "end"))] = "auto"
     """Says what an environment's time limit means. With auto, replays run past it if there is a discount.
     With end, it ends the game."""
