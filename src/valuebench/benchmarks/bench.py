@@ -13,7 +13,7 @@ from valuebench.api.config.base import command
 from valuebench.api.config.machines import BenchConfig
 from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine, load_game
-from valuebench.benchmarks import commands, peers
+from valuebench.benchmarks import commands, loops, peers
 from valuebench.benchmarks.ptcg import ptcg_figures
 from valuebench.benchmarks.selfplay import self_play_figures
 from valuebench.benchmarks.streams import cpu_figures, gpu_figures, tuning_figures
@@ -57,7 +57,7 @@ def bench(config: BenchConfig) -> BenchResult:
             raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(known)}.")
     gpu = f", {driver.find_gpu().name}" if _GPU_PARTS & set(parts) else ""
     load_decks(as_sources(decks))
-    if not parts or set(parts) - {"ptcg", "selfplay"}:
+    if not parts or set(parts) - {"loops", "ptcg", "selfplay"}:
         load_engine(load_game("mahjong"), shown)
     for part in parts or [each for each in known if each not in _GPU_PARTS]:
         shown.say(f"Benchmarking: {part}...")
@@ -74,6 +74,7 @@ _PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "speed": peers.speed_figures,
     "cores": commands.cores_figures,
     "adapter": peers.adapter_figures,
+    "loops": loops.loop_figures,
     "start": commands.start_figures,
     "protocol": commands.protocol_figures,
     "memory": commands.memory_figures,

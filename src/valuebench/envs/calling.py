@@ -14,8 +14,8 @@ def wants_raw(function: Any) -> bool:
     return getattr(function, "raw_observations", False) is True
 
 
-def takes_masks(function: Any) -> bool:
-    """Say whether a policy can be given a second argument."""
+def takes_two_arguments(function: Any) -> bool:
+    """Say whether it can be called with two positional arguments."""
     try:
         inspect.signature(function.forward if _is_module(function) else function).bind(None, None)
     except TypeError:

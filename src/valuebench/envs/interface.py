@@ -180,6 +180,11 @@ class Games(ABC):
             if pause:
                 rows = rows[~self.prompted(rows)]
 
+    def roll_out(self, policy: Policy) -> NDArray[Any]:
+        """Play every seat to the end, and return `returns`. The batch is of no further use."""
+        policy.play(self)
+        return self.returns()
+
     def play_for(self, policy: Policy, rows: Ints, actions: Ints) -> None:
         """Play so many actions in each of the games."""
         for made in range(actions.max(initial=0)):
@@ -221,6 +226,7 @@ class Env(ABC):
     decisions_per_second: int
     batch_size = 4096
     least_games_per_shard = 1  # A shard's games are a batch, and a call of a policy on few rows is wasteful.
+    shard_seconds = 1  # A shard's work, at the declared rate.
     holds_the_gil = False  # Then workers are processes.
     is_on_gpu = False
     blanks: States | None = None  # The states that a compiled game starts from. They hold any decks.

@@ -13,7 +13,7 @@ from valuebench.engine import lane
 from valuebench.engine.traits import Flags, Ints
 from valuebench.envs.actions import checked_probabilities as checked_probabilities
 from valuebench.envs.actions import draw as draw
-from valuebench.envs.calling import call_batched, takes_masks, wants_raw
+from valuebench.envs.calling import call_batched, takes_two_arguments, wants_raw
 from valuebench.envs.interface import Actions, Games, Policy
 from valuebench.errors import GameError, describe
 
@@ -80,7 +80,7 @@ class BatchedPolicy(Policy):
 
     @cached_property
     def _takes_masks(self) -> bool:
-        return takes_masks(self.function)
+        return takes_two_arguments(self.function)
 
     def _call(self, observations: Any, masks: Flags) -> Any:
         try:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from valuebench.engine.traits import SIGN_OUTCOMES, Traits
 from valuebench.envs.actions import Box
+from valuebench.envs.calling import takes_two_arguments
 from valuebench.envs.farama import libraries, poker
 from valuebench.envs.farama.chance import reseed_own, samples_spaces, shared_generators
 from valuebench.envs.farama.drivers import Cycle, Moment, Parallel, Single, driver_for
@@ -70,12 +71,14 @@ class EnvironmentGame(StepwiseGame):
             self.action_spaces = self._driver.action_spaces
         self._starts = [] if self.action_spaces else [int(space.start) for space in given]
         self._takes_indices = not (self.action_spaces or any(self._starts))
-        self._has_one_generator = libraries.draws_from_np_random_alone(self._layers)
-        self._has_no_generator = libraries.is_board_game(self._layers)
+        self._draws_nothing = libraries.draws_nothing_in_play(self._layers)
+        self._has_one_generator = (
+            libraries.draws_from_np_random_alone(self._layers) and not self._draws_nothing
+        )
         self.has_redraw = self._hook(self._layers, "redraw") is not None
         self.can_resample = self._hook(self._layers, "resample") is not None
         if libraries.is_quick(self._layers):
-            self.decisions_per_second, self.batch_size = 2**16, 2048
+            self.decisions_per_second, self.batch_size, self.shard_seconds = 2**16, 2048, 2
         else:
             self.decisions_per_second = 2**12
         spec, seats = getattr(env, "spec", None), len(self._driver.agents)
@@ -106,7 +109,8 @@ class EnvironmentGame(StepwiseGame):
     def _hook(layers: list[Any], name: str) -> Any:
         """Return the outermost `redraw` or `resample`, or else ours for a poker, or else None."""
         for layer in layers:
-            if hasattr(type(layer), name):
+            # An environment may have a `resample` of its own, such as one that picks a new goal.
+            if hasattr(type(layer), name) and (name == "redraw" or takes_two_arguments(getattr(layer, name))):
                 return getattr(layer, name)
         if libraries.is_poker(layers) and (name == "redraw" or libraries.is_transparent(layers)):
             return getattr(poker.Dealer(layers[-1]), name)
@@ -159,7 +163,7 @@ class EnvironmentGame(StepwiseGame):
         if state.env is None:
             return twin
         if self._by_template:
-            twin.saved = save(state.env, self._samples_spaces, self._has_one_generator)
+            twin.saved = save(state.env, self._samples_spaces, self._has_one_generator, self._draws_nothing)
         if self._by_copy:
             tables = {id(table): table for table in libraries.transition_tables([state.env.unwrapped])}
             twin.env, twin.moment = copy.deepcopy((state.env, state.moment), tables)
@@ -195,7 +199,7 @@ class EnvironmentGame(StepwiseGame):
 
     def redraw(self, state: _Episode, key: int) -> None:
         env = self._live(state, seed_for(key) if self._has_one_generator else None)
-        if not (self._has_one_generator or self._has_no_generator):
+        if not (self._has_one_generator or self._draws_nothing):
             reseed_own(env, key, idle_spaces=self._seeds_everything)
         if self.has_redraw:
             self._deal(state, "redraw", key)

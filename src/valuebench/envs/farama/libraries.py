@@ -20,6 +20,10 @@ _NOTHING_AHEAD: Final = (
     "minigrid.envs",
     "ale_py",
 )
+_DETERMINISTIC: Final = tuple(
+    f"gymnasium.envs.classic_control.{name}"
+    for name in ("cartpole", "continuous_mountain_car", "mountain_car", "pendulum")
+)
 _DEAL_AHEAD: Final = ("pettingzoo.classic.rlcard_envs", "pettingzoo.classic.hanabi")
 _POKERS: Final = tuple(f"pettingzoo.classic.rlcard_envs.{name}_holdem" for name in ("leduc", "texas"))
 _LIBRARIES: Final = ("gymnasium.", "pettingzoo.", "minigrid.", "stable_baselines3.", "sb3_contrib.")
@@ -94,6 +98,11 @@ def draws_from_np_random_alone(layers: list[Any]) -> bool:
         and core_settles_nothing(layers)
         and is_transparent(layers)
     )
+
+
+def draws_nothing_in_play(layers: list[Any]) -> bool:
+    """Whether it is known to draw only at a reset, so that a replay needs no generator of its own."""
+    return is_board_game(layers) or (_is_stock(layers[-1], _DETERMINISTIC) and is_transparent(layers))
 
 
 def is_quick(layers: list[Any]) -> bool:

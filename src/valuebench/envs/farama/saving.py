@@ -5,7 +5,6 @@ from typing import Any, Final, NamedTuple
 import numpy as np
 from gymnasium import Space
 from gymnasium.envs.registration import EnvSpec
-from gymnasium.utils import EzPickle
 
 from valuebench.envs.farama.libraries import is_library_class, layers_of, transition_tables
 from valuebench.envs.python.templates import NoTemplateError, Template, is_plain_class
@@ -29,22 +28,20 @@ class SavedEnv(NamedTuple):
         return env
 
 
-def save(env: Any, samples_spaces: bool, has_one_generator: bool) -> SavedEnv | None:
+def save(env: Any, samples_spaces: bool, has_one_generator: bool, draws_nothing: bool) -> SavedEnv | None:
     """Return None for an environment that holds anything but plain data and its library's own objects.
 
     A user's objects may be compared by identity with constants, which a copy would silently break.
     """
     layers = layers_of(env)
-    generator = layers[-1].np_random if has_one_generator else None
+    generator = vars(layers[-1]).get("_np_random") if has_one_generator or draws_nothing else None
     arguments = (vars(layer).get(name) for layer in layers for name in _ARGUMENTS)
     shared, own = {*map(id, (generator, *transition_tables(layers), *arguments))}, {*map(id, layers)}
     constants = EnvSpec if samples_spaces else (EnvSpec, Space)
 
     def can_open(item: Any) -> bool:
         kind: Any = type(item)
-        is_known = id(item) in own or is_library_class(kind)
-        # These two define how they are pickled, but are no more than their attributes.
-        return is_known and is_plain_class(kind, (EzPickle, Space))
+        return (id(item) in own or is_library_class(kind)) and is_plain_class(kind, is_library_class)
 
     try:
         template = Template(
@@ -52,5 +49,5 @@ def save(env: Any, samples_spaces: bool, has_one_generator: bool) -> SavedEnv | 
         )
     except NoTemplateError:
         return None
-    state = None if generator is None else generator.bit_generator.state
+    state = layers[-1].np_random.bit_generator.state if has_one_generator else None
     return SavedEnv(template, state) if template.size <= _MOST_BYTES else None

@@ -18,7 +18,7 @@ from valuebench.engine.traits import Flags, Ints, States, Traits
 from valuebench.envs.actions import draw
 from valuebench.envs.farama.libraries import is_plain_grid_world, layers_of, time_limit
 from valuebench.envs.interface import Env, Forks, Games, Policy
-from valuebench.envs.policies import UNIFORM
+from valuebench.envs.policies import UNIFORM, BatchedPolicy
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 
 _STATE: Final = np.dtype([("cell", np.int64), ("clock", np.int64)])
@@ -80,7 +80,8 @@ class TabularEnv(Env):
         self.table = replace(self.table, masks=np.ones_like(self.table.masks))
 
     def rate_under(self, policy: Policy) -> int:
-        return self.decisions_per_second  # A policy is asked only once about each state.
+        """A batched policy is asked only once about each state."""
+        return self.decisions_per_second if isinstance(policy, BatchedPolicy) else super().rate_under(policy)
 
     def run_past_time_limits(self, horizon: int) -> None:
         self._horizon, self.hides_the_clock = horizon, False

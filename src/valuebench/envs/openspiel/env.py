@@ -9,7 +9,15 @@ from valuebench.envs.interface import Forks, Policy, Standing
 from valuebench.envs.openspiel.experts import expert_for
 from valuebench.envs.openspiel.game import CHANCE, TERMINAL, Node, SpielGame
 from valuebench.envs.openspiel.posterior import enumerate_posterior
-from valuebench.envs.python.stepwise import INCREMENT, KEY_MASK, MULTIPLIER, RANDOM, pick_weighted, seat_keys
+from valuebench.envs.python.stepwise import (
+    INCREMENT,
+    KEY_MASK,
+    MULTIPLIER,
+    RANDOM,
+    ended,
+    pick_weighted,
+    seat_keys,
+)
 
 
 class SpielEnv(SpielGame):
@@ -31,16 +39,9 @@ class SpielEnv(SpielGame):
         self.can_resample = self.is_enumerated or self.has_resampler
         return self.is_enumerated
 
-    def replay(self, policy: Policy, forks: Forks) -> Standing:
-        if not (policy is RANDOM and self.sequential and forks.discount == 1):
-            return super().replay(policy, forks)
-        try:
-            return self._replay_at_random(forks)
-        except Exception:
-            super().replay(policy, forks)  # If the fault is the game's, this says in which game and step.
-            raise
-
-    def _replay_at_random(self, forks: Forks) -> Standing:
+    def replay_at_random(self, forks: Forks) -> Standing | None:
+        if not self.sequential:
+            return None
         _, _, chance_keys, policy_keys, seat, resample, _ = forks
         snapshots = forks.snapshots[forks.owners]
         ends, cap, previous, before = list[float](), self.traits.max_steps, None, 0.0
@@ -76,15 +77,5 @@ class SpielEnv(SpielGame):
                     decisions += 1
             ends += (before, state.returns()[seat], decisions, mover)
         start, end, prompts, movers = np.array(ends).reshape(-1, 4).T
-        if not np.isfinite(end).all():
-            raise FloatingPointError
         outcome = (1 + np.sign(end - self.par)) * bool(self.traits.outcomes)
-        nowhere = np.zeros(len(end), np.bool_)
-        return Standing(
-            nowhere,
-            nowhere,
-            movers != TERMINAL,
-            end - start,
-            outcome.astype(np.int64),
-            prompts.astype(np.int64),
-        )
+        return ended(end - start, outcome, prompts, movers != TERMINAL)

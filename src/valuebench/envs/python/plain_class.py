@@ -1,7 +1,7 @@
 """A game written as a plain Python class. docs/guides/your-game.md lists its methods."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
@@ -9,13 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from valuebench.engine.random import derive
+from valuebench.engine.random import derive, derive_keys
 from valuebench.engine.traits import Traits
+from valuebench.envs.interface import Forks, Standing
 from valuebench.envs.python.contents import attribute_names
 from valuebench.envs.python.generators import generators_in, is_idle
 from valuebench.envs.python.settled import ChanceCheck
-from valuebench.envs.python.stepwise import StepwiseGame, pick
-from valuebench.envs.python.templates import copier
+from valuebench.envs.python.stepwise import (
+    INCREMENT,
+    KEY_MASK,
+    MULTIPLIER,
+    StepwiseGame,
+    ended,
+    pick,
+    seat_keys,
+)
+from valuebench.envs.python.templates import Template, copier
 from valuebench.errors import GameError, PlayError, ValuebenchError
 
 _NEEDED = ("seats", "actions", "to_move", "legal", "step", "returns", "observe")
@@ -28,12 +37,12 @@ _VETTED_STARTS = 8
 class _State:
     game: Any
     rng: random.Random
-    copy_game: Callable[[], Any] | None = None  # A snapshot's, from its first branch on.
+    copy_game: Callable[[], Any] | None = None  # A snapshot keeps it for its branches.
 
 
 class ClassGame(StepwiseGame):
     decisions_per_second = 2**17
-    batch_size = 2048
+    batch_size, shard_seconds = 4096, 8
 
     def __init__(self, rules: type) -> None:
         needed = (*_NEEDED, "outcome") if getattr(rules, "outcomes", ()) else _NEEDED
@@ -62,9 +71,43 @@ class ClassGame(StepwiseGame):
         twin.rng.setstate(state.rng.getstate())
         return twin
 
+    def snapshot(self, state: _State) -> _State:
+        """Every branch is reseeded, so the generator need not be copied."""
+        copy_game = self._copier(state.game)
+        return _State(copy_game(), _unseeded(), copy_game if isinstance(copy_game, Template) else None)
+
     def branch(self, snapshot: _State) -> _State:
         snapshot.copy_game = snapshot.copy_game or self._copier(snapshot.game)
         return _State(snapshot.copy_game(), _unseeded())
+
+    def replay_at_random(self, forks: Forks) -> Standing:
+        """A decision may take only a microsecond, so games are played one after another, on one generator."""
+        traits, seat, ends = self.traits, forks.seat, list[float]()
+        state, cap = _State(None, rng := _unseeded()), traits.max_steps
+        for snapshot, keys, chance_key, hidden_key in zip(
+            forks.snapshots[forks.owners].tolist(),
+            seat_keys(forks.policy_keys, traits.seats).tolist(),
+            forks.chance_keys.tolist(),
+            derive_keys(forks.chance_keys, 0).tolist(),
+            strict=True,
+        ):
+            state.game = game = (snapshot.copy_game or self._copier(snapshot.game))()
+            if forks.resample:
+                self.resample(state, game.to_move(), hidden_key)
+            self.redraw(state, chance_key)
+            before, made = float(game.returns(seat)), 0
+            while (mover := game.to_move()) is not None and made < cap:
+                key = keys[mover] = (keys[mover] * MULTIPLIER + INCREMENT) & KEY_MASK
+                if len(legal := [*game.legal()]) == 1:
+                    game.step(legal[0], rng)
+                else:
+                    legal.sort()
+                    game.step(legal[(key >> 31) * len(legal) >> 32], rng)
+                made += 1
+            outcome = self.outcome(state, seat) if traits.outcomes and mover is None else 0
+            ends += (float(game.returns(seat)) - before, outcome, made, mover is not None)
+        totals, outcomes, prompts, capped = np.array(ends, np.float64).reshape(-1, 4).T
+        return ended(totals, outcomes, prompts, capped > 0)
 
     def redraw(self, state: _State, key: int) -> None:
         state.rng.seed(key)
@@ -99,11 +142,37 @@ class ClassGame(StepwiseGame):
     def observe(self, state: _State, seat: int) -> NDArray[np.float32]:
         return np.array(state.game.observe(seat), np.float32).ravel()
 
+    def step_all(self, states: Iterator[_State], joints: Iterable[Sequence[int]]) -> list[Sequence[int]]:
+        movers, known = [], self._movers
+        for state, (action,) in zip(states, joints, strict=True):
+            state.game.step(action, state.rng)
+            try:
+                movers.append(known[state.game.to_move()])
+            except (KeyError, TypeError):
+                movers.append(self.movers(state))  # This explains the fault.
+        return movers
+
+    def legal_all(self, states: Iterator[_State], seats: list[int], is_ordered: bool) -> list[Sequence[int]]:
+        if is_ordered:
+            return [sorted(state.game.legal()) for state in states]
+        return [tuple(state.game.legal()) for state in states]
+
+    def returns_all(self, states: Iterator[_State], seat: int) -> list[float]:
+        return [float(state.game.returns(seat)) for state in states]
+
     def observe_all(self, states: list[_State], seats: list[int]) -> NDArray[np.float32] | None:
-        seen = [state.game.observe(seat) for state, seat in zip(states, seats, strict=False)]
-        if len({*map(id, seen)}) < len(seen):  # Each call may have overwritten the one before.
+        """Each is read at once, since a game may write them all into one buffer."""
+        first = states[0].game.observe(seats[0])
+        if not isinstance(first, list | tuple) or np.ndim(first) != 1:
             return None
-        return np.array(seen, np.float32).reshape(len(states), -1)
+        numbers: list[Any] = []
+        size = length = len(first)
+        for state, seat in zip(states, seats, strict=True):
+            numbers.extend(state.game.observe(seat))
+            if len(numbers) != length:
+                return None
+            length += size
+        return np.array(numbers, np.float32).reshape(len(states), size)
 
     def observe_raw(self, states: list[_State], seat: int) -> NDArray[np.float32]:
         return np.array([np.array(state.game.observe(seat), np.float32) for state in states])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, repeat
-from operator import getitem
+from operator import getitem, length_hint
 from typing import Any, Final, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.lane import ACTOR
 from valuebench.engine.random import derive, derive_keys
 from valuebench.engine.traits import Flags, Ints, States
-from valuebench.envs.interface import Actions, Env, Forks, Policy
+from valuebench.envs.interface import Actions, Env, Forks, Policy, Standing
 from valuebench.envs.policies import choose_by_seat
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 from valuebench.errors import GameError, PlayError, ValuebenchError, describe
@@ -116,12 +116,31 @@ class StepwiseGame(Env):
     @abstractmethod
     def observe(self, state: Any, seat: int) -> NDArray[np.float32]: ...
 
+    # A game whose steps take about a microsecond overrides these four, to spare a call for each state.
+    def step_all(self, states: Iterator[Any], joints: Iterable[Sequence[Any]]) -> list[Sequence[int]]:
+        """Step each state, and return its next movers."""
+        movers = []
+        for state, joint in zip(states, joints, strict=True):
+            self.step(state, joint)
+            movers.append(self.movers(state))
+        return movers
+
+    def legal_all(self, states: Iterator[Any], seats: list[int], is_ordered: bool) -> list[Sequence[int]]:
+        return [self.legal(state, seat) for state, seat in zip(states, seats, strict=True)]
+
+    def returns_all(self, states: Iterator[Any], seat: int) -> list[float]:
+        return [self.returns(state, seat) for state in states]
+
     def observe_all(self, states: list[Any], seats: list[int]) -> NDArray[np.float32] | None:
         """Return what `observe` gives for each, where that is quicker together than one at a time."""
         return None
 
     def observe_raw(self, states: list[Any], seat: int) -> Any:
         return np.array([self.observe(state, seat) for state in states])
+
+    def snapshot(self, state: Any) -> Any:
+        """Return a copy of which only branches will be played."""
+        return self.copy(state)
 
     def branch(self, snapshot: Any) -> Any:
         """Return a copy that is about to be reseeded. A snapshot never changes, and has many branches."""
@@ -181,6 +200,18 @@ class StepwiseGame(Env):
         sources = [snapshots[owners], chance_keys.tolist(), derive_keys(chance_keys, 0).tolist()]
         return StepwiseGames(self, fork_one, sources, policy_keys, seat, discount)
 
+    def replay(self, policy: Policy, forks: Forks) -> Standing:
+        try:
+            standing = self.replay_at_random(forks) if policy is RANDOM and forks.discount == 1 else None
+        except Exception:
+            super().replay(policy, forks)  # If the fault is the game's, this says in which game and step.
+            raise
+        return standing or super().replay(policy, forks)
+
+    def replay_at_random(self, forks: Forks) -> Standing | None:
+        """Return the general loop's undiscounted replays, from a bare loop if the game has one."""
+        return None
+
     def check_chance(self) -> int:
         with _blaming_the_game():
             return self.check_own_chance()
@@ -208,14 +239,21 @@ class StepwiseGames(SteppedGames):
         self._movers = np.empty(len(rows), object)
         self._chosen: dict[int, Sequence[Any]] = {}  # By row, those of the first seats that move at once.
         self._is_sequential = True  # No two seats have yet moved at once.
-        self._note_movers(rows, self._states.tolist())
+        self._note_movers(rows, self._each(rows, game.movers, self._states))
         super().__init__(game.traits, policy_keys, seat, discount)
 
-    def _each(self, rows: Ints, work: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
-        """Call `work` for each row, and say in which game and at which step it fails."""
-        results: list[Any] = []
+    def _each(self, rows: Ints, work: Callable[..., Any], first: Any, *others: Iterable[Any]) -> list[Any]:
+        """Call `work` for each row, with an item of each of the columns."""
+        return self._over(rows, [*first], lambda items: [*map(work, items, *others)])
+
+    def _all(self, rows: Ints, work: Callable[..., list[Any]], *arguments: Any) -> list[Any]:
+        """Call `work` once, with the states of the rows."""
+        return self._over(rows, self._states[rows].tolist(), lambda states: work(states, *arguments))
+
+    def _over(self, rows: Ints, items: list[Any], work: Callable[[Iterator[Any]], list[Any]]) -> list[Any]:
+        """Let `work` go through the rows' items, and say in which game and at which step it fails."""
         try:
-            results.extend(map(work, *columns))
+            return work(rest := iter(items))
         except Exception as error:
             if isinstance(error, ValuebenchError) and not isinstance(error, PlayError):
                 raise
@@ -224,11 +262,10 @@ class StepwiseGames(SteppedGames):
                 if isinstance(error, PlayError)
                 else f"the game or policy raised {describe(error)}"
             )
-            raise PlayError(row := int(rows[len(results)]), int(self.steps[row]), cause) from error
-        return results
+            row = int(rows[-1 - length_hint(rest)])
+            raise PlayError(row, int(self.steps[row]), cause) from error
 
-    def _note_movers(self, rows: Ints, states: list[Any]) -> None:
-        movers = self._each(rows, self._game.movers, states)
+    def _note_movers(self, rows: Ints, movers: list[Sequence[int]]) -> None:
         self._movers[rows] = np.fromiter(movers, object, len(rows))
         self._is_sequential = self._is_sequential and max(map(len, movers), default=0) < 2
 
@@ -241,9 +278,7 @@ class StepwiseGames(SteppedGames):
                 self._chosen[row] = (*self._chosen.get(row, ()), *joint)
             rows = rows[[len(self._chosen[row]) == len(self._movers[row]) for row in listed]]
             joints = [*map(self._chosen.pop, rows.tolist())]
-        states = self._states[rows].tolist()
-        self._each(rows, self._game.step, states, joints)
-        self._note_movers(rows, states)
+        self._note_movers(rows, self._all(rows, self._game.step_all, joints))
 
     def _turn(self, rows: Ints) -> Turn:
         movers = self._movers[rows].tolist()
@@ -257,8 +292,7 @@ class StepwiseGames(SteppedGames):
         return Turn(np.array(pending, np.int64), is_prompted, is_under_way)
 
     def _earned(self, rows: Ints, seat: int) -> Floats:
-        states = self._states[rows].tolist()
-        return np.array(self._each(rows, self._game.returns, states, repeat(seat)), np.float64)
+        return np.fromiter(self._all(rows, self._game.returns_all, seat), np.float64, len(rows))
 
     def _outcome(self, rows: Ints) -> Ints:
         return np.array(self._each(rows, self._game.outcome, self._states[rows], repeat(self.seat)), np.int64)
@@ -297,13 +331,36 @@ class StepwiseGames(SteppedGames):
                     self.legal(own)[:, : spaces[seat].width], self.decision_keys(own)
                 ),
             )
-        legal, counts = self._legal_lists(rows, self.current_player(rows))
+        legal, counts = self._legal_lists(rows, self.current_player(rows), is_ordered=True)
         places = (self.decision_keys(rows) >> 31) * counts >> 32
         return np.fromiter(map(getitem, legal, places.tolist()), np.int64, len(rows))
 
-    def _legal_lists(self, rows: Ints, seats: Ints) -> tuple[list[Sequence[int]], Ints]:
+    def roll_out(self, policy: Policy) -> Floats:
+        """Play random games one by one, since a search's batches are too small to pay for array work."""
+        if policy is not RANDOM or self.action_spaces or self._chosen:
+            return super().roll_out(policy)
+        movers_of, legal_of, step = self._game.movers, self._game.legal, self._game.step
+
+        def play(state: Any, keys: list[int], steps_left: int) -> None:
+            while steps_left and (movers := movers_of(state)):
+                actions = []
+                for seat in movers:
+                    key = keys[seat] = (keys[seat] * MULTIPLIER + INCREMENT) & KEY_MASK
+                    legal = legal_of(state, seat)
+                    actions.append(legal[(key >> 31) * len(legal) >> 32])
+                step(state, actions)
+                steps_left -= 1
+
+        rows = self.running()
+        steps_left = (self.traits.max_steps - self.steps[rows]).tolist()
+        self._each(rows, play, self._states[rows].tolist(), self.keys[rows].tolist(), steps_left)
+        return self.returns()
+
+    def _legal_lists(
+        self, rows: Ints, seats: Ints, *, is_ordered: bool = False
+    ) -> tuple[list[Sequence[int]], Ints]:
         """Return the legal actions of seats that are to act, and how many each has."""
-        legal = self._each(rows, self._game.legal, self._states[rows].tolist(), seats.tolist())
+        legal = self._all(rows, self._game.legal_all, seats.tolist(), is_ordered)
         counts = np.fromiter(map(len, legal), np.int64, len(rows))
         if not counts.all():
             row, seat = rows[counts.argmin()], seats[counts.argmin()]
@@ -317,7 +374,10 @@ class StepwiseGames(SteppedGames):
             places = places[[seat in movers for movers in self._movers[rows].tolist()]]
         rows = rows[places]
         legal, counts = self._legal_lists(rows, self._seats(rows, seat))
-        owners, actions = places.repeat(counts), np.fromiter(chain.from_iterable(legal), np.int64)
+        owners, actions = (
+            places.repeat(counts),
+            np.fromiter(chain.from_iterable(legal), np.int64, counts.sum()),
+        )
         if (is_unknown := (actions < 0) | (actions >= self.traits.actions)).any():
             row, action = int(rows.repeat(counts)[is_unknown][0]), actions[is_unknown][0]
             cause = f"{action} is given as legal, but actions go from 0 to {self.traits.actions - 1}"
@@ -366,12 +426,21 @@ class StepwiseGames(SteppedGames):
         return self._each(rows, view, self._states[rows], self._masks(rows, seat))
 
     def snapshots(self, rows: Ints) -> States:
-        return np.fromiter(self._each(rows, self._game.copy, self._states[rows]), object, len(rows))
+        return np.fromiter(self._each(rows, self._game.snapshot, self._states[rows]), object, len(rows))
 
     def clone(self) -> Self:
         twin, rows = super().clone(), np.flatnonzero([*map(len, self._movers)])
-        twin._states[rows], twin._chosen = self.snapshots(rows), self._chosen.copy()
+        copies = self._each(rows, self._game.copy, self._states[rows])
+        twin._states[rows], twin._chosen = np.fromiter(copies, object, len(rows)), self._chosen.copy()
         return twin
+
+
+def ended(totals: Floats, outcomes: NDArray[Any], prompts: NDArray[Any], capped: Flags) -> Standing:
+    """Return the standing of games that a bare loop has played out."""
+    if not np.isfinite(totals).all():
+        raise FloatingPointError
+    nowhere = np.zeros(len(totals), np.bool_)
+    return Standing(nowhere, nowhere, capped, totals, outcomes.astype(np.int64), prompts.astype(np.int64))
 
 
 def _no_action(seat: int) -> PlayError:

@@ -18,8 +18,8 @@ import numpy as np
 from valuebench.provenance.places import is_written_in_c
 
 _PLAIN: Final = frozenset({type(None), bool, int, float, complex, str, bytes, range})
-_IMMUTABLE: Final = (type, Enum, np.number, np.bool_, np.dtype)
-_SEQUENCES: Final = frozenset({list, deque})
+_IMMUTABLE: Final = (type, Enum, np.number, np.bool_, np.character, np.dtype)
+_SEQUENCES: Final = frozenset({list, deque, tuple})
 _MAPPINGS: Final = frozenset({dict, OrderedDict, defaultdict})
 _GENERATORS: Final = frozenset({random.Random, np.random.Generator, np.random.RandomState})
 _COPY_HOOKS: Final = frozenset(
@@ -32,12 +32,13 @@ class NoTemplateError(Exception):
 
 
 @cache
-def is_plain_class(kind: Any, ignoring: tuple[type, ...] = ()) -> bool:
-    """Say whether an instance is no more than its `__dict__`. The bases in `ignoring` may claim otherwise."""
+def is_plain_class(kind: Any, is_known: Callable[[type], bool] | None = None) -> bool:
+    """Say whether an instance is no more than its `__dict__`. A known base's way to pickle is ignored."""
     return kind is not object and not any(
-        is_written_in_c(base) or vars(base).get("__slots__") or _COPY_HOOKS & vars(base).keys()
+        is_written_in_c(base)
+        or vars(base).get("__slots__")
+        or (_COPY_HOOKS & vars(base).keys() and not (is_known and is_known(base)))
         for base in kind.__mro__[:-1]
-        if base not in ignoring
     )
 
 
@@ -83,6 +84,13 @@ class Template:
                     places[id(member)] = len(parts)
                     parts.append(member)
                 self._links.append((place, key, places[id(member)]))
+        # A tuple is made whole, so its members must exist by then.
+        self._tuples: dict[int, list[tuple[int, int]]] = {}
+        for place, key, member in self._links:
+            if type(parts[place]) is tuple:
+                if type(parts[member]) is tuple:
+                    raise NoTemplateError
+                self._tuples.setdefault(place, []).append((key, member))
         if any(id(vars(parts[place])) in places for place, _ in self._instances):
             raise NoTemplateError  # Something refers to an object's `__dict__` itself.
 
@@ -108,7 +116,7 @@ class Template:
             part = vars(part)
         elif kind not in _SEQUENCES and not all(map(_is_immutable, part)):
             raise NoTemplateError
-        self._makers.append(part.copy().copy)
+        self._makers.append((list(part) if kind is tuple else part.copy()).copy)
         self.size += 8 * len(part)
         return () if kind is set else enumerate(part) if kind in _SEQUENCES else part.items()
 
@@ -118,6 +126,10 @@ class Template:
         for place, kind in self._instances:
             parts[place] = object.__new__(kind)
             object.__setattr__(parts[place], "__dict__", containers[place])
+        for place, members in self._tuples.items():
+            for key, member in members:
+                containers[place][key] = parts[member]
+            parts[place] = tuple(containers[place])
         for place, key, member in self._links:
             containers[place][key] = parts[member]
         return parts[0]
