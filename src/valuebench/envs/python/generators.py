@@ -14,12 +14,14 @@ from weakref import ProxyTypes
 import numpy as np
 
 from valuebench.engine.random import KEY_LIMIT
+from valuebench.engine.runner import Runner
+from valuebench.envs.simulator import Simulator
 
 # A weak proxy counts as one, since what it stands for is kept elsewhere, or is gone.
 ATOMS: Final = frozenset({type(None), bool, int, float, complex, str, bytes, range, *ProxyTypes})
 _CONTAINERS: Final = frozenset({list, tuple, dict})
 # What they lead to belongs to the whole program.
-NOT_STATE: Final = (type, ModuleType, CodeType, FrameType, Logger)
+NOT_STATE: Final = (type, ModuleType, CodeType, FrameType, Logger, Runner, Simulator)
 _NUMPY_KINDS: Final = (
     np.random.Generator,
     np.random.RandomState,
