@@ -81,11 +81,16 @@ def _choose(observations: Any, masks: Any, rng: np.random.Generator) -> list[int
     return chosen
 
 
-def _gymnasium_at_random(name: str) -> Loop:
-    """Actions are drawn beforehand, since sampling a space takes as long as a step."""
+def _make(name: str, is_wrapped: bool) -> Any:
     import gymnasium
 
     env = gymnasium.make(name, disable_env_checker=True)
+    return gymnasium.wrappers.RecordEpisodeStatistics(env) if is_wrapped else env
+
+
+def _gymnasium_at_random(make: Callable[[], Any]) -> Loop:
+    """Actions are drawn beforehand, since sampling a space takes as long as a step."""
+    env = make()
     env.reset(seed=0)
     env.action_space.seed(0)
     actions = [env.action_space.sample() for _ in range(1000)]
@@ -98,13 +103,10 @@ def _gymnasium_at_random(name: str) -> Loop:
         yield len(actions)
 
 
-def _gymnasium_in_batches(name: str) -> Loop:
-    import gymnasium
-
-    first: Any = gymnasium.make(name, disable_env_checker=True)
-    envs = [first, *(gymnasium.make(name, disable_env_checker=True) for _ in range(_LANES - 1))]
+def _gymnasium_in_batches(make: Callable[[], Any]) -> Loop:
+    envs = [make() for _ in range(_LANES)]
     seen, rng = [env.reset(seed=seed)[0] for seed, env in enumerate(envs)], np.random.default_rng(0)
-    masks = np.ones((_LANES, getattr(first.action_space, "n", 0)), np.bool_)
+    masks = np.ones((_LANES, getattr(envs[0].action_space, "n", 0)), np.bool_)
     while True:
         observations = np.array(seen, np.float32).reshape(_LANES, -1)
         if masks.size:
@@ -186,14 +188,17 @@ class _Case:
     games: int | None = None  # Fewer than the default, where a whole shard would take many seconds.
 
 
-def _gymnasium_case(name: str, policy: Callable[..., Any]) -> _Case:
-    loops = partial(_gymnasium_at_random, name), partial(_gymnasium_in_batches, name)
-    return _Case(name.partition("-")[0], f"gymnasium:{name}", "gymnasium", policy, *loops)
+def _gymnasium_case(name: str, policy: Callable[..., Any], *, is_wrapped: bool = False) -> _Case:
+    """Stock Taxi and CartPole are played in batches. Inside a wrapper, they take the general path."""
+    make, label = partial(_make, name, is_wrapped), name.partition("-")[0] + " in a wrapper" * is_wrapped
+    loops = partial(_gymnasium_at_random, make), partial(_gymnasium_in_batches, make)
+    return _Case(label, make if is_wrapped else f"gymnasium:{name}", "gymnasium", policy, *loops)
 
 
 CASES: Final = {
     "taxi": _gymnasium_case("Taxi-v4", _discrete_policy),
     "cartpole": _gymnasium_case("CartPole-v1", _discrete_policy),
+    "wrapped_cartpole": _gymnasium_case("CartPole-v1", _discrete_policy, is_wrapped=True),
     "pendulum": _gymnasium_case("Pendulum-v1", _gaussian_policy),
     "pettingzoo": _Case(
         "PettingZoo's Connect Four",
