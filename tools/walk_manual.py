@@ -33,7 +33,7 @@ _EXTRAS = {  # The first pattern that an example matches names the extra that it
     "cuda": r"--device cuda",
     "sb3": r"stable_baselines3|sb3_|agent\.py:model|torch\.distributions",
     "evolve": r"valuebench evolve",
-    "train": r"bench (train|ppo|compare-critics|crossvalidate|ablate|search-ladder)"
+    "train": r"bench (train|learner|selfplay|ppo|compare-critics|crossvalidate|ablate|search-ladder)"
     r"|tensorboard|=mine|=sharper",
     "bench": r"valuebench atlas$",
     "kaggle-environments": r"valuebench parity|--engine official",
@@ -63,6 +63,7 @@ _SMALL_BESIDE = {  # These options exclude some of the above.
     "--replay ": "",
     "audit RUN": "",
     "--prediction": "",
+    "--minutes": "--minutes 0.02 --rounds 1 --test-games 32",
     "train ptcg --episodes": "--test-games 16",
 }
 _USERS_CODE = {

@@ -16,10 +16,10 @@ from valuebench.arena.summary import MatchAccumulator
 from valuebench.engine.compiler import engine_for
 from valuebench.envs.policies import RULES
 from valuebench.envs.simulator import CompiledSimulator
-from valuebench.learn.duels import duel
 from valuebench.stats import ratings
 from valuebench.stats.bounded import lower_bound
 from valuebench.stats.ratings import PairTotals, ResultRows
+from valuebench.training.evaluation import _Duel
 
 UNDECLARED = replace(wager.GAME, return_range=None)
 
@@ -196,5 +196,5 @@ def test_in_training_a_capped_game_is_the_networks_loss():
         CompiledSimulator(engine_for(wager.NO_BETS), RULES),
         MatchAccumulator(by_score=True),
     )
-    accumulator.add(duel(simulator, wager.NO_BETS.blank_states(), stalling, RULES, 100, 0).play_shard(0))
+    accumulator.add(_Duel(100, 0, CompiledSimulator(simulator.engine, stalling), simulator).play_shard(0))
     assert (accumulator.summary().wins, accumulator.summary().losses) == (50, 50)

@@ -15,11 +15,11 @@ import valuebench
 from valuebench.api.config.measuring import CeilingConfig
 from valuebench.api.config.ppo import EvolveConfig
 from valuebench.cli.main import COMMANDS, app
-from valuebench.learn.ppo.genes import EVOLVED, Genes, as_flag, spelt
+from valuebench.training.hyperparameters import EVOLVED, PPOConfig, as_flag, as_genes, from_genes
 
 # Each command's flags, and its function's parameters, as release 1096c6e has them.
 RELEASED = json.loads(Path(__file__).with_name("released_options.json").read_text())
-REPLACED = {"--gene", "--yardstick", "genes", "yardsticks"}
+REPLACED = {"--gene", "--yardstick", "genes", "yardsticks", "hints"}  # The last has another default.
 
 
 def keywords_for(line):
@@ -66,14 +66,16 @@ def test_only_what_is_typed_is_passed_on():
 
 @given(st.fixed_dictionaries({gene: st.sampled_from(values) for gene, values in EVOLVED.items()}))
 def test_the_options_that_a_report_prints_give_the_same_hyperparameters(drawn):
-    genes = spelt(Genes(**drawn))
+    genes = from_genes(PPOConfig(**drawn).genes())
     config = EvolveConfig(**keywords_for(f"ppo leduc {' '.join(as_flag(*each) for each in genes.items())}"))
-    assert json.dumps(config.genes(config.critic_mode), sort_keys=True) == json.dumps(genes, sort_keys=True)
+    assert json.dumps(config.hyperparameters(config.critic_mode), sort_keys=True) == json.dumps(
+        genes, sort_keys=True
+    )
 
 
 def test_hyperparameters_are_stored_under_their_released_names():
     config = EvolveConfig("leduc", learning_rate=1e-3, gae_lambda=1, minibatch_size=np.int64(64))
-    assert json.dumps(config.genes(None)) == '{"rate": 0.001, "batch": 64, "trace": 1.0}'
+    assert json.dumps(as_genes(config.hyperparameters(None))) == '{"rate": 0.001, "batch": 64, "trace": 1.0}'
 
 
 def test_a_misspelt_keyword_is_named_with_the_nearest():

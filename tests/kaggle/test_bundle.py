@@ -9,18 +9,21 @@ import pytest
 
 import valuebench
 from support.kaggle_agents import play_one_game
+from support.networks import dense_net, random_sparse
 from support.positions import keys
 from support.ptcg_play import needs_official
-from support.towers import random_net
 from valuebench.api.searches import build_search
 from valuebench.api.weights import load_weights
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.policies import RULES
 from valuebench.games.ptcg.decks.deck import load_deck
+from valuebench.kaggle.bundle import precompiled
+from valuebench.kaggle.bundle.exporting import export
 from valuebench.kaggle.bundle.main import Agent, plain_answer
 from valuebench.kaggle.bundle.player import load_player
 from valuebench.kaggle.bundle.precompiled import Precompiled
 from valuebench.kaggle.tracking.player import TrackedPlayer
+from valuebench.nets.policy import NetworkPolicy
 from valuebench.nets.stored import save_net
 
 TRIAL = Path(__file__).parents[2] / "tools" / "kaggle_trial.py"
@@ -50,13 +53,28 @@ def test_it_carries_the_weights_that_it_is_given(unpacked, ptcg):
         return player._policy.simulations.evaluator.net.digest
 
     assert carried(unpacked) == load_weights(ptcg.game, None).digest
-    save_net(Path("mine, new.safetensors"), net := random_net(ptcg.game))
+    save_net(Path("mine, new.safetensors"), net := dense_net(ptcg.game))
     result = valuebench.bundle(
         agent=valuebench.agent("argmax", evaluator="mine, new.safetensors"), progress=False
     )
     with tarfile.open(result.path) as archive:
         archive.extractall("own", [each for each in archive if "spare" not in each.name], filter="data")
     assert carried(Path("own")) == net.digest
+
+
+@pytest.mark.parametrize("flags", [set(), {"avx2"}])
+def test_its_network_plays_the_same_games_with_any_vector_instructions(ptcg, monkeypatch, flags):
+    def played(engine):
+        batch = CompiledGames.start(engine, keys(0, 30), keys(1, 30))
+        logits = network.evaluate(engine, batch.states, batch.running()).logits
+        NetworkPolicy(network, samples=True).play(batch)
+        return logits.tobytes(), batch.states.tobytes()
+
+    network = random_sparse(ptcg.game).compiled
+    Path("engine.npz").write_bytes(export(ptcg, network))
+    usable = flags & precompiled.cpu_flags()
+    monkeypatch.setattr(precompiled, "cpu_flags", lambda: usable)
+    assert played(Precompiled(ptcg.game, Path("engine.npz"))) == played(ptcg)
 
 
 def test_its_machine_code_plays_as_numbas(unpacked, ptcg):
@@ -138,7 +156,7 @@ def test_a_mistake_is_named_and_no_file_is_lost(options, message):
 
 
 def test_a_bundle_whose_search_cannot_start_is_not_handed_out(monkeypatch):
-    monkeypatch.setattr("valuebench.kaggle.bundle.archive.export", lambda engine: b"no machine code")
+    monkeypatch.setattr("valuebench.kaggle.bundle.archive.export", lambda *_: b"no machine code")
     with pytest.raises(valuebench.ValuebenchError, match=r"off track at (\d+) of its \1 "):
         valuebench.bundle(out="out", progress=False)
     assert not any(Path("out").iterdir())

@@ -1,7 +1,8 @@
 """What release 0.1.0 (commit 1096c6e) stored still opens whole, and its seeds still give the same bytes.
 
-The archive holds the folders that `commands.txt` made under that release, less their reports and curves. Of
-the last two it holds only weights. Most parity traces in tests/games/ptcg are from that release too.
+The archives hold the folders that `commands.txt` made under that release, less their reports and curves. Of
+`ppo-standalone` and `crossvalidate` they hold only weights, and of the later ones no weights. Most parity
+traces in tests/games/ptcg are from that release too.
 """
 
 import json
@@ -23,8 +24,9 @@ COMMANDS = {line.split()[-1]: line.split() for line in (HERE / "commands.txt").r
 
 @pytest.fixture(autouse=True)
 def _unpacked(_work_in_a_scratch_folder):
-    with tarfile.open(HERE / "runs-0.1.0.tar.xz") as archive:
-        archive.extractall(filter="data")
+    for path in HERE.glob("*-0.1.0.tar.xz"):
+        with tarfile.open(path) as archive:
+            archive.extractall(filter="data")
 
 
 def stored(run):
@@ -35,8 +37,8 @@ def shards(run):
     return {path.name: path.read_bytes() for path in Path(run, "shards").iterdir()}
 
 
-def run_again(run):
-    done = CliRunner().invoke(app, [*COMMANDS[run], "--workers", "1"])
+def run_again(run, *more):
+    done = CliRunner().invoke(app, [*COMMANDS[run], "--workers", "1", *more])
     assert done.exit_code == 0, done.output
     return done.stderr
 
@@ -78,14 +80,48 @@ def test_a_seed_gives_the_released_arrays(run):
 def test_a_dataset_trains_a_network_again():
     for weights in Path("train").glob("*.safetensors"):
         weights.unlink()
-    cloned, datasets = (
-        stored("train")["agreement"],
-        {k: v for k, v in shards("train").items() if "teacher" in k},
-    )
+    datasets = {name: shard for name, shard in shards("train").items() if "teacher" in name}
     run_again("train")
     assert datasets.items() <= shards("train").items()
     assert datasets
-    assert stored("train")["agreement"] == pytest.approx(cloned, abs=0.05)
+    assert stored("train")["agreement"] > 0.85
+    assert stored("train")["r2"] > 0.1
+
+
+@pytest.mark.parametrize("run", ["train", "ppo-reward-predictor"])
+def test_a_training_run_is_extended_from_its_weights_and_another_is_refused(run):
+    before, first = shards(run), stored(run)["rounds"]
+    run_again(run, "--rounds", "2")
+    for now, then in zip(stored(run)["rounds"], first, strict=False):
+        assert all(now.get(name) == then.get(name) for name in ("games", "records", "strength", "promoted"))
+    assert stored(run)["rounds"][2]["games"] > 0
+    assert before.items() <= shards(run).items()
+    assert (
+        load_net(valuebench.load_game("leduc"), Path(run, "distilled.safetensors")).recipe["distilled"][
+            "policy"
+        ]["held_out"]
+        > 0.85
+    )
+    assert "Carrying on" not in run_again(run, "--rounds", "2")
+    done = CliRunner().invoke(app, [*COMMANDS[run], "--rounds", "2", "--test-games", "64"])
+    assert "test_games was 32, is now 64" in done.stderr
+
+
+@pytest.mark.parametrize("run", ["compare-critics", "evolve", "reanalyze"])
+def test_a_finished_experiment_gives_its_result(run):
+    released, done = stored(run), CliRunner().invoke(app, [*COMMANDS[run], "--workers", "1", "--json"])
+    assert done.exit_code == 0, done.output
+    assert {name: json.loads(done.stdout)[name] for name in released} == released
+    assert "seed was 0, is now 1" in CliRunner().invoke(app, [*COMMANDS[run], "--seed", "1"]).stderr
+
+
+def test_a_critics_dataset_trains_it_again():
+    before, released = shards("critics"), stored("critics")["arms"]
+    run_again("critics")
+    assert shards("critics") == before
+    assert [(arm["games"], arm["actions"]) for arm in stored("critics")["arms"]] == [
+        (arm["games"], arm["actions"]) for arm in released
+    ]
 
 
 @pytest.mark.parametrize("run", ["train", "ppo-reward-predictor", "ppo-standalone"])

@@ -15,7 +15,7 @@ import pytest
 import valuebench
 from support import high_card, nim
 from support.clusters import Cluster, two_nodes
-from support.towers import QUIET, random_net
+from support.networks import QUIET, random_net
 from valuebench import ValuebenchError
 from valuebench.games.ptcg.decks.deck import SHIPPED_FOLDER
 from valuebench.nets.stored import save_net
@@ -132,6 +132,7 @@ def test_every_command_that_spreads_ends_as_it_does_here():
         "gauntlet": "gauntlet ptcg rules oneply:worlds=1,evaluator=net.safetensors,known=decks "
         "--deck decks --games 16",
         "train": "train leduc --games 600 --rounds 5 --round-games 100 --test-games 32",
+        "ppo": "ppo mine.py:GAME --rounds 2 --round-games 512 --test-games 64 --critic-mode standalone",
         "evolve": "evolve mine.py:GAME --population 2 --generations 2 --rounds 2 "
         "--round-games 256 --test-games 64 --seeds 2",
     }

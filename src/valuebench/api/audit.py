@@ -128,7 +128,7 @@ def audit(config: AuditConfig) -> AuditResult:
         engine = _engine(measured.origin.game if game is None else game, shown)
         tower = load_critic(engine.game, critic)
         name, scored = weights_name(critic), critic_from_tower(summary, saved, engine, tower)
-        view = "seat" if tower.design.sight == BLIND else "oracle"
+        view = "seat" if tower.sight == BLIND else "oracle"
     elif saved:
         name, scored = (
             short_name(critic),

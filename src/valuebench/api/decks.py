@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from valuebench.engine.layout import Records
+from valuebench.engine.layout import Records, join
 from valuebench.errors import ValuebenchError
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ class Seating:
         return f"every pairing of {', '.join(names)}"
 
     @property
+    def names(self) -> str:
+        return ", ".join(deck.name for deck in self.decks)
+
+    @property
     def digest(self) -> str:
         return hashlib.sha256(repr([deck.cards for deck in self.decks]).encode()).hexdigest()[:16]
 
@@ -38,9 +42,14 @@ class Seating:
         return [self.decks[:1] if brings else self.decks for brings in brings_its_own]
 
     def described(self, brings_its_own: Sequence[bool]) -> str:
-        names = ", ".join(deck.name for deck in self.decks)
-        sides = ("its own" if brings else names for brings in brings_its_own)
+        sides = ("its own" if brings else self.names for brings in brings_its_own)
         return " against ".join(sides) if any(brings_its_own) else self.description
+
+    def mirrors(self) -> Records:
+        """Return a blank state for each deck, which has it in both seats."""
+        from valuebench.games.ptcg.decks.deck import blanks_for
+
+        return blanks_for([(deck, deck) for deck in self.decks])
 
     def blanks(self) -> Records:
         from valuebench.games.ptcg.decks.deck import all_pairings, blanks_for
@@ -67,6 +76,13 @@ def seat_decks(game: Any, decks: Any) -> Seating | None:
     from valuebench.games.ptcg.decks.deck import load_decks
 
     return Seating(load_decks(as_sources(decks)))
+
+
+def blanks_against(own: Seating, field: Records) -> list[Records]:
+    """Return for each seat the field's blank states, with each of `own` in turn in that seat."""
+    from valuebench.games.ptcg.decks.deck import seated
+
+    return [join([seated(deck, seat, field) for deck in own.decks]) for seat in range(2)]
 
 
 def blanks_by_lane(game: Any, pairings: Sequence[tuple[Any, Any]]) -> Records:

@@ -11,10 +11,9 @@ from valuebench.api.result import WithWeights
 from valuebench.api.training_run import TrainingRun, check_can_search, check_variety, need_pytorch
 from valuebench.api.weights import load_weights, weights_name
 from valuebench.errors import WeightsError
-from valuebench.learn.findings import Trained
-from valuebench.learn.lessons import Teaching
 from valuebench.report.page import Page
 from valuebench.report.training import training_page
+from valuebench.training.results import Trained
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,11 +34,12 @@ def train(config: TrainConfig) -> TrainResult:
     The same call resumes an interrupted run, and one with more `rounds` extends a finished one.
     docs/guides/training.md describes the method.
     """
-    size, start = config.size, config.start
     check_variety(config.game, config.variety)
     need_pytorch()
     run = TrainingRun(config, config.teacher)
-    from valuebench.learn.training import Loop, clone, watch_teacher
+    size, start = config.size, config.start
+    from valuebench.training.cloning import clone, demonstrate
+    from valuebench.training.expert_iteration import ExpertIteration
 
     played = run.game
     if size.rounds:
@@ -49,7 +49,6 @@ def train(config: TrainConfig) -> TrainResult:
     if first and not (first.policy and first.critic):
         raise WeightsError(f"To start from, {start} needs both a policy and a critic.")
     corpus = None if config.episodes is None else corpus_for(config.game, config.episodes, config)
-    teaching, hints = Teaching(config.target), config.hints and played.defines("expert")
     source = (
         weights_name(start)
         if start
@@ -57,22 +56,22 @@ def train(config: TrainConfig) -> TrainResult:
         if corpus
         else run.simulator.policy_name
     )
-    settings = size._asdict() | teaching._asdict() | {"hints": hints, "variety": variety}
+    settings = size._asdict() | {"target": config.target, "variety": variety}
     settings |= {"teacher": source, "start": first and first.digest, "episodes": corpus and corpus.digest}
     del settings["rounds"]  # So that a run can be extended.
 
-    with run.open(settings) as school:
+    with run.open(settings) as context:
         recipe = run.settings | settings | {"decks": run.decks}
         if corpus:
-            from valuebench.learn.episodes import record_corpus
+            from valuebench.training.episodes import record_corpus
 
-            datasets = partial(record_corpus, school, corpus)
+            datasets = partial(record_corpus, context, corpus)
         else:
-            datasets = partial(watch_teacher, school, size.games, teaching, hints)
+            datasets = partial(demonstrate, context, run.simulator, size.games, config.target)
         if first:
             first = replace(first, recipe=recipe | {"start": first.recipe})
-        net = first or clone(school, datasets, size, teaching, hints, recipe)
-        found, figures = Loop(school, size, teaching, net).run(), net.recipe.get("cloned")
+        net = first or clone(context, datasets, size, recipe, target=config.target)
+        found, figures = ExpertIteration(context, size, config.target, net).run(), net.recipe.get("cloned")
         return TrainResult(
             game=played.name,
             teacher=source,
@@ -80,11 +79,11 @@ def train(config: TrainConfig) -> TrainResult:
             yardstick="rules" if played.defines("expert") else "random",
             judged_by="score" if played.only_wins_count else "mean_return",
             agreement=figures and figures["policy"]["held_out"],
-            r2=figures and figures["critic"]["held_out"],
-            parameters=sum(tower.parameters for tower in (net.policy, net.critic) if tower),
+            r2=figures and figures.get("critic", {"held_out": None})["held_out"],
+            parameters=sum(network.parameters for network in net.networks.values()),
             best_round=max(each.number for each in found if each.promoted),
             rounds=tuple(found),
-            notes=(*(corpus.notes if corpus else ()), *school.notes()),
-            seconds=school.folder.seconds,
-            out=school.folder.path,
+            notes=(*(corpus.notes if corpus else ()), *context.notes()),
+            seconds=context.folder.seconds,
+            out=context.folder.path,
         ).write_files()

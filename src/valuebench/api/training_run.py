@@ -3,30 +3,35 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from inspect import getfile
 from typing import TYPE_CHECKING, Any
 
 from valuebench.api.clusters import cluster_at
 from valuebench.api.config.shared import ClusterOptions
 from valuebench.api.config.training import USUAL_VARIETY, NetworkOptions
-from valuebench.api.decks import has_decks, seat_decks
+from valuebench.api.decks import Seating, as_sources, has_decks, seat_decks
 from valuebench.api.devices import check_device, engine_on
 from valuebench.api.names import load_simulator
 from valuebench.api.options import worker_count
+from valuebench.api.released_runs import Result, as_released, released_settings, stored_result
 from valuebench.engine.contract import Game
+from valuebench.engine.encoding import Encoding
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.errors import DeviceError, ValuebenchError, need_extra
 from valuebench.files import slug
 from valuebench.measure.check import fingerprint_of
+from valuebench.nets.checks import encoding_does_not_peek, probe_states
 from valuebench.provenance.inputs import Inputs
+from valuebench.provenance.places import is_ours
 from valuebench.runs.cluster import has_assigned_gpu
 from valuebench.runs.folder import RunFolder
 from valuebench.runs.progress import Progress
 from valuebench.search.policy import Search
 
 if TYPE_CHECKING:
-    from valuebench.learn.school import School
+    from valuebench.training.context import Context
 
-PROTOCOL = 1  # Raise it when the same settings would give other shards or weights.
+PROTOCOL = 2  # Raise it when the same settings would give other shards or weights.
 
 
 def need_pytorch() -> None:
@@ -72,15 +77,20 @@ class TrainingRun:
         self.simulator, self.game = simulator, simulator.engine.game
         self.sources = [simulator.source]  # Whoever loads another agent adds its own.
         self.blanks = simulator.env.blanks
+        if (encoding := self.game.senses.encoding) and not is_ours(getfile(encoding.encode or Encoding)):
+            encoding_does_not_peek(simulator.engine, probe_states(simulator.engine, self.blanks))
+        self.released = released_settings(config)  # Those of a run of release 0.1.0 in its folder.
 
-    def vary_decks(self, variety: float | None) -> float | None:
-        """Mix generated decks into the run's, and return their share. A game without decks returns None."""
+    def vary_decks(self, variety: float | None, seating: Seating | None = None) -> float | None:
+        """Mix generated decks into the run's or the given ones. Return their share, if the game has decks."""
         if not self.seating:
             return None
         from valuebench.games.ptcg.decks.variety import varied_pairings
 
-        variety = USUAL_VARIETY if variety is None else variety
-        self.blanks = varied_pairings(self.seating.decks, variety, self.seed)
+        if variety is None:
+            variety = 0.0 if as_sources(self.config.decks) else USUAL_VARIETY
+        if variety or seating:
+            self.blanks = varied_pairings((seating or self.seating).decks, variety, self.seed)
         return variety
 
     @property
@@ -104,7 +114,17 @@ class TrainingRun:
 
     def open_folder(self, settings: dict[str, Any]) -> AbstractContextManager[RunFolder]:
         """Open only the run's folder, for a command that trains nothing itself and so needs no PyTorch."""
-        return self.config.open_run(slug(self.game.name), self.settings | settings, Inputs(self.sources))
+        settings = self.settings | settings
+        if self.released:
+            settings = as_released(self.config, self.released, settings)
+        return self.config.open_run(slug(self.game.name), settings, Inputs(self.sources))
+
+    def finished_by_release(self, kind: type[Result], settings: dict[str, Any]) -> Result | None:
+        """Return the stored result, if the folder holds a run of release 0.1.0 that cannot be carried on."""
+        if not self.released:
+            return None
+        with self.open_folder(settings) as folder:
+            return stored_result(kind, folder)
 
     def _torch_device(self) -> str:
         import torch
@@ -114,10 +134,12 @@ class TrainingRun:
         return "cuda" if self._device != "cpu" and torch.cuda.is_available() else "cpu"
 
     @contextmanager
-    def open(self, settings: dict[str, Any]) -> Iterator["School"]:
+    def open(self, settings: dict[str, Any]) -> Iterator["Context"]:
         """Start or resume the run in its folder, with the game's engine on the chosen device."""
         need_pytorch()
-        from valuebench.learn.school import open_school
+        from valuebench.training.context import Context
+        from valuebench.training.curves import open_curves
+        from valuebench.training.threads import open_threads
 
         device = self._torch_device()
         if self.cluster:
@@ -126,8 +148,8 @@ class TrainingRun:
             self.simulator.env.device = engine_on(self._device, self.simulator.engine, self.shown)
         with (
             self.open_folder(settings) as folder,
-            open_school(
-                self.simulator, self.blanks, self.seed, folder, self.workers, device, self.shown, self.cluster
-            ) as school,
+            open_curves(folder.path / "tensorboard") as curves,
+            open_threads(self.workers) as threads,
         ):
-            yield school
+            machine = device, self.shown, curves, threads, self.cluster
+            yield Context(self.simulator, self.blanks, self.seed, folder, *machine, bool(self.released))

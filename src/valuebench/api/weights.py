@@ -5,7 +5,7 @@ from typing import Any
 
 from valuebench.engine.contract import ORDER, Game
 from valuebench.errors import WeightsError
-from valuebench.nets.net import Net, Tower
+from valuebench.nets.net import Net, Network
 from valuebench.nets.stored import BEST_FILE, SUFFIX, load_net
 from valuebench.search.config import SHIPPED
 
@@ -32,12 +32,12 @@ def load_weights(game: Game, given: str | Path | None) -> Net:
     return load_net(game, game.weights)
 
 
-def load_critic(game: Game, given: str | Path | None) -> Tower:
+def load_critic(game: Game, given: str | Path | None) -> Network:
     """Load a critic to which the ceiling applies, which is one that does not see the order of the cards."""
     critic = load_weights(game, given).critic
     if critic is None:
         raise WeightsError(f"The weights {given} have no critic.")
-    if critic.design.sight == ORDER:
+    if critic.sight == ORDER:
         raise WeightsError(
             f"The critic {given} sees the order of the cards, so the ceiling does not bind it."
         )

@@ -15,7 +15,7 @@ from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine, load_game
 from valuebench.benchmarks import commands, loops, peers
 from valuebench.benchmarks.ptcg import ptcg_figures
-from valuebench.benchmarks.selfplay import self_play_figures
+from valuebench.benchmarks.selfplay import learner_figures, self_play_figures
 from valuebench.benchmarks.streams import cpu_figures, gpu_figures, tuning_figures
 from valuebench.benchmarks.timing import Figure
 from valuebench.engine.cuda import driver
@@ -57,7 +57,7 @@ def bench(config: BenchConfig) -> BenchResult:
             raise ValuebenchError(f"There is no benchmark {part!r}. Choose from {', '.join(known)}.")
     gpu = f", {driver.find_gpu().name}" if _GPU_PARTS & set(parts) else ""
     load_decks(as_sources(decks))
-    if not parts or set(parts) - {"loops", "ptcg", "selfplay"}:
+    if not parts or set(parts) - {"loops", "ptcg", "learner", "selfplay"}:
         load_engine(load_game("mahjong"), shown)
     for part in parts or [each for each in known if each not in _GPU_PARTS]:
         shown.say(f"Benchmarking: {part}...")
@@ -82,6 +82,7 @@ _PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
 _PARTS_WITH_DECKS = {
     "ptcg": ptcg_figures,
     "streams": cpu_figures,
+    "learner": learner_figures,
     "selfplay": self_play_figures,
     "cuda": gpu_figures,
     "tunings": tuning_figures,

@@ -1,65 +1,79 @@
-"""Times net-guided self-play on one core: its speed, where its time goes, and what batching is worth."""
+"""Times the networks at ptcg: playouts and PPO beside `rules`, and self-play with search."""
 
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any, Final
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from valuebench.api.config.training import TrainConfig
-from valuebench.api.training_run import TrainingRun
+from valuebench.api.config.ppo import PpoConfig
+from valuebench.api.ppo_run import PpoRun
+from valuebench.api.training_run import need_pytorch
 from valuebench.api.weights import load_weights
-from valuebench.benchmarks.timing import Figure
-from valuebench.engine.runner import Runner
+from valuebench.benchmarks.streams import playout_rate
+from valuebench.benchmarks.timing import Figure, median_round
 from valuebench.engine.traits import Ints
-from valuebench.envs.simulator import CompiledSimulator
-from valuebench.learn.presets import TRAINING
-from valuebench.learn.selfplay import SEARCH_RATE, SHARD_GAMES, SelfPlay
-from valuebench.learn.watching import position_rate
-from valuebench.nets.net import Net, Tower
+from valuebench.envs.policies import RULES
+from valuebench.runs.executor import available_cores
 from valuebench.runs.progress import Progress
 from valuebench.search.moves import NO_MOVE
 from valuebench.search.policy import Search
 from valuebench.search.simulations import Roots, Simulations
 from valuebench.stats.snapshots import Floats
+from valuebench.training.hyperparameters import PPOConfig
+from valuebench.training.presets import TRAINING
 
-_ROUNDS: Final = 3
-_LONE_GAMES: Final = 6
-_FEATURIZERS: Final = ("list_actions", "summarize_rows", "action_features", "observe_rows")
+_PLAYOUTS: Final = 512
+_UPDATES: Final = 8
+_SEARCHED_GAMES, _LONE_GAMES = 64, 2
 
 
-class _Clock:
-    def __init__(self) -> None:
-        self.seconds = dict.fromkeys(("engine", "featurizer", "network"), 0.0)
+def _run(decks: Any) -> PpoRun:
+    need_pytorch()
+    return PpoRun(PpoConfig("ptcg", decks=decks, variety=0, device="cpu", progress=False))
 
-    def run(self, part: str, function: Callable[..., Any], *arguments: Any) -> Any:
+
+def _training_rate(run: PpoRun, workers: int, seed: int) -> float:
+    """Return the games a second of `ppo` with its defaults, from the weights that we ship."""
+    from valuebench.training.ppo_loop import PpoLoop, Task
+    from valuebench.training.threads import open_threads
+
+    blanks, config = [run.blanks] * run.game.seats, PPOConfig()
+    task = Task(
+        run.simulator, blanks, blanks, load_weights(run.game, None), (None,), (run.simulator,), 1, 2**20, 2
+    )
+    with open_threads(workers) as threads:
+        loop = PpoLoop(task, config, seed, seed, "cpu", threads)
+        events = loop.run()
+        for _ in range(2):  # The first evaluation, and the update that fills the pipeline.
+            next(events)
         started = time.perf_counter()
-        result = function(*arguments)
-        self.seconds[part] += time.perf_counter() - started
-        return result
+        for _ in range(_UPDATES):
+            next(events)
+        return _UPDATES * loop.update_games / (time.perf_counter() - started)
 
 
-class _TimedEngine(Runner):
-    def __init__(self, engine: Runner, clock: _Clock) -> None:
-        self.game, self.tables, self._engine, self._clock = engine.game, engine.tables, engine, clock
+def learner_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
+    from valuebench.training.evaluation import argmax_of
 
-    def launch(self, kernel: str, *arguments: Any) -> None:
-        self._clock.run(
-            "featurizer" if kernel in _FEATURIZERS else "engine", self._engine.launch, kernel, *arguments
-        )
+    run = _run(decks)
+    engine = run.simulator.engine
 
+    def playouts(policy: Any, seed: int) -> float:
+        return playout_rate(engine, run.blanks, policy, _PLAYOUTS, seed).games
 
-@dataclass(frozen=True)
-class _TimedTower(Tower):
-    clock: _Clock
-
-    def values(self, *arguments: Any) -> Any:
-        return self.clock.run("network", super().values, *arguments)
-
-    def logits(self, *arguments: Any) -> Any:
-        return self.clock.run("network", super().logits, *arguments)
+    rules, one_core = partial(playouts, RULES), partial(_training_rate, run, 1)
+    network, usual = median_round(partial(playouts, argmax_of(engine, load_weights(run.game, None))), rules)
+    yield Figure("network_games_per_second", "ptcg: playouts under the network, one core", network, "games/s")
+    yield Figure("network_ratio", "Over those under rules", network / usual, "times")
+    trained, usual = median_round(one_core, rules)
+    yield Figure("ppo_games_per_second", "PPO with its learning, one core", trained, "games/s")
+    yield Figure("ppo_ratio", "Over playouts under rules", trained / usual, "times")
+    two, one = median_round(partial(_training_rate, run, 2), one_core) if available_cores() > 1 else (None, 1)
+    yield Figure("ppo_cores_ratio", "PPO on two cores, over one", two and two / one, "times")
 
 
 class _OneByOne(Simulations):
@@ -75,48 +89,29 @@ class _OneByOne(Simulations):
         return values
 
 
-class _Unbatched(SelfPlay):
-    def search(self) -> Search:
-        search = super().search()
-        return replace(search, simulations=_OneByOne(**vars(search.simulations)))
-
-
-def _rates(plan: SelfPlay) -> tuple[float, float]:
-    """Play the plan, and return its games and its records a second."""
-    started = time.perf_counter()
-    records = sum(len(plan.play_shard(index).get("moves", ())) for index in range(plan.shards))
-    seconds = time.perf_counter() - started
-    return plan.games / seconds, records / seconds
-
-
 def self_play_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
-    run = TrainingRun(TrainConfig("ptcg", decks=decks, workers=1, device="cpu", progress=False))
-    simulator, net, sims = run.simulator, load_weights(run.game, None), TRAINING["quick"].sims
-    rate = position_rate(simulator, run.blanks)
-    batched = SelfPlay(simulator, run.blanks, 0, SHARD_GAMES, SHARD_GAMES, net, sims, SEARCH_RATE, rate)
-    lone = replace(batched, games=_LONE_GAMES, shard_games=1)
-    plans, clock = (batched, lone, _Unbatched(**vars(lone))), _Clock()
-    timed = replace(
-        batched,
-        simulator=CompiledSimulator(_TimedEngine(simulator.engine, clock), simulator.policy),  # type: ignore[arg-type]
-        net=Net(
-            net.game,
-            _TimedTower(**vars(net.policy), clock=clock),
-            _TimedTower(**vars(net.critic), clock=clock),
-        ),
-    )
+    run = _run(decks)
+    from valuebench.training.self_play import SelfPlay
+
+    class Unbatched(SelfPlay):
+        def search(self) -> Search:
+            search = super().search()
+            return replace(search, simulations=_OneByOne(**vars(search.simulations)))
+
+    def searches(kind: type[SelfPlay], games: int, seed: int) -> float:
+        started = time.perf_counter()
+        plan = kind(run.simulator, run.blanks, seed, games, games, net, TRAINING["quick"].sims)
+        return len(plan.play_shard(0)["games"]) / (time.perf_counter() - started)
+
+    net = load_weights(run.game, None)
     with threadpool_limits(1, "blas"):
-        _rates(lone)  # Loads the kernels.
-        rounds = [[_rates(replace(plan, key=key)) for plan in plans] for key in range(_ROUNDS)]
-        seconds = timed.games / _rates(timed)[0]
-    (games, records), (_, by_game), (_, by_one) = sorted(rounds, key=lambda each: each[0][1] / each[2][1])[
-        _ROUNDS // 2
-    ]
-    yield Figure("self_play_games_per_second", "ptcg: net-guided self-play, one core", games, "games/s")
-    yield Figure("self_play_records_per_second", "Its searched decisions", records, "records/s")
-    for part, spent in (clock.seconds | {"search": seconds - sum(clock.seconds.values())}).items():
-        yield Figure(f"self_play_{part}_percent", f"Of its time: the {part}", 100 * spent / seconds, "%")
-    yield Figure("self_play_batch_ratio", "Its records over a batch of one's", records / by_one, "times")
+        batched, lone = median_round(
+            partial(searches, SelfPlay, _SEARCHED_GAMES), partial(searches, Unbatched, _LONE_GAMES)
+        )
     yield Figure(
-        "self_play_game_ratio", "Over one game's, with simulations batched", records / by_game, "times"
+        "self_play_records_per_second",
+        "ptcg: searched decisions in self-play, one core",
+        batched,
+        "records/s",
     )
+    yield Figure("self_play_batch_ratio", "Over one simulation at a time", batched / lone, "times")

@@ -18,7 +18,8 @@ from valuebench.engine.features import Allocator
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
 from valuebench.envs.compiled.env import Playouts, play_out
-from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
+from valuebench.envs.interface import Policy
+from valuebench.envs.policies import RANDOM, RULES
 from valuebench.envs.vector import VectorEnv
 from valuebench.runs.progress import Progress
 
@@ -36,7 +37,7 @@ class Rate(NamedTuple):
     games: float
 
 
-def playout_rate(engine: Engine, blanks: Records, policy: CompiledPolicy, games: int, seed: int) -> Rate:
+def playout_rate(engine: Engine, blanks: Records, policy: Policy, games: int, seed: int) -> Rate:
     """Time whole games, from the deal to results on the host."""
     rows, started = np.arange(games), time.perf_counter()
     keys = derive_keys(seed, 0, rows), derive_keys(seed, 1, rows)

@@ -22,7 +22,7 @@ from valuebench.engine.jit.callees import attach_environments
 from valuebench.engine.jit.overloads import JIT_OPTIONS
 from valuebench.engine.lane import ActionInfo, Episode, Lane, StepParams
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
-from valuebench.engine.runner import Runner
+from valuebench.engine.runner import Launcher, Runner
 from valuebench.engine.sources import is_built_in, source_digest
 from valuebench.errors import GameError
 from valuebench.files import atomic_file, cache_root, slug
@@ -44,6 +44,7 @@ class Engine(Runner):
         mode = "interpreted" if self._interpreted else "compiled"
         self._template = instantiate(Path(__file__).with_name("kernels.py"), game, mode, device=one_thread)
         self._kernels: dict[str, Any] = {}
+        self._libraries: dict[tuple[Any, ...], Launcher] = {}
         if self._interpreted:
             self.tables = _fill_tables(game)
             return
@@ -77,6 +78,21 @@ class Engine(Runner):
         if self._interpreted:
             arguments = tuple(map(as_python, arguments))
         self.kernel(kernel)(*arguments)
+
+    def address(self, kernel: str) -> Any:
+        if self._interpreted:
+            return self.kernel(kernel)
+        (result,) = self.kernel(kernel).overloads.values()
+        return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+
+    def library(self, template: Path, **given: Any) -> Launcher:
+        from valuebench.engine.library import library_for  # It builds on this module.
+
+        if (key := (template, *given.values())) not in self._libraries:
+            with global_compiler_lock:
+                library = library_for(self.game, template, interpreted=self._interpreted, **given)
+                self._libraries.setdefault(key, library)
+        return self._libraries[key]
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any, Final, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from valuebench.engine.encoding import Encoding
 from valuebench.engine.layout import I8, I16, I32, I64, Array, Record, Records, as_attributes, dtype_of, zeros
 from valuebench.engine.traits import Traits
 
@@ -115,6 +116,7 @@ class Senses:
     unordered: tuple[str, ...] = ()  # The summary's arrays of records whose order means nothing.
     best_sight: int = ORACLE
     horizon: int = 0  # The turns that a search plays on before it asks a critic.
+    encoding: Encoding | None = None  # Without one, sparse networks read the summary and the options.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -14,6 +14,8 @@ def as_python(value: Any) -> Any:
         return _ArrayView(value)
     if isinstance(value, np.void):
         return _RecordView(value)
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(map(as_python, value))
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -24,6 +26,9 @@ class _ArrayView:
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(self._array.shape)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return self._array
 
     def __len__(self) -> int:
         return len(self._array)

@@ -14,7 +14,6 @@ from valuebench.engine.lane import (
     CAPPED,
     EXPERT,
     FINISHED,
-    GIVEN,
     ILLEGAL_ACTION,
     NO_LEGAL_ACTION,
     PLAIN,
@@ -28,6 +27,7 @@ from valuebench.engine.lane import (
 )
 from valuebench.engine.layout import Array
 from valuebench.engine.random import derive
+from valuebench.engine.turns import decision_key, goes_on, is_due
 
 rules: Rules = globals()["rules"]  # Both are put there before this module runs.
 device: Any = globals()["device"]
@@ -62,7 +62,7 @@ def is_listed(action: int, legal: Array[int], count: int) -> bool:
 @compiled
 def act(state: State, lane: Lane, tables: Any, params: StepParams, legal: Array[int]) -> bool:
     """Take one action, if one is due, and say whether `params` call for another."""
-    if lane.status != RUNNING or (lane.last_turn and rules.turn(state) > lane.last_turn):
+    if not is_due(lane, rules.turn(state)):
         return False
     actor = wide(state.seat)
     chooser = params.choosers[actor]
@@ -72,7 +72,7 @@ def act(state: State, lane: Lane, tables: Any, params: StepParams, legal: Array[
     if count == 0:
         lane.status = NO_LEGAL_ACTION
         return False
-    key = derive(derive(lane.policy_key, actor), wide(lane.picks[actor]))
+    key = decision_key(lane, actor)
     if chooser == RANDOM:
         lane.action = rules.random(state, tables, legal, count, key)
     elif chooser == EXPERT:
@@ -97,7 +97,7 @@ def act(state: State, lane: Lane, tables: Any, params: StepParams, legal: Array[
         lane.factor *= params.discount
     if lane.status == RUNNING and lane.steps >= params.max_steps:
         lane.status = CAPPED
-    return lane.status == RUNNING and chooser != GIVEN and not (params.pause and lane.at_prompt)
+    return goes_on(lane, params, chooser)
 
 
 @compiled

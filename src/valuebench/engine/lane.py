@@ -21,6 +21,7 @@ RANDOM: Final = 1
 EXPERT: Final = 2
 PLAIN: Final = 3
 WAIT: Final = 4  # The lane stops, until this seat's action is given.
+NETWORK: Final = 5  # Only a network's own kernel takes it.
 
 # How a game is opened from a state.
 AS_IT_IS: Final = 0
@@ -58,6 +59,7 @@ class StepParams(Record):
     seat: I64  # The watched seat.
     choosers: Annotated[Array[I64], MAX_SEATS]
     pause: I64  # 1 to stop at the watched seat's next prompt.
+    once: I64  # 1 to stop after one action.
 
 
 class ActionInfo(Record):

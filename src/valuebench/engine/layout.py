@@ -1,7 +1,7 @@
 """Fixed-size records, declared as annotated classes so that mypy checks field names."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Protocol, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Final, Protocol, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,10 @@ I8 = Annotated[int, np.int8]
 I16 = Annotated[int, np.int16]
 I32 = Annotated[int, np.int32]
 I64 = Annotated[int, np.int64]
+F32 = Annotated[float, np.float32]
 F64 = Annotated[float, np.float64]
+
+VECTOR_SIZE: Final = 32  # The floats in one of `jit/vectors.py`'s vectors.
 
 Records = NDArray[Any]
 Item = TypeVar("Item")
@@ -64,7 +67,7 @@ def _derive_dtype(layout: type[Record]) -> np.dtype[Any]:
 
 def _field_dtype(hint: Any, name: str) -> np.dtype[Any]:
     if get_origin(hint) is Annotated:
-        base, detail = get_args(hint)
+        base, detail, *_ = get_args(hint)
         if get_origin(base) is Array:
             return np.dtype((_field_dtype(get_args(base)[0], name), (detail,)))
         scalar: np.dtype[Any] = np.dtype(detail)

@@ -2,7 +2,8 @@
 
 import copy
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from valuebench.engine.layout import Records, take
 from valuebench.engine.traits import Ints
 
 SCRATCH_SLACK = 16
+
+
+class Launcher(Protocol):
+    def launch(self, kernel: str, *arguments: Any) -> None: ...
 
 
 class Runner(ABC):
@@ -33,6 +38,19 @@ class Runner(ABC):
     @abstractmethod
     def launch(self, kernel: str, *arguments: Any) -> None:
         """Run one of the loops of `kernels.py`."""
+
+    @property
+    def on_cpu(self) -> "Runner":
+        """The same game on the CPU, where our networks' kernels run."""
+        return self
+
+    def address(self, kernel: str) -> Any:
+        """Return what another kernel needs in order to call that one."""
+        raise NotImplementedError
+
+    def library(self, template: Path, **given: Any) -> Launcher:
+        """Return the kernels of another template, which has the game's `rules` and `given` as globals."""
+        raise NotImplementedError
 
     def hold(self, states: Records) -> Any:
         """Move states to where the kernels work on them. The caller must not use its own array afterwards."""

@@ -5,7 +5,7 @@ import sys
 import uuid
 from functools import cache
 from types import FunctionType
-from typing import Final
+from typing import Any, Final
 
 import numba
 import numpy as np
@@ -18,8 +18,12 @@ from valuebench.provenance.identity import Identity
 from valuebench.provenance.places import PACKAGE, is_ours
 
 _ENGINE: Final = PACKAGE / "engine"
-# The engine's files that hold no compiled code, and yet shape it.
-_SHAPING_FILES: Final = ("compiler.py", "contract.py", "kernels.py", "lane.py", "layout.py", "jit/*.py")
+# The engine's files that hold compiled code, or shape it.
+_ENGINE_FILES: Final = (
+    *(f"{name}.py" for name in ("compiler", "contract", "defaults", "kernels", "lane", "layout")),
+    *(f"{name}.py" for name in ("one_thread", "random", "turns", "jit/*")),
+)
+_ENCODING_FOLDER: Final = "encoding"  # In one of our games. Only the networks' kernels are made from it.
 
 _first_digests: dict[FunctionType, str] = {}
 
@@ -43,15 +47,33 @@ def source_digest(game: Game) -> str:
     """
     layouts = [dtype_of(each).descr for each in (game.state, game.view, game.option, game.summary)]
     rules = Identity(_rules(game), layouts, game.tables and dtype_of(game.tables).descr)
+    return _digest_with_our_files(rules, but=_ENCODING_FOLDER)
+
+
+def value_digest(value: Any) -> str:
+    """Digest a user's functions by value, and ours by the files of their game."""
+    return _digest_with_our_files(Identity(value))
+
+
+@cache
+def engine_digest() -> str:
+    """Digest what shapes all compiled code: the compiler's version, and the engine's files."""
     build = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, __file__)
-    digest = hashlib.sha256(repr((build, uuid.uuid4() if rules.doubt else rules.digest)).encode())
+    files = sorted(path for pattern in _ENGINE_FILES for path in _ENGINE.glob(pattern))
+    return hashlib.sha256(repr(build).encode() + b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def _digest_with_our_files(identity: Identity, but: str = "") -> str:
+    digest = hashlib.sha256(
+        f"{engine_digest()}{uuid.uuid4() if identity.doubt else identity.digest}".encode()
+    )
     compiled_files = {path.resolve() for path in COMPILED_FILES}
-    parents = (folder for path in rules.our_files for folder in path.resolve().parents)
+    parents = (folder for path in identity.our_files for folder in path.resolve().parents)
     games = {folder for folder in parents if folder.parent == PACKAGE / "games"}
     folders = games | {path.parent for path in compiled_files if any(map(path.is_relative_to, games))}
-    sources = {source for folder in folders for source in folder.glob("*.py")}
-    sources |= {path for path in compiled_files if path.parent == _ENGINE}
-    for source in sorted(sources | {path for pattern in _SHAPING_FILES for path in _ENGINE.glob(pattern)}):
+    for source in sorted(
+        source for folder in folders if folder.name != but for source in folder.glob("*.py")
+    ):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 

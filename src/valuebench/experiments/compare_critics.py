@@ -11,10 +11,10 @@ from valuebench.api.config.shared import ClusterOptions, ComputeOptions
 from valuebench.api.ppo_run import PpoRun
 from valuebench.api.result import Reported
 from valuebench.api.training_run import need_pytorch
-from valuebench.learn.findings import CriticComparison
-from valuebench.learn.ppo.genes import Genes
 from valuebench.report.page import Page
 from valuebench.report.reinforcement import comparison_page
+from valuebench.training.hyperparameters import PPOConfig, as_genes
+from valuebench.training.results import CriticComparison
 
 _CEILING_GAMES = 1000
 
@@ -40,16 +40,21 @@ class ComparisonResult(Reported, CriticComparison):
 @command(CompareCriticsConfig)
 def compare_critics(config: CompareCriticsConfig) -> ComparisonResult:
     """Run `ppo` under each `critic_mode` at equal cost, on several seeds. See docs/guides/ppo.md."""
-    size, given = config.size, config.genes(None)
+    size, given = config.size, config.hyperparameters(None)
     need_pytorch()
     run = PpoRun(config)
-    from valuebench.learn.ppo.comparison import compare
+    from valuebench.experiments.comparison import compare
 
-    settings = {"genes": Genes(**given)._asdict(), "rounds": size.rounds}  # More seeds extend it.
-    with run.open_task(settings) as (school, task, _):
+    settings = {
+        "genes": as_genes(PPOConfig(**given)._asdict()),
+        "rounds": size.rounds,
+    }  # More seeds extend it.
+    if stored := run.finished_by_release(ComparisonResult, run.task_settings | settings):
+        return stored
+    with run.open_task(settings) as (context, task, _):
         options = config.keywords(ComputeOptions, ClusterOptions, decks=config.decks)
-        measured = ceiling(config.game, games=_CEILING_GAMES, out=school.folder.path / "ceiling", **options)
-        first, arms, seconds = compare(school, task, given, size.seeds, measured)
+        measured = ceiling(config.game, games=_CEILING_GAMES, out=context.folder.path / "ceiling", **options)
+        first, arms, seconds = compare(context, task, given, size.seeds, measured)
         return ComparisonResult(
             **vars(run.setting),
             seeds=size.seeds,
@@ -57,6 +62,6 @@ def compare_critics(config: CompareCriticsConfig) -> ComparisonResult:
             ceiling=measured.ceiling,
             arms=tuple(arms),
             training_seconds=seconds,
-            seconds=school.folder.seconds + measured.seconds,
-            out=school.folder.path,
+            seconds=context.folder.seconds + measured.seconds,
+            out=context.folder.path,
         ).write_files()

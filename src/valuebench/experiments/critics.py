@@ -11,10 +11,9 @@ from valuebench.api.decks import as_sources
 from valuebench.api.result import Reported
 from valuebench.api.training_run import TrainingRun, need_pytorch
 from valuebench.api.weights import load_critic, weights_name
-from valuebench.learn.findings import Critics
-from valuebench.learn.lessons import Teaching
 from valuebench.report.critics import critics_page
 from valuebench.report.page import Page
+from valuebench.training.results import Critics
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,14 +42,14 @@ def ablate(config: AblateConfig) -> CriticsResult:
 def _examine(config: CriticOptions) -> CriticsResult:
     need_pytorch()
     run, size = TrainingRun(config), config.size
-    from valuebench.learn import critics
-    from valuebench.learn.exam import Exam
+    from valuebench.experiments import critic_arms
+    from valuebench.experiments.eval_set import EvalSet
 
     others = {weights_name(each): load_critic(run.game, each) for each in as_sources(config.weights)}
-    with run.open(size._asdict() | Teaching()._asdict()) as school:
-        options = config.keywords(ComputeOptions, decks=config.decks, out=school.folder.path / "ceiling")
+    with run.open(size._asdict()) as context:
+        options = config.keywords(ComputeOptions, decks=config.decks, out=context.folder.path / "ceiling")
         measured = ceiling(config.game, games=size.exam_games, save_snapshots=True, **options)
-        experiment = critics.ablate if isinstance(config, AblateConfig) else critics.cross_validate
-        found = experiment(school, Exam(school, measured.table), size, others, run.decks)
-        seconds = school.folder.seconds + measured.seconds
-        return CriticsResult(**vars(found), seconds=seconds, out=school.folder.path).write_files()
+        experiment = critic_arms.ablate if isinstance(config, AblateConfig) else critic_arms.cross_validate
+        found = experiment(context, EvalSet(context, measured.table), size, others, run.decks)
+        seconds = context.folder.seconds + measured.seconds
+        return CriticsResult(**vars(found), seconds=seconds, out=context.folder.path).write_files()

@@ -10,11 +10,11 @@ from valuebench.api.ppo_run import PpoRun
 from valuebench.api.result import WithWeights
 from valuebench.api.training_run import check_variety
 from valuebench.errors import need_extra
-from valuebench.learn.findings import Evolved
-from valuebench.learn.ppo.genes import EVOLVED, Genes
 from valuebench.nets.stored import BEST_FILE, save_net
 from valuebench.report.page import Page
 from valuebench.report.reinforcement import evolution_page
+from valuebench.training.hyperparameters import EVOLVED, PPOConfig, as_genes
+from valuebench.training.results import Evolved
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,24 +35,25 @@ def evolve(config: EvolveConfig) -> EvolveResult:
     Those that are given stay fixed. The same call resumes an interrupted run, and one with more
     `generations` extends a finished one. docs/guides/ppo.md describes the method.
     """
-    size, pinned = config.size, config.genes(config.critic_mode)
+    size, pinned = config.size, config.hyperparameters(config.critic_mode)
     check_variety(config.game, config.variety)
     need_extra("evolve", "optuna", "torch", "tensorboard")
     run = PpoRun(config)
     settings = {name: getattr(size, name) for name in ("rounds", "seeds", "population", "tail")}
-    settings |= {"pinned": pinned, "defaults": Genes(), "evolved": EVOLVED}
-    settings["variety"] = run.vary_decks(config.variety)
+    settings |= {"pinned": as_genes(pinned), "defaults": PPOConfig(), "evolved": EVOLVED}
     settings["optuna"] = version("optuna")  # Another might breed other children from the same parents.
-    from valuebench.learn.ppo import evolution
+    from valuebench.experiments import evolution
 
-    with run.open_task(settings) as (school, task, recipe):
-        verdict, net = evolution.evolve(school, task, size, pinned)
-        save_net(school.folder.path / BEST_FILE, replace(net, recipe=recipe | {"genes": verdict.genes}))
+    if stored := run.finished_by_release(EvolveResult, run.task_settings | settings):
+        return stored
+    with run.open_task(settings) as (context, task, recipe):
+        verdict, net = evolution.evolve(context, task, size, pinned)
+        save_net(context.folder.path / BEST_FILE, replace(net, recipe=recipe | {"genes": verdict.genes}))
         return EvolveResult(
             **vars(run.setting),
             **verdict._asdict(),
             tail=size.tail,
             seeds=size.seeds,
-            seconds=school.folder.seconds,
-            out=school.folder.path,
+            seconds=context.folder.seconds,
+            out=context.folder.path,
         ).write_files()

@@ -12,14 +12,19 @@ from valuebench.api.training_run import TrainingRun, check_can_search
 from valuebench.api.weights import load_critic, load_weights, weights_name
 from valuebench.engine.random import derive_keys
 from valuebench.errors import RunError
-from valuebench.learn.findings import Reanalysis
-from valuebench.learn.reanalysis import Reanalyzing, positions_in_buffer, positions_in_play, tally_changes
-from valuebench.learn.watching import Stream
+from valuebench.experiments.reanalysis import (
+    Reanalyzing,
+    positions_in_buffer,
+    positions_in_play,
+    tally_changes,
+)
 from valuebench.nets.net import Net
 from valuebench.report.page import Page
 from valuebench.report.reanalysis import reanalysis_page
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder, settings_of
+from valuebench.training.keys import Stream
+from valuebench.training.results import Reanalysis
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,13 +60,15 @@ def reanalyze(config: ReanalyzeConfig) -> ReanalyzeResult:
     simulator, name = run.simulator, run.game.name
     net = Net(name, load_weights(run.game, weights).policy, load_critic(run.game, weights))
     earlier = None if old is None else load_critic(run.game, old)
+    settings = size._asdict() | {"weights": net.digest, "old": earlier and Net(name, critic=earlier).digest}
+    if stored := run.finished_by_release(ReanalyzeResult, settings):
+        return stored
     key = int(derive_keys(run.seed, Stream.REANALYZED)[0])
     if buffer is None:
         states, games = positions_in_play(simulator, run.blanks, net, size.positions, key)
     else:
         states, games = positions_in_buffer(simulator, _self_play_shards(run, Path(buffer)), size.positions)
-    settings = size._asdict() | {"positions_sha256": hashlib.sha256(states.tobytes()).hexdigest()}
-    settings |= {"weights": net.digest, "old": earlier and Net(name, critic=earlier).digest}
+    settings["positions_sha256"] = hashlib.sha256(states.tobytes()).hexdigest()
     source = Reanalyzing(simulator, states, games, net, earlier, size.sims, key)
     with run.open_folder(settings) as folder:
         title = f"Searching {len(games):,} positions, each in several ways"

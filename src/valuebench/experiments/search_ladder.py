@@ -16,11 +16,11 @@ from valuebench.api.training_run import TrainingRun, check_can_search, need_pyto
 from valuebench.api.weights import load_critic, load_weights, weights_name
 from valuebench.errors import RunError, ValuebenchError
 from valuebench.files import sha256_of, slug
-from valuebench.learn.findings import Rung, SearchLadder
 from valuebench.nets.stored import SUFFIX, save_net
 from valuebench.report.page import Page
 from valuebench.report.search_ladder import search_ladder_page
 from valuebench.search.config import agent
+from valuebench.training.results import Rung, SearchLadder
 
 ONE_PLY: Final = "oneply:worlds=4"
 
@@ -48,7 +48,7 @@ def _rungs(sims: int, mixes: Sequence[float]) -> Iterator[tuple[str, float | Non
 def search_ladder(config: SearchLadderConfig) -> SearchLadderResult:
     """Play each of `weights` as `argmax`, `oneply` and `puct`, and the first as `oneply` at `mixes` too.
 
-    Without `weights`, it clones `rules` with no hints: once, and again from a sixteenth of the games.
+    Without `weights`, it clones `rules`: once, and again from a sixteenth of the games.
     """
     game, size, mixes = config.game, config.size, config.mixes
     for mix in mixes:
@@ -64,7 +64,7 @@ def search_ladder(config: SearchLadderConfig) -> SearchLadderResult:
         raise ValuebenchError("Two of the --weights have the same name.")
     settings = size._asdict() | {"weights": {name: net.digest for name, net in nets.items()}}
     clones = {} if given else {"clone": size.clone_games, "weaker clone": size.clone_games // WEAKER_CLONE}
-    plain: dict[str, Any] = {"rounds": 0, "hints": False, "variety": 0 if run.seating else None}
+    plain: dict[str, Any] = {"rounds": 0, "variety": 0 if run.seating else None}
     # A tree search needs the CPU, so every match is played there.
     playing = config.keywords(ComputeOptions, decks=config.decks, games=size.games, device="cpu")
 

@@ -15,6 +15,7 @@ from valuebench.engine.traits import Ints, States
 from valuebench.envs.interface import Forks, Games, Policy
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import GameError, naming_games
+from valuebench.nets.checks import encoding_checks
 
 _QUICK_DECISIONS = 0.03  # Each pass over the probe games takes this share of a second's decisions.
 _THOROUGH_FACTOR = 8
@@ -313,7 +314,7 @@ def probe(simulator: Simulator, seat: int, *, thorough: bool = False, resampling
         "Resampling changes what is hidden": prober.resampler_changes_the_world,
     }
     if thorough:
-        for title, gate in simulator.env.feature_checks().items():
+        for title, gate in (simulator.env.feature_checks() | encoding_checks(simulator.env)).items():
             checks[title] = partial(prober.feature_gate, gate)
     findings = []
     for name, check in checks.items():

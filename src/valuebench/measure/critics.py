@@ -14,7 +14,7 @@ from valuebench.envs.compiled.games import CompiledGames
 from valuebench.errors import TableError, ValuebenchError, describe
 from valuebench.measure.export import SavedSnapshots
 from valuebench.measure.table.summary import TableSummary
-from valuebench.nets.net import Tower
+from valuebench.nets.net import Network
 from valuebench.stats.audit import Critic
 from valuebench.stats.snapshots import Floats, Ints
 
@@ -50,18 +50,19 @@ def critic_from_function(
     return Critic(values, called, _source_returns(saved, rows), sees_hidden_cards)
 
 
-def critic_from_tower(summary: TableSummary, saved: SavedSnapshots, engine: Runner, tower: Tower) -> Critic:
+def critic_from_tower(
+    summary: TableSummary, saved: SavedSnapshots, engine: Runner, network: Network
+) -> Critic:
     """Evaluate one of our critics. Where only wins count, the sign of its value predicts a win or a loss."""
     states, values = saved_states(summary, saved, engine), []
     for first in range(0, len(states), _BATCH_SIZE):
         rows = np.arange(min(_BATCH_SIZE, len(states) - first))
         games = CompiledGames.resume(engine, take(states, first + rows), rows, rows)
-        summaries = games.summarize(rows, tower.design.sight)
-        values.append(tower.values(summaries, np.zeros_like(rows))[:, 0])
+        values.append(network.values(games, rows)[rows, games.current_player(rows)])
     value, game, called = np.concatenate(values), engine.game, None
     if game.only_wins_count and {"win", "loss"} <= {*summary.snapshots.outcomes}:
         called = _as_indices(np.where(value > 0, "win", "loss"), summary)
-    sees_all = tower.design.sight != BLIND or game.perfect_information
+    sees_all = network.sight != BLIND or game.perfect_information
     return Critic(value, called, _source_returns(saved, _saved_rows(summary, saved)), sees_all)
 
 

@@ -1,1 +1,1 @@
-"""Our networks' layers and files, and inference with NumPy alone."""
+"""Our networks, their inference and their files. Nothing here needs PyTorch."""

@@ -1,4 +1,4 @@
-"""The few operations that the layers need, in NumPy. `learn/tensors.py` has them in PyTorch."""
+"""The few operations that dense layers need, in NumPy. `training/dense_model.py` has them in PyTorch."""
 
 from collections.abc import Sequence
 from typing import Any, Final
@@ -34,11 +34,14 @@ class Arithmetic:
     def join(self, parts: Sequence[Any], axis: int) -> Any:
         return np.concatenate(parts, axis)
 
-    def rows(self, table: Any, indices: NDArray[Any]) -> Any:
-        return table.take(indices, 0)
+    def numbers(self, records: Any, columns: NDArray[Any]) -> Any:
+        return records.take(columns, 1).astype(np.float32)
 
-    def bag(self, table: Any, ids: NDArray[Any]) -> Any:
-        """The sum of the table's rows, over the last axis of `ids`."""
+    def ids(self, records: Any, columns: NDArray[Any]) -> Any:
+        return records.take(columns, 1).astype(np.intp)
+
+    def bag(self, table: Any, ids: Any) -> Any:
+        """Return the sum of the table's rows, over the last axis of `ids`."""
         return table.take(np.moveaxis(ids, -1, 0), 0).sum(0)
 
     def normalize(self, inputs: Any) -> Any:

@@ -12,7 +12,8 @@ from safetensors.numpy import save
 from valuebench.engine.contract import Game
 from valuebench.errors import WeightsError
 from valuebench.files import atomic_file
-from valuebench.nets.net import Arrays, Net, deserialize
+from valuebench.nets.net import Net, deserialize
+from valuebench.nets.sparse import Arrays
 
 SUFFIX: Final = ".safetensors"
 BEST_FILE: Final = f"best{SUFFIX}"  # In the folder of a `train` run.

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from valuebench.learn.findings import Arm, Critics
 from valuebench.report.figures import decks_line, span, with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
 from valuebench.stats.estimate import Estimate
+from valuebench.training.results import Arm, Critics
 
 _ORDER_NOTE = "The critic that sees the order is scored on replays with the order fixed."
 

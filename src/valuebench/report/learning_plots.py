@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from valuebench.learn.findings import Critics, Round, SearchLadder
 from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, WIDE, label, svg, whiskers
 from valuebench.report.page import Plot
+from valuebench.training.results import Critics, Round, SearchLadder
 
 _COLOURS = (BLUE, ORANGE, INK, "#3d9970")
 PALE_ORANGE = "#f3cfa8"

@@ -1,8 +1,8 @@
 """The page of `reanalyze`."""
 
-from valuebench.learn.findings import Reanalysis
 from valuebench.report.figures import with_interval
 from valuebench.report.page import Finding, Page, Table
+from valuebench.training.results import Reanalysis
 
 
 def reanalysis_page(found: Reanalysis) -> Page:

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
-from valuebench.learn.findings import CriticComparison, Evolved, Reinforced, Setting
-from valuebench.learn.ppo.genes import as_flag
 from valuebench.report.figures import decks_line, percent, span, with_interval
 from valuebench.report.page import Finding, Page, Table
 from valuebench.report.reinforcement_plots import comparison_plots, evolution_plots, ppo_plots
+from valuebench.training.hyperparameters import as_flag, from_genes
+from valuebench.training.results import CriticComparison, Evolved, Reinforced, Setting
 
 _UNMOVED = "Its favourite moves gave the same results as at the start. Give more --rounds."
 _ALL_FELL = (
@@ -21,7 +21,7 @@ def _about(setting: Setting) -> list[str]:
 
 
 def _options(genes: dict[str, Any]) -> str:
-    return " ".join(as_flag(gene, value) for gene, value in genes.items())
+    return " ".join(as_flag(name, value) for name, value in from_genes(genes).items())
 
 
 def ppo_page(run: Reinforced) -> Page:

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from valuebench.learn.findings import CriticComparison, Evolved, Reinforced
-from valuebench.learn.ppo.genes import EVOLVED, OPTION_NAMES
 from valuebench.report.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, WIDE, label, svg, whiskers
 from valuebench.report.page import Plot
+from valuebench.training.hyperparameters import EVOLVED, from_genes
+from valuebench.training.results import CriticComparison, Evolved, Reinforced
 
 _GRID_COLUMNS = 4
 
@@ -68,7 +68,8 @@ def comparison_plots(found: CriticComparison) -> list[Plot]:
 
 def _hyperparameters(whole: Axes, found: Evolved) -> None:
     scored = [each for each in found.individuals if each.fitness is not None]
-    tried = {name: {each.genes[name] for each in scored if name in each.genes} for name in EVOLVED}
+    options = [from_genes(each.genes) for each in scored]
+    tried = {name: {each[name] for each in options if name in each} for name in EVOLVED}
     varied = [name for name, values in tried.items() if len(values) > 1 or name == "critic_mode"]
     whole.set_axis_off()
     rows, last = -(-len(varied) // _GRID_COLUMNS), found.individuals[-1].generation
@@ -79,15 +80,15 @@ def _hyperparameters(whole: Axes, found: Evolved) -> None:
         axes.set_axis_off()
     for axes, name in zip(grid.flat, varied, strict=False):
         values = sorted(tried[name])
-        for each in scored:
-            if name in each.genes:
-                place = values.index(each.genes[name]) + 0.5 * (each.generation - (last + 1) / 2) / last
+        for each, own in zip(scored, options, strict=True):
+            if name in own:
+                place = values.index(own[name]) + 0.5 * (each.generation - (last + 1) / 2) / last
                 is_winner = each is found.individuals[found.winner]
                 colour, size = (ORANGE, 8) if is_winner else (BLUE, 4)
                 axes.plot(place, each.fitness, "o", color=colour, ms=size, zorder=2 + is_winner)
         axes.set_xticks(range(len(values)), [str(value).replace("_", "\n") for value in values], size=9)
         axes.set_xlim(-0.5, len(values) - 0.5)
-        axes.set_title(OPTION_NAMES[name].replace("_", "-"), size=10, weight="bold")
+        axes.set_title(name.replace("_", "-"), size=10, weight="bold")
     for axes in grid[:, 0]:
         axes.set_ylabel("Fitness")
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from valuebench.learn.findings import Rung, SearchLadder
 from valuebench.report.figures import decks_line, with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
+from valuebench.training.results import Rung, SearchLadder
 
 
 def _plots(found: SearchLadder) -> list[Plot]:

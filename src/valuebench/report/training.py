@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from valuebench.learn.findings import Trained
 from valuebench.report.figures import decks_line, with_interval
 from valuebench.report.page import Finding, Page, Plot, Table
+from valuebench.training.results import Trained
 
 
 def _plots(run: Trained) -> list[Plot]:

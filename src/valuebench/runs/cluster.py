@@ -6,9 +6,11 @@ import os
 import socket
 import uuid
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from pickle import PicklingError
 from typing import Any, Final
@@ -88,23 +90,35 @@ class Cluster:
             finally:
                 ray.shutdown()  # This also ends the tasks that are under way.
 
-    def run(self, job: Job, indices: list[int], lifetime: int | None) -> Generator[tuple[int, bytes]]:
-        """Yield the job's results as they come. A worker is replaced after `lifetime` shards."""
+    @contextmanager
+    def _with_job(self, job: Any) -> Iterator[tuple[Any, Any]]:
+        """Join the cluster and store the job in it. Yield Ray, and the job's reference."""
         try:
             packed_job = PackedJob.pack(job, self.carried)
         except (PicklingError, TypeError, AttributeError, ValueError) as error:
             raise unsendable(error) from error
         with self._joined() as ray:
-            if not self.uses_cores and not ray.cluster_resources().get("GPU"):
-                raise RunError(f"The cluster at {self.address} has no GPU. Leave out --device cuda.")
             try:
-                yield from self._dispatch(ray, ray.put(packed_job), deque(indices), lifetime)
+                yield ray, ray.put(packed_job)
             except ray.exceptions.RayTaskError as error:
                 if isinstance(error.cause, ValuebenchError):
                     raise error.cause from None
                 raise RunError(f"A node failed. Has each the same valuebench and extras?\n{error}") from None
             except ray.exceptions.RayError as error:
-                raise RunError(f"The cluster has failed. Finished shards are kept. {error}") from None
+                raise RunError(f"The cluster has failed. Finished work is kept. {error}") from None
+
+    def run(self, job: Job, indices: list[int], lifetime: int | None) -> Generator[tuple[int, bytes]]:
+        """Yield the job's results as they come. A worker is replaced after `lifetime` shards."""
+        with self._with_job(job) as (ray, packed_job):
+            if not self.uses_cores and not ray.cluster_resources().get("GPU"):
+                raise RunError(f"The cluster at {self.address} has no GPU. Leave out --device cuda.")
+            yield from self._dispatch(ray, packed_job, deque(indices), lifetime)
+
+    @contextmanager
+    def serving(self, job: Callable[[Any, Any], Any]) -> Iterator["Service"]:
+        """Keep the job loaded on the nodes' cores, to be called again and again."""
+        with self._with_job(job) as (ray, packed_job):
+            yield Service(ray, ray.remote(max_retries=_RETRIES)(_serve), uuid.uuid4().hex, packed_job)
 
     def _dispatch(
         self, ray: Any, packed_job: Any, waiting: deque[int], lifetime: int | None
@@ -134,9 +148,43 @@ class Cluster:
                 yield from ray.get(done)
 
 
+@dataclass(frozen=True)
+class Service:
+    """A job that is loaded on a cluster."""
+
+    ray: Any
+    task: Any
+    name: str
+    packed_job: Any
+
+    @property
+    def cores(self) -> int:
+        return max(1, int(self.ray.cluster_resources().get("CPU", 0)))
+
+    def start(self, shared: Any, items: Sequence[Any]) -> Callable[[], list[Any]]:
+        """Begin `job(shared, item)` for each item, and return a function that waits for the answers."""
+        stored = self.ray.put(shared)
+        return partial(
+            self.ray.get, [self.task.remote(self.name, [self.packed_job], stored, each) for each in items]
+        )
+
+
+def _serve(name: str, packed: list[Any], shared: Any, item: Any) -> Any:
+    # Ray's arrays are read-only, and a kernel is compiled for writable ones.
+    return _loaded(name, packed, False)(deepcopy(shared), deepcopy(item))
+
+
 def _work(name: str, packed: list[Any], shards: list[int], has_gpu: bool) -> list[tuple[int, bytes]]:
-    import ray
     from threadpoolctl import threadpool_limits
+
+    job = _loaded(name, packed, has_gpu)
+    with threadpool_limits(1):
+        return list(on_threads(job, shards, len(shards)))
+
+
+def _loaded(name: str, packed: list[Any], has_gpu: bool) -> Any:
+    """Return the job, which this worker unpacks only once."""
+    import ray
 
     if _worker.get("loaded") != (name, has_gpu):
         packed_job: PackedJob = ray.get(packed[0])
@@ -155,5 +203,4 @@ def _work(name: str, packed: list[Any], shards: list[int], has_gpu: bool) -> lis
                 f"{str(cause).rstrip('.')}. If your code opens a file itself, name that with --carry."
             ) from None
         _worker["loaded"] = name, has_gpu
-    with threadpool_limits(1):
-        return list(on_threads(_worker["job"], shards, len(shards)))
+    return _worker["job"]

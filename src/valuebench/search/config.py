@@ -10,6 +10,9 @@ from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.interface import Env, Guess, Policy
 from valuebench.errors import ValuebenchError
 from valuebench.nets.net import Net
+from valuebench.nets.policy import NetworkPolicy
+from valuebench.nets.sparse import SparseNetwork
+from valuebench.search.argmax import NetworkArgmax
 from valuebench.search.evaluators import Evaluator, NetworkEvaluator, RulesEvaluator, UniformEvaluator
 from valuebench.search.gumbel import MOST_SIMS, Gumbel
 from valuebench.search.oneply import OnePly
@@ -54,8 +57,9 @@ OPTIONS: Final = {
 SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
 _SIMS_A_SECOND: Final = 4096  # This rough speed only sizes a run's shards.
 _OWN_POLICIES: Final = ("rules", "plain", "random")
+_NETWORK: Final = "network"  # As a rollout, the evaluator's own policy.
 # These options take one of the names in any case, or else something of the user's.
-_NAMES: Final = {"rollout": _OWN_POLICIES, "evaluator": ("rules", "uniform", SHIPPED)}
+_NAMES: Final = {"rollout": (*_OWN_POLICIES, _NETWORK), "evaluator": ("rules", "uniform", SHIPPED)}
 
 EvaluatorLoader = Callable[[Any], Net | Evaluator]  # It loads one by name, file or function.
 PolicyLoader = Callable[[Env, Any], Policy]  # It loads any policy for that game.
@@ -68,6 +72,12 @@ class _Leaves(NamedTuple):
     mix: float
     rollout: Policy
     resamples: bool
+
+
+def _player_of(evaluator: Evaluator) -> NetworkPolicy | None:
+    """Return the evaluator's policy, if it is a network that can play inside a kernel."""
+    policy = evaluator.net.policy if isinstance(evaluator, NetworkEvaluator) else None
+    return NetworkPolicy(policy.compiled) if isinstance(policy, SparseNetwork) else None
 
 
 @dataclass(frozen=True)
@@ -90,6 +100,8 @@ class Agent:
         leaves = self._leaves(env, network, policies, game.weights, game.senses.horizon)
         guess = guess if option("sees", "own") == "own" else None
         simulations = Simulations(env, env, *leaves, guess, option("worlds"))
+        if self.method == "argmax" and (player := _player_of(leaves.evaluator)):
+            return NetworkArgmax(name, Argmax(), simulations, player)
         return Search(name, self._method(leaves.evaluator), simulations)
 
     def build_stepped(self, name: str, env: Env, network: EvaluatorLoader, policies: PolicyLoader) -> Search:
@@ -107,9 +119,8 @@ class Agent:
         horizon: int = 0,
     ) -> _Leaves:
         option, has_rules = self.options.get, "rules" in env.policies
-        rollout = option("rollout", "rules" if has_rules else "random")
         source = option("evaluator", weights or ("rules" if has_rules else "uniform"))
-        for needed in (rollout, source):
+        for needed in (option("rollout"), source):
             if needed in _OWN_POLICIES and needed not in env.policies:
                 raise ValuebenchError(f"{env.traits.name} has no policy {needed!r} for {self.method} to use.")
         sees_all = option("sees") == "all"
@@ -124,7 +135,14 @@ class Agent:
         mix = option("mix", 1.0 if lacks_values or source == "uniform" else 0.0)
         if lacks_values and mix < 1:
             raise ValuebenchError("Such weights or rules give no values, so mix must be 1.")
-        if rollout in _OWN_POLICIES:
+        player = _player_of(evaluator)
+        rollout = option("rollout", _NETWORK if player else "rules" if has_rules else "random")
+        if rollout == _NETWORK and not player:
+            raise ValuebenchError("rollout=network takes weights of format 2 as the evaluator.")
+        policy: Policy
+        if player and rollout == _NETWORK:
+            policy = player
+        elif rollout in _OWN_POLICIES:
             policy = env.policies[rollout]
         elif policies:
             policy = policies(env, rollout)

@@ -16,6 +16,7 @@ from valuebench.envs.interface import Games
 from valuebench.envs.policies import checked_probabilities
 from valuebench.errors import GameError, describe
 from valuebench.nets.net import Net
+from valuebench.nets.sparse import SparseNetwork
 from valuebench.search.moves import Moves, options_of
 from valuebench.stats.snapshots import Floats
 
@@ -71,16 +72,19 @@ class NetworkEvaluator(UniformEvaluator):
         return range(min(2, self.horizon), self.horizon + 1)
 
     def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
-        logits = super().logits(games, rows, moves)
-        if self.net.policy:
-            options = options_of(games, rows, moves)
-            logits[moves.are_real] = self.net.policy.logits(games.summarize(rows, BLIND), options)
+        logits, policy = super().logits(games, rows, moves), self.net.policy
+        if isinstance(policy, SparseNetwork):
+            (owners, actions, columns), logits = moves.members, logits + RULED_OUT / 100
+            np.maximum.at(logits, (owners, columns), policy.action_logits(games, rows)[owners, actions])
+        elif policy:
+            logits[moves.are_real] = policy.logits(
+                games.summarize(rows, BLIND), options_of(games, rows, moves)
+            )
         return np.where(moves.ratings * 100 <= RULED_OUT, moves.ratings, logits)
 
     def values(self, games: Games, rows: Ints) -> Floats:
-        critic = self.net.critic
-        assert critic
-        return critic.values(games.summarize(rows, critic.design.sight), games.current_player(rows))
+        assert self.net.critic
+        return self.net.critic.values(games, rows)
 
 
 @dataclass(frozen=True)

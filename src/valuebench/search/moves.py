@@ -6,7 +6,7 @@ import numpy as np
 
 from valuebench.engine.traits import Flags, Ints
 from valuebench.envs.interface import Games
-from valuebench.nets.reading import Options
+from valuebench.nets.dense.reading import Options
 from valuebench.stats.snapshots import Floats
 
 NO_MOVE = -1
@@ -26,6 +26,12 @@ class Moves(NamedTuple):
     def are_real(self) -> Flags:
         real: Flags = self.actions != NO_MOVE
         return real
+
+    def columns_by_action(self, actions: int) -> Ints:
+        """Return the column of each legal action's move, [positions, actions]."""
+        found = np.zeros((len(self.actions), actions), np.int64)
+        found[self.members[:2]] = self.members[2]
+        return found
 
 
 def list_moves(games: Games, rows: Ints, keys: Ints) -> Moves:

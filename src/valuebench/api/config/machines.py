@@ -40,7 +40,7 @@ class BenchConfig(ProgressOptions):
     command = "bench"
 
     parts: Annotated[Sequence[str], Option(metavar="[PART]...", repeated=True)] = ()
-    """The parts are speed, cores, adapter, start, protocol, memory, ptcg, streams and selfplay, and for a
-    GPU, cuda and tunings. The default is every part that needs no GPU."""
+    """The parts are speed, cores, adapter, loops, start, protocol, memory, ptcg, streams, learner and
+    selfplay, and for a GPU, cuda and tunings. The default is every part that needs no GPU."""
     _: KW_ONLY
     decks: Decks = ()

@@ -8,11 +8,12 @@ from valuebench.api.config.shared import MAX_GAMES, ClusterOptions
 from valuebench.api.config.training import MAX_ROUNDS, NetworkOptions, Start, VarietyOptions
 from valuebench.api.options import one_of
 from valuebench.errors import ValuebenchError
-from valuebench.learn import presets
-from valuebench.learn.ppo.genes import CRITIC_MODES, OPTION_NAMES, STANDALONE, Genes, as_flag, is_read
+from valuebench.training import presets
+from valuebench.training.hyperparameters import CRITIC_MODES, PPOConfig, as_flag, is_read
 
 _SEEDS = (2, 1000)
-_USUAL = {OPTION_NAMES[gene]: value for gene, value in Genes()._asdict().items() if value is not None}
+_USUAL = {name: value for name, value in PPOConfig()._asdict().items() if value is not None}
+_MOST_MINUTES = 1_000_000
 
 
 @dataclass(kw_only=True)
@@ -20,20 +21,22 @@ class Hyperparameters(Config):
     """PPO's hyperparameters. Each is None unless it is given, since `evolve` searches those that are not."""
 
     learning_rate: Annotated[float | None, Option(limits=(1e-7, 1))] = None
-    """Fixes the policy's learning rate. The default is to start at 0.0001 and adapt it, to keep each update's
-    KL divergence near 0.01."""
+    """Sets the first learning rate. It falls linearly, to 0 at the end of the run."""
     clip_coef: Annotated[float | None, Option(limits=(0.001, 10))] = None
     """Clips the ratio of new to old probabilities to within this of 1."""
     ent_coef: Annotated[float | None, Option(limits=(0, 10))] = None
-    """Sets the weight of the entropy bonus in the loss."""
+    """Sets the first weight of the entropy bonus in the loss. It falls linearly, to a quarter."""
     update_epochs: Annotated[int | None, Option(limits=(1, 100))] = None
     """Sets how many passes an update makes over its games."""
     rollout_games: Annotated[int | None, Option(limits=(2, 65_536))] = None
     """Sets how many games are played for each update."""
     minibatch_size: Annotated[int | None, Option(limits=(1, 2**20))] = None
     """Sets how many decisions a gradient step takes."""
+    train_share: Annotated[float | None, Option(limits=(0.01, 1))] = None
+    """Sets the share of the decisions that an epoch trains on. Larger gradients are drawn more often."""
     initial_exploration: Annotated[float | None, Option(limits=(0.001, 0.9))] = None
-    """Scales the first policy's logits until this share of its moves is not its favourite."""
+    """Scales the first policy's logits until this share of its moves is not its favourite. The default is
+    0.2 after cloning, and else to leave them as they are."""
     group_size: Annotated[int | None, Option(limits=(2, 256))] = None
     """Sets how many games share a deal and serve as each other's baseline, without a critic."""
     gae_lambda: Annotated[float | None, Option(limits=(0, 1))] = None
@@ -49,20 +52,20 @@ class Hyperparameters(Config):
             return str(_USUAL[name]).lower()
         return super().default_in_words(name)
 
-    def genes(self, critic_mode: str | None) -> dict[str, Any]:
-        """Return the hyperparameters that were given, under the names by which manifests store them."""
+    def hyperparameters(self, critic_mode: str | None) -> dict[str, Any]:
+        """Return the hyperparameters that were given."""
         if self.oracle_critic not in (None, True, False):
             raise ValuebenchError(f"oracle_critic must be True or False, not {self.oracle_critic!r}.")
         declared = Hyperparameters.declared()
         given = {
-            gene: declared[name].value_type(getattr(self, name))
-            for gene, name in OPTION_NAMES.items()
-            if name in declared and getattr(self, name) is not None
+            name: each.value_type(getattr(self, name))
+            for name, each in declared.items()
+            if getattr(self, name) is not None
         }
         if critic_mode is None:
             return given
         one_of("critic-mode", mode := str(critic_mode).strip().lower().replace("-", "_"), CRITIC_MODES)
-        if idle := [as_flag(gene, value) for gene, value in given.items() if not is_read(gene, mode)]:
+        if idle := [as_flag(name, value) for name, value in given.items() if not is_read(name, mode)]:
             raise ValuebenchError(f"{idle[0]} does nothing with --critic-mode {mode}. Leave it out.")
         return given | {"critic_mode": mode}
 
@@ -71,7 +74,8 @@ class Hyperparameters(Config):
 class PpoOptions(Hyperparameters, NetworkOptions):
     start: Start = None
     clone_games: Annotated[int | None, Option(limits=(0, MAX_GAMES))] = None
-    """Sets how many games of rules are cloned first. 0 starts from random weights."""
+    """Starts from a clone of this many games of rules, or with 0 from random weights. Without
+    this or --start, ppo starts from the weights that we ship, if the game has any."""
     opponents: Annotated[Any, Option(flag="--opponent", metavar="AGENT", repeated=True)] = ()
     """Chooses an agent to train against. Several take turns. The default is self."""
     eval_opponents: Annotated[Any, Option(flag="--eval-opponent", metavar="AGENT", repeated=True)] = ()
@@ -91,15 +95,24 @@ class PpoOptions(Hyperparameters, NetworkOptions):
 
 
 @dataclass(kw_only=True)
-class PpoConfig(PpoOptions, VarietyOptions):
+class PpoConfig(PpoOptions, VarietyOptions, ClusterOptions):
     """Train a policy by PPO, with a choice of critic."""
 
     command = "ppo"
     sizes = presets.PPO
 
-    critic_mode: Annotated[str | None, Option(default=STANDALONE, metavar="MODE")] = None
+    critic_mode: Annotated[str | None, Option(default=_USUAL["critic_mode"], metavar="MODE")] = None
     """Chooses the critic: none, reward_predictor (a head on the policy) or standalone (a network of its
     own)."""
+    minutes: Annotated[float | None, Option(limits=(0.001, _MOST_MINUTES))] = None
+    """Trains for this long, in place of a number of games. Evaluations take a few seconds more."""
+    against: Annotated[Any, Option(metavar="DECK", repeated=True)] = ()
+    """Trains the decks of --deck against these, which may be a folder, and not against each other."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.minutes is not None and self.round_games is not None:
+            raise ValuebenchError("Give --minutes or --round-games, not both.")
 
 
 @dataclass(kw_only=True)

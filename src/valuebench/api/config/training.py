@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from valuebench.api.config.base import Config, Option
 from valuebench.api.config.shared import MAX_GAMES, ClusterOptions, Decks, RunOptions
 from valuebench.errors import ValuebenchError
-from valuebench.learn import presets
+from valuebench.training import presets
 
 MAX_ROUNDS = 999
 USUAL_VARIETY = 0.3
@@ -21,7 +21,7 @@ CompiledGame = Annotated[
 Start = Annotated[
     str | Path | None,
     Option(
-        help="Skips the cloning, and starts from a safetensors file, a train run's folder, or alphamon.",
+        help="Skips the cloning, and starts from a safetensors file, a run's folder, or alphamon.",
         metavar="WEIGHTS",
     ),
 ]
@@ -56,7 +56,9 @@ class NetworkOptions(RunOptions):
 
 @dataclass(kw_only=True)
 class VarietyOptions(Config):
-    variety: Annotated[float | None, Option(limits=(0, 1), default=str(USUAL_VARIETY))] = None
+    variety: Annotated[float | None, Option(limits=(0, 1), default=f"{USUAL_VARIETY}, or 0 with --deck")] = (
+        None
+    )
     """Sets the share of ptcg's training decks that are generated."""
 
 
@@ -84,11 +86,13 @@ class TrainConfig(VarietyOptions, NetworkOptions, ClusterOptions):
     """Limits how many games a new network plays against the best one so far."""
     target: Annotated[str, Option(choices=("td", "outcome", "replayed"))] = "td"
     """Chooses what the critic is fitted to: TD(λ) returns, each game's outcome, or the mean of replays."""
-    hints: Annotated[bool, Option(flag="--hints/--no-hints")] = True
-    """Tells the policy how the rules agent rates each move. The default is to do so."""
+    hints: Annotated[bool, Option(flag="--hints/--no-hints")] = False
+    """Is always off, since no new policy is told how the rules agent rates a move."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.hints:
+            raise ValuebenchError("A policy no longer takes hints from rules. Leave out --hints.")
         if sum(each is not None for each in (self.teacher, self.episodes, self.start)) > 1:
             raise ValuebenchError("Give one of --teacher, --episodes and --start.")
         if (self.episodes, self.start) != (None, None) and (self.games or self.target == "replayed"):

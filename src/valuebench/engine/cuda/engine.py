@@ -69,6 +69,10 @@ class CudaEngine(Engine):
         self._scratch = self._cuda.device_array(scratch, np.int16)
         self._batcher = RequestBatcher(self._play_together)
 
+    @property
+    def on_cpu(self) -> Engine:
+        return self.host
+
     def tuned(self, tuning: Tuning) -> "CudaEngine":
         other = copy.copy(self)
         other.tuning, other._batcher = tuning, RequestBatcher(other._play_together)

@@ -15,6 +15,7 @@ from valuebench.engine.runner import Runner
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.compiled.games import CompiledGames, standing_of, step_params
 from valuebench.envs.interface import Env, Forks, Guess, Policy, Standing
+from valuebench.envs.lineup import lineup_of
 from valuebench.envs.policies import PLAIN, RANDOM, RULES, CompiledPolicy
 
 _COUNTER_BITS = 30
@@ -126,7 +127,10 @@ class CompiledEnv(Env):
         return standing_of(play_out(self.device, games, lineup, seat=seat))
 
     def replay(self, policy: Policy, forks: Forks) -> Standing:
-        opening, lineup = lane.RESAMPLE if forks.resample else lane.REDRAW, [policy] * self.traits.seats
+        opening, lineup = (
+            lane.RESAMPLE if forks.resample else lane.REDRAW,
+            lineup_of(policy, self.traits.seats),
+        )
         games = Playouts(forks.snapshots, forks.owners, opening, forks.chance_keys, forks.policy_keys)
         return standing_of(play_out(self.device, games, lineup, seat=forks.seat, discount=forks.discount))
 

@@ -1,5 +1,6 @@
 """A batch of compiled games: their states, and the lanes in which the kernels keep their accounts."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,14 @@ from valuebench.engine.runner import Runner
 from valuebench.engine.traits import Flags, Ints
 from valuebench.envs.interface import Games, Policy, Standing
 from valuebench.envs.policies import CompiledPolicy
+
+
+class KernelPolicy(Policy):
+    """A policy with a kernel of its own on the CPU, which can also play for the game's own policies."""
+
+    @abstractmethod
+    def advance(self, games: "CompiledGames", rows: Ints, params: Records) -> None:
+        """Play the rows on as `params` say, and choose for the seats whose chooser is `lane.NETWORK`."""
 
 
 @dataclass(frozen=True)
@@ -178,16 +187,31 @@ class CompiledGames(Games):
         aside.advance_for(np.arange(len(rows)), policy.chooser, 1)
         return aside.lanes["action"].astype(np.int64)
 
+    def _has_kernel(self, policy: Policy) -> bool:
+        return isinstance(policy, KernelPolicy) and self.engine.on_cpu is self.engine
+
+    def _advance_under(self, lineup: Sequence[Policy], own: Policy | None, rows: Ints, pause: bool) -> None:
+        """Let the game's own policies and `own` play, until another is to act."""
+        choosers = choosers_of(lineup, own)
+        if not isinstance(own, KernelPolicy):
+            return self.advance(rows, choosers, pause=pause)
+        return own.advance(
+            self, rows, step_params(self.traits, choosers, self.seat, self.discount, pause=pause)
+        )
+
     def play(self, lineup: Sequence[Policy], *, pause: bool = False) -> None:
-        """The kernel plays for its own policies, and waits for the others."""
-        choosers = [policy.chooser if isinstance(policy, CompiledPolicy) else lane.WAIT for policy in lineup]
-        if lane.WAIT not in choosers:
-            return self.advance(self.running(), choosers, pause=pause)
-        if pause or {*choosers} == {lane.WAIT}:
+        """Kernels play for the policies that they hold, and wait for the others."""
+        distinct = {id(each): each for each in lineup if self._has_kernel(each)}
+        with_kernels: list[Policy | None] = [*distinct.values()] or [None]
+        waits = np.equal([choosers_of(lineup, own) for own in with_kernels], lane.WAIT)
+        if not waits.any():
+            return self._advance_under(lineup, with_kernels[0], self.running(), pause)
+        if pause or waits.all():
             return super().play(lineup, pause=pause)
-        while len(rows := self.running()):
-            self.advance(rows, choosers)
-            for seat in np.flatnonzero(np.equal(choosers, lane.WAIT)).tolist():
+        while len(self.running()):
+            for own in with_kernels:
+                self._advance_under(lineup, own, self.running(), False)
+            for seat in np.flatnonzero(waits.all(0)).tolist():
                 rows = self.running()
                 if len(rows := rows[self.lanes["actor"][rows] == seat]):
                     self.step(rows, lineup[seat].choose(self, rows))
@@ -199,12 +223,20 @@ class CompiledGames(Games):
         return self.advance_for(rows, policy.chooser, actions)
 
     def play_through(self, policy: Policy, last_turns: Ints) -> None:
-        if not isinstance(policy, CompiledPolicy):
+        if not (isinstance(policy, CompiledPolicy) or self._has_kernel(policy)):
             return super().play_through(policy, last_turns)
         self.lanes["last_turn"] = last_turns
-        self.advance(self.running(), policy.chooser)
+        self.play([policy] * self.traits.seats)
         self.lanes["last_turn"] = 0
         return None
+
+
+def choosers_of(lineup: Sequence[Policy], own: Policy | None) -> list[int]:
+    """Return each seat's chooser in the kernel of `own`, or else in the engine's."""
+    return [
+        lane.NETWORK if each is own else each.chooser if isinstance(each, CompiledPolicy) else lane.WAIT
+        for each in lineup
+    ]
 
 
 def standing_of(lanes: Records) -> Standing:
@@ -220,11 +252,17 @@ def standing_of(lanes: Records) -> Standing:
 
 
 def step_params(
-    game: Game, chooser: int | Sequence[int], seat: int = 0, discount: float = 1.0, *, pause: bool = False
+    game: Game,
+    chooser: int | Sequence[int],
+    seat: int = 0,
+    discount: float = 1.0,
+    *,
+    pause: bool = False,
+    once: bool = False,
 ) -> Records:
     """`chooser` is for every seat, or one for each."""
     params = zeros(lane.StepParams, 1)
     params["discount"], params["max_steps"] = discount, game.max_steps
-    params["seat"], params["pause"] = seat, pause
+    params["seat"], params["pause"], params["once"] = seat, pause, once
     params["choosers"][:, : game.seats] = chooser
     return params

@@ -1,7 +1,10 @@
 """One hand of Taiwanese 16-tile mahjong. docs/reference/mahjong.md states the rules."""
 
+from dataclasses import replace
+
 from valuebench.engine.contract import Game
 from valuebench.games.mahjong import rules
+from valuebench.games.mahjong.encoding import ENCODING
 from valuebench.games.mahjong.options import Move
 from valuebench.games.mahjong.state import ACTIONS, SEATS, Mahjong
 from valuebench.games.mahjong.summary import SENSES
@@ -19,7 +22,7 @@ GAME = Game(
     state=Mahjong,
     view=View,
     option=Move,
-    senses=SENSES,
+    senses=replace(SENSES, encoding=ENCODING),
     seats=SEATS,
     actions=ACTIONS,
     max_steps=512,  # No hand reaches it: there are at most 105 turns, each with up to three answers.

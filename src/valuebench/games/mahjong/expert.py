@@ -8,6 +8,7 @@ from typing import Final
 
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.layout import Array
+from valuebench.games.mahjong.counting import live_count, unseen_bits, ways_to_wait
 from valuebench.games.mahjong.play import can_self_draw, claims, kong_tiles, meld_claim, meld_kong
 from valuebench.games.mahjong.shanten import (
     distance,
@@ -33,7 +34,7 @@ from valuebench.games.mahjong.state import (
     unseen,
 )
 from valuebench.games.mahjong.tables import Tables
-from valuebench.games.mahjong.tiles import EAST, KINDS, RANKS, WHITE_DRAGON, count_bits, has, lowest
+from valuebench.games.mahjong.tiles import EAST, KINDS, RANKS, WHITE_DRAGON, has, lowest
 
 # The terms of a discard's score, in points.
 STEP_CLOSER: Final = 1 << 20
@@ -47,45 +48,10 @@ QUIET_THREAT: Final = 6
 
 
 @compiled
-def _unseen_bits(board: Board, hand: Hand) -> tuple[int, int, int]:
-    """Return the counts of unseen copies in binary, as three sets of tiles worth 1, 2 and 4."""
-    ones = twos = fours = 0
-    for tile in range(KINDS):
-        copies = wide(unseen(board, hand, tile))
-        ones |= (copies & 1) << tile
-        twos |= (copies >> 1 & 1) << tile
-        fours |= (copies >> 2) << tile
-    return ones, twos, fours
-
-
-@compiled
-def _live_count(bits: tuple[int, int, int], tiles: int) -> int:
-    return count_bits(tiles & bits[0]) + 2 * count_bits(tiles & bits[1]) + 4 * count_bits(tiles & bits[2])
-
-
-@compiled
 def _threat(board: Board, seat: int) -> int:
     """Score how likely the seat is to be waiting, from its discards and its melds."""
     front = board.fronts[seat]
     return max(0, wide(front.discards) + 3 * wide(front.melds + front.hidden_kongs) - QUIET_THREAT)
-
-
-@compiled
-def _ways_to_wait(board: Board, hand: Hand, tile: int, passed: int) -> int:
-    """Weigh the waits on `tile` that are still possible for a seat that has let `passed` go."""
-    if has(passed, tile):
-        return 0
-    copies = unseen(board, hand, tile)
-    ways = 2 * copies
-    if tile < EAST:
-        rank = tile % RANKS
-        if rank >= 2 and not (rank >= 3 and has(passed, tile - 3)):
-            ways += unseen(board, hand, tile - 2) * unseen(board, hand, tile - 1)
-        if rank <= 6 and not (rank <= 5 and has(passed, tile + 3)):
-            ways += unseen(board, hand, tile + 1) * unseen(board, hand, tile + 2)
-        if 1 <= rank <= 7:
-            ways += unseen(board, hand, tile - 1) * unseen(board, hand, tile + 1) // 2
-    return ways
 
 
 @compiled
@@ -95,7 +61,7 @@ def _danger(board: Board, hand: Hand, seat: int, tile: int) -> int:
         other = (seat + offset) % SEATS
         threat = _threat(board, other)
         if threat:
-            danger += threat * _ways_to_wait(board, hand, tile, wide(board.fronts[other].passed))
+            danger += threat * ways_to_wait(board, hand, tile, wide(board.fronts[other].passed))
     return danger
 
 
@@ -125,7 +91,7 @@ def choose_discard(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
     candidates = spare_tiles(hand, tables, least) if keeps_distance else held_tiles(hand)
     # Discarding a spare tile adds no nearest target, so exact tables stay exact.
     exact = keeps_distance and tables_are_exact(hand, tables)
-    bits = _unseen_bits(board, hand)
+    bits = unseen_bits(board, hand)
     best, best_worth = 0, -(1 << 62)
     while candidates:
         tile = lowest(candidates)
@@ -133,7 +99,7 @@ def choose_discard(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
         add(hand, tile, -1)
         away, useful = (least, table_useful_tiles(hand, tables)) if exact else outlook(hand, tables)
         add(hand, tile, 1)
-        live = _live_count(bits, useful)
+        live = live_count(bits, useful)
         worth = live - FOLDING_STEP * away if folding else USEFUL_TILE * live - STEP_CLOSER * away
         if worth > best_worth:
             worth -= _danger(board, hand, seat, tile) * (FOLDING_CAUTION if folding else away)
@@ -172,7 +138,7 @@ def _choose_claim(board: Board, hand: Hand, tables: Tables, seat: int) -> int:
             meld_claim(hand, wide(board.offered), claim, 1)
             after, useful = outlook(hand, tables)
             meld_claim(hand, wide(board.offered), claim, -1)
-            worth = STEP_CLOSER * (away - after) + _live_count(_unseen_bits(board, hand), useful)
+            worth = STEP_CLOSER * (away - after) + live_count(unseen_bits(board, hand), useful)
             gains = after < away or (after == away and claim == CLAIM_KONG)
             if gains and worth > best_worth and not _should_fold(board, seat, after):
                 best, best_worth = claim, worth

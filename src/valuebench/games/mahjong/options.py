@@ -27,7 +27,7 @@ class Move(Option):
 
 
 @compiled
-def _make(hand: Hand, action: int, tile: int, held: int, sign: int) -> None:
+def try_out(hand: Hand, action: int, tile: int, held: int, sign: int) -> None:
     """Apply the action to the hand or, with `sign` -1, undo it."""
     if action < KONG:
         add(hand, tile, -sign)
@@ -38,7 +38,7 @@ def _make(hand: Hand, action: int, tile: int, held: int, sign: int) -> None:
 
 
 @compiled
-def _tile_of(state: Mahjong, action: int) -> int:
+def tile_of(state: Mahjong, action: int) -> int:
     board, hand = state.board, state.hands[state.seat]
     return action % KINDS if action < CHOW else wide(hand.drawn if board.stage == OWN_TURN else board.offered)
 
@@ -46,11 +46,11 @@ def _tile_of(state: Mahjong, action: int) -> int:
 @compiled
 def _afterwards(state: Mahjong, tables: Tables, action: int) -> tuple[int, int]:
     """Return the hand's distance after the action, and how many unseen tiles would lower it."""
-    hand, tile = state.hands[state.seat], _tile_of(state, action)
+    hand, tile = state.hands[state.seat], tile_of(state, action)
     held, live = wide(hand.counts[tile]), 0
-    _make(hand, action, tile, held, 1)
+    try_out(hand, action, tile, held, 1)
     distance, useful = outlook(hand, tables)
-    _make(hand, action, tile, held, -1)
+    try_out(hand, action, tile, held, -1)
     while useful:
         live += unseen(state.board, hand, lowest(useful))
         useful &= useful - 1
@@ -59,7 +59,7 @@ def _afterwards(state: Mahjong, tables: Tables, action: int) -> tuple[int, int]:
 
 @compiled
 def describe(state: Mahjong, tables: Tables, action: int, move: Move) -> None:
-    hand, tile = state.hands[state.seat], _tile_of(state, action)
+    hand, tile = state.hands[state.seat], tile_of(state, action)
     move.kind = action // KINDS if action < PUNG else 3 + action - PUNG
     move.tile, move.held, move.unseen = tile, hand.counts[tile], unseen(state.board, hand, tile)
     if action != WIN:

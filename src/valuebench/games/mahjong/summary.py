@@ -58,7 +58,7 @@ SENSES: Final = Senses(
 
 
 @compiled
-def _scoring_tiles(state: Mahjong, seat: int) -> int:
+def scoring_tiles(state: Mahjong, seat: int) -> int:
     board = state.board
     return DRAGONS | 1 << EAST + seat_wind(board, seat) | 1 << EAST + wide(board.round_wind)
 
@@ -68,12 +68,12 @@ def _summarize_front(state: Mahjong, seat: int, summary: SeatSummary) -> None:
     front, wind = state.board.fronts[seat], seat_wind(state.board, seat)
     summary.melds, summary.discards = front.melds + front.hidden_kongs, front.discards
     summary.own_flowers = count_bits(wide(front.flowers) & 0b10001 << wind)
-    summary.scoring_pungs = count_bits(wide(front.pungs) & _scoring_tiles(state, seat))
+    summary.scoring_pungs = count_bits(wide(front.pungs) & scoring_tiles(state, seat))
     summary.is_dealer, summary.is_mover = wind == 0, seat == state.board.mover
 
 
 @compiled
-def _fan_with(state: Mahjong, tables: Tables, hand: Hand, seat: int, tile: int) -> int:
+def fan_with(state: Mahjong, tables: Tables, hand: Hand, seat: int, tile: int) -> int:
     add(hand, tile, 1)
     fan = fan_of(best_patterns(state.board, hand, tables, seat, tile))
     add(hand, tile, -1)
@@ -91,11 +91,11 @@ def _summarize_hand(state: Mahjong, tables: Tables, seat: int, next_tile: int, w
         summary.concealed[tile] = hand.counts[tile]
         summary.live += whole.unseen[tile] * has(useful, tile)
         summary.pairs += whole.unseen[tile] * (has(useful, tile) and hand.counts[tile] >= 2)
-        summary.scoring_pairs += max(0, hand.counts[tile] - 1) * has(_scoring_tiles(state, seat), tile)
+        summary.scoring_pairs += max(0, hand.counts[tile] - 1) * has(scoring_tiles(state, seat), tile)
     summary.wants_next = seat != state.board.mover and next_tile != NO_TILE and has(useful, next_tile)
     if away == 1 and useful:
         summary.live_waits, summary.wins_next = summary.live, summary.wants_next
-        summary.fan = _fan_with(state, tables, hand, seat, next_tile if summary.wins_next else lowest(useful))
+        summary.fan = fan_with(state, tables, hand, seat, next_tile if summary.wins_next else lowest(useful))
     elif away == 0 and hand.drawn != NO_TILE:
         summary.fan = fan_of(best_patterns(state.board, hand, tables, seat, wide(hand.drawn)))
     return useful

@@ -1,5 +1,6 @@
 """The Pokémon Trading Card Game, as Kaggle's official engine plays it. See docs/reference/ptcg.md."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from valuebench.engine.contract import Game
@@ -7,6 +8,7 @@ from valuebench.engine.traits import SIGN_OUTCOMES
 from valuebench.games.ptcg import contract as rules
 from valuebench.games.ptcg.cards.assembler import fill_tables
 from valuebench.games.ptcg.decks.deck import shipped_pairings
+from valuebench.games.ptcg.encoding import ENCODING
 from valuebench.games.ptcg.features.options import Move
 from valuebench.games.ptcg.features.summary import SENSES
 from valuebench.games.ptcg.features.view import View
@@ -21,7 +23,7 @@ GAME = Game(
     state=Ptcg,
     view=View,
     option=Move,
-    senses=SENSES,
+    senses=replace(SENSES, encoding=ENCODING),
     weights=Path(__file__).with_name("alphamon.safetensors"),
     seats=SEATS,
     actions=ACTIONS,

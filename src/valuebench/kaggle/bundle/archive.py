@@ -13,6 +13,7 @@ from valuebench.engine.compiler import Engine
 from valuebench.kaggle.bundle.exporting import export
 from valuebench.kaggle.bundle.player import ENGINE_FILE, WEIGHTS_FILE, packed
 from valuebench.nets.net import Net
+from valuebench.nets.sparse import SparseNetwork
 from valuebench.nets.stored import SUFFIX
 
 FORMAT: Final = 1
@@ -30,7 +31,7 @@ _CARRIED: Final = (
     "games/ptcg/**/*.*",
     "kaggle/__init__.py",
     *(f"kaggle/{name}/*.py" for name in ("bundle", "formats", "tracking")),
-    "nets/*.py",
+    "nets/**/*.py",
     "search/*.py",
     "stats/__init__.py",
     "stats/snapshots.py",
@@ -45,11 +46,12 @@ def _files(
     engine: Engine, deck: Sequence[int], settings: dict[str, Any], net: Net | None
 ) -> Iterator[tuple[str, bytes]]:
     here = Path(__file__).parent
+    sparse = [each for each in (net.networks.values() if net else ()) if isinstance(each, SparseNetwork)]
     yield "main.py", (here / "main.py").read_bytes()
     yield "deck.csv", "".join(f"{id}\n" for id in deck).encode()
     yield "agent.json", json.dumps({"format": FORMAT} | settings).encode()
     yield "lib/worker.py", (here / "worker.py").read_bytes()
-    yield f"lib/{ENGINE_FILE}", export(engine)
+    yield f"lib/{ENGINE_FILE}", export(engine, sparse[0].compiled if sparse else None)
     if net:
         yield f"lib/{WEIGHTS_FILE}", packed(net)
     for path in filter(_is_source, sorted(path for pattern in _CARRIED for path in _PACKAGE.glob(pattern))):

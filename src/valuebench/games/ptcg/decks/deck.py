@@ -10,7 +10,7 @@ from operator import index
 from pathlib import Path
 from typing import Final
 
-from valuebench.engine.layout import Records, zeros
+from valuebench.engine.layout import Records, copy, zeros
 from valuebench.errors import DeckError
 from valuebench.games.ptcg.decks.json_lists import lines_of
 from valuebench.games.ptcg.decks.legality import faults_of
@@ -139,6 +139,13 @@ def all_pairings(decks: Sequence[Deck]) -> list[Pairing]:
 def blanks_for(pairings: Sequence[Pairing]) -> Records:
     states = zeros(Ptcg, len(pairings))
     states["cards"]["id"] = [first.cards + second.cards for first, second in pairings]
+    return states
+
+
+def seated(deck: Deck, seat: int, blanks: Records) -> Records:
+    """Return copies of the blank states, with that deck in that seat."""
+    states = copy(blanks)
+    states["cards"]["id"][:, seat * len(deck.cards) :][:, : len(deck.cards)] = deck.cards
     return states
 
 

@@ -1,0 +1,7 @@
+"""The sparse features that our networks read of a position and its moves."""
+
+from valuebench.engine.encoding import Encoding
+from valuebench.games.mahjong.encoding.filling import allows, encode
+from valuebench.games.mahjong.encoding.records import Move, Position
+
+ENCODING = Encoding(position=Position, move=Move, encode=encode, allows=allows)

@@ -1,1 +1,0 @@
-"""Datasets, training, self-play and the experiments on them."""

@@ -1,1 +1,0 @@
-"""Proximal policy optimization with a choice of critic, and the experiments on that choice."""

@@ -1,0 +1,126 @@
+"""Launches the kernels that run a sparse network and record decisions."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final
+
+import numpy as np
+
+from valuebench.engine import lane
+from valuebench.engine.contract import BLIND
+from valuebench.engine.layout import VECTOR_SIZE, Records, copy, dtype_of, zeros
+from valuebench.engine.runner import Launcher, Runner
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.nets.compiled.records import Buffer, Columns, Decision, Fill, Recording, Weights, Workspace
+from valuebench.nets.features import FeatureMap, encoding_of
+
+KERNELS: Final = ("play_rows", "evaluate_rows")
+_TEMPLATE: Final = Path(__file__).with_name("compiled") / "kernels.py"
+_USUAL_MOVES: Final = 12
+_NO_FLOATS: Final = np.zeros(0, np.float32)
+_NO_WEIGHTS: Final = Weights(_NO_FLOATS, _NO_FLOATS, 0, 0, 0)
+
+
+def new_workspace(layout: Columns, weights: Weights, actions: int) -> Workspace:
+    pooled = (int(layout.groups[-1]) + 1) * weights.width
+    return Workspace(
+        legal=np.empty(actions, np.int64),
+        move_of=np.empty(actions, np.int64),
+        move_keys=np.empty(actions, np.int64),
+        rows=np.empty(1 + max(len(layout.columns), pooled, weights.trunk), np.int32),
+        tokens=np.empty(len(layout.groups) * weights.width, np.float32),
+        pooled=np.empty(pooled, np.float32),
+        hidden=np.empty(weights.trunk, np.float32),
+        sums=np.empty(max(weights.trunk, 2 * weights.width + VECTOR_SIZE), np.float32),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledNetwork:
+    """A sparse network as the kernels take it. With no weights, it only encodes and records decisions."""
+
+    reads_summary: bool
+    layout: Columns
+    sight: int = BLIND
+    weights: Weights = _NO_WEIGHTS
+
+    @classmethod
+    def recorder(cls, features: FeatureMap, sight: int = BLIND) -> "CompiledNetwork":
+        return cls(features.reads_summary, features.layout, sight)
+
+    def library(self, engine: Runner) -> Launcher:
+        encoding, has_summary = encoding_of(engine.game, self.reads_summary), bool(engine.game.senses.summary)
+        return engine.library(
+            _TEMPLATE, own_encode=encoding.encode, own_allows=encoding.allows, has_summary=has_summary
+        )
+
+    def new_buffer(self, engine: Runner, decisions: int, *, keeps_states: bool = False) -> Buffer:
+        """Return room for so many decisions. Memory that is never written to costs nothing."""
+        game, encoding = engine.game, encoding_of(engine.game, self.reads_summary)
+        moves = decisions * min(_USUAL_MOVES, game.actions) + game.actions
+
+        def with_fields(layout: Any, count: int) -> tuple[Records, Records]:
+            records = np.empty(count, dtype_of(layout))
+            return records, records.view(np.int16).reshape(count, -1)
+
+        return Buffer(
+            zeros(Fill, 1),
+            zeros(Decision, decisions),
+            np.zeros((decisions, game.seats), np.float32),
+            np.zeros((decisions, game.seats), np.float32),
+            np.empty(decisions * keeps_states, dtype_of(game.state)),
+            *with_fields(encoding.position, decisions),
+            *with_fields(encoding.move, moves),
+            np.zeros(moves, np.float32),
+        )
+
+    def _launch(self, engine: Runner, kernel: str, rows: Ints, buffer: Buffer, *arguments: Any) -> Buffer:
+        """Run the kernel until it has done the rows, in a buffer that doubles whenever it is full."""
+        work, buffer.fill["rows"] = new_workspace(self.layout, self.weights, engine.game.actions), 0
+        while True:
+            self.library(engine).launch(kernel, *arguments, self.layout, self.weights, buffer, work)
+            if buffer.fill["rows"][0] == len(rows):
+                return buffer
+            full, buffer = (
+                buffer,
+                self.new_buffer(engine, 2 * len(buffer.decisions), keeps_states=len(buffer.states) > 0),
+            )
+            for old, new in zip(full, buffer, strict=True):
+                new.view(np.uint8)[: len(old.view(np.uint8))] = old.view(np.uint8)
+
+    def play(
+        self, games: CompiledGames, rows: Ints, params: Records, recording: Records, buffer: Buffer
+    ) -> Buffer:
+        """Play as `CompiledGames.advance` does. Return the buffer, or a larger one, with what is recorded."""
+        engine, step = games.engine, copy(params)
+        step["choosers"][step["choosers"] == lane.NETWORK], step["once"] = lane.GIVEN, 1
+        recording["sight"] = self.sight
+        arguments = games.states, games.lanes, engine.tables, rows, params, step, engine.scratch(), recording
+        buffer = self._launch(engine, "play_rows", rows, buffer, engine.address("advance_rows"), *arguments)
+        lane.raise_faults(games.lanes, rows)
+        return buffer
+
+    def evaluate(self, engine: Runner, states: Records, rows: Ints) -> Buffer:
+        """Return the pending decisions of unfinished games, encoded, and with the network's outputs."""
+        buffer = self.new_buffer(engine, max(1, len(rows)))
+        return filled(
+            self._launch(engine, "evaluate_rows", rows, buffer, states, engine.tables, rows, self.sight)
+        )
+
+
+def filled(buffer: Buffer) -> Buffer:
+    """Return the part of a buffer that holds decisions."""
+    decisions, moves, _ = buffer.fill[0].tolist()
+    by_move = ("moves", "move_fields", "logits")
+    parts = {name: each[: moves if name in by_move else decisions] for name, each in buffer._asdict().items()}
+    return Buffer(**parts | {"fill": buffer.fill})
+
+
+def recording_of(
+    seats: tuple[int, ...] = (), rate: float = 1.0, *, with_forced: bool = False, samples: bool = False
+) -> Records:
+    """Return a `Recording` of so large a share of those seats' decisions."""
+    return np.array(
+        [(rate, sum(1 << seat for seat in seats), with_forced, samples, BLIND)], dtype_of(Recording)
+    )

@@ -1,0 +1,30 @@
+"""A sparse network as a policy, which plays whole games without returning to Python."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from valuebench.engine import lane
+from valuebench.engine.layout import Records, take
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames, KernelPolicy, step_params
+from valuebench.nets.inference import CompiledNetwork, recording_of
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkPolicy(KernelPolicy):
+    network: CompiledNetwork
+    samples: bool = False  # Else it plays its most likely move.
+    name: str = "argmax"
+    cost = 2
+
+    def advance(self, games: CompiledGames, rows: Ints, params: Records) -> None:
+        buffer = self.network.new_buffer(games.engine, 1)
+        self.network.play(games, rows, params, recording_of(samples=self.samples), buffer)
+
+    def choose(self, games: CompiledGames, rows: Ints) -> Ints:
+        """Let it move in copies of the games, which are on the CPU wherever the games are."""
+        aside = CompiledGames(games.engine.on_cpu, games.snapshots(rows), take(games.lanes, rows), games.seat)
+        aside.lanes["last_turn"] = 0
+        self.advance(aside, np.arange(len(rows)), step_params(games.traits, lane.NETWORK, once=True))
+        return aside.lanes["action"].astype(np.int64)

@@ -1,0 +1,23 @@
+"""`argmax` of a sparse network, which needs no search and so plays whole games inside its kernel."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from valuebench.engine.layout import Records
+from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames, KernelPolicy
+from valuebench.nets.policy import NetworkPolicy
+from valuebench.search.policy import Search
+
+
+@dataclass(frozen=True)
+class NetworkArgmax(Search, KernelPolicy):
+    player: NetworkPolicy
+    holds_the_gil = False
+    cost = NetworkPolicy.cost
+
+    def advance(self, games: CompiledGames, rows: Ints, params: Records) -> None:
+        self.player.advance(games, rows, params)
+
+    def choose(self, games: Any, rows: Ints) -> Ints:
+        return self.player.choose(games, rows)

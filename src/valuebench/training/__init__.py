@@ -1,0 +1,1 @@
+"""Trains our networks: one collector, trajectory format, trainer and checkpoint, and the methods on them."""

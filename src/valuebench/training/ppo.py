@@ -1,0 +1,164 @@
+"""Proximal policy optimization (Schulman et al. 2017): one update, from trajectories to new weights."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Final
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from valuebench.engine.random import derive_keys, uniforms
+from valuebench.engine.traits import Ints
+from valuebench.nets.net import under
+from valuebench.nets.sparse import Arrays, SparseNetwork
+from valuebench.nets.values import from_the_actor
+from valuebench.stats.snapshots import Floats
+from valuebench.training.advantages import gae, lambda_returns, leave_one_out
+from valuebench.training.hyperparameters import CRITIC_FREE, SHARED, PPOConfig
+from valuebench.training.losses import log_softmax, sum_by_decision, value_loss
+from valuebench.training.models import SparseModel
+from valuebench.training.presets import OptimizerConfig
+from valuebench.training.rollouts import Behaviour
+from valuebench.training.trainer import Trainer, mean_figures, model_of
+from valuebench.training.trajectories import Trajectories
+
+_WARM_UP_UPDATES: Final = 10
+_LAST_ENTROPY: Final = 0.25  # The entropy's weight falls to this share of its first.
+_TABLE_BOOST: Final = 8
+_WEIGHT_DECAY: Final = 0.01
+# The sizes of a decision's gradients, in units of the advantages' standard deviation: that of its value's,
+# for each unit of its advantage, and the least that any is taken to have.
+_VALUE_GRADIENT, _LEAST_GRADIENT = 0.3, 0.05
+
+
+def clipped_objective(log_ratios: Tensor, advantages: Tensor, clip_coef: float) -> Tensor:
+    """Return PPO's surrogate for each decision, given the log of its new probability over its old one."""
+    ratios = log_ratios.exp()
+    return torch.minimum(ratios * advantages, ratios.clamp(1 - clip_coef, 1 + clip_coef) * advantages)
+
+
+def chances_to_train(advantages: Floats, probabilities: Floats, share: float) -> Floats:
+    """Return each decision's chance to be trained on, which grows with the size of its gradient.
+
+    Most decisions teach little, since the policy is sure of them or the game is decided. Those that are
+    drawn are weighted by the inverse of their chance, so the gradient stays unbiased.
+    """
+    if share >= 1:
+        return np.ones(len(advantages))
+    sizes = abs(advantages) * np.hypot(1 - probabilities, _VALUE_GRADIENT) + _LEAST_GRADIENT
+    falling = np.sort(sizes)[::-1]
+    # With the k largest certain, the others' chances are their sizes times the kth of these factors.
+    factors = (share * len(sizes) - np.arange(len(sizes))) / falling[::-1].cumsum()[::-1]
+    chances: Floats = np.minimum(1, sizes * factors[np.argmax(factors * falling <= 1)])
+    return chances
+
+
+class PPO:
+    def __init__(
+        self, config: PPOConfig, policy: SparseNetwork, critic: SparseNetwork | None, device: str
+    ) -> None:
+        self.config, self.updates = config, 0
+        optimizer = OptimizerConfig(
+            learning_rate=config.learning_rate, weight_decay=_WEIGHT_DECAY, table_boost=_TABLE_BOOST
+        )
+        self.policy = Trainer(policy, optimizer, device)
+        self.critic = critic and Trainer(critic, optimizer, device)  # A standalone one.
+
+    def advantages(self, played: Trajectories, gae_lambda: float) -> Floats:
+        if self.config.critic_mode == CRITIC_FREE:
+            return leave_one_out(played, self.config.group_size)
+        return gae(played, gae_lambda)
+
+    def _minibatches(self, chances: Floats, key: int) -> Iterator[Ints]:
+        for epoch in range(self.config.update_epochs):
+            draws = uniforms(derive_keys(key, epoch, np.arange(len(chances)))) / chances
+            rows = np.argsort(draws)[: (draws < 1).sum()]  # Those that are drawn, in a random order.
+            if len(rows):
+                yield from map(
+                    np.sort, np.array_split(rows, max(1, round(len(rows) / self.config.minibatch_size)))
+                )
+
+    def _step(
+        self, batch: Trajectories, advantages: Floats, targets: Floats, weights: Floats, progress: float
+    ) -> dict[str, Tensor]:
+        assert batch.probabilities is not None
+        config, model = self.config, self.policy.model
+        inputs, shares, unit = model.inputs(batch), model.tensor(weights / weights.sum()), model.start.unit
+        rate_share = min(1, (self.updates + 1) / _WARM_UP_UPDATES) * (1 - progress)
+        logits, outputs = model(inputs)
+        log_probs = log_softmax(logits, inputs.owners, len(batch))
+        chosen = log_probs.index_select(0, model.tensor(batch.firsts + batch.chosen))
+        log_ratios = chosen - model.tensor(np.log(batch.probabilities))
+        objective = shares @ clipped_objective(log_ratios, model.tensor(advantages), config.clip_coef)
+        entropy = -shares @ sum_by_decision(log_probs.exp() * log_probs, inputs.owners, len(batch))
+        loss = -objective - config.ent_coef * (1 - (1 - _LAST_ENTROPY) * progress) * entropy
+        figures = {"entropy": entropy, "kl": shares @ (log_ratios.detach().expm1() - log_ratios.detach())}
+        if config.critic_mode == SHARED:
+            figures["value_loss"] = shares @ value_loss(outputs, model.tensor(targets), unit)
+            loss = loss + config.vf_coef * figures["value_loss"]
+        if self.critic:
+            critic = self.critic.model
+            outputs = critic(critic.inputs(batch))[1]
+            figures["value_loss"] = shares @ value_loss(outputs, critic.tensor(targets), critic.start.unit)
+            self.critic.step(figures["value_loss"], rate_share)
+        self.policy.step(loss, rate_share)
+        return figures | {"loss": loss}
+
+    def update(self, played: Trajectories, progress: float, key: int) -> dict[str, float]:
+        """Learn from the trajectories, and return figures for the curves. `progress` runs from 0 to 1."""
+        assert played.probabilities is not None
+        assert played.values is not None
+        config, figures = self.config, {}
+        if len(played):
+            targets = lambda_returns(played, played.values, config.gae_lambda)
+            is_free = config.critic_mode == CRITIC_FREE
+            advantages = (
+                leave_one_out(played, config.group_size) if is_free else played.own(targets - played.values)
+            )
+            advantages = (advantages - advantages.mean()) / (advantages.std() or 1)
+            chances = chances_to_train(advantages, played.probabilities, config.train_share)
+            targets = from_the_actor(targets, played.actors)
+            figures = mean_figures(
+                [
+                    self._step(
+                        played.take(rows), advantages[rows], targets[rows], 1 / chances[rows], progress
+                    )
+                    for rows in self._minibatches(chances, key)
+                ]
+            )
+            returns = played.own(played.return_to_go)
+            left = returns - played.own(played.values)
+            figures |= {} if is_free else {"explained_variance": float(1 - left.var() / (returns.var() or 1))}
+            figures["learning_rate"] = config.learning_rate * (1 - progress)
+        self.updates += 1
+        return figures
+
+    def _trainers(self) -> dict[str, Trainer]:
+        return {"policy/": self.policy} | ({"critic/": self.critic} if self.critic else {})
+
+    def weights(self) -> Arrays:
+        parts = self._trainers().items()
+        return {
+            prefix + name: each for prefix, trainer in parts for name, each in trainer.model.arrays().items()
+        }
+
+    def behaviour(self, weights: Arrays | None = None) -> Behaviour:
+        """Return what actors need of those `weights`, or else of the present ones."""
+        parts: list[Any] = []
+        for prefix, trainer in self._trainers().items():
+            model = trainer.model
+            if weights:
+                model = model_of(replace(model.start, weights=under(prefix, weights)), str(model.device))
+            assert isinstance(model, SparseModel)
+            parts += [model.compiled(), model.start.unit]
+        return Behaviour(*parts)
+
+    def state(self) -> Arrays:
+        parts = self._trainers().items()
+        return {prefix + name: each for prefix, trainer in parts for name, each in trainer.state().items()}
+
+    def restore(self, state: Arrays, updates: int) -> None:
+        self.updates = updates
+        for prefix, trainer in self._trainers().items():
+            trainer.restore(under(prefix, state))

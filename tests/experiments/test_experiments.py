@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import valuebench
+from support.networks import QUIET, context_for, random_net
+from support.running import assert_agree, ceiling
+from valuebench.experiments.eval_set import EvalSet, score_arm
+from valuebench.files import sha256_of
+from valuebench.nets.stored import save_net
+from valuebench.stats.audit import Critic
+
+
+def test_at_leduc_trained_critics_confirm_the_ceiling_and_the_oracle_gain():
+    found = valuebench.ablate("leduc", games=3840, exam_games=1000, **QUIET)
+    arms = {arm.name: arm for arm in found.arms}
+    control, blind = arms["control"], arms["blind"]
+    assert 0.9 < control.share_of_ceiling.value < 1.02
+    assert not any(arm.is_above_ceiling or arm.leaks for arm in found.arms)
+    assert_agree(blind.r2, found.player_ceiling)
+    assert -blind.r2_gain.value == pytest.approx(found.oracle_gain.value, abs=0.03)
+    assert arms["1/48"].games * 48 == control.games
+    assert arms["1/48"].r2_gain.high < 0
+    assert arms["narrow"].parameters < control.parameters < arms["wide"].parameters
+    assert arms["replayed"].actions == pytest.approx(control.actions, rel=0.15)
+    assert "<svg" in found.report.read_text() or "image/svg" in found.report.read_text()
+
+
+def test_cross_validation_trains_transformers_on_the_same_games():
+    oracle, blind = valuebench.crossvalidate("leduc", games=10_000, exam_games=300, **QUIET).arms
+    assert oracle.games == blind.games
+    assert oracle.r2.value > blind.r2.value > 0.1
+    assert blind.r2_gain.high < 0
+
+
+def test_with_its_wall_fixed_mahjong_has_no_luck_and_a_critic_that_knows_it_is_caught():
+    measured = ceiling(
+        "mahjong", games=150, replays=8, player_replays=0, metropolis_steps=0, save_snapshots=True
+    )
+    with context_for("mahjong") as context:
+        exam = EvalSet(context, measured.table)
+        fixed, limit = exam.with_order_fixed()
+    assert limit.ceiling.value == 1
+    outcomes = exam.answers(random_net(context.game).critic).source_return
+    assert (fixed.oracle.mean == outcomes).all()
+
+    about = dict.fromkeys(("lever", "name", "games", "actions", "parameters", "epochs"))
+    seer = Critic(outcomes, None, outcomes, True)
+    assert score_arm(exam.snapshots, seer, None, **about).leaks
+    assert score_arm(
+        exam.snapshots, replace(seer, value=exam.snapshots.oracle.mean), None, **about
+    ).is_above_ceiling
+    assert not score_arm(
+        exam.snapshots, replace(seer, value=np.zeros(len(outcomes))), None, **about
+    ).is_above_ceiling
+
+
+def test_the_ladder_clones_twice_and_holds_each_file_fixed():
+    found = valuebench.search_ladder("leduc", games=16, clone_games=320, sims=4, mixes=[1], **QUIET)
+    rungs = [("argmax", None), ("oneply:worlds=4", 0), ("puct:sims=4", 0), ("oneply:worlds=4", 1)]
+    assert [(rung.agent, rung.mix) for rung in found.rungs] == rungs + rungs[:3]
+    assert [rung.weights for rung in found.rungs] == ["clone"] * 4 + ["weaker clone"] * 3
+    assert {rung.sha256 for rung in found.rungs} == {
+        sha256_of(found.out / name / "best.safetensors") for name in ("clone", "weaker_clone")
+    }
+    alone = valuebench.match(
+        "leduc", f"oneply:worlds=4,mix=1,evaluator={found.out / 'clone'}", "rules", games=16, **QUIET
+    )
+    assert alone.mean_return == found.rungs[3].score
+
+
+def test_the_ladder_notices_weights_that_change(monkeypatch, leduc, tmp_path):
+    def meddling(game, search, *others, **options):
+        save_net(search.options["evaluator"], random_net(leduc.game, 1))
+        return valuebench.match(game, search, *others, **options)
+
+    save_net(tmp_path / "net.safetensors", random_net(leduc.game))
+    monkeypatch.setattr("valuebench.experiments.search_ladder.match", meddling)
+    with pytest.raises(valuebench.RunError, match="changed"):
+        valuebench.search_ladder("leduc", weights="net.safetensors", games=4, **QUIET)

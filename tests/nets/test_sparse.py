@@ -1,0 +1,221 @@
+"""The network inside the kernel, against PyTorch's own operations and against the general forms of play."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import valuebench
+from support import nim
+from support.networks import QUIET, midgame, random_sparse
+from support.positions import started
+from support.ptcg_play import every_state
+from valuebench.contract import I16, Encoding, Flag, OneOf, Option, Record, Senses, UpTo, compiled
+from valuebench.engine import lane
+from valuebench.engine.compiler import Engine
+from valuebench.engine.contract import ORACLE
+from valuebench.engine.layout import take
+from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.interface import Games
+from valuebench.envs.policies import RULES
+from valuebench.games.leduc import rules as leduc_rules
+from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.encoding.attributes import card_attributes
+from valuebench.games.ptcg.encoding.records import Blow, Intent, pokemon_at, token_of
+from valuebench.games.ptcg.rules.terms import ATTACK, RETREAT, Area
+from valuebench.nets.checks import encoding_does_not_peek
+from valuebench.nets.compiled.forward import sample, step_of
+from valuebench.nets.compiled.records import NEGATIVE_STEPS, POSITIVE_STEPS
+from valuebench.nets.features import feature_map
+from valuebench.nets.inference import CompiledNetwork
+from valuebench.nets.net import Net
+from valuebench.nets.policy import NetworkPolicy
+from valuebench.nets.shape import SparseShape
+from valuebench.search.moves import list_moves
+from valuebench.training.embedding import Inputs
+from valuebench.training.models import SparseModel
+
+
+def inputs_of(found):
+    owners = np.arange(len(found.decisions)).repeat(found.decisions["count"])
+    return Inputs(*map(torch.from_numpy, (found.position_fields, found.move_fields, owners)))
+
+
+@pytest.mark.parametrize("name", ["leduc", "mahjong", "ptcg"])
+def test_the_kernel_and_the_compiled_gradient_compute_what_pytorch_does(request, name):
+    engine = request.getfixturevalue(name)
+    (games, rows), network = midgame(engine), random_sparse(engine.game, shape=SparseShape(64, 96, 3))
+    found, gradients = network.compiled.evaluate(engine, games.states, rows), []
+    assert found.logits.std() > 0.1
+    for is_compiled in (False, True):
+        model = SparseModel(network, is_compiled=is_compiled)
+        for _ in range(2):  # The second gradient must owe nothing to the first.
+            logits, outputs = model(inputs_of(found))
+            gradient = torch.autograd.grad(logits.sin().sum() + outputs.square().sum(), model.table)[0]
+        assert found.logits == pytest.approx(logits.detach().numpy(), abs=2e-4)
+        assert found.outputs == pytest.approx(outputs.detach().numpy(), abs=2e-4)
+        gradients.append(gradient.numpy())
+    assert abs(gradients[0] - gradients[1]).max() < 1e-3 * abs(gradients[0]).max()
+
+
+def test_no_shape_in_the_model_depends_on_a_value(mahjong):
+    """The meta device has shapes and no values, so it fails wherever a GPU would wait for the host."""
+    (games, rows), network = midgame(mahjong, 8), random_sparse(mahjong.game)
+    found = network.compiled.evaluate(mahjong, games.states, rows)
+    model = SparseModel(network, is_compiled=False).to("meta")
+    logits, outputs = model(Inputs(*(each.to("meta") for each in inputs_of(found))))
+    assert (logits.shape, outputs.shape) == (found.logits.shape, found.outputs.shape)
+
+
+def test_plain_python_plays_the_same_games_bit_for_bit(leduc):
+    network, results = random_sparse(leduc.game).compiled, []
+    for engine in (leduc, Engine(leduc.game, interpreted=True)):
+        games = started(engine, 12)
+        logits = network.evaluate(engine, games.states, games.running()).logits
+        NetworkPolicy(network, samples=True).play(games)
+        results.append((logits.tobytes(), games.states.tobytes()))
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("name", ["mahjong", "ptcg"])
+@pytest.mark.parametrize("pause", [False, True])
+def test_whole_games_in_the_kernel_are_those_played_step_by_step(request, name, pause):
+    engine = request.getfixturevalue(name)
+    one, other = (NetworkPolicy(random_sparse(engine.game, seed).compiled, samples=True) for seed in range(2))
+    for lineup in ([one, one], [RULES, one], [one, other]):
+        lineup = lineup * (engine.game.seats // 2)
+        fast, slow = (replace(started(engine, 4), discount=0.9) for _ in range(2))
+        fast.play(lineup, pause=pause)
+        Games.play(slow, lineup, pause=pause)
+        assert fast.lanes.tobytes() == slow.lanes.tobytes()
+        assert fast.lanes["steps"].all()
+
+
+def test_argmax_plays_the_move_that_a_search_takes_for_the_priors_best(ptcg):
+    games, rows = midgame(ptcg)
+    search = valuebench.agent("argmax", evaluator=None).build(
+        "argmax", ptcg, lambda _: Net("ptcg", random_sparse(ptcg.game)), None
+    )
+    columns = list_moves(games, rows, rows).columns_by_action(ptcg.game.actions)
+    searched = search.decide(games.snapshots(rows), rows).actions
+    places = np.arange(len(rows))
+    assert (columns[places, search.choose(games, rows)] == columns[places, searched]).all()
+
+
+@given(st.lists(st.floats(-30, 30), min_size=2, max_size=6), st.integers(0, 2**63 - 1))
+def test_a_key_picks_the_move_at_its_quantile_of_the_softmax(logits, key):
+    shares = np.exp(logits) / np.exp(logits).sum()
+    move, probability = sample([99, *logits], 1, len(logits), key)
+    assert probability == pytest.approx(shares[move], rel=1e-5)
+    assert shares[:move].sum() - 1e-6 <= key / 2**63 <= shares[: move + 1].sum() + 1e-6
+
+
+def test_steps_keep_the_order_of_all_numbers_and_tell_small_ones_apart():
+    rising, falling = [*map(step_of, range(2**15))], [step_of(-each) for each in range(1, 2**15 + 1)]
+    assert rising[:33] == [*range(33)]
+    assert {*np.diff(rising)} == {*np.diff(falling)} == {0, 1}
+    assert rising[-1] == POSITIVE_STEPS == falling[0] - 1
+    assert falling[-1] <= POSITIVE_STEPS + NEGATIVE_STEPS
+
+
+@pytest.mark.parametrize("name", ["mahjong", "ptcg"])
+def test_the_encoding_cannot_peek_and_a_planted_peek_is_caught(request, monkeypatch, name):
+    engine = request.getfixturevalue(name)
+    games, rows = midgame(engine)
+    states = every_state(engine, lane.RANDOM, 60) if name == "ptcg" else take(games.states, rows)
+    assert encoding_does_not_peek(engine, states) > 150
+    recorder = CompiledNetwork.recorder
+    monkeypatch.setattr(CompiledNetwork, "recorder", lambda features, sight: recorder(features, ORACLE))
+    with pytest.raises(valuebench.GameError, match="cannot see"):
+        encoding_does_not_peek(engine, states)
+
+
+def encoded(engine, states):
+    found = CompiledNetwork.recorder(feature_map(engine.game)).evaluate(
+        engine, states, np.arange(len(states))
+    )
+    return found, np.arange(len(states)).repeat(found.decisions["count"])
+
+
+def test_ptcgs_features_say_what_the_engine_then_does(ptcg):
+    states = every_state(ptcg, lane.EXPERT, 60)
+    found, owners = encoded(ptcg, states)
+    attacks = np.flatnonzero(found.moves["intent"] == Intent.ATTACK)
+    tried = CompiledGames.resume(ptcg, take(states, owners[attacks]), attacks, attacks)
+    rows, seats, turns = np.arange(len(attacks)), tried.states["seat"].copy(), tried.states["turn"].copy()
+
+    def prizes():
+        return tried.states["players"]["piles"]["count"][rows, seats, Area.PRIZE].copy()
+
+    before = prizes()
+    tried.step(rows, found.moves["action"][attacks].astype(np.int64))
+    tried.play_through(RULES, turns)
+    has_scored, is_lethal = (
+        (prizes() < before) | (tried.returns()[rows, seats] == 1),
+        found.moves["blow"][attacks] >= Blow.TAKES_ONE_PRIZE,
+    )
+    assert is_lethal.sum() > 200
+    assert has_scored[is_lethal].mean() > 0.97
+    assert has_scored[~is_lethal].mean() < 0.2  # Attacks also hit the Bench.
+
+    for index in np.flatnonzero(found.moves["intent"] == Intent.ATTACH)[:200]:
+        move, position = (
+            found.moves.view(np.recarray)[index],
+            found.positions.view(np.recarray)[owners[index]],
+        )
+        assert pokemon_at(position, 0, move.token - token_of(0, 0)).card == move.fed
+
+
+def test_after_a_very_long_turn_a_network_can_only_end_it(ptcg):
+    states = every_state(ptcg, lane.EXPERT, 5)
+    states = take(states, np.flatnonzero(states["prompt"]["context"] == 0))
+    assert (encoded(ptcg, states)[0].moves["action"] < ATTACK).any()
+    states["prompts_this_turn"] = 101
+    actions = encoded(ptcg, states)[0].moves["action"]
+    assert ((actions >= ATTACK) & (actions != RETREAT)).all()
+
+
+def test_a_card_is_most_like_one_that_does_the_same():
+    ids = {card.name: id for id, card in pool().items()}
+    described = card_attributes()
+
+    def distance(one, other):
+        return np.linalg.norm(described[ids[one]] - described[ids[other]])
+
+    assert distance("Ultra Ball", "Master Ball") < distance("Ultra Ball", "Switch")
+    assert distance("Judge", "Lacey") < distance("Judge", "Boss’s Orders")  # noqa: RUF001
+
+
+class Heap(Record):
+    stones: Annotated[I16, UpTo(9)]
+
+
+class Take(Option):
+    remainder: Annotated[I16, OneOf(5)]
+    is_bet: Flag
+
+
+@compiled
+def encode_nim(state, tables, sight, position, moves, count):
+    position.stones = state.stones
+    for index in range(count):
+        moves[index].remainder = 1 + (state.stones - moves[index].action) % 4
+        moves[index].is_bet = moves[index].action == 0
+
+
+@compiled
+def encode_both_hands(state, tables, sight, position, moves, count):
+    leduc_rules.observe(state, tables, state.seat, True, position)
+
+
+def test_a_users_encoding_is_learnt_from_and_one_that_peeks_is_refused(leduc):
+    game = replace(nim.GAME, senses=Senses(encoding=Encoding(position=Heap, move=Take, encode=encode_nim)))
+    run = valuebench.ppo(game, rounds=1, round_games=4096, test_games=2000, **QUIET)
+    assert run.rounds[0].strength.high < 0.65 < 0.74 < run.rounds[1].strength.low
+    peeking = Encoding(position=leduc_rules.View, move=Option, encode=encode_both_hands)
+    with pytest.raises(valuebench.GameError, match="cannot see"):
+        valuebench.ppo(replace(leduc.game, senses=Senses(encoding=peeking)), **QUIET)
