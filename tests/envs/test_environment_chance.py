@@ -94,7 +94,7 @@ def test_a_declaration_makes_an_unseen_draw_present_state(named):
 def test_hidden_state_that_changes_in_play_is_no_deck(named):
     result = measure(named(chancy.HiddenWalk), games=300)
     assert_close(result.ceiling, np.mean([0, 1, 2, 3]) / 4)
-    assert result.player_ceiling is None
+    assert_close(result.player_ceiling, 0)
 
 
 @pytest.mark.parametrize("vouches", [False, True])
@@ -134,8 +134,8 @@ def test_a_mask_of_the_wrong_length_is_refused(named):
 )
 def test_perfect_information_is_claimed_only_as_wrapped(named, wrapper, is_known):
     result = measure(named(chancy.cartpole(wrapper)), games=20, replays=2)
-    assert result.player_ceiling == (result.ceiling if is_known else None)
-    assert ("at most" in repr(result).partition("What limits it")[2].partition("What to do")[0]) != is_known
+    assert result.player_ceiling_from == ("perfect_information" if is_known else "observations")
+    assert (result.player_ceiling == result.ceiling) == is_known
 
 
 @pytest.mark.parametrize("view", ["seat", "oracle"])
@@ -149,9 +149,8 @@ def test_the_best_critic_of_a_blind_view_is_not_told_to_train(named, view):
         workers=1,
         progress=False,
     )
-    assert result.training_can_pay is None
-    assert result.left_to_gain.low == 0
-    assert "at most" in " ".join(repr(result).split())
+    assert not result.training_can_pay
+    assert_close(result.left_to_gain, 0)
 
 
 def switch_values(discount, steps):
@@ -190,7 +189,9 @@ def test_where_the_limit_is_the_end_the_clock_is_hidden_unless_it_is_observed(na
     values = np.array([switch_values(options.get("discount", 1), left) for left in (1, 2, 3, 4)])
     result = measure(named(lambda: chancy.limited(*clock)), games=300, **options)
     assert_close(result.explainable_variance, values.var())
-    assert result.player_ceiling == (result.ceiling if clock else None)
+    seen = values if clock else values.mean(axis=0)
+    assert_close(result.player_ceiling, seen.var() / values.var() * result.ceiling.value)
+    assert (result.player_ceiling == result.ceiling) == bool(clock)
     assert valuebench.analyze(result.out, perfect_information=True).player_ceiling == result.player_ceiling
 
 

@@ -21,7 +21,7 @@ def test_each_way_of_keeping_chance_gives_the_right_number(name):
     factors = [0.5 ** np.arange(left) for left in (3, 2, 1)]
     assert_close(result.mean_return, np.mean([2.5 * each.sum() for each in factors]))
     assert_close(result.noise_variance, np.mean([35 / 12 * (each**2).sum() for each in factors]))
-    assert result.player_ceiling is None
+    assert_close(result.oracle_gain, 0)
 
 
 @pytest.mark.parametrize(

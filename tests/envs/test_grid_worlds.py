@@ -43,12 +43,12 @@ def test_taxis_exact_critic_has_nothing_left_to_gain():
     assert_close(result.measured.explainable_variance, variance)
 
 
-def test_where_taxi_ends_at_its_limit_the_players_figures_are_null():
+def test_where_taxi_ends_at_its_limit_the_hidden_clock_is_most_of_the_ceiling():
     _, mean, variance = exact(gymnasium.make("Taxi-v4"), 0.99, ends=True)
     result = ceiling("gymnasium:Taxi-v4", discount=0.99, truncation="end", games=800)
     assert_close(result.mean_return, mean)
     assert_close(result.explainable_variance, variance)
-    assert result.player_ceiling is None
+    assert result.player_ceiling.high < 0.2 < 0.6 < result.oracle_gain.low
     moves, _ = chain(env := gymnasium.make("Taxi-v4"))
     survive = (env.unwrapped.initial_state_distrib @ np.linalg.matrix_power(moves, 200)).sum()
     assert result.to_dict()["truncated_share"] == pytest.approx(survive, abs=0.05)
@@ -68,5 +68,6 @@ def test_the_table_agrees_with_stepping_the_environment(tmp_path, truncation):
     )
     for figure in ("mean_return", "noise_variance", "explainable_variance"):
         assert_agree(getattr(fast, figure), getattr(slow, figure))
-    assert (fast.player_ceiling is None) == (slow.player_ceiling is None) == (truncation == "end")
+    assert fast.perfect_information == slow.perfect_information == (truncation != "end")
+    assert_agree(fast.player_ceiling, slow.player_ceiling)
     assert fast.origin.truncated_share == pytest.approx(slow.origin.truncated_share, abs=0.12)

@@ -164,9 +164,10 @@ def test_gin_rummys_resampled_worlds_survive_on_worker_processes():
     assert here.table.read_bytes() == there.table.read_bytes()
 
 
-def test_without_a_resampler_the_players_figures_are_null():
+def test_without_a_resampler_the_players_figures_come_from_observations():
     result = ceiling("openspiel:hanabi", games=20, replays=2, workers=1)
-    assert result.player_ceiling is result.oracle_gain is None
+    assert result.player_ceiling_from == "observations"
+    assert isinstance(result.player_ceiling, Bracket)
 
 
 @pytest.mark.parametrize(

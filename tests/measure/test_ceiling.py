@@ -101,7 +101,7 @@ def test_the_first_three_discards():
     assert result.origin.positions == "discard decisions 1-3"
     assert set(seen.stage) == {0}
     assert set(seen.seats.discarded[:, 0].sum(axis=1)) == {0, 1, 2}
-    assert result.oracle_gain is None
+    assert result.player_ceiling_from == "observations"
 
 
 def test_a_critic_can_be_scored_on_the_saved_positions():

@@ -106,13 +106,13 @@ def test_the_sound_game_passes_every_check_and_matches_enumeration():
     assert_close(measured.player_ceiling, returns.mean(axis=(1, 2)).var() / returns.var())
 
 
-def test_without_a_resampler_the_players_figures_are_null():
+def test_without_a_resampler_a_small_class_is_solved():
     for game, options in (
         (variant(without=["resample"]), {}),
         (FAULTS["idle resampler"][0], {"player_replays": 0}),
     ):
         result = ceiling(game, games=50, workers=1, **options)
-        assert result.player_ceiling is result.oracle_gain is None
+        assert result.player_ceiling_from == "player_values"
 
 
 def test_a_user_may_vouch_that_nothing_is_dealt_ahead():

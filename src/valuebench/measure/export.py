@@ -1,7 +1,7 @@
 """Turns a run's shards into the files that users keep: the replay table, and the snapshots."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from valuebench.engine.traits import Ints, Traits
 from valuebench.errors import TableError
 from valuebench.files import atomic_file
+from valuebench.measure.annotations import Column, observation_columns
 from valuebench.measure.plan import Plan
 from valuebench.measure.replay import expand_counts
 from valuebench.measure.table.columns import KIND_NAMES, PLAYER, POSTERIOR
@@ -47,7 +48,7 @@ def _ids(plan: Plan, shard: Shard) -> dict[str, Ints]:
     }
 
 
-def replay_rows(plan: Plan, shard: Shard) -> Any:
+def replay_rows(plan: Plan, shard: Shard, more: Mapping[str, Column] | None = None) -> Any:
     """Return a shard as rows of the replay table. A replay that hit the length cap has no return or row."""
     game, scored = plan.setup.traits, ~shard["capped"]
     owner, kind, _ = (column[scored] for column in expand_counts(shard["counts"]))
@@ -65,11 +66,23 @@ def replay_rows(plan: Plan, shard: Shard) -> Any:
         columns["source_return"] = shard["source_return"][owner]
     if game.outcomes:
         columns["outcome"] = _labels(shard["outcome"][scored], game.outcomes)
+    for name, column in (more or {}).items():
+        values = pa.array(column(shard))
+        columns[name] = (values.dictionary_encode() if pa.types.is_string(values.type) else values).take(
+            owner
+        )
     return pa.table(columns)
 
 
-def write_table(path: Path, plan: Plan, shards: Iterable[Shard], origin: Origin) -> None:
-    _write_parquet(path, (replay_rows(plan, shard) for shard in shards), asdict(origin))
+def write_table(
+    path: Path, plan: Plan, shards: Iterable[Shard], origin: Origin, group: Column | None = None
+) -> None:
+    more: dict[str, Column] = {}
+    if origin.hidden_clock or not origin.perfect_information:
+        more, shards = observation_columns(plan, iter(shards), lambda shard: _ids(plan, shard)["game"])
+    if group:
+        more["group"] = group
+    _write_parquet(path, (replay_rows(plan, shard, more) for shard in shards), asdict(origin))
 
 
 def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:

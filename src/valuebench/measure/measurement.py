@@ -8,7 +8,8 @@ from valuebench.measure.table.accumulator import OutcomeRule
 from valuebench.measure.table.columns import open_replays
 from valuebench.measure.table.origin import METADATA_KEY, Origin
 from valuebench.measure.table.summary import TableSummary, summarize
-from valuebench.stats.analysis import Analysis, analyze_snapshots
+from valuebench.stats.analysis import OBSERVATIONS, Analysis, analyze_snapshots
+from valuebench.stats.groups import groups_are_a_sample
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +50,9 @@ def measure_table(
             outcomes = "none"
     summary = summarize(source, outcomes, decimal, named=named)
     snapshots, notes = summary.snapshots, summary.notes
+    # Our own runs draw each game's group afresh, so their games are independent.
+    if not origin and snapshots.group is not None and groups_are_a_sample(snapshots.game, snapshots.group):
+        summary = replace(summary, snapshots=(snapshots := replace(snapshots, resamples_groups=True)))
     if not snapshots.oracle.variance.any() and not deterministic:
         raise TableError(
             "The replays of a snapshot never differ: they are identical in every snapshot. Most often the "
@@ -66,6 +70,11 @@ def measure_table(
         notes.append(_truncation_note(origin))
 
     analysis = analyze_snapshots(snapshots, perfect_information=perfect_information)
+    if analysis.player_ceiling_from == OBSERVATIONS:
+        notes.append(
+            "The player ceiling is for a critic that sees one observation. One that also knows what came "
+            "before may reach more."
+        )
     kinds = ("oracle", "player", "chance", "twin")
     by_kind = {kind: int(getattr(snapshots, kind).count.sum()) for kind in kinds}
     reached = int(snapshots.game.max()) + 1

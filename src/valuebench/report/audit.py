@@ -2,6 +2,7 @@
 
 from valuebench.measure.measurement import Measurement
 from valuebench.report import figures
+from valuebench.report.commands import after_audit
 from valuebench.report.figures import amount, percent, row, span
 from valuebench.report.page import Finding, Page, Plot, Table
 from valuebench.stats.audit import Audit
@@ -22,11 +23,13 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
 
         return audit_plots(audit, measured)
 
+    commands = [] if audit.leaks else after_audit(measured, audit.training_can_pay)
     limits = {each.label: each for each in figures.figure_rows(measured)}
     rows = [
         row("R²", audit.r2, _signed, "The critic's, on fresh replays."),
         limits["Ceiling"],
         limits["Player ceiling"],
+        *([limits[figures.WITHIN_GROUPS]] if measured.ceiling_within_groups else []),
         row("Share of the ceiling", audit.share_of_ceiling, _signed, "R² over the ceiling."),
         row(
             "Left to gain",
@@ -55,7 +58,7 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
         about=[figures.subject(measured), figures.sample(measured), f"The critic has the {view}'s view"],
         findings=[
             Finding("What it reaches", _reach(audit, measured)),
-            Finding("Can more training pay?", _verdict(audit, measured)),
+            Finding("Can more training pay?", _verdict(audit, measured), commands),
             Finding("Does it leak?", _leak(audit)),
         ],
         notes=measured.notes,
@@ -93,7 +96,7 @@ def _verdict(audit: Audit, measured: Measurement) -> str:
     if audit.training_can_pay is False:
         return f"No. At most {percent(audit.left_to_gain.high)} of the variance is left for this view."
     is_bracket = isinstance(audit.left_to_gain, Bracket)
-    cause = "part of its error may be hidden cards" if is_bracket else "more games would tell"
+    cause = "part of its error may be what it cannot see" if is_bracket else "more games would tell"
     return f"Undecided. {left} of the variance is left to gain; {cause}."
 
 

@@ -8,6 +8,7 @@ from valuebench.stats.estimate import Bracket, Estimate
 from valuebench.stats.regime import UNDECIDED
 
 HEADINGS = ("Figure", "Value", "95% interval", "Meaning")
+WITHIN_GROUPS = "Ceiling within groups"
 
 
 class Row(NamedTuple):
@@ -40,7 +41,8 @@ def figure_rows(result: Measurement) -> list[Row]:
     return [
         row("Ceiling", result.ceiling, percent, "The best R² of a critic that sees every present card."),
         row("Player ceiling", result.player_ceiling, percent, "The best R² from the seat's own view."),
-        row("Oracle gain", result.oracle_gain, percent, "The share of variance that hidden cards explain."),
+        row("Oracle gain", result.oracle_gain, percent, "The share of variance that hidden state explains."),
+        *_optional_rows(result),
         row(
             "Chance share", result.chance_share, percent, "Variance left when only future chance is redrawn."
         ),
@@ -55,6 +57,17 @@ def figure_rows(result: Measurement) -> list[Row]:
         row("Majority baseline", result.majority_accuracy, percent, "Always calling the commonest outcome."),
         row("Accuracy gain", result.accuracy_gain, percent, "What seeing hidden cards adds to accuracy."),
     ]
+
+
+def _optional_rows(result: Measurement) -> list[Row]:
+    """Return the rows that most tables have no columns for, and that are then left out."""
+    fitted = result.fitted_r2 if isinstance(result.player_ceiling, Bracket) else None
+    rows = (
+        ("Fitted R²", fitted, "Of a regression on the seat's observations, fitted on other games."),
+        ("Group share", result.group_share, "The share of variance that the group alone explains."),
+        (WITHIN_GROUPS, result.ceiling_within_groups, "The best R² once each group's mean is subtracted."),
+    )
+    return [row(label, estimate, percent, meaning) for label, estimate, meaning in rows if estimate]
 
 
 def phase_rows(result: Measurement) -> list[Row]:

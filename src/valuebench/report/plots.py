@@ -79,11 +79,11 @@ def _variance_split(axes: Axes, result: Measurement) -> None:
         parts = [
             ("Seat's view explains", ceiling - most, BLUE),
             ("One or the other", most - least, PALE_BLUE),
-            ("Hidden cards explain", least, ORANGE),
+            ("Hidden state explains", least, ORANGE),
         ]
     else:
         hidden = min(clipped(gain.value), ceiling)
-        parts = [("Seat's view explains", ceiling - hidden, BLUE), ("Hidden cards explain", hidden, ORANGE)]
+        parts = [("Seat's view explains", ceiling - hidden, BLUE), ("Hidden state explains", hidden, ORANGE)]
     stacked_shares(axes, [*parts, ("Noise", 1 - ceiling, GREY)])
     axes.errorbar(ceiling, 0, xerr=whiskers([result.ceiling], 0, 1)[1], color="black", capsize=5)
 

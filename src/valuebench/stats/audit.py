@@ -11,8 +11,9 @@ import numpy as np
 from valuebench.stats.accuracy import shares
 from valuebench.stats.bootstrap import Population, ratio
 from valuebench.stats.estimate import Bracket, Estimate
-from valuebench.stats.gain import concealed_squares, least_concealed
+from valuebench.stats.gain import concealed_by_observation, concealed_squares, least_concealed
 from valuebench.stats.regime import is_present
+from valuebench.stats.repeats import depends_only_on, squared_errors
 from valuebench.stats.snapshots import Floats, Ints, Snapshots
 from valuebench.stats.variance import VarianceSplit, split_variance
 
@@ -63,11 +64,11 @@ class Audit:
 
 
 def audit_critic(snapshots: Snapshots, critic: Critic) -> Audit:
-    population, oracle = Population(snapshots.game, snapshots.weight), snapshots.oracle
+    population, oracle = Population(snapshots.cluster, snapshots.weight), snapshots.oracle
     split = split_variance(population, oracle)
-    errors = (critic.value - oracle.mean) ** 2 - oracle.mean_noise
+    errors = squared_errors(snapshots, critic.value)
     learnable = population.mean(errors)
-    left_to_gain, gaps = _left_to_gain(population, snapshots, split, errors, critic.sees_hidden_cards)
+    left_to_gain, gaps = _left_to_gain(population, snapshots, split, errors, critic)
     called = _binary_calls(snapshots, critic.value) if critic.called is None else critic.called
     leakage = _leakage(population, snapshots, split, critic)
     explained, has_ceiling = split.explainable - learnable, population.interval(split.explainable).low > 0
@@ -93,7 +94,7 @@ def compare_critics(
     snapshots: Snapshots, critic: Critic, control: Critic
 ) -> tuple[Estimate, Estimate | None]:
     """Return the critic's paired gains over the control, in R² and in accuracy."""
-    population, oracle = Population(snapshots.game, snapshots.weight), snapshots.oracle
+    population, oracle = Population(snapshots.cluster, snapshots.weight), snapshots.oracle
     saved = population.mean((control.value - oracle.mean) ** 2 - (critic.value - oracle.mean) ** 2)
     r2 = population.interval(split_variance(population, oracle).share(saved))
     if critic.called is None or control.called is None:
@@ -107,14 +108,14 @@ def _left_to_gain(
     snapshots: Snapshots,
     split: VarianceSplit,
     errors: Floats,
-    sees_hidden_cards: bool,
+    critic: Critic,
 ) -> tuple[Estimate, Floats]:
     """Return the R² left for the critic's view, and each snapshot's part in it or in its upper bound."""
 
     def share(squares: Floats) -> Estimate:
         return population.interval(split.share(population.mean(squares)))
 
-    if sees_hidden_cards:
+    if critic.sees_hidden_cards:
         return share(errors), errors
     learnable = population.mean(errors)
     least, most = population.interval(split.share(learnable - split.explainable)).low, share(errors).high
@@ -125,7 +126,22 @@ def _left_to_gain(
         least = max(least, share(unconcealed).low)
     if (concealed := least_concealed(population, snapshots)) is not None:
         most = min(most, population.interval(split.share(learnable - concealed)).high)
-    return Bracket.between(max(0.0, least), most), errors
+    gaps = errors
+    # Where no other game has an observation, the critic's own error is taken as all that it conceals.
+    if by_view := concealed_by_observation(snapshots, critic.value):
+        left = by_view.span(
+            population,
+            *(split.share(population.mean(errors - each)) for each in (by_view.most, by_view.least)),
+        )
+        # A critic that tells equal observations apart sees more, and its own limit may be higher.
+        if snapshots.observation is None or depends_only_on(snapshots.observation, critic.value):
+            most, gaps = min(most, left.high), errors - by_view.least
+            if by_view.is_exact:
+                return left, gaps
+        least = max(least, left.low)
+    if snapshots.player_prediction is not None:
+        least = max(least, share(errors - squared_errors(snapshots, snapshots.player_prediction)).low)
+    return Bracket.between(max(0.0, least), most), gaps
 
 
 def _by_phase(

@@ -13,6 +13,7 @@ from valuebench.stats.accuracy import (
 )
 from valuebench.stats.bootstrap import Draws, Population
 from valuebench.stats.estimate import Bracket, Estimate
+from valuebench.stats.repeats import WithinLabels, squared_errors, within_labels
 from valuebench.stats.snapshots import Floats, Snapshots
 from valuebench.stats.variance import split_variance
 
@@ -32,7 +33,31 @@ def concealed_squares(snapshots: Snapshots) -> Floats:
     if snapshots.exact_posterior:
         return (oracle.mean - player.mean) ** 2 - oracle.mean_noise - player.mean_noise
     # Any predictor that a player could compute leaves at least the concealed variance unexplained.
-    return (oracle.mean - player_predictions(snapshots)) ** 2 - oracle.mean_noise
+    return squared_errors(snapshots, player_predictions(snapshots))
+
+
+def concealed_by_observation(snapshots: Snapshots, prediction: Floats | None) -> WithinLabels | None:
+    """Bound the variance that one observation conceals, without player replays, if the table allows it."""
+    if snapshots.player_value is not None:
+        squares = squared_errors(snapshots, snapshots.player_value)
+        return WithinLabels(squares, squares, 1.0)
+    if snapshots.observation is None and snapshots.player_prediction is None:
+        return None
+    unique = np.arange(len(snapshots.game))
+    label = unique if snapshots.observation is None else snapshots.observation
+    return within_labels(snapshots, label, snapshots.cluster, prediction)
+
+
+def gain_by_observation(population: Population, snapshots: Snapshots, concealed: WithinLabels) -> Gain:
+    """Estimate or bracket the gain over a critic that sees one observation."""
+    split = split_variance(population, snapshots.oracle)
+    least, most = population.mean(concealed.least), population.mean(concealed.most)
+    if not concealed.is_exact:
+        most = np.minimum(most, split.explainable)
+    return Gain(
+        concealed.span(population, split.share(least), split.share(most)),
+        concealed.span(population, *(split.share(split.explainable - each) for each in (most, least))),
+    )
 
 
 def least_concealed(population: Population, snapshots: Snapshots) -> Draws | None:

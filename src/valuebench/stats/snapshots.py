@@ -44,3 +44,14 @@ class Snapshots:
     phases: tuple[str, ...]
     outcomes: tuple[str, ...]
     exact_posterior: bool  # Whether the player replays' hidden worlds come from the true posterior.
+    # A table may lack each of the next four. Labels are numbered from 0 without gaps.
+    group: Ints | None = None
+    observation: Ints | None = None  # It is equal where the seat sees the same.
+    player_value: Floats | None = None  # The exact expected return, given the seat's observation.
+    player_prediction: Floats | None = None  # From the seat's observation, by a fit to other games.
+    resamples_groups: bool = False  # Whether the groups, and not the games, were drawn independently.
+
+    @property
+    def cluster(self) -> Ints:
+        """The independent unit that each snapshot belongs to, which intervals resample."""
+        return self.group if self.resamples_groups and self.group is not None else self.game

@@ -22,6 +22,7 @@ _KIND_SPELLINGS = {name: code for code, name in enumerate(KIND_NAMES)} | {"chanc
 _FLAG_SPELLINGS = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0, "": 0}
 _SIGNS = ["negative", "zero", "positive"]
 _ID_BITS = 32
+_HASH_SHIFT = 64 - 53
 _IF_MIXED = (
     " If they are not replays of one position under one policy, split the table or give them different IDs. "
     "If they are, delete the column."
@@ -33,6 +34,7 @@ class TableAccumulator:
         self._outcome_rule = outcome_rule
         self.games, self.snapshot_names = Numbering(), Numbering()
         self.phases, self.outcomes, self.calls = Numbering(), Numbering(), Numbering()
+        self.groups = Numbering()
         self._snapshots, self._others = IdNumbering(), Numbering()
         self._spellings: dict[str, str] = {}
         self.kinds_seen: set[int] = set()
@@ -95,6 +97,16 @@ class TableAccumulator:
             facts["phase"] = self._ignoring_case(self.phases, cells.labels("phase"))
         if "deep" in cells:
             facts["deep"] = cells.choices("deep", _FLAG_SPELLINGS, "true or false")
+        if "group" in cells:
+            groups = cells.labels("group")
+            facts["group"] = self.groups.of(groups.names, groups.codes)
+        if "observation_id" in cells:  # They may be millions, so a hash that a float holds stands for each.
+            seen = cells.labels("observation_id")
+            hashes = pd.util.hash_array(np.array(seen.names, object), categorize=False)
+            facts["observation_id"] = (hashes >> np.uint64(_HASH_SHIFT)).astype(np.int64)[seen.codes]
+        facts |= {
+            name: cells.numbers(name) for name in ("player_value", "player_prediction") if name in cells
+        }
         if "prediction" in cells:  # Only an audit opens a table with that column.
             facts |= {name: cells.numbers(name) for name in ("prediction", "source_return") if name in cells}
             if "predicted_outcome" in cells:
@@ -107,7 +119,7 @@ class TableAccumulator:
             known = self._facts[name] = with_room(self._facts.get(name, np.zeros(0)), len(self))
             unseen = np.flatnonzero(snapshot >= before)[::-1]  # Backwards, so that the first row stands.
             known[snapshot[unseen]] = values[unseen]
-            differs = ~np.isclose(known[snapshot], values, rtol=1e-6, atol=0)
+            differs = ~np.isclose(known[snapshot], values, rtol=1e-6 * (values.dtype.kind == "f"), atol=0)
             problem = f"an earlier row of the same game and snapshot has another {name}."
             cells.refuse(differs, name, problem + _IF_MIXED * (name in cells.others))
 

@@ -10,8 +10,9 @@ from valuebench.tables.source import TableSource, open_table
 
 REPLAYS: Final = Schema.of(
     {"game": "game_id", "snapshot": "snapshot_id", "return": ""},
-    {"kind": "replay_kind kind_of_replay replay_type", "phase": "game_phase"}
-    | dict.fromkeys(("weight", "outcome", "deep", "source_return", "predicted_outcome"), ""),
+    {"kind": "replay_kind kind_of_replay replay_type", "phase": "game_phase", "group": "group_id"}
+    | dict.fromkeys(("weight", "outcome", "deep", "source_return", "predicted_outcome"), "")
+    | dict.fromkeys(("observation_id", "player_value", "player_prediction"), ""),
     # Where one of these differs among a snapshot's rows, they are not replays of one position.
     keeps="(seat|player|side|policy|agent|opponent|deck|run|experiment|env|environment|variant|discount|gamma"
     "|type|mode|view)(id|name)?",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from valuebench.errors import TableError
+from valuebench.errors import ConstantReturnError, TableError
 from valuebench.measure.table.accumulator import OutcomeRule, TableAccumulator
 from valuebench.measure.table.columns import CHANCE, ORACLE, PLAYER, POSTERIOR, TWIN
 from valuebench.stats.snapshots import Floats, Ints, Snapshots
@@ -76,6 +76,10 @@ def summarize(
         phases=accumulator.spelled(phases),
         outcomes=accumulator.spelled(outcomes[index] for index in classes),
         exact_posterior=POSTERIOR in accumulator.kinds_seen and PLAYER not in accumulator.kinds_seen,
+        group=_renumbered(accumulator.fact_if_given("group", kept), _ranks(accumulator.groups.numbers)),
+        observation=_renumbered(accumulator.fact_if_given("observation_id", kept)),
+        player_value=accumulator.fact_if_given("player_value", kept),
+        player_prediction=accumulator.fact_if_given("player_prediction", kept),
     )
     _check_measurable(snapshots)
     prediction, calls = (
@@ -101,6 +105,13 @@ def _ranks(names: Collection[str]) -> Ints:
     return np.argsort(np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64))
 
 
+def _renumbered(labels: Floats | None, ranks: Ints | None = None) -> Ints | None:
+    """Number the labels from 0 without gaps, in the order of their `ranks` or else of their values."""
+    if labels is None:
+        return None
+    return np.unique(labels if ranks is None else ranks[labels.astype(np.int64)], return_inverse=True)[1]
+
+
 def _usable(accumulator: TableAccumulator, order: Ints) -> tuple[Ints, Floats, list[str]]:
     """Return the snapshots that have two or more oracle replays, their weights, and a note on the rest."""
     if ORACLE not in accumulator.kinds_seen:
@@ -120,7 +131,7 @@ def _usable(accumulator: TableAccumulator, order: Ints) -> tuple[Ints, Floats, l
 def _check_measurable(snapshots: Snapshots) -> None:
     oracle = snapshots.oracle
     if not oracle.variance.any() and np.ptp(oracle.mean) == 0:
-        raise TableError(
+        raise ConstantReturnError(
             f"The return is constant: every oracle replay gave {oracle.mean[0]:g}. "
             "With no variance there is no ceiling."
         )
