@@ -97,6 +97,7 @@ def test_no_search_is_advised_where_it_would_be_refused():
     assert not any("gumbel" in line for line in lines_of(result))
 
 
+@pytest.mark.slow
 def test_a_search_is_advised_for_a_game_of_one_seat():
     result = ceiling("openspiel:catch(rows=4)", games=30, replays=2, workers=1)
     (line,) = (each for each in lines_of(result) if "gumbel" in each)

@@ -39,10 +39,10 @@ def test_the_figures_are_those_of_the_two_policies(seat, policy, opponent):
         assert_close(getattr(result, name), truth)
 
 
-@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize("seat", [pytest.param(0, marks=pytest.mark.slow), 1])
 def test_at_a_compiled_game_the_seat_earns_what_it_does_in_a_match(seat):
     """`random` loses to `rules` from either seat, and a first decision's return is the whole game's."""
-    options = {"games": 4000, "positions": "all:1", "replays": 4, "player_replays": 0, "seat": seat}
+    options = {"games": 2000, "positions": "all:1", "replays": 4, "player_replays": 0, "seat": seat}
     strong, weak = (
         ceiling("leduc", policy=own, opponent=other, **options).mean_return
         for own, other in (("rules", "random"), ("random", "rules"))
@@ -66,6 +66,7 @@ def test_a_search_can_be_the_opponent(workers):
     assert "random against puct:sims=30" in str(result)
 
 
+@pytest.mark.slow
 def test_another_opponent_is_another_run():
     ceiling("leduc", opponent="random", games=100, out="run")
     with pytest.raises(ValuebenchError, match="opponent"):

@@ -98,6 +98,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
             f"That is over {MAX_SNAPSHOTS_IN_ALL:,} snapshots. Lower --games or --snapshots."
         )
     sized = ("games", "snapshots", "replays", "player_replays")
+    shard_size = [simulator.env.shard_seconds, simulator.env.least_games_per_shard]
     settings = {
         "game": traits.name,
         "game_version": traits.version,
@@ -108,7 +109,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         **({"decks": seating.digest} if (seating := seat_decks(game, decks)) else {}),
         **({"episodes": corpus.digest} if corpus else {}),
         "play_fingerprint": probed.fingerprint,
-        **({"least_games_per_shard": least} if (least := simulator.env.least_games_per_shard) > 1 else {}),
+        **({"shard_size": shard_size} if shard_size != [1, 1] else {}),
         "seat": seat,
         "positions": chosen.description,
         "discount": setup.discount,

@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from valuebench.api.config.measuring import CeilingConfig
 from valuebench.api.decks import as_sources
+from valuebench.api.names import trained_discount
 from valuebench.envs.sb3 import is_model
 from valuebench.envs.simulator import CompiledSimulator, Simulator
 from valuebench.report.commands import Invocation
@@ -46,6 +47,8 @@ def invocation_of(config: CeilingConfig, simulator: Simulator, decisions_per_gam
         for name in _OF_THE_MEASUREMENT
         if (value := getattr(config, name)) != declared[name].parameter.default
     }
+    if trained_discount(simulator) != 1:  # Left out, even a discount of 1 would become the model's own.
+        options["discount"] = config.discount
     if decks := [_named("decks", each) for each in as_sources(config.decks)]:
         options["decks"] = decks if all(isinstance(each, str) for each in decks) else {"variable": "decks"}
     default = next(iter(env.policies))

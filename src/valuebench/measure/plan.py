@@ -119,9 +119,10 @@ class Plan:
 
     @property
     def games_per_shard(self) -> int:
-        """The games in about a second's work. The number of workers plays no part."""
-        playouts = self.setup.simulator.decisions_per_second / self.setup.typical_decisions
-        return max(ceil(playouts / self.playouts_per_game), self.setup.simulator.env.least_games_per_shard)
+        """The games in a second's work, or in a few. The number of workers plays no part."""
+        simulator, env = self.setup.simulator, self.setup.simulator.env
+        playouts = env.shard_seconds * simulator.decisions_per_second / self.setup.typical_decisions
+        return max(ceil(playouts / self.playouts_per_game), env.least_games_per_shard)
 
     @property
     def twin_games(self) -> list[range]:
