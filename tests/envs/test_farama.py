@@ -90,6 +90,12 @@ def test_a_wrong_name_is_explained(game, message):
         ceiling(game)
 
 
+def test_a_missing_library_of_environments_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "minigrid", None)
+    with pytest.raises(ValuebenchError, match="needs the module minigrid, which is not installed"):
+        ceiling("gymnasium:MiniGrid-Empty-5x5-v0")
+
+
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(ValuebenchError, match=r'pip install "valuebench\[pettingzoo\]"'):

@@ -11,15 +11,19 @@ from valuebench.envs.farama.cartpole import BatchedCartPole
 from valuebench.envs.farama.game import EnvironmentGame
 from valuebench.envs.farama.tabular import TabularEnv
 from valuebench.envs.interface import Env
+from valuebench.errors import ValuebenchError
 
 
 def gymnasium_game(name: str, target: str | Callable[..., Any], options: dict[str, Any]) -> Env:
     """`target` is an ID of the registry, or a function that makes the environment."""
-    if not callable(target):
-        if target.startswith(("MiniGrid-", "BabyAI-")):
-            importlib.import_module("minigrid")  # This registers them.
-        target, options = partial(gymnasium.make, target), {"disable_env_checker": True} | options
-    game = EnvironmentGame(name, make := partial(target, **options))
+    try:
+        if not callable(target):
+            if target.startswith(("MiniGrid-", "BabyAI-")):
+                importlib.import_module("minigrid")  # This registers them.
+            target, options = partial(gymnasium.make, target), {"disable_env_checker": True} | options
+        game = EnvironmentGame(name, make := partial(target, **options))
+    except ModuleNotFoundError as error:  # Our own extra would not bring it.
+        raise ValuebenchError(f"{name} needs the module {error.name}, which is not installed.") from error
     if table := game.table():
         return TabularEnv(game.traits, table)
     return BatchedCartPole.of(game.traits, make) or game
