@@ -19,11 +19,13 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.utils import explained_variance
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from typer.testing import CliRunner
 
 import valuebench
 from support.cued import STEPS, Cued, OneShot
-from support.running import assert_close
+from support.environments import GlobalGenerator
+from support.running import assert_agree, assert_close
 from valuebench import ValuebenchError
 from valuebench.api.names import load_simulator
 from valuebench.cli.main import app
@@ -35,7 +37,8 @@ GAMMA = 0.5
 
 
 @pytest.fixture(autouse=True)
-def _draw_no_plots(monkeypatch):
+def _save_time(monkeypatch):
+    monkeypatch.setattr("valuebench.measure.logged._FEWEST_STEPS", 3000)
     monkeypatch.setattr("valuebench.api.result.render_html", lambda page: "")
 
 
@@ -196,6 +199,16 @@ model = sb3.PPO("MlpPolicy", env, device="cpu", policy_kwargs={"features_extract
     assert model_of(pickle.loads(sent).policy).value(seen) == model_of(simulator.policy).value(seen)
 
 
+def test_a_run_is_used_again_until_the_model_changes():
+    model = A2C("MlpPolicy", Cued(), gamma=0.9, seed=0, device="cpu")
+    first = valuebench.ceiling(Cued, policy=model, **SMALL)
+    assert first.origin.discount == 0.9
+    assert valuebench.audit(Cued, model, **SMALL).out.is_relative_to(first.out)
+    assert valuebench.ceiling(Cued, policy=model.learn(5), **SMALL).out != first.out
+    assert valuebench.ceiling(Cued, policy=model, discount=1.0, **SMALL).origin.discount == 1
+
+
+@pytest.mark.slow
 def test_the_command_line_takes_a_model_from_the_users_file(trained):
     trained.save("model.zip")
     trained.get_env().save("statistics.pkl")
@@ -226,6 +239,16 @@ model = PPO.load("model.zip", VecNormalize.load("statistics.pkl", DummyVecEnv([C
     assert "loaded without its statistics" in CliRunner().invoke(app, [*words, "agent.py:bare"]).stderr
 
 
+@pytest.mark.slow
+def test_a_model_of_one_of_our_games_is_audited_against_its_opponent():
+    env = valuebench.sb3_vector_env("leduc", 4, opponent="random", progress=False)
+    model, sizes = opinionated(MaskablePPO("MlpPolicy", env, seed=0, device="cpu")), SMALL | {"games": 200, "player_replays": 0}
+    through_gymnasium = valuebench.ceiling(env, policy=model, **sizes)
+    compiled = valuebench.ceiling("leduc", policy=model, opponent="random", **sizes)
+    for name in ("ceiling", "noise_variance"):
+        assert_agree(getattr(through_gymnasium, name), getattr(compiled, name))
+
+
 def test_a_critic_may_ask_for_raw_observations():
     def value(observations):
         return observations["a"][:, 1] + 0.0
@@ -236,6 +259,30 @@ def test_a_critic_may_ask_for_raw_observations():
     assert_close(result.bias, env.shown["a"][1] - 0.5)
     with pytest.raises(ValuebenchError, match="Name the environment instead"):
         valuebench.audit(result.out.parent, value)
+
+
+def test_the_callback_logs_to_tensorboard_and_leaves_training_as_it_was():
+    def make():
+        return gymnasium.wrappers.TransformAction(GlobalGenerator(), lambda act: act + 5, spaces.Discrete(2))
+
+    def train(callback):
+        model = A2C("MlpPolicy", make(), seed=0, device="cpu", tensorboard_log="logs" if callback else None)
+        return model.learn(30, callback)
+
+    watched = train(valuebench.ceiling_callback(make, 20, games=20, replays=2))
+    assert (watched.policy.parameters_to_vector() == train(None).policy.parameters_to_vector()).all()
+    events = EventAccumulator("logs/A2C_1").Reload()
+    last = valuebench.audit(make, watched, policy=watched, **SMALL)
+    for name, figure in {"ceiling": last.measured.ceiling, "share_of_ceiling": last.share_of_ceiling}.items():
+        assert [each.step for each in events.Scalars(f"valuebench/{name}")] == [0, 20, 30]
+        assert events.Scalars(f"valuebench/{name}")[-1].value == pytest.approx(figure.value)
+
+
+def test_a_constant_return_is_explained_and_does_not_stop_training():
+    env = OneShot(BOX, spaces.Discrete(1))
+    model = A2C("MlpPolicy", env, device="cpu").learn(5, valuebench.ceiling_callback(env, games=4))
+    with pytest.raises(ValuebenchError, match="explained_variance means nothing"):
+        valuebench.audit(env, model, **SMALL)
 
 
 @pytest.mark.parametrize(

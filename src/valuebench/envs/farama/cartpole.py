@@ -70,9 +70,9 @@ class BatchedCartPole(Env):
     policies: dict[str, Policy] = {"random": UNIFORM}  # noqa: RUF012
     has_redraw = oracle_sees_all = False
     hides_the_clock = True
-    decisions_per_second = 2**18  # It is faster, but this sizes a default run at well under a minute.
-    least_games_per_shard = 250
-    batch_size = 2048
+    decisions_per_second = 160_000  # It is faster, but this keeps a default audit within a minute.
+    least_games_per_shard = 1000  # Each batch calls the policy until its longest game ends.
+    batch_size = 2**15
 
     def __init__(self, traits: Traits, env: Any, physics: Physics, limit: int) -> None:
         self.traits, self.physics, self.limit, self._horizon = traits, physics, limit, 0
