@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from support.running import assert_close
+from support.running import assert_close, ceiling
 from valuebench import Bracket, TableError
 from valuebench.api.decks import Seating
 from valuebench.api.pairings import pairing_column
@@ -78,3 +78,13 @@ def test_a_pairing_is_named_whatever_the_order_and_the_form_of_its_cards():
     assert names[0].startswith(f"{first.name} against deck ")
     assert len({name.casefold() for name in names}) == 4
     assert pairing_column(Seating(decks[:2]), from_episodes=False) is None
+
+
+def test_ptcgs_table_is_grouped_by_the_decks_that_met():
+    decks = load_decks(())[:3]
+    result = ceiling("ptcg", decks=decks, games=90, replays=2, player_replays=2, workers=1)
+    groups = pd.read_parquet(result.table).astype({"group": str}).groupby("game")["group"].unique()
+    assert {len(each) for each in groups} == {1}
+    assert {each[0] for each in groups} == {f"{a.name} against {b.name}" for a in decks for b in decks}
+    assert result.to_dict()["ceiling_within_groups"]
+    assert "Which decks met" in " ".join(repr(result).split())

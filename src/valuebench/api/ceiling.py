@@ -13,6 +13,7 @@ from valuebench.api.invocation import invocation_of
 from valuebench.api.lineups import against, probe_play
 from valuebench.api.names import load_simulator, run_past_time_limits, trained_discount
 from valuebench.api.options import whole_number, worker_count
+from valuebench.api.pairings import pairing_column
 from valuebench.api.result import CeilingResult, publish
 from valuebench.errors import GameError, ValuebenchError
 from valuebench.files import slug
@@ -132,7 +133,8 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         if simulator.holds_the_gil and not cluster:  # Batched engines cannot be timed on a few probe games.
             _warn_if_slow(plan, probed.seconds_per_game, workers, shown)
         invocation = asdict(invocation_of(config, simulator, probed.typical_decisions))
-        measurement = measure_table(run_protocol(plan, executor, invocation), named=False)[0]
+        pairing = pairing_column(seating, from_episodes=corpus is not None)
+        measurement = measure_table(run_protocol(plan, executor, invocation, pairing), named=False)[0]
         if precision and (reached := measurement.ceiling.half_width) > precision:
             note = f"The pilot underrated the variance: the half-width is {reached:.2g}, not {precision:g}."
             measurement = replace(measurement, notes=(*measurement.notes, note))

@@ -8,6 +8,7 @@ from typing import Any
 
 from valuebench.envs.lineup import Lineup
 from valuebench.errors import GameError, ValuebenchError
+from valuebench.measure.annotations import Column
 from valuebench.measure.export import TABLE_FILE, write_table
 from valuebench.measure.plan import Plan
 from valuebench.measure.replay import make_shard
@@ -19,12 +20,14 @@ from valuebench.runs.folder import Shard
 MAX_CAPPED_SHARE = 0.01
 
 
-def run_protocol(plan: Plan, executor: Executor, invocation: dict[str, Any] | None = None) -> Path:
+def run_protocol(
+    plan: Plan, executor: Executor, invocation: dict[str, Any] | None = None, group: Column | None = None
+) -> Path:
     """Play the plan's missing shards, write the replay table, and return its path."""
     folder = executor.folder
     executor.complete(plan.stage, f"Replaying {plan.games:,} games", plan.shards, partial(make_shard, plan))
     origin = replace(_origin_of(plan, folder.read_shards(plan.stage, plan.shards)), invocation=invocation)
-    write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin)
+    write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin, group)
     return folder.path / TABLE_FILE
 
 

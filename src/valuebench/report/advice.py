@@ -71,10 +71,16 @@ def _hidden_cards(result: Measurement) -> str:
     if is_present(gain) is False:
         return "Hidden information costs a critic next to nothing."
     cost = f"at most {percent(gain.high)}" if isinstance(gain, Bracket) and gain.low == 0 else span(gain)
-    return (
-        f"Hidden cards account for {cost} of the variance, "
-        f"so a critic with the seat's view can reach {span(player)}."
+    text = (
+        f"What the seat cannot see accounts for {cost} of the variance, "
+        f"so a critic with its view can reach {span(player)}."
     )
+    if isinstance(player, Bracket) and (fitted := result.fitted_r2):
+        text += (
+            f" A regression on its observations reaches {percent(fitted.value)}, against the "
+            f"{percent(result.ceiling.value)} of the whole state; a better model may close some of that gap."
+        )
+    return text
 
 
 def _actions(result: Measurement) -> list[_Action]:
@@ -86,11 +92,14 @@ def _actions(result: Measurement) -> list[_Action]:
     if is_present(result.chance_share) and ceiling.value < CRITIC_PAYS_FROM:
         actions += _on_search(called)
     if is_present(result.oracle_gain):
-        sentence = "Model beliefs about the hidden cards, or show them to the critic in training."
+        sentence = "Model beliefs about what is hidden, or show it to the critic in training."
         actions.append((sentence, called and called.value_hidden_cards()))
     elif result.oracle_gain and is_present(result.oracle_gain) is None:
         sentence = "Whether modelling beliefs would pay is undecided."
-        actions.append((sentence, called and called.tighten_gain(result.games)))
+        if result.fitted_r2 and isinstance(result.oracle_gain, Bracket):  # No replay would narrow it.
+            actions.append((sentence, called and called.save_positions()))
+        else:
+            actions.append((sentence, called and called.tighten_gain(result.games)))
     return actions
 
 
