@@ -17,6 +17,7 @@ from valuebench.measure.export import replay_rows
 from valuebench.measure.measurement import measure_table
 from valuebench.measure.plan import Plan
 from valuebench.measure.replay import make_shard
+from valuebench.report.figures import span
 
 HIDDEN_VELOCITIES = f"gymnasium:{cartpole_hidden.__file__}:make"
 
@@ -31,6 +32,8 @@ def test_blackjacks_exact_critic_has_nothing_left_to_gain_and_a_blunt_one_has():
     assert "one observation" in result.measured.notes[-1]
     run = result.measured.table.parent
     assert valuebench.audit(run, lambda seen: blackjack_exact.critic(seen) / 2).training_can_pay
+    far_off = " ".join(repr(valuebench.audit(run, lambda seen: blackjack_exact.critic(seen) + 2)).split())
+    assert f"the ceiling for its view is {span(result.measured.player_ceiling)}" in far_off
 
 
 @pytest.mark.slow

@@ -58,7 +58,7 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
         about=[figures.subject(measured), figures.sample(measured), f"The critic has the {view}'s view"],
         findings=[
             Finding("What it reaches", _reach(audit, measured)),
-            Finding("Can more training pay?", _verdict(audit, measured), commands),
+            Finding("Can more training pay?", _verdict(audit, measured, view), commands),
             Finding("Does it leak?", _leak(audit)),
         ],
         notes=measured.notes,
@@ -77,7 +77,7 @@ def _reach(audit: Audit, measured: Measurement) -> str:
     return text
 
 
-def _verdict(audit: Audit, measured: Measurement) -> str:
+def _verdict(audit: Audit, measured: Measurement, view: str) -> str:
     if audit.leaks:
         return "Mend the leak first: scores on its own games overrate this critic."
     left = span(audit.left_to_gain)
@@ -90,6 +90,12 @@ def _verdict(audit: Audit, measured: Measurement) -> str:
         if audit.training_can_pay:
             start = "Yes, since it does worse than always guessing the mean."
         return f"{start} {most}, and perhaps far less: what this view hides is not measured."
+    if audit.training_can_pay and audit.r2.value < 0:  # What is left to gain may then be over 100%.
+        limit = measured.ceiling if view == "oracle" else measured.player_ceiling or measured.ceiling
+        return (
+            "Yes. It does worse than always guessing the mean, and the ceiling for its view is "
+            f"{span(limit)}."
+        )
     if audit.training_can_pay:
         where = f", most of it in {audit.gaps_by_phase[0].name}" if len(audit.gaps_by_phase) > 1 else ""
         return f"Yes. A perfect critic with the same view would explain {left} more of the variance{where}."
