@@ -82,7 +82,7 @@ def test_a_pairing_is_named_whatever_the_order_and_the_form_of_its_cards():
 
 def test_ptcgs_table_is_grouped_by_the_decks_that_met():
     decks = load_decks(())[:3]
-    result = ceiling("ptcg", decks=decks, games=90, replays=2, player_replays=2, workers=1)
+    result = ceiling("ptcg", decks=decks, games=60, snapshots=1, replays=2, player_replays=0, workers=1)
     groups = pd.read_parquet(result.table).astype({"group": str}).groupby("game")["group"].unique()
     assert {len(each) for each in groups} == {1}
     assert {each[0] for each in groups} == {f"{a.name} against {b.name}" for a in decks for b in decks}

@@ -242,7 +242,10 @@ model = PPO.load("model.zip", VecNormalize.load("statistics.pkl", DummyVecEnv([C
 @pytest.mark.slow
 def test_a_model_of_one_of_our_games_is_audited_against_its_opponent():
     env = valuebench.sb3_vector_env("leduc", 4, opponent="random", progress=False)
-    model, sizes = opinionated(MaskablePPO("MlpPolicy", env, seed=0, device="cpu")), SMALL | {"games": 200, "player_replays": 0}
+    model, sizes = (
+        opinionated(MaskablePPO("MlpPolicy", env, seed=0, device="cpu")),
+        SMALL | {"games": 200, "player_replays": 0},
+    )
     through_gymnasium = valuebench.ceiling(env, policy=model, **sizes)
     compiled = valuebench.ceiling("leduc", policy=model, opponent="random", **sizes)
     for name in ("ceiling", "noise_variance"):
