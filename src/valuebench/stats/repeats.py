@@ -100,4 +100,5 @@ def _mean_of_other_games(values: Floats, weight: Floats, game: Ints) -> Floats:
     centre = np.average(values, weights=weight)
     rest = weight.sum() - _sums(game, weight)
     pull = np.divide(_sums(game, weight * (values - centre)), rest, out=np.zeros_like(rest), where=rest > 0)
-    return centre - pull
+    others: Floats = centre - pull
+    return others
