@@ -52,6 +52,7 @@ class _Episode:
     is_truncated: bool = False
     steps_left: float = math.inf  # Until the discount has left next to no weight.
     saved: SavedEnv | None = None
+    keeps_log: bool = True
 
 
 class EnvironmentGame(StepwiseGame):
@@ -78,7 +79,8 @@ class EnvironmentGame(StepwiseGame):
         self.has_redraw = self._hook(self._layers, "redraw") is not None
         self.can_resample = self._hook(self._layers, "resample") is not None
         if libraries.is_quick(self._layers):
-            self.decisions_per_second, self.batch_size, self.shard_seconds = 2**16, 2048, 2
+            self.decisions_per_second, self.batch_size, self.shard_seconds = 2**16, 2048, 4
+            self.least_games_per_shard = 50
         else:
             self.decisions_per_second = 2**12
         spec, seats = getattr(env, "spec", None), len(self._driver.agents)
@@ -229,6 +231,9 @@ class EnvironmentGame(StepwiseGame):
             self._idle.append(state.env)
         state.env = None
 
+    def forget(self, state: _Episode) -> None:
+        state.keeps_log = False
+
     def is_truncated(self, state: _Episode) -> bool:
         return state.is_truncated
 
@@ -255,7 +260,8 @@ class EnvironmentGame(StepwiseGame):
         if self._shared:
             state.key = next_key(state.key)
             self._reseed_shared(state.key)
-        state.log.append(actions)
+        if state.keeps_log:
+            state.log.append(actions)
         movers = state.moment.movers
         if self.action_spaces:
             actions = [action.copy() for action in actions]  # An environment may change them in place.

@@ -15,8 +15,9 @@ from valuebench.engine.contract import GAME_OVER
 from valuebench.engine.lane import ACTOR
 from valuebench.engine.random import derive, derive_keys
 from valuebench.engine.traits import Flags, Ints, States
+from valuebench.envs.actions import Box
 from valuebench.envs.interface import Actions, Env, Forks, Policy, Standing
-from valuebench.envs.policies import choose_by_seat
+from valuebench.envs.policies import BatchedPolicy, choose_by_seat
 from valuebench.envs.stepping import Floats, SteppedGames, Turn
 from valuebench.errors import GameError, PlayError, ValuebenchError, describe
 
@@ -172,6 +173,9 @@ class StepwiseGame(Env):
     def discard(self, state: Any) -> None:
         """Take back a state that is no longer needed, where making one is costly."""
 
+    def forget(self, state: Any) -> None:
+        """Stop recording what only a copy would need, in a state that will never be copied."""
+
     def is_truncated(self, state: Any) -> bool:
         return False
 
@@ -206,7 +210,13 @@ class StepwiseGame(Env):
         except Exception:
             super().replay(policy, forks)  # If the fault is the game's, this says in which game and step.
             raise
-        return standing or super().replay(policy, forks)
+        if standing:
+            return standing
+        games = self.fork(forks)
+        if policy is RANDOM or isinstance(policy, BatchedPolicy):  # A search, for one, would take snapshots.
+            games.forget()
+        policy.play(games)
+        return games.standing()
 
     def replay_at_random(self, forks: Forks) -> Standing | None:
         """Return the general loop's undiscounted replays, from a bare loop if the game has one."""
@@ -370,6 +380,8 @@ class StepwiseGames(SteppedGames):
     def _masks(self, rows: Ints, seat: int) -> Flags:
         """A seat that is not to act has no legal action."""
         masks, places = np.zeros((len(rows), self.traits.actions), np.bool_), np.arange(len(rows))
+        if self.action_spaces and self.traits.seats == 1 and isinstance(self.action_spaces[0], Box):
+            return ~masks
         if seat != ACTOR:
             places = places[[seat in movers for movers in self._movers[rows].tolist()]]
         rows = rows[places]
@@ -424,6 +436,11 @@ class StepwiseGames(SteppedGames):
             return (game.oracle_view(state), movers, legal) if oracle else (game.view(state, seat), legal)
 
         return self._each(rows, view, self._states[rows], self._masks(rows, seat))
+
+    def forget(self) -> None:
+        """Promise that none of the games will be copied."""
+        for state in self._states:
+            self._game.forget(state)
 
     def snapshots(self, rows: Ints) -> States:
         return np.fromiter(self._each(rows, self._game.snapshot, self._states[rows]), object, len(rows))
