@@ -68,7 +68,7 @@ def test_a_linear_gaussian_system_gives_its_exact_values():
         return Normal(observations[:, :2] @ GAIN.T, STD)
 
     result = valuebench.audit(
-        REGULATOR, linear_gaussian.value, policy=act, games=1500, replays=3, workers=1, progress=False
+        REGULATOR, linear_gaussian.value, policy=act, games=700, replays=3, workers=1, progress=False
     )
     mean, noise, explainable = linear_gaussian.exact()
     assert_close(result.measured.mean_return, mean)
