@@ -37,7 +37,8 @@ def ppo(config: PpoConfig) -> PpoResult:
     The same call resumes an interrupted run, and one with more `minutes` or `rounds` extends a finished one.
     docs/guides/ppo.md describes the method.
     """
-    given, minutes = config.hyperparameters(config.critic_mode), config.minutes
+    minutes = config.minutes
+    config.hyperparameters(config.critic_mode)  # This refuses a bad one before any work.
     check_variety(config.game, config.variety)
     need_pytorch()
     run = PpoRun(config, against=config.against, prefers_shipped=True)
@@ -57,8 +58,7 @@ def ppo(config: PpoConfig) -> PpoResult:
             keys = context.key(Stream.TRIALS), context.key(Stream.TESTS)
             loop = PpoLoop(task, chosen, *keys, context.device, context.threads)
             loop.history = history or loop.history
-            scales = not given.keys() & {"rollout_games", "minibatch_size"}
-            run_in_folder(context, loop, run.recipe(settings, task.start), scales=scales)
+            run_in_folder(context, loop, run.recipe(settings, task.start))
             history = loop.history
         capped = f"{history.capped:,} games reached the length cap, and were lost by the seat that stalled."
         return PpoResult(

@@ -50,10 +50,10 @@ def _training_rate(run: PpoRun, workers: int, seed: int) -> float:
         events = loop.run()
         for _ in range(2):  # The first evaluation, and the update that fills the pipeline.
             next(events)
-        started = time.perf_counter()
+        started, before = time.perf_counter(), loop.history.games
         for _ in range(_UPDATES):
             next(events)
-        return _UPDATES * loop.update_games / (time.perf_counter() - started)
+        return (loop.history.games - before) / (time.perf_counter() - started)
 
 
 def learner_figures(decks: Any, shown: Progress) -> Iterator[Figure]:

@@ -9,7 +9,7 @@ from valuebench.report.reinforcement_plots import comparison_plots, evolution_pl
 from valuebench.training.hyperparameters import as_flag, from_genes
 from valuebench.training.results import CriticComparison, Evolved, Reinforced, Setting
 
-_UNMOVED = "Its favourite moves gave the same results as at the start. Give more --rounds."
+_UNMOVED = "Its favourite moves gave the same results as at the start. Train it for longer."
 _ALL_FELL = (
     "Every arm ended below the start, and so only did harm. Give more games, or a lower --learning-rate."
 )
@@ -33,7 +33,7 @@ def ppo_page(run: Reinforced) -> Page:
     return Page(
         title=f"PPO at {run.game}",
         headline=f"A {run.measure} of {best.strength.value:.3f}, from {run.rounds[0].strength.value:.3f}",
-        about=_about(run),
+        about=[*_about(run), f"{run.games:,} games"],
         findings=[Finding("Weights", kept), Finding("Options", _options(run.genes))],
         notes=(*run.notes, *[_UNMOVED] * (run.rounds[-1].strength == run.rounds[0].strength)),
         tables=[Table(("Round", "Games", run.measure.capitalize()), rows)],

@@ -8,7 +8,7 @@ from typing import Any
 from valuebench.engine.jit import inlined
 from valuebench.engine.jit.vectors import Vector, add, load, multiply, splat, store, where_positive
 from valuebench.engine.layout import VECTOR_SIZE
-from valuebench.nets.compiled.forward import embed_position, pick_rows, sum_rows, token_pointed_at
+from valuebench.nets.compiled.forward import embed_position, pick_rows, sum_rows, token_pointed_at, unsigned
 from valuebench.nets.compiled.records import Columns, Workspace
 
 
@@ -61,8 +61,9 @@ def embed_rows(
 @inlined
 def _scatter(gradient: Vector, rows: Any, count: int, width: int, first: int, met: Any, table: Any) -> None:
     for place in range(count):
-        _add_to(table, rows[place] * width + first, gradient)
-        met[rows[place]] = True
+        row = rows[unsigned(place)]
+        _add_to(table, row * width + first, gradient)
+        met[unsigned(row)] = True
 
 
 def embed_gradient(

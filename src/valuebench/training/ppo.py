@@ -24,6 +24,7 @@ from valuebench.training.trainer import Trainer, mean_figures, model_of
 from valuebench.training.trajectories import Trajectories
 
 _WARM_UP_UPDATES: Final = 10
+_GROWTH_UPDATES, _MOST_GROWTH = 500, 32
 _LAST_ENTROPY: Final = 0.25  # The entropy's weight falls to this share of its first.
 _TABLE_BOOST: Final = 8
 _WEIGHT_DECAY: Final = 0.01
@@ -58,12 +59,19 @@ class PPO:
     def __init__(
         self, config: PPOConfig, policy: SparseNetwork, critic: SparseNetwork | None, device: str
     ) -> None:
-        self.config, self.updates = config, 0
+        self.config, self.updates, self.scale = config, 0, 1
         optimizer = OptimizerConfig(
             learning_rate=config.learning_rate, weight_decay=_WEIGHT_DECAY, table_boost=_TABLE_BOOST
         )
         self.policy = Trainer(policy, optimizer, device)
         self.critic = critic and Trainer(critic, optimizer, device)  # A standalone one.
+
+    def growth(self, ahead: int = 0) -> int:
+        """Return the factor on the sizes of the next update, or of one that many later.
+
+        As a policy improves, its gradient is ever more noise, and takes more games to find.
+        """
+        return min(_MOST_GROWTH, self.scale * (1 + (self.updates + ahead) // _GROWTH_UPDATES))
 
     def advantages(self, played: Trajectories, gae_lambda: float) -> Floats:
         if self.config.critic_mode == CRITIC_FREE:
@@ -75,9 +83,8 @@ class PPO:
             draws = uniforms(derive_keys(key, epoch, np.arange(len(chances)))) / chances
             rows = np.argsort(draws)[: (draws < 1).sum()]  # Those that are drawn, in a random order.
             if len(rows):
-                yield from map(
-                    np.sort, np.array_split(rows, max(1, round(len(rows) / self.config.minibatch_size)))
-                )
+                steps = max(1, round(len(rows) / (self.config.minibatch_size * self.growth())))
+                yield from map(np.sort, np.array_split(rows, steps))
 
     def _step(
         self, batch: Trajectories, advantages: Floats, targets: Floats, weights: Floats, progress: float

@@ -53,8 +53,8 @@ def _curve_line(look: Look, looks: list[Look], by_score: bool) -> str:
     return f"Round {look.round:>2}, {look.games:>10,} games: {figure} {bar}"
 
 
-def run_in_folder(context: Context, loop: PpoLoop, recipe: dict[str, Any], *, scales: bool) -> None:
-    """Run the loop to its end, from the folder's checkpoint if there is one. See `PpoLoop.scale_up`."""
+def run_in_folder(context: Context, loop: PpoLoop, recipe: dict[str, Any]) -> None:
+    """Run the loop to its end, from the folder's checkpoint if there is one."""
     folder, checkpoint, task = context.folder, Checkpoint(context.folder.path, _CHECKPOINT), loop.task
     if stored := checkpoint.load():
         loop.restore(*stored)
@@ -71,7 +71,7 @@ def run_in_folder(context: Context, loop: PpoLoop, recipe: dict[str, Any], *, sc
         if context.cluster and shown < _STEPS:
             service = stack.enter_context(context.cluster.serving(loop.actor))
             loop.actors, loop.workers = service.start, service.cores
-        if task.seconds and scales:
+        if task.seconds:
             loop.scale_up(context.threads.count)
         for event in loop.run():
             if isinstance(event, Look):

@@ -29,7 +29,6 @@ from valuebench.training.trajectories import Trajectories, joined
 
 _PARTS_A_WORKER: Final = 4  # Of an update's games, so that the learner's thread can join in when it is done.
 _LEAST_PART: Final = 4  # In groups of games.
-_MOST_SCALE: Final = 32
 
 # Begins to play each part's games with a job of `Actor`'s, and returns a function that waits for them.
 Actors = Callable[[Behaviour, Sequence[Ints]], Callable[[], list[Trajectories]]]
@@ -75,9 +74,7 @@ class PpoLoop:
         self.task, self._test_key, self._threads, self._key = task, test_key, threads, key
         engine, group = task.simulator.engine, config.games_per_deal
         self.ppo = PPO(config, *first_networks(engine, task.blanks[0], task.start, config, key), device)
-        self._round_updates = max(1, round(task.round_games / config.rollout_games))
-        games = config.rollout_games if task.seconds else task.round_games / self._round_updates
-        self.update_games = max(1, round(games / group)) * group
+        self._round_games = max(1, round(task.round_games / group)) * group
         limits = declared_range(engine.game)
         worst = limits.low if limits else -2 * abs(pilot_games(engine, task.blanks[0]).returns()).max() - 1
         self.actor = Actor(
@@ -91,14 +88,18 @@ class PpoLoop:
 
     def scale_up(self, local_cores: int) -> None:
         """Beyond two cores, use larger batches, which several threads can learn from at once."""
-        factor, config = max(1, min(_MOST_SCALE, self.workers // 2)), self.ppo.config
-        self.ppo.config = config._replace(minibatch_size=config.minibatch_size * factor)
-        self.update_games, self.learner_threads = self.update_games * factor, max(1, local_cores // 2)
+        self.ppo.scale, self.learner_threads = max(1, self.workers // 2), max(1, local_cores // 2)
+
+    def _games_after(self, first: int, ahead: int) -> int:
+        """Return the games of the update that begins with that game. It does not run past its round's end."""
+        group = self.actor.group_size
+        games = max(1, round(self.ppo.config.rollout_games * self.ppo.growth(ahead) / group)) * group
+        return games if self.task.seconds else min(games, self._round_games - first % self._round_games)
 
     @property
     def total(self) -> float:
         """The run's length, in seconds or in games."""
-        return self.task.seconds or self.task.rounds * self._round_updates * self.update_games
+        return self.task.seconds or self.task.rounds * self._round_games
 
     @property
     def done(self) -> float:
@@ -114,9 +115,8 @@ class PpoLoop:
 
     def start_playing(self, behaviour: Behaviour, first: int, games: int) -> Callable[[], list[Trajectories]]:
         groups = np.arange(first, first + games).reshape(-1, self.actor.group_size)
-        parts = np.array_split(
-            groups, max(1, min(len(groups) // _LEAST_PART, _PARTS_A_WORKER * self.workers - 3))
-        )
+        wanted = 1 if self.workers == 1 else _PARTS_A_WORKER * self.workers
+        parts = np.array_split(groups, max(1, min(len(groups) // _LEAST_PART, wanted)))
         return self.actors(behaviour, [part.ravel() for part in parts])
 
     def _learn(self, parts: list[Trajectories]) -> tuple[dict[str, float], Behaviour]:
@@ -153,12 +153,11 @@ class PpoLoop:
                 yield self._evaluate()
             if self.done >= self.total:
                 return
-            began, games = time.monotonic(), history.games
-            pending = (
-                pending or self.start_playing(self.ppo.behaviour(self._previous), games, self.update_games)()
-            )
+            began, first, games = time.monotonic(), history.games, self._games_after(history.games, 0)
+            following = first + games, self._games_after(first + games, 1)
+            pending = pending or self.start_playing(self.ppo.behaviour(self._previous), first, games)()
             learning = self._threads.start(self._learn, [pending])
-            pending = self.start_playing(behaviour, games + self.update_games, self.update_games)()
+            pending = self.start_playing(behaviour, *following)()
             ((figures, behaviour),) = learning()
             history.seconds += time.monotonic() - began
             yield figures

@@ -29,9 +29,9 @@ class Hyperparameters(Config):
     update_epochs: Annotated[int | None, Option(limits=(1, 100))] = None
     """Sets how many passes an update makes over its games."""
     rollout_games: Annotated[int | None, Option(limits=(2, 65_536))] = None
-    """Sets how many games are played for each update."""
+    """Sets how many games are played for each of the first 500 updates. Later ones get more."""
     minibatch_size: Annotated[int | None, Option(limits=(1, 2**20))] = None
-    """Sets how many decisions a gradient step takes."""
+    """Sets how many decisions a gradient step takes at first. It grows as --rollout-games does."""
     train_share: Annotated[float | None, Option(limits=(0.01, 1))] = None
     """Sets the share of the decisions that an epoch trains on. Larger gradients are drawn more often."""
     initial_exploration: Annotated[float | None, Option(limits=(0.001, 0.9))] = None

@@ -8,7 +8,10 @@ query's dot product with the ReLU of the sum of the move's rows, the token that 
 from math import sqrt
 from typing import Any, Final
 
+import numpy as np
+
 from valuebench.engine.jit import compiled, inlined, wide
+from valuebench.engine.jit.overloads import compile_as
 from valuebench.engine.jit.vectors import Vector, add, load, multiply, splat, store, total, where_positive
 from valuebench.engine.layout import VECTOR_SIZE
 from valuebench.engine.random import below
@@ -29,6 +32,14 @@ _LEAST_LOGIT: Final = -60.0
 _DRAWS: Final = 2**30
 
 
+def unsigned(index: int) -> int:
+    """Return an index that is known not to be negative, which spares compiled code a test for that."""
+    return index
+
+
+compile_as(unsigned, lambda index: np.uint64(index), inline=True)
+
+
 @compiled
 def step_of(number: int) -> int:
     """Read small numbers exactly, and others in four steps to an octave, or in one if they are negative."""
@@ -47,12 +58,12 @@ def step_of(number: int) -> int:
 @inlined
 def pick_rows(layout: Columns, token: int, fields: Any, index: int, rows: Any) -> int:
     """List the rows that a token's fields pick, and return their number. A move follows the last token."""
-    count = 0
+    count, record = 0, fields[index]
     for place in range(layout.bounds[token], layout.bounds[token + 1]):
-        column = layout.columns[place]
-        value = wide(fields[index, column.source])
+        column = layout.columns[unsigned(place)]
+        value = wide(record[unsigned(column.source)])
         step = step_of(value) if column.most == ANY_NUMBER else min(value, column.most)
-        rows[count] = column.first_row + step
+        rows[unsigned(count)] = column.first_row + step
         count += step > 0
     return count
 
@@ -61,7 +72,7 @@ def pick_rows(layout: Columns, token: int, fields: Any, index: int, rows: Any) -
 def sum_rows(table: Any, width: int, rows: Any, count: int, first: int) -> Vector:
     summed = splat(0.0)
     for place in range(count):
-        summed = add(summed, load(table, rows[place] * width + first))
+        summed = add(summed, load(table, rows[unsigned(place)] * width + first))
     return summed
 
 
@@ -91,13 +102,15 @@ def _linear(dense: Any, start: int, inputs: Any, size: int, work: Workspace) -> 
     """Apply the layer at `start` to a ReLU's outputs, skipping their zeros. Return the next layer's start."""
     count = 0
     for place in range(len(inputs)):
-        work.rows[count] = place
-        count += inputs[place] > 0
+        work.rows[unsigned(count)] = place
+        count += inputs[unsigned(place)] > 0
     for first in range(0, size, VECTOR_SIZE):
         summed = load(dense, start + first)
         for place in range(count):
-            row = wide(work.rows[place])
-            summed = add(summed, multiply(splat(inputs[row]), load(dense, start + (row + 1) * size + first)))
+            row = wide(work.rows[unsigned(place)])
+            summed = add(
+                summed, multiply(splat(inputs[unsigned(row)]), load(dense, start + (row + 1) * size + first))
+            )
         store(work.sums, first, summed)
     return start + (len(inputs) + 1) * size
 
