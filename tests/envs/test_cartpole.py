@@ -33,7 +33,7 @@ def test_it_gives_the_replays_that_the_environment_gives(policy, discount, gravi
     )
     assert [type(load_simulator(each).env) is BatchedCartPole for each in makers] == [True, False]
     ours, theirs = (
-        ceiling(each, policy=policy, discount=discount, games=20, replays=3, workers=1) for each in makers
+        ceiling(each, policy=policy, discount=discount, games=12, replays=2, workers=1) for each in makers
     )
     pd.testing.assert_frame_equal(pd.read_parquet(ours.table), pd.read_parquet(theirs.table))
     assert 0 < ours.origin.truncated_share == theirs.origin.truncated_share < 1

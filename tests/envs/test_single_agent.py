@@ -215,6 +215,7 @@ def test_the_form_for_stable_baselines_gives_what_its_own_makes_of_single_enviro
     assert endings > 20
 
 
+@pytest.mark.slow
 def test_maskable_ppo_learns_to_beat_the_rules_of_leduc():
     from sb3_contrib import MaskablePPO
 

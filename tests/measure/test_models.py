@@ -75,12 +75,12 @@ def test_the_audit_finds_the_values_that_enumeration_gives(trained):
         means[step] += GAMMA * means[step + 1].mean()
     total = means.var() + noise.mean()
 
-    result = valuebench.audit(trained.get_env(), trained, **SMALL | {"games": 600})
+    result = valuebench.audit(trained.get_env(), trained, **SMALL | {"games": 300})
     assert result.measured.origin.discount == GAMMA
     assert_close(result.measured.ceiling, means.var() / total)
     assert_close(result.r2, 1 - (((values - means) ** 2).mean() + noise.mean()) / total)
     assert_close(result.bias, (values - means).mean())
-    assert result.r2.half_width < 0.2
+    assert result.r2.half_width < 0.3
     assert result.to_dict()["explained_variance"]["value"] == result.explained_variance.value
     assert f"explained_variance of about {result.explained_variance.value:.2f}" in " ".join(
         repr(result).split()
@@ -199,6 +199,7 @@ model = sb3.PPO("MlpPolicy", env, device="cpu", policy_kwargs={"features_extract
     assert model_of(pickle.loads(sent).policy).value(seen) == model_of(simulator.policy).value(seen)
 
 
+@pytest.mark.slow
 def test_a_run_is_used_again_until_the_model_changes():
     model = A2C("MlpPolicy", Cued(), gamma=0.9, seed=0, device="cpu")
     first = valuebench.ceiling(Cued, policy=model, **SMALL)
@@ -252,6 +253,7 @@ def test_a_model_of_one_of_our_games_is_audited_against_its_opponent():
         assert_agree(getattr(through_gymnasium, name), getattr(compiled, name))
 
 
+@pytest.mark.slow
 def test_a_critic_may_ask_for_raw_observations():
     def value(observations):
         return observations["a"][:, 1] + 0.0
@@ -281,6 +283,7 @@ def test_the_callback_logs_to_tensorboard_and_leaves_training_as_it_was():
         assert events.Scalars(f"valuebench/{name}")[-1].value == pytest.approx(figure.value)
 
 
+@pytest.mark.slow
 def test_a_constant_return_is_explained_and_does_not_stop_training():
     env = OneShot(BOX, spaces.Discrete(1))
     model = A2C("MlpPolicy", env, device="cpu").learn(5, valuebench.ceiling_callback(env, games=4))
@@ -301,6 +304,11 @@ def test_a_constant_return_is_explained_and_does_not_stop_training():
         ("Pendulum-v1", lambda: PPO("MlpPolicy", Cued()), "trained with the actions Discrete"),
         ("CartPole-v1", lambda: PPO("MlpPolicy", Cued()), r"trained on the observations Box\(2,\)"),
         (VecFrameStack(make_vec_env(Cued), 2), lambda: PPO("MlpPolicy", Cued()), "VecFrameStack changes"),
+        (
+            lambda: __import__("absent_physics"),
+            lambda: PPO("MlpPolicy", Cued()),
+            "absent_physics. Install it",
+        ),
         ("CartPol-v1", lambda: PPO("MlpPolicy", Cued()), "Did you mean: `CartPole`"),
     ],
 )

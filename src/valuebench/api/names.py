@@ -163,6 +163,8 @@ def needing(family: str) -> Iterator[None]:
     except ValuebenchError:
         raise
     except ModuleNotFoundError as error:
+        if family == "gymnasium" and error.name != family:  # Our extra holds no environment's own library.
+            raise ValuebenchError(f"The environment needs the module {error.name}. Install it.") from error
         raise lacking(error.name, family) from error
     except Exception as error:
         raise ValuebenchError(f"Loading the game raised {describe(error)[:400]}") from error

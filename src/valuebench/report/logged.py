@@ -24,7 +24,7 @@ def with_logged(page: Page, logged: Logged, audit: Audit, measured: Measurement)
             "on another return than the environment's, on which it is scored here."
         )
     first, *other_findings = page.findings
-    finding = Finding("Why does training log another figure?", _reasons(logged, audit, measured))
+    finding = Finding("What training logs", _reasons(logged, audit, measured))
     return replace(
         page,
         findings=[first, finding, *other_findings],
@@ -35,11 +35,11 @@ def with_logged(page: Page, logged: Logged, audit: Audit, measured: Measurement)
 
 def _reasons(logged: Logged, audit: Audit, measured: Measurement) -> str:
     if logged.explained_variance is None:
-        return "It would log an explained_variance of NaN, since the targets of a rollout do not vary."
+        return "Training would log an explained_variance of NaN, since a rollout's targets do not vary."
     config = logged.config
     text = (
-        f"It would log an explained_variance of about {logged.explained_variance.value:.2f}, where the true "
-        f"R² is {audit.r2.value:.2f}. "
+        f"Training would log an explained_variance of about {logged.explained_variance.value:.2f}, where "
+        f"the true R² is {audit.r2.value:.2f}. "
     )
     if config.gae_lambda < 1 and (reach := 1 / (1 - config.gae_lambda)) < config.n_steps:
         text += (
