@@ -144,6 +144,12 @@ def write_users_files(folder: Path) -> None:
             "return": values + rng.normal(size=400),
             "my_net": values,
         },
+        "rollouts": {
+            "group": rows // 40,
+            "game": rows // 4,
+            "snapshot": 0,
+            "return": 1 * ((values > 0) ^ (rows % 5 == 0)),
+        },
         "results": {
             "a": np.resize([*"xyz"], 400),
             "b": np.resize([*"yzx"], 400),

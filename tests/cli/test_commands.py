@@ -88,6 +88,7 @@ def test_help_imports_nothing_heavy(words, shown):
     assert not imported & {"numpy", "numba", "pandas", "matplotlib"}
 
 
+@pytest.mark.slow
 def test_the_speed_benchmark_reports_both_sides_of_its_ratio():
     result = json.loads(run("bench speed --json").stdout)
     assert (

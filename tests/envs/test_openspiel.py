@@ -127,7 +127,7 @@ def test_the_quick_loop_plays_the_very_games_of_the_general_one(name):
     snapshots = games.snapshots(games.running())
     seeds, rows = (keys(2, len(snapshots)), keys(3, len(snapshots))), np.arange(len(snapshots))
     forks = Forks(snapshots, rows, *seeds, resample=env.can_resample)
-    quick, general = env._replay_at_random(forks), Env.replay(env, policy, forks)
+    quick, general = env.replay_at_random(forks), Env.replay(env, policy, forks)
     assert all(np.array_equal(one, other) for one, other in zip(quick, general, strict=True))
 
 

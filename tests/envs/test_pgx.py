@@ -35,6 +35,7 @@ def test_a_deck_dealt_in_advance_is_refused_where_we_cannot_deal_it_anew(monkeyp
         ceiling("pgx:leduc_holdem")
 
 
+@pytest.mark.slow
 def test_rewards_in_mid_game_are_summed_and_discounted():
     whole, near = (ceiling("pgx:2048", games=12, replays=2, discount=discount) for discount in (1, 0.5))
     assert whole.mean_return.value > 200 > 50 > near.mean_return.value > 0

@@ -56,6 +56,7 @@ def test_a_fault_in_a_compiled_game_is_named(old, new, message):
         ceiling("fast_pig.py:PIG")
 
 
+@pytest.mark.slow
 def test_worker_processes_end_with_a_killed_run_which_then_carries_on():
     Path("pig.py").write_text(Path("pig.py").read_text() + "print('loaded')\n")
     command = [

@@ -12,6 +12,7 @@ from valuebench.nets.stored import save_net
 from valuebench.stats.audit import Critic
 
 
+@pytest.mark.slow
 def test_at_leduc_trained_critics_confirm_the_ceiling_and_the_oracle_gain():
     found = valuebench.ablate("leduc", games=3840, exam_games=1000, **QUIET)
     arms = {arm.name: arm for arm in found.arms}

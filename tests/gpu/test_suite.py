@@ -48,6 +48,7 @@ def statuses(summary):
     return [part["status"] for part in summary["parts"].values()]
 
 
+@pytest.mark.slow
 def test_it_compiles_for_an_h100_with_no_package_metadata():
     Path("site").mkdir()
     Path("site/sitecustomize.py").write_text(NO_METADATA)

@@ -62,6 +62,7 @@ def users_files():
     )
 
 
+@pytest.mark.slow
 def test_the_commands_run_for_a_class_in_a_file(users_files):
     game = f"{Path('my games/small.py').resolve()}:Guess"
     result = ceiling(game, policy="low.py:act", opponent="random", seat=1, games=30, replays=2, workers=1)

@@ -102,6 +102,7 @@ def test_a_critic_that_has_seen_its_games_outcomes_leaks(run):
     assert "Mend the leak" in str(result)
 
 
+@pytest.mark.slow
 def test_an_exact_value_function_is_accused_in_at_most_five_runs_of_a_hundred(leduc):
     accused = []
     for seed in range(600):

@@ -155,7 +155,7 @@ def test_our_own_games_pass_the_thorough_check(game):
 
 def test_a_game_that_cannot_reach_a_worker_says_what_to_do():
     with pytest.raises(RunError, match="--workers 1"):
-        ceiling(variant(lock=threading.Lock()), games=1500, workers=2)
+        ceiling(variant(lock=threading.Lock()), games=30_000, workers=2)
 
 
 def test_a_slow_run_says_so_before_it_begins(monkeypatch, capsys):

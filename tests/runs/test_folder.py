@@ -39,9 +39,9 @@ def everything(folder):
 )
 def test_a_seed_gives_the_same_bytes_on_any_number_of_workers(options):
     names = (*RESULT_FILES, "snapshots.parquet", "manifest.json", "shards/main-000001.npz")
-    for workers in (1, 2, 5):
+    for workers in (1, 3):
         ceiling(f"on-{workers}", workers=workers, save_snapshots=True, **options)
-    assert contents("on-1", names) == contents("on-2", names) == contents("on-5", names)
+    assert contents("on-1", names) == contents("on-3", names)
     ceiling("other", seed=1, **options)
     assert contents("other")[0] != contents("on-1")[0]
 

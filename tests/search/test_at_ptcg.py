@@ -212,10 +212,10 @@ def test_the_shipped_policy_is_small_and_beats_rules_without_pytorch():
     assert GAME.weights.stat().st_size < 5e6
     script = (
         "import sys, valuebench; "
-        "print(valuebench.match('ptcg', 'argmax', 'rules', games=400, workers=1, progress=False).score.low);"
+        "print(valuebench.match('ptcg', 'argmax', 'rules', games=2000, workers=1, progress=False).score.low);"
         "assert 'torch' not in sys.modules"
     )
-    assert float(subprocess.check_output([sys.executable, "-c", script])) > 0.53
+    assert float(subprocess.check_output([sys.executable, "-c", script])) > 0.62
 
 
 def test_the_shipped_policy_ends_a_turn_that_has_gone_on_too_long(ptcg, states):

@@ -97,6 +97,7 @@ def test_a_run_that_is_stopped_in_mid_fit_or_extended_ends_as_an_unbroken_one(mo
     assert files("broken") == files("whole")
 
 
+@pytest.mark.slow
 def test_workers_and_extending_change_nothing():
     valuebench.train("leduc", rounds=0, out="extended", **SMALL)
     valuebench.train("leduc", rounds=1, out="extended", **SMALL)

@@ -50,6 +50,7 @@ def test_recorded_episodes_are_followed_to_their_end(ptcg, path, version, games)
 
 
 @needs_official
+@pytest.mark.slow
 def test_fresh_episodes_from_kaggle_environments(ptcg, tmp_path):
     script = Path(support.__file__).with_name("kaggle_episodes.py")
     subprocess.run([sys.executable, script, tmp_path], check=True, capture_output=True)
