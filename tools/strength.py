@@ -17,8 +17,8 @@ from valuebench.files import slug
 FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "strength.csv"
 GAMES = {
     "gumbel:sims=12": 392,
-    "gumbel:sims=48": 400,
-    "puct:sims=48": 400,
+    "gumbel:sims=48": 392,
+    "puct:sims=48": 392,
     "oneply:worlds=4": 392,
     "argmax": 3920,
 }
