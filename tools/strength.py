@@ -18,7 +18,7 @@ FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "strength.csv"
 GAMES = {
     "gumbel:sims=12": 392,
     "gumbel:sims=48": 392,
-    "puct:sims=48": 392,
+    "puct:sims=48": 196,
     "oneply:worlds=4": 392,
     "argmax": 3920,
 }

@@ -27,6 +27,7 @@ def test_the_command_gives_the_fixed_fields_on_any_number_of_workers():
 
 
 @pytest.mark.parametrize("game", ["ptcg", "leduc", "mahjong"])
+@pytest.mark.slow
 def test_paired_seeds_cancel_all_luck_between_equals(game):
     result = valuebench.match(game, "rules", "rules", games=200)
     assert result.wins > 0

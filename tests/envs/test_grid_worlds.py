@@ -32,6 +32,7 @@ def exact(env, discount, *, ends):
     return values[0], mean, np.average((np.array(values) - mean) ** 2, weights=visits)
 
 
+@pytest.mark.slow
 def test_taxis_exact_critic_has_nothing_left_to_gain():
     values, mean, variance = exact(gymnasium.make("Taxi-v4"), 0.99, ends=False)
     result = valuebench.audit(

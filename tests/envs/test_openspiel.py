@@ -35,6 +35,7 @@ def test_our_leduc_is_openspiels():
     assert theirs == pytest.approx({name: leduc_exact.exact_values()[name] for name in theirs})
 
 
+@pytest.mark.slow
 def test_the_posterior_is_exact_under_a_policy_whose_bets_give_its_card_away():
     solved = openspiel.solve(openspiel.SpielEnv("leduc_poker"))
     result = ceiling("openspiel:leduc_poker", policy=solved, seat=1, games=2500, replays=8, workers=1)

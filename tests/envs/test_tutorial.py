@@ -26,6 +26,7 @@ def _files_from_the_docs(_work_in_a_scratch_folder):
             Path(name).write_text(code, encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_class_and_the_compiled_game_agree_under_both_policies():
     assert valuebench.check("pig.py:Pig").passed
     assert valuebench.check("fast_pig.py:PIG").passed

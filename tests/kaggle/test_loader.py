@@ -116,6 +116,7 @@ def folders(tmp_path_factory):
 
 
 @needs_official
+@pytest.mark.slow
 def test_the_cases_forfeit_in_kaggle_environments_as_the_table_says(folders):
     done = subprocess.run([sys.executable, "-P", REFEREE, *folders.values()], capture_output=True, check=True)
     assert json.loads(done.stdout.splitlines()[-1]) == {

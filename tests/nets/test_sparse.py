@@ -102,8 +102,11 @@ def test_argmax_plays_the_move_that_a_search_takes_for_the_priors_best(ptcg):
     )
     columns = list_moves(games, rows, rows).columns_by_action(ptcg.game.actions)
     searched = search.decide(games.snapshots(rows), rows).actions
-    places = np.arange(len(rows))
-    assert (columns[places, search.choose(games, rows)] == columns[places, searched]).all()
+    logits, places = search.simulations.moves(games, rows, rows)[1], np.arange(len(rows))
+    # Two like Pokémon are different moves with the same logit.
+    ours, theirs = (logits[places, columns[places, each]] for each in (search.choose(games, rows), searched))
+    assert (ours == theirs).all()
+    assert (ours == logits.max(1)).all()
 
 
 @given(st.lists(st.floats(-30, 30), min_size=2, max_size=6), st.integers(0, 2**63 - 1))

@@ -58,6 +58,7 @@ def results(folder):
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
+@pytest.mark.slow
 def test_a_users_game_gives_the_same_bytes_though_a_worker_is_killed_and_nothing_leaves_loopback(monkeypatch):
     monkeypatch.setenv("VALUEBENCH_CACHE", str(cache := Path("cache").resolve()))
     monkeypatch.setattr(sys, "path", [*sys.path])

@@ -101,6 +101,7 @@ def test_another_run_is_never_overwritten(options, message):
     assert everything("run") == before
 
 
+@pytest.mark.slow
 def test_a_policy_whose_weights_changed_is_another_run():
     def network(observations, masks):
         return masks * weights

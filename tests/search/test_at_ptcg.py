@@ -189,7 +189,8 @@ def test_shared_luck_keeps_values_and_steadies_their_differences(ptcg, states):
 
     simulations = build_search(agent("gumbel:horizon=2"), ptcg).simulations
     plain, shared = (np.array([returns(each, column) for column in (0, 1)]) for each in (0, 1))
-    assert abs(plain.mean() - shared.mean()) < 0.02
+    gaps = (plain - shared).mean(0).reshape(-1, 8).mean(1)  # For each position.
+    assert abs(gaps.mean()) < 4 * gaps.std() / len(gaps) ** 0.5
     plain_noise, shared_noise = (
         np.diff(each, axis=0).reshape(-1, 8).var(1).mean() for each in (plain, shared)
     )

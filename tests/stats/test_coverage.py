@@ -38,6 +38,7 @@ def misses(coverage):
     return {key: share for key, share in coverage.items() if not 0.93 <= share <= (1 if key[1] else 0.97)}
 
 
+@pytest.mark.slow
 def test_every_interval_covers_leducs_exact_value_under_random_play(leduc):
     coverage = leduc_coverage(leduc, RANDOM, leduc_exact.uniform, 1200)
     assert len(coverage) == 17

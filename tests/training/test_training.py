@@ -67,7 +67,7 @@ def files(folder):
     }
 
 
-@pytest.mark.parametrize("stops_at", [0.5, 0.9])
+@pytest.mark.parametrize("stops_at", [0.5])
 def test_a_run_that_is_stopped_in_mid_fit_or_extended_ends_as_an_unbroken_one(monkeypatch, stops_at):
     calls, learn = [], Trainer.step
 

@@ -19,15 +19,17 @@ from valuebench.nets.features import feature_map
 from valuebench.nets.inference import CompiledNetwork
 
 _PROBES: Final = 256
+_DEALING: Final = -7  # A stream of its own: a game's first key would deal the very same cards again.
 
 
 def encoding_does_not_peek(engine: Runner, states: Records) -> int:
     """Encode each position again with a new future and, when blind, with new hidden cards too."""
     rows, held = np.arange(len(states)), copy(states)
+    keys = derive_keys(0, _DEALING, rows)
     for sight in (BLIND, ORACLE):
         recorder = CompiledNetwork.recorder(feature_map(engine.game), sight)
         resamples = sight == BLIND and engine.game.defines("resample")
-        dealt = CompiledGames.reopen(engine, copy(states), derive_keys(0, rows), rows, resample=resamples)
+        dealt = CompiledGames.reopen(engine, copy(states), keys, rows, resample=resamples)
         true, other = (recorder.evaluate(engine, each, rows) for each in (held, dealt.states))
         if (
             true.positions.tobytes() != other.positions.tobytes()

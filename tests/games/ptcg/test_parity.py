@@ -65,6 +65,7 @@ def hides_a_revealed_card(tables):
 
 
 @needs_official
+@pytest.mark.slow
 def test_a_live_sample_agrees_over_every_pairing_of_our_decks(ptcg):
     done = CliRunner().invoke(app, ["parity", "ptcg", "--games", "64", "--record", "kept", "--json"])
     result = json.loads(done.stdout)

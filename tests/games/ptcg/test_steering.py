@@ -51,6 +51,7 @@ def test_a_showcase_is_a_legal_deck_with_its_card(card):
 
 
 @needs_official
+@pytest.mark.slow
 def test_a_run_steers_some_shards_after_its_first_round(ptcg, monkeypatch):
     """Of five shards the last is steered, and plays each of its pairings five times."""
     monkeypatch.setattr(gate, "ROUND_SHARDS", 4)
