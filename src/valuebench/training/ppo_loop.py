@@ -27,7 +27,6 @@ from valuebench.training.rollouts import Actor, Behaviour
 from valuebench.training.threads import Threads
 from valuebench.training.trajectories import Trajectories, joined
 
-_PARTS_A_WORKER: Final = 4  # Of an update's games, so that the learner's thread can join in when it is done.
 _LEAST_PART: Final = 4  # In groups of games.
 
 # Begins to play each part's games with a job of `Actor`'s, and returns a function that waits for them.
@@ -115,8 +114,8 @@ class PpoLoop:
 
     def start_playing(self, behaviour: Behaviour, first: int, games: int) -> Callable[[], list[Trajectories]]:
         groups = np.arange(first, first + games).reshape(-1, self.actor.group_size)
-        wanted = 1 if self.workers == 1 else _PARTS_A_WORKER * self.workers
-        parts = np.array_split(groups, max(1, min(len(groups) // _LEAST_PART, wanted)))
+        # More parts than workers would cost more in Python, which holds up the learner, than they balance.
+        parts = np.array_split(groups, max(1, min(len(groups) // _LEAST_PART, self.workers)))
         return self.actors(behaviour, [part.ravel() for part in parts])
 
     def _learn(self, parts: list[Trajectories]) -> tuple[dict[str, float], Behaviour]:
