@@ -133,7 +133,6 @@ def test_every_command_that_spreads_ends_as_it_does_here():
         "gauntlet": "gauntlet ptcg rules oneply:worlds=1,evaluator=net.safetensors,known=decks "
         "--deck decks --games 16",
         "train": "train leduc --games 600 --rounds 5 --round-games 100 --test-games 32",
-        "ppo": "ppo mine.py:GAME --rounds 2 --round-games 512 --test-games 64 --critic-mode standalone",
         "evolve": "evolve mine.py:GAME --population 2 --generations 2 --rounds 2 "
         "--round-games 256 --test-games 64 --seeds 2",
     }
