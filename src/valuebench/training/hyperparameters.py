@@ -4,7 +4,7 @@ from typing import Any, Final, NamedTuple
 
 CRITIC_FREE, SHARED, STANDALONE = CRITIC_MODES = ("none", "reward_predictor", "standalone")
 
-# What a decision costs on a CPU, where playing it costs 1. They were measured once, so that seeds carry over.
+# What a decision costs on a CPU, where playing it costs 1. These estimates are fixed, so seeds carry over.
 _TRAINING_COST: Final = 2.0
 _STANDALONE_COST: Final = 0.85  # A second network's, as a share of the first's.
 

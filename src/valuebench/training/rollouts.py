@@ -30,12 +30,10 @@ class Behaviour(NamedTuple):
 @dataclass(frozen=True)
 class Actor:
     simulator: CompiledSimulator
-    blanks: Sequence[
-        Records
-    ]  # For each seat of the learner's, equally many states that its games start from.
-    opponents: tuple[
-        CompiledSimulator | None, ...
-    ]  # They take turns, in every seat but one. None is self-play.
+    # For each seat of the learner's, equally many states that its games start from.
+    blanks: Sequence[Records]
+    # The opponents take turns, in every seat but one. None is self-play.
+    opponents: tuple[CompiledSimulator | None, ...]
     group_size: int  # So many games in a row have the same deal, luck, opponent and seat.
     worst_return: float
     key: int
