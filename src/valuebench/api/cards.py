@@ -16,7 +16,7 @@ from valuebench.errors import ValuebenchError
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.cards.assembler import missing_parts
 from valuebench.games.ptcg.cards.pool import pool
-from valuebench.games.ptcg.decks.deck import Deck, DeckSource, load_deck, load_decks
+from valuebench.games.ptcg.decks.deck import Deck, DeckSource, load_deck, load_decks, shipped_decks
 from valuebench.games.ptcg.decks.names import cards_matching, describe, similar_names
 from valuebench.kaggle.formats.battle import Battle
 from valuebench.report import terminal
@@ -104,7 +104,8 @@ def cards(config: CardsConfig) -> CardsResult:
 @command(DecksConfig)
 def decks(config: DecksConfig) -> DecksResult:
     """Read deck lists, and check that each is legal and can be played."""
-    return DecksResult(tuple(load_decks(as_sources(config.sources))))
+    sources = as_sources(config.sources)
+    return DecksResult(tuple(load_decks(sources)) if sources else shipped_decks())
 
 
 def battle(first: DeckSource, second: DeckSource, *, seed: int = 0, progress: bool = True) -> Battle:

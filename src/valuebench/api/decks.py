@@ -25,10 +25,14 @@ class Seating:
         names = [deck.name for deck in self.decks]
         if len(names) <= 2:
             return f"{names[0]} against {names[-1]}"
-        return f"every pairing of {', '.join(names)}"
+        return f"every pairing of {self.names}"
 
     @property
     def names(self) -> str:
+        from valuebench.games.ptcg.decks.deck import DEFAULT_NAMES, shipped_decks
+
+        if len(self.decks) > len(DEFAULT_NAMES) and tuple(self.decks) == shipped_decks():
+            return f"all {len(self.decks)} shipped decks"
         return ", ".join(deck.name for deck in self.decks)
 
     @property

@@ -10,10 +10,11 @@ from typer.testing import CliRunner
 import valuebench
 from support.ptcg_play import needs_official
 from valuebench import DeckError
+from valuebench.api.decks import seat_decks
 from valuebench.cli.main import app
 from valuebench.games.ptcg.cards.pool import plain_name, pool
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
-from valuebench.games.ptcg.decks.deck import load_deck, load_decks, shipped_names
+from valuebench.games.ptcg.decks.deck import load_deck, load_decks, shipped_decks, shipped_names
 from valuebench.games.ptcg.decks.legality import faults_of
 from valuebench.games.ptcg.decks.names import cards_named
 from valuebench.games.ptcg.decks.reading import read_list
@@ -276,9 +277,33 @@ def test_a_deck_is_legal_just_when_the_official_engine_takes_it(cards):
 
 
 def test_our_decks_go_by_name_and_print_so_that_they_read_back():
-    assert len(shipped_names()) >= 6
+    assert len(shipped_names()) >= 20
     for name in shipped_names():
         assert sorted(read(repr(valuebench.decks(name.upper())))) == sorted(load_deck(name).cards)
+
+
+def test_all_names_every_shipped_list_and_the_default_is_the_released_eight():
+    assert [deck.name for deck in load_decks(["All"])] == shipped_names()
+    assert [deck.name for deck in valuebench.decks().decks] == shipped_names()
+    assert seat_decks("ptcg", "all").description == "every pairing of all 32 shipped decks"
+    assert seat_decks("ptcg", ()).digest == "fb3606a512327411"  # Stored runs hold it in their settings.
+    with pytest.raises(DeckError, match="takes one deck"):
+        load_deck("all")
+    Path("all").write_text(CSV)
+    assert [deck.name for deck in load_decks(["all"])] == ["all"]
+
+
+@pytest.mark.parametrize("deck", shipped_decks(), ids=lambda deck: deck.name)
+def test_a_shipped_list_can_evolve_its_pokemon_and_is_no_copy_of_another(deck):
+    cards = [pool()[id] for id in deck.cards]
+    names = {plain_name(card.name) for card in cards}
+    orphans = {
+        card.name for card in cards if card.evolves_from and plain_name(card.evolves_from) not in names
+    }
+    # Cinderace can start the game in play, and Slowking uses the attacks of the Pokémon that it discards.
+    assert orphans <= ({"Metagross", "Annihilape"} if deck.name == "slowking" else {"Cinderace"})
+    others = (Counter(each.cards) for each in shipped_decks() if each is not deck)
+    assert max((Counter(deck.cards) & each).total() for each in others) <= 54
 
 
 def test_a_folder_stands_for_its_lists_and_all_their_faults_come_together():

@@ -78,7 +78,7 @@ class GauntletConfig(ArenaOptions, ClusterOptions):
     """Sets how many games each pair plays."""
     decks: Annotated[Any, Option(flag="--deck", metavar="DECK", repeated=True)] = ()
     """Enters each agent that names no deck once with each of these. Without any, such an agent takes the
-    decks that we ship in turn."""
+    eight default decks in turn."""
 
 
 @dataclass

@@ -29,8 +29,8 @@ AnyGame = Annotated[
 Decks = Annotated[
     Any,
     Option(
-        help="Plays ptcg with these decks. Each is a file, a folder, or the name of one that we ship.",
-        default="all the decks that we ship",
+        help="Plays ptcg with these decks. Each is a file, a folder, the name of one that we ship, or all.",
+        default="eight of the decks that we ship",
         flag="--deck",
         metavar="DECK",
         repeated=True,

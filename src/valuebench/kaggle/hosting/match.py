@@ -20,7 +20,7 @@ from valuebench.envs.interface import Guess
 from valuebench.envs.simulator import Simulator
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.belief.guessing import DeckGuesser
-from valuebench.games.ptcg.decks.deck import load_decks
+from valuebench.games.ptcg.decks.deck import shipped_decks
 from valuebench.games.ptcg.rules.terms import DRAWN_GAME, NONE, SEATS
 from valuebench.kaggle.bundle.main import plain_answer
 from valuebench.kaggle.formats.battle import Battle
@@ -46,7 +46,7 @@ _ROW: Final = np.zeros(1, np.int64)
 
 @cache
 def _usual_guess() -> Guess:
-    return DeckGuesser([deck.cards for deck in load_decks(())])
+    return DeckGuesser([deck.cards for deck in shipped_decks()])
 
 
 class _HostedGame:

@@ -19,6 +19,12 @@ from valuebench.games.ptcg.decks.reading import ParsedList, read_list
 from valuebench.games.ptcg.rules.state import Ptcg
 
 SHIPPED_FOLDER: Final = Path(__file__).with_name("lists")
+ALL: Final = "all"  # As a deck's name, it stands for every list that we ship.
+# A run that names no deck plays these. Its seeds fix its games, so a newly shipped list is not added here.
+DEFAULT_NAMES: Final = (
+    *("alakazam", "archaludon", "dragapult", "garchomp"),
+    *("grimmsnarl", "kangaskhan", "lucario", "starmie"),
+)
 MAX_BYTES: Final = 32_768
 MAX_DECKS: Final = 200
 _MOST_FAULTS: Final = 80
@@ -37,6 +43,15 @@ Pairing = tuple[Deck, Deck]
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED_FOLDER.glob("*.txt"))
+
+
+def _shipped_file(name: str) -> Path:
+    return SHIPPED_FOLDER / f"{name}.txt"
+
+
+def _names_all(source: DeckSource) -> bool:
+    """Say whether the source is the word `all`. A file or a folder of that name comes first."""
+    return isinstance(source, str) and source.lower() == ALL and not Path(source).exists()
 
 
 def _checked(name: str, where: str, reading: ParsedList) -> Deck:
@@ -82,10 +97,12 @@ def load_deck(source: DeckSource) -> Deck:
         return _checked(name, "The deck", read_list("\n".join(str(index(card)) for card in cards)))
     if Path(source).exists() and not Path(source).is_dir():
         return _read(Path(source))
+    if _names_all(source):
+        raise DeckError(f"This takes one deck, and `{ALL}` stands for {len(shipped_names())}.")
     wanted, is_bare = folded(str(source)).replace("_", ""), Path(source).name == str(source)
     for name in shipped_names():
         if is_bare and folded(name).replace("_", "") == wanted:
-            return _read(SHIPPED_FOLDER / f"{name}.txt")
+            return _read(_shipped_file(name))
     raise DeckError(f"There is no deck file {source}. These decks go by name: {', '.join(shipped_names())}.")
 
 
@@ -103,6 +120,8 @@ def _is_other_data(path: Path) -> bool:
 
 
 def _files_in(source: DeckSource) -> Sequence[DeckSource]:
+    if _names_all(source):
+        return [_shipped_file(name) for name in shipped_names()]
     if not isinstance(source, str | Path) or not Path(source).is_dir():
         return [source]
     files = []
@@ -117,12 +136,12 @@ def _files_in(source: DeckSource) -> Sequence[DeckSource]:
 
 
 def load_decks(sources: Iterable[DeckSource]) -> list[Deck]:
-    """Load every deck. A folder stands for the lists in it, and no source at all for those that we ship."""
+    """Load every deck. A folder stands for its lists, `all` for ours, and none for the default eight."""
     listed = [each for source in sources for each in _files_in(source)]
     if len(listed) > MAX_DECKS:
         raise DeckError(f"That is {len(listed):,} decks, and {MAX_DECKS} is the most.")
     decks, faults = [], []
-    for source in listed or sorted(SHIPPED_FOLDER.glob("*.txt")):
+    for source in listed or map(_shipped_file, DEFAULT_NAMES):
         try:
             decks.append(load_deck(source))
         except DeckError as error:
@@ -130,6 +149,12 @@ def load_decks(sources: Iterable[DeckSource]) -> list[Deck]:
     if faults:
         raise DeckError("\n".join(faults))
     return decks
+
+
+@cache
+def shipped_decks() -> tuple[Deck, ...]:
+    """Return every list that we ship, whatever files lie in the working directory."""
+    return tuple(_read(_shipped_file(name)) for name in shipped_names())
 
 
 def all_pairings(decks: Sequence[Deck]) -> list[Pairing]:
