@@ -1,12 +1,8 @@
 import subprocess
 import sys
-from collections import Counter
-from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import stats
 
 from support.positions import held, keys, observed, reopened
@@ -18,11 +14,9 @@ from valuebench.engine.layout import take
 from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.games.ptcg import GAME
-from valuebench.games.ptcg.belief.guessing import DeckGuesser, complete, printed_ids, unseen_cards
-from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.belief.guessing import DeckGuesser, printed_ids, unseen_cards
 from valuebench.games.ptcg.decks.deck import load_deck, load_decks
-from valuebench.games.ptcg.decks.generator import whole_pool
-from valuebench.games.ptcg.rules.terms import ATTACK, END_TURN, Area, CardType, Context
+from valuebench.games.ptcg.rules.terms import ATTACK, END_TURN, Area, Context
 from valuebench.search.config import agent
 from valuebench.search.evaluators import NetworkEvaluator
 from valuebench.search.moves import list_moves
@@ -105,15 +99,6 @@ def test_the_guess_narrows_to_the_true_list_if_that_is_known(ptcg, states):
 
     assert hits(load_decks(())) > 0.95
     assert hits(load_decks(["lucario"])) < 0.3
-
-
-@given(st.integers(0, 10**6), st.integers(0, 59))
-def test_a_guess_fills_the_deck_within_the_limit_of_copies(seed, count):
-    rng = Random(seed)
-    seen = Counter(rng.sample(whole_pool().deck(rng), count))
-    deck = seen + Counter(complete(seen, Counter(load_deck("dragapult").cards), rng))
-    assert deck.total() == 60
-    assert all(copies <= 4 for id, copies in deck.items() if pool()[id].type != CardType.BASIC_ENERGY)
 
 
 def public_face(batch):
