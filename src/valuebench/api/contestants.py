@@ -13,10 +13,13 @@ from valuebench.api.config.arena import ArenaOptions
 from valuebench.api.decks import has_decks
 from valuebench.api.devices import check_cpu_only, check_device, place
 from valuebench.api.lineups import check_search
-from valuebench.api.names import load_simulator
+from valuebench.api.names import load_game, load_simulator
 from valuebench.api.options import worker_count
 from valuebench.api.searches import as_search, check_is_blind
+from valuebench.arena.fixtures import Fixture, Side, distinct_names
 from valuebench.arena.match import Match, Schedule
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.policies import CompiledPolicy
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import ValuebenchError
 from valuebench.kaggle.official.library import wheel_version
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from valuebench.games.ptcg.decks.deck import Deck
     from valuebench.kaggle.hosting.folder import AgentFolder
 
+OPENED_GAMES: Final = ("ptcg", "mahjong")  # `review` shows these, so their runs keep what it needs.
 _OUR_POLICIES: Final = ("rules", "plain", "random")
 _OFFICIAL_SHARDS: Final = 200  # Then a worker is replaced, since the official engine may leak.
 
@@ -43,6 +47,13 @@ class Contestant:
     name: str
     player: "Simulator | AgentFolder"
     fingerprint: str  # A hash of its play, since a name cannot tell that a network has changed.
+
+    def as_side(self, decks: "Sequence[Deck]") -> Side:
+        if not isinstance(self.player, Simulator):
+            return Side(self.name, None)
+        own_policy = self.name if isinstance(self.player.policy, CompiledPolicy) else None
+        names = distinct_names(deck.name for deck in decks)
+        return Side(self.name, own_policy, tuple(names), tuple(deck.cards for deck in decks))
 
 
 class MatchSetup:
@@ -107,6 +118,16 @@ class MatchSetup:
         return self._contestants[-1]
 
     @property
+    def opens_games(self) -> bool:
+        """Whether `review` can open the games."""
+        env = self.env
+        return (
+            self.traits.name in OPENED_GAMES
+            and isinstance(env, CompiledEnv)
+            and env.engine.game is load_game(self.traits.name)
+        )
+
+    @property
     def _simulators(self) -> list[Simulator]:
         return [each.player for each in self._contestants if isinstance(each.player, Simulator)]
 
@@ -149,22 +170,32 @@ class MatchSetup:
 
     def schedule(
         self, a: Contestant, b: Contestant, decks: "Sequence[Sequence[Deck]] | None", games: int, seed: int
-    ) -> Schedule:
+    ) -> tuple[Schedule, Fixture]:
         """Return the match of `a` against `b`. `decks` holds those that each of the two takes in turn."""
-        first, second = a.player, b.player
-        ours = [each for each in (first, second) if isinstance(each, Simulator)]
+        own, other = decks or ((), ())
+        sides = a.as_side(own), b.as_side(other)
+        ours = [each.player for each in (a, b) if isinstance(each.player, Simulator)]
+        # Where both have the same decks, only the agents change seats, and so each gets the other's luck.
+        is_mirror, pairings = len(ours) == 2 and own == other, list(product(own, other))
+        seated = [pairings, pairings if is_mirror else [(two, one) for one, two in pairings]]
+        # Games between the game's own policies can be played again from their keys.
+        keeps_actions = self.opens_games and not all(each.own_policy for each in sides)
+        planned: Schedule
         if decks is None:
             blanks = None if self.env.blanks is None else [self.env.blanks] * self.traits.seats
-            return Match(games, seed, ours[0], ours[1], blanks)
-        from valuebench.games.ptcg.decks.deck import blanks_for
+            planned = Match(games, seed, ours[0], ours[1], blanks, keeps_actions=keeps_actions)
+        elif len(ours) == 2 and not self._is_official:
+            from valuebench.games.ptcg.decks.deck import blanks_for
+            from valuebench.games.ptcg.endings import describe_ends
 
-        pairings = list(product(decks[0], decks[1]))
-        # Where both have the same decks, only the agents change seats, and so each gets the other's luck.
-        is_mirror = len(ours) == 2 and decks[0] == decks[1]
-        seated = [pairings, pairings if is_mirror else [(two, one) for one, two in pairings]]
-        if len(ours) == 2 and not self._is_official:
-            return Match(games, seed, ours[0], ours[1], [blanks_for(each) for each in seated])
-        from valuebench.kaggle.hosting.match import HostedMatch
+            blanks = [blanks_for(each) for each in seated]
+            planned = Match(games, seed, ours[0], ours[1], blanks, 0, keeps_actions, describe_ends)
+        else:
+            from valuebench.kaggle.hosting.match import HostedMatch
 
-        cards = [[(one.cards, two.cards) for one, two in each] for each in seated]
-        return HostedMatch(games, seed, first, second, cards, self._is_official, self._bank)
+            cards = [[(one.cards, two.cards) for one, two in each] for each in seated]
+            planned = HostedMatch(games, seed, a.player, b.player, cards, self._is_official, self._bank)
+        shares_deals = is_mirror and not self._is_official
+        return planned, Fixture(
+            sides, games, seed, planned.seats, planned.shard_rounds, is_mirror, shares_deals
+        )

@@ -1,8 +1,7 @@
 """`gauntlet` plays a round robin and rates its entrants. `nash` rates them from any table of results."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -14,8 +13,9 @@ from valuebench.api.config.arena import MAX_GAUNTLET_GAMES, GauntletConfig, Nash
 from valuebench.api.config.base import command
 from valuebench.api.contestants import Contestant, MatchSetup
 from valuebench.api.decks import Seating, as_sources, seat_decks
-from valuebench.api.result import Reported
-from valuebench.arena.gauntlet import RoundRobin
+from valuebench.api.match import WithGames
+from valuebench.arena.fixtures import distinct_names, write_fixtures
+from valuebench.arena.gauntlet import ListedMatch, RoundRobin
 from valuebench.arena.match import PROTOCOL
 from valuebench.arena.results import Standings, read_results, standings
 from valuebench.arena.returns import NO_RANGE, NOT_ZERO_SUM, declared_range, sums_to_zero
@@ -32,16 +32,17 @@ RESULTS_FILE: Final = "results.csv"
 
 
 @dataclass(frozen=True, repr=False)
-class RatingsResult(Reported, Standings):
+class RatingsResult(WithGames, Standings):
     """Each agent's ratings, and the results between each pair."""
 
     title: str
     notes: list[str]
     seconds: float
     out: Path
+    matches: Sequence[ListedMatch] = ()  # A gauntlet's, if `review` can open their games.
 
-    def _page(self) -> Page:
-        return standings_page(self, self.title, self.notes)
+    def _page(self, run: str = ".") -> Page:
+        return standings_page(self, self.title, self.notes, self.matches, run)
 
 
 @command(NashConfig)
@@ -92,14 +93,6 @@ def _entrants(game: Any, entries: Sequence[Any], decks: Any, setup: MatchSetup) 
             yield _Entrant(contestant.name, contestant, table)
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
-    met, distinct = Counter[str](), []
-    for name in (" ".join(each.split()) for each in names):
-        met[name.casefold()] += 1
-        distinct.append(name if met[name.casefold()] == 1 else f"{name} #{met[name.casefold()]}")
-    return distinct
-
-
 @command(GauntletConfig)
 def gauntlet(config: GauntletConfig) -> RatingsResult:
     """Play every pair of entries, and rate them. An entry is an agent, `"agent@deck"` or `(agent, deck)`."""
@@ -112,7 +105,7 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
     entrants, seats = list(_entrants(game, entries, config.decks, setup)), setup.traits.seats
     if not 2 <= len(entrants) <= MAX_ENTRANTS:
         raise ValuebenchError(f"A gauntlet has 2 to {MAX_ENTRANTS} entrants, not {len(entrants):,}.")
-    names, pairs = _distinct(each.name for each in entrants), list(combinations(range(len(entrants)), 2))
+    names, pairs = distinct_names(each.name for each in entrants), list(combinations(range(len(entrants)), 2))
     if games * len(pairs) > MAX_GAUNTLET_GAMES:
         raise ValuebenchError(
             f"That is {games * len(pairs):,} games in all, and {MAX_GAUNTLET_GAMES:,} is the most."
@@ -120,17 +113,23 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
     legs, limits = 1 if seats == 2 else 2, declared_range(setup.traits)
     if legs == 1 and not sums_to_zero(setup.env):
         raise ValuebenchError(NOT_ZERO_SUM)
-    length, matches = max(1, round(games / legs / seats)) * seats, []
+    length, matches, fixtures = max(1, round(games / legs / seats)) * seats, [], []
     for pair in pairs:
         key = int(derive_keys(seed, *(crc32(names[each].encode()) for each in pair))[0])
-        for one, other in [[entrants[each] for each in order] for order in (pair, pair[::-1])[:legs]]:
+        for order in (pair, pair[::-1])[:legs]:
+            one, other = (entrants[each]._replace(name=names[each]) for each in order)
             lists = [one.table.decks, other.table.decks] if one.table and other.table else None
-            matches.append(setup.schedule(one.contestant, other.contestant, lists, length, key))
+            planned, fixture = setup.schedule(one.contestant, other.contestant, lists, length, key)
+            matches.append(planned)
+            sides = fixture.sides[0]._replace(name=one.name), fixture.sides[1]._replace(name=other.name)
+            fixtures.append(replace(fixture, sides=sides))
     robin = RoundRobin(names, pairs, matches)
     settings = setup.settings | {"entrants": names, "protocol": PROTOCOL}
     settings["deck_lists"] = [each.table and each.table.digest for each in entrants]
     with config.open_run(slug(setup.traits.name), settings, setup.inputs) as folder:
         title = f"Playing {length * len(matches):,} games"
+        if setup.opens_games:
+            write_fixtures(folder.path, fixtures)
         with setup.keeping_records(folder):
             setup.executor(folder).complete("games", title, robin.shards, robin.play_shard)
         results, notes = robin.results(folder.read_shards("games", robin.shards), limits)
@@ -139,6 +138,10 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
         if limits is None:
             rated, notes = replace(rated, beaten=None), [*notes, f"There is no verdict. {NO_RANGE}"]
         title = f"A gauntlet at {setup.traits.name}"
+        listed = [
+            ListedMatch(each.sides[0].name, each.sides[1].name, number * length, (number + 1) * length - 1)
+            for number, each in enumerate(fixtures if setup.opens_games else ())
+        ]
         return RatingsResult(
-            **vars(rated), title=title, notes=notes, seconds=folder.seconds, out=folder.path
+            **vars(rated), title=title, notes=notes, seconds=folder.seconds, out=folder.path, matches=listed
         ).write_files()

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, islice
 from math import log
 
@@ -16,6 +17,16 @@ from valuebench.runs.folder import Shard
 from valuebench.stats.ratings import ResultRows
 
 _COLUMNS = ("round", "return", "capped", "forfeit")  # The agents' logs may be large, and are left out.
+
+
+@dataclass(frozen=True)
+class ListedMatch:
+    """One match of a round robin, and the numbers of its games."""
+
+    a: str
+    b: str
+    first_game: int
+    last_game: int
 
 
 class RoundRobin:

@@ -1,15 +1,21 @@
 """Plays one agent against another. A round plays one seed in each seat, for common random numbers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from valuebench.arena.gain import GainRecorder
+from valuebench.arena.transcripts import transcribe
+from valuebench.engine.layout import take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints, States
+from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import naming_games
 from valuebench.runs.folder import Shard
@@ -22,6 +28,25 @@ _FEWEST_SHARDS: Final = 4  # But a short match should still keep several workers
 _SHARD_WORK: Final = 2**17  # A shard's rounds, times the cost of a decision.
 _PYTHON_WORK: Final = 2**25  # Divided by a Python game's decisions a second, it gives that cost.
 _MOST_SHARDS: Final = 20_000
+# A GPU is quickest where it returns no states. So of games that it could play, only so many are described.
+_DESCRIBED_ROUNDS: Final = 10_240
+
+
+def keys_of(seed: int, rounds: Ints) -> tuple[Ints, Ints]:
+    """Return the rounds' keys for chance and for the policies."""
+    return derive_keys(seed, 0, rounds), derive_keys(seed, 1, rounds)
+
+
+def pairings_of(seed: int, rounds: Ints, count: int) -> Ints:
+    """Return each round's pairing. They cycle in a shuffled order, so that an early stop is fair."""
+    return np.argsort(derive_keys(seed, 2, np.arange(count)))[rounds % count]
+
+
+def numbers_in(shard: Shard, seats: int) -> Ints:
+    """Return the number of each game in a shard, which holds its rounds once for each seat in turn."""
+    rounds = shard["round"]
+    numbers: Ints = rounds * seats + (np.diff(rounds, prepend=-1) <= 0).cumsum()
+    return numbers
 
 
 @dataclass(frozen=True)
@@ -44,21 +69,17 @@ class Schedule(ABC):
     def play_shard(self, index: int) -> Shard: ...
 
     @property
-    def _shard_rounds(self) -> int:
+    def shard_rounds(self) -> int:
         return max(self.usual_rounds, ceil(self.games / self.seats / _MOST_SHARDS))
 
     @property
     def shards(self) -> int:
-        return ceil(self.games / self.seats / self._shard_rounds)
+        return ceil(self.games / self.seats / self.shard_rounds)
 
     def rounds(self, index: int, seat: int) -> Ints:
         """Return the rounds of shard `index` that have a game with the agent in that seat."""
-        rounds = np.arange(index * self._shard_rounds, (index + 1) * self._shard_rounds)
+        rounds = np.arange(index * self.shard_rounds, (index + 1) * self.shard_rounds)
         return rounds[rounds * self.seats + seat < self.games]
-
-    def pairings(self, rounds: Ints, count: int) -> Ints:
-        """Return each round's pairing. They cycle in a shuffled order, so that an early stop is fair."""
-        return np.argsort(derive_keys(self.seed, 2, np.arange(count)))[rounds % count]
 
 
 @dataclass(frozen=True)
@@ -70,6 +91,8 @@ class Match(Schedule):
     # For each seat of the agent's, the states that the rounds start from, where the game has such.
     blanks: list[States] | None = None
     replays: int = 0  # How often to replay each move that the rival would not make, for `gain`.
+    keeps_actions: bool = False  # Whether the shards hold a `Transcript`. The game must be a compiled one.
+    describe: Callable[[States], Shard] | None = None  # It makes more arrays from the games' last states.
 
     @property
     def seats(self) -> int:
@@ -86,19 +109,46 @@ class Match(Schedule):
         return max(least, min(most, _SHARD_WORK // cost))
 
     def play_shard(self, index: int) -> Shard:
-        seats, played = self.seats, []
-        env = self.rival.env if self.agent.env.is_on_gpu else self.agent.env  # Use a GPU only if both do.
-        for seat in range(seats):
+        played = []
+        for seat in range(self.seats):
             rounds = self.rounds(index, seat)
-            keys = (derive_keys(self.seed, stream, rounds) for stream in range(2))
-            agent, rival, gains = self.agent.policy, self.rival.policy, np.zeros(len(rounds))
-            if self.replays:
-                agent = GainRecorder(self.agent.env, agent, rival, len(rounds), self.replays)
-                gains = agent.gains
-            lineup = [agent if each == seat else rival for each in range(seats)]
-            setups = self.blanks and (self.blanks[seat], self.pairings(rounds, len(self.blanks[seat])))
-            with naming_games(lambda row, games=rounds * seats + seat: f"game {games[row]}"):  # type: ignore[misc]
-                ended = env.play_games(lineup, *keys, seat=seat, setups=setups or None)
-            played.append((rounds, ended.total, ended.capped, ended.prompts, gains))
-        names = ("round", "return", "capped", "decisions", *["gain"] * bool(self.replays))
-        return dict(zip(names, map(np.concatenate, zip(*played, strict=True)), strict=False))
+            with naming_games(lambda row, games=rounds * self.seats + seat: f"game {games[row]}"):  # type: ignore[misc]
+                played.append(self._play(index, seat, rounds))
+        return {name: np.concatenate([each[name] for each in played]) for name in played[0]}
+
+    def _play(self, index: int, seat: int, rounds: Ints) -> Shard:
+        """Play the rounds' games in which the agent has that seat."""
+        env = self.rival.env if self.agent.env.is_on_gpu else self.agent.env  # Use a GPU only if both do.
+        agent, rival, more = self.agent.policy, self.rival.policy, dict[str, NDArray[Any]]()
+        if self.replays:
+            agent = GainRecorder(self.agent.env, agent, rival, len(rounds), self.replays)
+            more["gain"] = agent.gains
+        lineup, keys = (
+            [agent if each == seat else rival for each in range(self.seats)],
+            keys_of(self.seed, rounds),
+        )
+        setups = (
+            (self.blanks[seat], pairings_of(self.seed, rounds, len(self.blanks[seat])))
+            if self.blanks
+            else None
+        )
+        is_described = self.keeps_actions or index * self.shard_rounds < _DESCRIBED_ROUNDS
+        describe = self.describe if is_described else None
+        if self.keeps_actions or describe:
+            assert isinstance(env, CompiledEnv)
+            assert setups
+            games = CompiledGames.start_from(env.device, take(*setups), *keys, seat=seat)
+            if self.keeps_actions:
+                more |= transcribe(games, lineup).as_arrays()
+            else:
+                games.play(lineup)
+            more |= describe(games.snapshots(np.arange(len(rounds)))) if describe else {}
+            ended = games.standing()
+        else:
+            ended = env.play_games(lineup, *keys, seat=seat, setups=setups)
+        return {
+            "round": rounds,
+            "return": ended.total,
+            "capped": ended.capped,
+            "decisions": ended.prompts,
+        } | more

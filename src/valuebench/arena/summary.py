@@ -119,6 +119,11 @@ class MatchAccumulator:
     def is_decided(self) -> bool:
         return self._test is not None and self._test.has_stopped
 
+    @property
+    def games(self) -> int:
+        """The number of games that count so far."""
+        return int(self._signs.sum()) + self._totals["capped"]
+
     def add(self, shard: Shard) -> None:
         group, returns, ended = shard["round"] - shard["round"].min(), shard["return"], ~shard["capped"]
         if self._range:
@@ -190,7 +195,7 @@ class MatchAccumulator:
             for_verdict = self._games_to_show(t_interval.value, paired, rounds)
         gains = Range(-limits.width, limits.width)
         return MatchSummary(
-            games=wins + draws + losses + self._totals["capped"],
+            games=self.games,
             wins=wins,
             draws=draws,
             losses=losses,

@@ -1,8 +1,12 @@
 """The page of `match`."""
 
+import shlex
+from dataclasses import replace
+
+from valuebench.arena.breakdown import Breakdown, Part
 from valuebench.arena.summary import MatchSummary
-from valuebench.report.figures import decks_line
-from valuebench.report.page import Finding, Page, Table
+from valuebench.report.figures import decks_line, with_interval
+from valuebench.report.page import Command, Finding, Page, Table
 from valuebench.stats.estimate import Estimate
 
 
@@ -83,3 +87,58 @@ def match_page(
         plots=list,
         footer=f"A score counts a draw as half a win. Intervals {holds}.",
     )
+
+
+def review_command(purpose: str, run: str, number: int) -> Command:
+    where = " (in this report's folder)" * (run == ".")
+    return Command(purpose + where, shlex.join(["valuebench", "review", run, "--game", str(number)]))
+
+
+def _scores_table(title: str, heading: str, parts: dict[str, Part], *, is_folded: bool = False) -> Table:
+    has_endings = any(part.endings for part in parts.values())
+
+    def row(name: str, part: Part) -> tuple[str, ...]:
+        commonest = (
+            f"{ending} ({count / sum(part.endings.values()):.0%})" for ending, count in part.endings.items()
+        )
+        score = with_interval(part.score, ".3f") if part.score else "n/a"
+        return name, f"{part.games:,}", score, *[next(commonest, "")] * has_endings
+
+    headings = (heading, "Games", "Score", *["Commonest ending"] * has_endings)
+    return Table(headings, [row(*each) for each in parts.items()], title=title, is_folded=is_folded)
+
+
+def _by_score(parts: dict[str, Part]) -> dict[str, Part]:
+    return dict(sorted(parts.items(), key=lambda each: -each[1].score.value if each[1].score else 0))
+
+
+def with_breakdown(page: Page, parts: Breakdown, games: int, agent: str, rival: str, run: str) -> Page:
+    """Return the page with its games taken apart, and with commands that open losses in the folder `run`."""
+    tables, findings, length = list(page.tables), list(page.findings), parts.length
+    if described := sum(part.games for part in parts.by_ending.values()):
+        rows: list[tuple[str, ...]] = [
+            (name, f"{part.games:,}", f"{part.games / described:.0%}", f"{part.wins:,}", f"{part.losses:,}")
+            for name, part in parts.by_ending.items()
+        ]
+        title = "How the games ended" if described == games else f"How {described:,} of the games ended"
+        tables.append(Table(("Ending", "Games", "Share", "Wins", "Losses"), rows, title=title))
+    if parts.by_order:
+        tables.append(_scores_table(f"The score of {agent}, by order of play", "Order", parts.by_order))
+    if parts.by_deck:
+        tables.append(_scores_table(f"The score of {agent}, by its deck", "Deck", _by_score(parts.by_deck)))
+    if parts.by_rival_deck:
+        title, decks = (
+            f"The score of {agent}, by the deck of its rival, {rival}",
+            _by_score(parts.by_rival_deck),
+        )
+        tables.append(_scores_table(title, "Against", decks, is_folded=bool(parts.by_deck)))
+    text = (
+        f"A game took {length.mean:.1f} {length.unit} on average. The median was {length.median:,}, and the "
+        f"range {length.shortest:,} to {length.longest:,}."
+    )
+    findings.append(Finding("Length", text))
+    if parts.telling_losses:
+        commands = [review_command(each.why, run, each.game) for each in parts.telling_losses]
+        text = f"These commands open games of {agent} move by move. Any game from 0 to {games - 1} opens so."
+        findings.append(Finding("Telling losses", text, commands))
+    return replace(page, tables=tables, findings=findings)

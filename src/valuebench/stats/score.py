@@ -45,7 +45,11 @@ def games_to_show(edge: float, variance: float) -> int:
 
 def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
     """Return the mean of results from 0 to 1, with Wilson's interval at the effective sample size."""
-    mean, size = float(sums.sum() / counts.sum()), effective_games(sums, counts)
+    return wilson_estimate(float(sums.sum() / counts.sum()), effective_games(sums, counts))
+
+
+def wilson_estimate(mean: float, size: float) -> Estimate:
+    """Return a score with Wilson's interval, for so many independent games."""
     pull = float(stats.norm.ppf(0.975)) ** 2 / size
     centre = (mean + pull / 2) / (1 + pull)
     margin = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from valuebench.arena.match import Schedule
+from valuebench.arena.match import Schedule, keys_of, pairings_of
+from valuebench.arena.transcripts import Transcript
 from valuebench.deferred import orjson
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.lane import new_lanes
@@ -21,13 +22,15 @@ from valuebench.envs.simulator import Simulator
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.belief.guessing import DeckGuesser
 from valuebench.games.ptcg.decks.deck import shipped_decks
-from valuebench.games.ptcg.rules.terms import DRAWN_GAME, NONE, SEATS
+from valuebench.games.ptcg.endings import ENDINGS
+from valuebench.games.ptcg.rules.terms import DECK_SIZE, DRAWN_GAME, NONE, SEATS, Event
 from valuebench.kaggle.bundle.main import plain_answer
 from valuebench.kaggle.formats.battle import Battle
 from valuebench.kaggle.formats.events import Json
 from valuebench.kaggle.hosting.folder import AgentFolder
 from valuebench.kaggle.hosting.loader import Forfeit
 from valuebench.kaggle.hosting.logs import log_entry, output_limit
+from valuebench.kaggle.hosting.official_games import as_arrays, pack
 from valuebench.kaggle.hosting.process import AgentProcess
 from valuebench.kaggle.hosting.records import RECORDS, GameRecord, encode_records
 from valuebench.kaggle.hosting.sdk_search import search_input
@@ -56,12 +59,26 @@ class _HostedGame:
         self.players, self.engine, self.policy_key = players, engine_for(GAME), policy_key
         self.off_track = 0
         self.processes: dict[int, AgentProcess] = {}  # Of the seats that have a Kaggle agent.
+        self.decks: Sequence[Cards] = [(0,) * DECK_SIZE] * SEATS  # So they stay if the game never begins.
+        self.seen: Json | None = None  # The latest observation.
+        self.actions: list[int] = []  # On our engine.
+        self.replies = b""  # On the official engine, once the game is closed.
+
+    def describe(self) -> dict[str, Any]:
+        """Return what `describe_ends` does of a game on our engine, and the decks."""
+        current, logs = (self.seen["current"], self.seen["logs"]) if self.seen else ({}, [])
+        return {
+            "ending": next((ENDINGS[log["reason"]] for log in logs if log["type"] == Event.RESULT), ""),
+            "turns": np.int16(current.get("turn", 0)),
+            "first_seat": np.int8(current.get("firstPlayer", NONE)),
+            "cards": np.array(self.decks, np.int16),
+        }
 
 
 class _OurGame(_HostedGame):
     def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
         self._battle = Battle(self.engine, [*decks[0], *decks[1]], key=key)
-        self._lanes = new_lanes(_ROW + self.policy_key)
+        self._lanes, self.decks = new_lanes(_ROW + self.policy_key), decks
 
     def observation(self) -> Json:
         return self._battle.observation()
@@ -78,17 +95,25 @@ class _OurGame(_HostedGame):
         )
 
     def select(self, picks: Sequence[int]) -> None:
+        stepper = self._battle.stepper
+        actions = stepper.actions_for(picks, stepper.legal()[0])
         self._battle.select(picks)
+        self.actions += actions
 
 
 class _OfficialGame(_HostedGame):
     def open(self, decks: Sequence[Cards], key: int, stack: ExitStack) -> None:
         self._battle = stack.enter_context(OfficialBattle(*decks))
-        self._decks = decks
-        self._tracked = dict[int, TrackedPlayer]()
+        self.decks, self._tracked = decks, dict[int, TrackedPlayer]()
+        self._observations, self._choices = list[bytes](), list[Sequence[int]]()
+        stack.callback(self._keep_replies)
+
+    def _keep_replies(self) -> None:
+        self.replies = pack(self._battle.frames(), self._observations, self._choices)
 
     def observation(self) -> Json:
-        seen: Json = orjson.loads(self._battle.observation())
+        self._observations.append(self._battle.observation())
+        seen: Json = orjson.loads(self._observations[-1])
         return seen
 
     def search_input(self, decision: int) -> str:
@@ -99,7 +124,7 @@ class _OfficialGame(_HostedGame):
             policy = player.policy
             guess = (isinstance(policy, Search) and policy.simulations.guess) or _usual_guess()
             self._tracked[seat] = TrackedPlayer(
-                self.engine, policy, self._decks[seat], guess, self.policy_key ^ seat
+                self.engine, policy, self.decks[seat], guess, self.policy_key ^ seat
             )
         picks, is_on_track = self._tracked[seat].answer(observation)
         picks = plain_answer(observation) if picks is None else picks
@@ -109,6 +134,7 @@ class _OfficialGame(_HostedGame):
 
     def select(self, picks: Sequence[int]) -> None:
         self._battle.select(picks)
+        self._choices.append(picks)
 
 
 class _Ending(NamedTuple):
@@ -146,7 +172,7 @@ class HostedMatch(Schedule):
                         decks[seat] = stack.enter_context(processes[seat]).deck()
                 game.open(decks, key, stack)
                 for decision in range(GAME.max_steps):
-                    observation = game.observation()
+                    observation = game.seen = game.observation()
                     if observation["current"]["result"] != NONE:
                         return _Ending(observation["current"]["result"], decision)
                     seat = observation["current"]["yourIndex"]
@@ -169,18 +195,25 @@ class HostedMatch(Schedule):
             yield GameRecord(folder.origin, log, sorted(set(uses_in(process, folder.origin))))
 
     def play_shard(self, index: int) -> Shard:
-        rows = []
+        rows, games = [], []
         for seat, pairings in enumerate(self.decks):
             players = [self.rival, self.agent] if seat else [self.agent, self.rival]
             rounds = self.rounds(index, seat)
-            for number, pairing in zip(rounds.tolist(), self.pairings(rounds, len(pairings)), strict=True):
-                chance_key, policy_key = derive_keys(self.seed, np.arange(2), number).tolist()
-                game = (_OfficialGame if self.is_official else _OurGame)(players, policy_key)
+            plans = np.stack(
+                [rounds, pairings_of(self.seed, rounds, len(pairings)), *keys_of(self.seed, rounds)], 1
+            )
+            for number, pairing, chance_key, policy_key in plans.tolist():
+                games.append(game := (_OfficialGame if self.is_official else _OurGame)(players, policy_key))
                 result, decisions, forfeit = ending = self._play(game, pairings[pairing], chance_key)
-                records = encode_records(self._records(game, number * SEATS + seat, ending))
                 gain = 0.0 if result in (NONE, DRAWN_GAME) else 1.0 if result == seat else -1.0
-                blame = forfeit and f"{'B' if gain > 0 else 'A'} {forfeit}"
-                rows.append((number, gain, result == NONE, decisions, blame, records, game.off_track))
-        names = ["round", "return", "capped", "decisions", "forfeit", RECORDS]
-        names += ["off_track"] * self.is_official
-        return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))
+                row = {"round": number, "return": gain, "capped": result == NONE, "decisions": decisions}
+                row["forfeit"] = forfeit and f"{'B' if gain > 0 else 'A'} {forfeit}"
+                row[RECORDS] = encode_records(self._records(game, number * SEATS + seat, ending))
+                rows.append(
+                    row | game.describe() | ({"off_track": game.off_track} if self.is_official else {})
+                )
+        shard = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        if self.is_official:
+            return {**shard, **as_arrays([game.replies for game in games])}
+        actions = np.array([action for game in games for action in game.actions], np.int64)
+        return {**shard, **Transcript(actions, np.array([len(game.actions) for game in games])).as_arrays()}
