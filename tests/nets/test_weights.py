@@ -53,6 +53,7 @@ def spoilt(change, make=random_net):
         (spoilt(lambda about, arrays: about.update(game="go")), "are for go, not leduc"),
         (spoilt(lambda about, arrays: about.update(recipe=3)), "damaged"),
         (spoilt(lambda about, arrays: about["policy"].update(reads="x")), "other features"),
+        (spoilt(lambda about, arrays: about["policy"]["reads"].update(gone=[3, 0])), "other features"),
         (spoilt(lambda about, arrays: about["policy"]["shape"].update(layers=10**9)), "damaged"),
         (spoilt(lambda about, arrays: about["critic"]["shape"].update(trunk=5)), "damaged"),
         (spoilt(lambda about, arrays: arrays["critic.heads.bias"].fill(np.nan)), "NaN"),

@@ -1,6 +1,5 @@
 """Gives each value of each field of a game's encoding a row of a sparse network's table."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -82,6 +81,7 @@ def _steps(mark: Mark) -> Ints:
     return np.arange(1, mark.size if isinstance(mark, OneOf) else mark.most + 1)
 
 
+@cache
 def _attributes(mark: Mark) -> NDArray[Any]:
     """Return what each of a field's rows has in common with others, [rows, attributes]."""
     steps = _steps(mark)
@@ -148,11 +148,20 @@ class FeatureMap:
     layout: Columns
     fold: Fold
     seats: int
-    digest: str  # Weights fit only the fields that they were trained on.
+    blocks: dict[str, list[int]]  # Each field's numbers of rows and of attributes, in the parameters' order.
 
     @property
     def groups(self) -> int:
         return int(self.layout.groups[-1]) + 1
+
+    def places_of(self, blocks: Mapping[str, list[int]]) -> Ints | None:
+        """Return where the parameters of those fields are, or None if this map lacks or has changed one."""
+        if any(self.blocks.get(name) != sizes for name, sizes in blocks.items()):
+            return None
+        ends = dict(zip(self.blocks, np.cumsum([*map(sum, self.blocks.values())]).tolist(), strict=True))
+        return np.concatenate(
+            [np.arange(ends[name] - sum(sizes), ends[name]) for name, sizes in blocks.items()]
+        )
 
 
 def encoding_of(game: Game, reads_summary: bool) -> Encoding:
@@ -190,11 +199,7 @@ def _feature_map(game: Game, reads_summary: bool) -> FeatureMap:
         np.cumsum(begins) - 1,
         names.index(POINTER) if POINTER in names else -1,
     )
-    fold = _fold([field.mark for field in fields])
-    seen = (
-        [field.name for field in fields],
-        *(np.asarray(each).tolist() for each in layout),
-        len(fold.is_special),
-    )
-    digest = hashlib.sha256(repr((*seen, game.seats)).encode()).hexdigest()[:16]
-    return FeatureMap(reads_summary, layout, fold, game.seats, digest)
+    blocks = {field.name: [*_attributes(field.mark).shape] for field in fields}
+    if len(blocks) < len(fields):
+        raise GameError("Two of the records that a network reads have the same name.")
+    return FeatureMap(reads_summary, layout, _fold([field.mark for field in fields]), game.seats, blocks)

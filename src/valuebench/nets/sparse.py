@@ -96,7 +96,7 @@ class SparseNetwork:
         arrays = {name: each.astype(np.float16) for name, each in self.weights.items()}
         rows = np.flatnonzero(arrays["table"].any(1)).astype(np.int32)
         about = {"kind": "sparse", "shape": self.shape._asdict(), "sight": self.sight, "unit": self.unit}
-        about |= {"reads_summary": self.features.reads_summary, "reads": self.features.digest}
+        about |= {"reads_summary": self.features.reads_summary, "reads": self.features.blocks}
         return about, {**arrays, "table": arrays["table"][rows], "rows": rows}
 
     @classmethod
@@ -105,7 +105,9 @@ class SparseNetwork:
             feature_map(game, reads_summary=about["reads_summary"]),
             SparseShape(**about["shape"]),
         )
-        if about["reads"] != features.digest:
+        # Fields that the game has gained since then get rows of zeros, and so change nothing until trained.
+        places = features.places_of(about["reads"]) if isinstance(about["reads"], dict) else None
+        if places is None:
             raise WeightsError(f"were trained on other features than {game.name} has now")
         widths = range(VECTOR_SIZE, _MOST_WIDTH + 1, VECTOR_SIZE)
         if (
@@ -116,7 +118,7 @@ class SparseNetwork:
             raise ValueError(shape)
         shape = SparseShape(*map(int, shape))
         weights = {"table": np.zeros((len(features.fold.is_special), shape.width), np.float32)}
-        weights["table"][arrays["rows"]] = arrays["table"].reshape(len(arrays["rows"]), shape.width)
+        weights["table"][places[arrays["rows"]]] = arrays["table"].reshape(len(arrays["rows"]), shape.width)
         for name, inputs, outputs in layer_sizes(features, shape):
             for part, size in ((f"{name}.weight", (outputs, inputs)), (f"{name}.bias", (outputs,))):
                 weights[part] = arrays[part].astype(np.float32)
