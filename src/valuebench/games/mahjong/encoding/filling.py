@@ -9,6 +9,8 @@ from valuebench.games.mahjong.counting import live_count, unseen_bits, ways_to_w
 from valuebench.games.mahjong.encoding.records import (
     FARTHEST,
     KINDS_OF_MOVE,
+    TELLS,
+    THREATS,
     TILE_CLASSES,
     Move,
     Opponent,
@@ -24,6 +26,7 @@ from valuebench.games.mahjong.state import (
     PUNG,
     SEATS,
     WIN,
+    Front,
     Mahjong,
     seat_wind,
     unseen,
@@ -33,6 +36,7 @@ from valuebench.games.mahjong.tables import Tables
 from valuebench.games.mahjong.tiles import COPIES, EAST, KINDS, RANKS, count_bits, has, lowest
 
 _WAITING: Final = 2  # As a `Distance`.
+_DISCARDS_A_THREAT, _NEAR_A_FLUSH = 6, 6
 _OWN_FLOWERS: Final = 0b10001
 
 
@@ -83,6 +87,7 @@ def _encode_hand(state: Mahjong, position: Position) -> int:
     position.pairs, position.pungs = count_bits(pairs & ~pungs), count_bits(pungs | wide(front.pungs))
     suits = _tiles_of_suit(state, 0), _tiles_of_suit(state, 1), _tiles_of_suit(state, 2)
     position.off_suit = suits[0] + suits[1] + suits[2] - max(suits)
+    position.honours, position.has_flowers = _tiles_of_suit(state, 3), front.flowers != 0
     return pairs
 
 
@@ -111,6 +116,20 @@ def _encode_tile(state: Mahjong, tile: int, move: Move) -> None:
 
 
 @compiled
+def _discarded_at(front: Front, tile: int, gap: int) -> int:
+    """Return on how many sides of a tile the seat has discarded the one that is so many ranks away."""
+    below = tile < EAST and tile % RANKS >= gap and front.discarded[tile - gap] > 0
+    above = tile < EAST and tile % RANKS + gap < RANKS and front.discarded[tile + gap] > 0
+    return wide(below) + wide(above)
+
+
+@compiled
+def _tell(front: Front, tile: int) -> int:
+    near = 3 * _discarded_at(front, tile, 1) + _discarded_at(front, tile, 2)
+    return 4 * near + 2 * min(1, _discarded_at(front, tile, 3)) + wide(front.discarded[tile] > 0)
+
+
+@compiled
 def _encode_danger(state: Mahjong, tile: int, position: Position, move: Move) -> None:
     danger = 0
     for offset in range(SEATS - 1):
@@ -118,6 +137,9 @@ def _encode_danger(state: Mahjong, tile: int, position: Position, move: Move) ->
         ways = ways_to_wait(state.board, state.hands[state.seat], tile, wide(front.passed))
         move.ways[offset] = (ways + 1) // 2
         danger += ways * (opponent.discards + 3 * opponent.melds) ** 2
+        if ways:
+            threat = min((opponent.discards + 3 * opponent.melds) // _DISCARDS_A_THREAT, THREATS - 1)
+            move.tells[offset] = 1 + _tell(front, tile) + TELLS * threat
     move.danger = (danger + 255) // 256
 
 
@@ -132,6 +154,7 @@ def _encode_result(
     try_out(hand, action, tile, held, 1)
     away, useful = table_distance(hand, tables), table_useful_tiles(hand, tables)
     move.distance, move.useful = 1 + min(away, FARTHEST), live_count(bits, useful)
+    move.useful_kinds = count_bits(useful)
     move.claimable = live_count(bits, useful & pairs & ~(wide(hand.counts[tile] < 2) << tile))
     if away == 1 and useful and (action < KONG or action == PASS):
         move.waits = move.useful
@@ -159,6 +182,8 @@ def encode(
             _encode_tile(state, tile_of(state, action), move)
         if action < KONG:
             _encode_danger(state, action, position, move)
+            if action < EAST and move.suit > position.off_suit:
+                move.leaves_flush = max(0, _NEAR_A_FLUSH - position.off_suit)
         if (move.distance, -move.useful) < (moves[best].distance, -moves[best].useful):
             best = index
     position.distance, position.useful = moves[best].distance, moves[best].useful

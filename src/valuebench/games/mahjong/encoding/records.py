@@ -11,6 +11,7 @@ from valuebench.games.mahjong.tiles import COPIES
 FARTHEST: Final = 8
 KINDS_OF_MOVE: Final = 7
 TILE_CLASSES: Final = 8  # A rank's distance from the end of its suit, or how often an honour would score.
+TELLS, THREATS = 2 * 3 * 3 * 2, 4
 
 Distance = Annotated[I16, OneOf(FARTHEST + 2)]  # One more than the tiles that a hand lacks.
 Few = Annotated[I16, UpTo(8)]
@@ -45,6 +46,8 @@ class Position(Record):
     pairs: Few
     pungs: Few
     off_suit: Several  # The suited tiles outside its longest suit.
+    honours: Few
+    has_flowers: Flag
     opponents: Annotated[Array[Opponent], SEATS - 1]
 
 
@@ -68,3 +71,7 @@ class Move(Option):
         Array[Several], SEATS - 1
     ]  # In which each opponent could be waiting on the tile, in twos.
     danger: Tiles  # Their sum, weighted by how far on each opponent is.
+    # For each opponent, what it has discarded of the tile and its neighbours, crossed with how far on it is.
+    tells: Annotated[Array[Annotated[I16, OneOf(1 + TELLS * THREATS)]], SEATS - 1]
+    useful_kinds: Several
+    leaves_flush: Few  # If it discards from the longest suit of a hand that is near a flush: how near.

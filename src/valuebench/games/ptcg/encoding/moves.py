@@ -2,14 +2,13 @@
 
 from typing import Final
 
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.engine.layout import Array
+from valuebench.games.ptcg.encoding.deck_list import lacks_as, strongest_attack
 from valuebench.games.ptcg.encoding.outcomes import (
     best_strike,
     blow_of,
-    boost_payoff,
     charge_of,
-    gust_payoff,
     switch_payoff,
     use_of,
     with_energy,
@@ -21,17 +20,19 @@ from valuebench.games.ptcg.encoding.records import (
     ROLES,
     Intent,
     Move,
+    Payoff,
     Peril,
     Position,
     Role,
+    Use,
     pokemon_at,
     token_of,
 )
+from valuebench.games.ptcg.encoding.scripts import encode_script
 from valuebench.games.ptcg.features.view import is_face_down, place_of
-from valuebench.games.ptcg.heuristic.advice import Gain
 from valuebench.games.ptcg.heuristic.combat import hp_left, landing, strike
 from valuebench.games.ptcg.interpreter.opcodes import Code
-from valuebench.games.ptcg.interpreter.queries import evaluate, holds
+from valuebench.games.ptcg.interpreter.queries import evaluate
 from valuebench.games.ptcg.interpreter.tables import Facts, Tables, facts_of
 from valuebench.games.ptcg.rules.attacks import attack_at, retreat_cost
 from valuebench.games.ptcg.rules.energy import with_units
@@ -41,6 +42,7 @@ from valuebench.games.ptcg.rules.terms import (
     ABILITY,
     ATTACK,
     COUNTER,
+    DECK_SIZE,
     END_TURN,
     HAND_STRIDE,
     NONE,
@@ -98,30 +100,27 @@ def _encode_card(state: Ptcg, tables: Tables, card: int, role: int, move: Move) 
     move.use = 1 + role + ROLES * use_of(state, tables, facts)
     move.copies = 1 + role + ROLES * max(0, min(copies, MOST_ALIKE))
     move.kin = 1 + role + ROLES * max(0, min(kin, MOST_ALIKE))
+    if role != Role.PLAYED:
+        move.undrawn = 1 + role + ROLES * min(_undrawn_copies(state, tables, facts.id), MOST_ALIKE)
 
 
 @compiled
-def _encode_script(
-    state: Ptcg, tables: Tables, script: int, card: int, position: Position, move: Move
-) -> None:
-    """Encode what the script's forecast comes to in this position."""
-    index = tables.outlooks[script]
-    while script and tables.prospects[index].gain != Gain.END:
-        prospect, index = tables.prospects[index], index + 1
-        if prospect.gain in (Gain.SHUFFLE_HAND, Gain.DISCARD_HAND):
-            move.hand_lost = position.hand.held
-        elif prospect.gain == Gain.GUST:
-            move.payoff = gust_payoff(state, tables, position)
-        elif prospect.gain == Gain.SWITCH and move.payoff == 0:
-            move.payoff = switch_payoff(position)
-        elif prospect.gain in (Gain.DRAW, Gain.BOOST) and holds(
-            state, tables, prospect.check, state.seat, card
-        ):
-            amount = evaluate(state, tables, prospect.amount, state.seat, card)
-            if prospect.gain == Gain.DRAW:
-                move.number = max(0, min(amount, position.hand.held + 30))
-            else:
-                move.payoff = boost_payoff(state, tables, amount)
+def _undrawn_copies(state: Ptcg, tables: Tables, id: int) -> int:
+    cards, copies = state.players[state.seat].beliefs[state.seat].may_be_in[Area.DECK], 0
+    while cards:
+        copies += state.cards[state.seat * DECK_SIZE + lowest_bit(cards)].id == id
+        cards &= cards - 1
+    return copies
+
+
+@compiled
+def _encode_evolved(state: Ptcg, tables: Tables, id: int, supply: int, move: Move) -> None:
+    """Encode how ready a Pokémon with that Energy would be, as the card of that ID."""
+    move.evolved_lacks, foe = 1 + lacks_as(tables, id, supply), state.players[1 - state.seat].line[0]
+    if state.turn and foe != NONE:
+        move.evolved_blow = blow_of(
+            state, tables, foe, tables.profiles[id].powers[strongest_attack(tables, id)]
+        )
 
 
 @compiled
@@ -130,7 +129,9 @@ def _point_at(state: Ptcg, slot: int, move: Move) -> None:
 
 
 @compiled
-def _encode_feeding(state: Ptcg, tables: Tables, card: int, slot: int, move: Move) -> None:
+def _encode_feeding(
+    state: Ptcg, tables: Tables, card: int, slot: int, position: Position, move: Move
+) -> None:
     """Encode giving a card, or NONE, to one of the seat's Pokémon."""
     pokemon = state.slots[slot]
     move.fed = facts_of(state, tables, pokemon.card).id
@@ -138,6 +139,9 @@ def _encode_feeding(state: Ptcg, tables: Tables, card: int, slot: int, move: Mov
         more = with_energy(pokemon.supply, facts_of(state, tables, card))
         is_active = state.cards[pokemon.card].area == Area.ACTIVE
         move.charge = 1 + charge_of(state, tables, slot, pokemon.supply, more) + CHARGES * is_active
+        token = pokemon_at(position, 0, place_of(state, slot))
+        if token.last_stage and 1 + lacks_as(tables, token.last_stage, more) < token.last_stage_lacks:
+            _encode_evolved(state, tables, token.last_stage, more, move)
 
 
 @compiled
@@ -155,12 +159,14 @@ def _encode_from_hand(state: Ptcg, tables: Tables, position: Position, move: Mov
         move.intent = Intent.PLAY
         _encode_card(state, tables, card, Role.PLAYED, move)
         if facts.type in (CardType.ITEM, CardType.SUPPORTER):
-            _encode_script(state, tables, facts.script, card, position, move)
+            encode_script(state, tables, facts.script, card, position, move)
     else:
         move.intent, move.played = Intent.EVOLVE if facts.stage > 1 else Intent.ATTACH, facts.id
         move.token = token_of(0, place)
         if facts.stage <= 1:
-            _encode_feeding(state, tables, card, player.line[place], move)
+            _encode_feeding(state, tables, card, player.line[place], position, move)
+        else:
+            _encode_evolved(state, tables, facts.id, state.slots[player.line[place]].supply, move)
 
 
 @compiled
@@ -175,11 +181,14 @@ def _encode_from_board(state: Ptcg, tables: Tables, position: Position, move: Mo
         move.intent, move.token, foe = Intent.ATTACK, token_of(0, 0), state.players[1 - state.seat].line[0]
         move.attack = attack_at(state, tables, line[0], action - ATTACK)[0]
         _encode_blow(state, tables, foe, strike(state, tables, line[0], move.attack, foe, 0), move)
+        encode_script(
+            state, tables, tables.attacks[move.attack].script, state.slots[line[0]].card, position, move
+        )
     else:
         card = state.stadium if action == STADIUM_ABILITY else state.slots[line[action - ABILITY]].card
         move.intent, move.used = Intent.ABILITY, facts_of(state, tables, card).id
         move.token = 0 if action == STADIUM_ABILITY else token_of(0, action - ABILITY)
-        _encode_script(state, tables, facts_of(state, tables, card).script, card, position, move)
+        encode_script(state, tables, facts_of(state, tables, card).script, card, position, move)
 
 
 @compiled
@@ -225,7 +234,7 @@ def _encode_pokemon_pick(state: Ptcg, tables: Tables, slot: int, position: Posit
     elif prompt.context == Context.ATTACH_FROM:
         chosen = state.effect.lists[0]
         card = prompt.context_card if prompt.context_card != NONE or chosen.count == 0 else chosen.cards[0]
-        _encode_feeding(state, tables, card, slot, move)
+        _encode_feeding(state, tables, card, slot, position, move)
     elif prompt.context in (Context.HEAL, Context.REMOVE_DAMAGE_COUNTER, Context.EVOLVES_FROM):
         move.fed = id
     else:
@@ -297,9 +306,25 @@ def _encode_pick(state: Ptcg, tables: Tables, position: Position, move: Move) ->
         move.attack = attack_offered(state, tables, index)
     elif prompt.context == Context.ACTIVATE:
         move.used = position.in_force[0]
-        _encode_script(state, tables, state.effect.pc, state.effect.source, position, move)
+        encode_script(state, tables, state.effect.pc, state.effect.source, position, move)
     else:
         move.number = prompt.options.cards[index]
+
+
+@compiled
+def _sum_up(move: Move, position: Position) -> None:
+    """Add one of the main prompt's moves to the position's summary of them."""
+    is_supporter = move.use == 1 + Role.PLAYED + ROLES * Use.SUPPORTS_NOW
+    position.plays += move.intent == Intent.PLAY and not is_supporter
+    position.supports += is_supporter
+    position.evolutions += move.intent == Intent.EVOLVE
+    position.abilities += move.intent == Intent.ABILITY
+    position.may_retreat |= move.intent == Intent.RETREAT
+    if move.charge:
+        position.best_charge = max(position.best_charge, 1 + (move.charge - 1) % CHARGES)
+    position.best_blow = max(position.best_blow, move.blow, move.aside)
+    if move.payoff in (Payoff.LETHAL_ATTACKER, Payoff.BETTER_PREY, Payoff.LETHAL_BOOST):
+        position.best_payoff = max(position.best_payoff, move.payoff)
 
 
 @compiled
@@ -315,3 +340,5 @@ def encode(
             _encode_from_hand(state, tables, position, move)
         else:
             _encode_from_board(state, tables, position, move)
+        if move.action < PICK:
+            _sum_up(move, position)

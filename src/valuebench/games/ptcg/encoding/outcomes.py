@@ -6,10 +6,10 @@ from valuebench.games.ptcg.encoding.records import Blow, Charge, Payoff, Peril, 
 from valuebench.games.ptcg.heuristic.combat import hp_left, is_decisive, strike
 from valuebench.games.ptcg.interpreter.filters import may_evolve
 from valuebench.games.ptcg.interpreter.tables import Facts, Tables, facts_of
-from valuebench.games.ptcg.rules.attacks import lacking, retreat_cost
+from valuebench.games.ptcg.rules.attacks import attack_at, lacking, retreat_cost
 from valuebench.games.ptcg.rules.energy import has_type, total_of, with_units
 from valuebench.games.ptcg.rules.state import Once, Ptcg, seat_of
-from valuebench.games.ptcg.rules.terms import NONE, Area, CardType
+from valuebench.games.ptcg.rules.terms import MAX_ATTACKS, NONE, Area, CardType
 
 
 @compiled
@@ -27,9 +27,11 @@ def blow_of(state: Ptcg, tables: Tables, slot: int, damage: int) -> int:
 def best_strike(state: Ptcg, tables: Tables, slot: int, target: int, boost: int) -> int:
     """Return the most damage that the Pokémon's Energy pays for."""
     most = 0
-    for which in range(2 if slot != NONE and target != NONE else 0):
-        attack = facts_of(state, tables, state.slots[slot].card).attacks[which]
-        if attack and not lacking(state, tables, slot, attack, state.slots[slot].supply):
+    for index in range(MAX_ATTACKS if slot != NONE and target != NONE else 0):
+        attack, printed = attack_at(state, tables, slot, index)
+        if attack == 0:
+            break
+        if not lacking(state, tables, slot, printed, state.slots[slot].supply):
             most = max(most, strike(state, tables, slot, attack, target, boost))
     return most
 

@@ -4,6 +4,7 @@ from valuebench.engine.contract import BLIND
 from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.engine.layout import Array
 from valuebench.games.ptcg.belief.knowledge import pile_bits
+from valuebench.games.ptcg.encoding.deck_list import encode_list, strongest_attack
 from valuebench.games.ptcg.encoding.records import (
     MOST_LACKING,
     Hand,
@@ -16,31 +17,42 @@ from valuebench.games.ptcg.encoding.records import (
 )
 from valuebench.games.ptcg.heuristic.combat import hp_left, is_decisive, strike
 from valuebench.games.ptcg.interpreter.filters import may_evolve
+from valuebench.games.ptcg.interpreter.opcodes import Aspect
 from valuebench.games.ptcg.interpreter.tables import Tables, facts_of
-from valuebench.games.ptcg.rules.attacks import lacking, retreat_cost
+from valuebench.games.ptcg.rules.attacks import attack_at, lacking, retreat_cost
 from valuebench.games.ptcg.rules.energy import has_type, total_of
+from valuebench.games.ptcg.rules.passives import passives_on
 from valuebench.games.ptcg.rules.state import Once, Ptcg, bit_of, owner_of
-from valuebench.games.ptcg.rules.terms import COUNTER, DECK_SIZE, NONE, PRIZES, SEATS, Area, CardType
+from valuebench.games.ptcg.rules.terms import (
+    COUNTER,
+    DECK_SIZE,
+    MAX_ATTACKS,
+    NONE,
+    PRIZES,
+    SEATS,
+    Area,
+    CardType,
+)
 
 
 @compiled
 def strongest_of(state: Ptcg, tables: Tables, slot: int) -> int:
-    """Return which of the Pokémon's two attacks does more damage in a typical position."""
-    powers = tables.profiles[state.cards[state.slots[slot].card].id].powers
-    return 1 if powers[1] > powers[0] else 0
+    return strongest_attack(tables, state.cards[state.slots[slot].card].id)
 
 
 @compiled
 def _encode_attacks(state: Ptcg, tables: Tables, slot: int, foe: int, token: Pokemon) -> None:
     pokemon = state.slots[slot]
-    for which in range(2):
-        attack = facts_of(state, tables, pokemon.card).attacks[which]
+    strongest = facts_of(state, tables, pokemon.card).attacks[strongest_of(state, tables, slot)]
+    for index in range(MAX_ATTACKS):
+        attack, printed = attack_at(state, tables, slot, index)
         if attack == 0:
             break
-        lacks = 1 + min(MOST_LACKING, lacking(state, tables, slot, attack, pokemon.supply))
-        token.cheapest_lacks = min(lacks, token.cheapest_lacks) if which else lacks
-        if which == strongest_of(state, tables, slot):
+        lacks = 1 + min(MOST_LACKING, lacking(state, tables, slot, printed, pokemon.supply))
+        token.cheapest_lacks = min(lacks, token.cheapest_lacks) if index else lacks
+        if printed == strongest:
             token.strongest_lacks = lacks
+            token.is_barred = passives_on(state, tables, Aspect.CANNOT_ATTACK, slot, NONE, printed) != 0
         if foe != NONE and lacks <= MOST_LACKING:
             damage = strike(state, tables, slot, attack, foe, 0)
             if lacks <= 2:
@@ -52,9 +64,11 @@ def _encode_attacks(state: Ptcg, tables: Tables, slot: int, foe: int, token: Pok
 @compiled
 def _peril(state: Ptcg, tables: Tables, slot: int, foe: int) -> int:
     peril, left = Peril.SAFE + 0, hp_left(state, slot)
-    for which in range(2):
-        attack = facts_of(state, tables, state.slots[foe].card).attacks[which]
-        lacks = lacking(state, tables, foe, attack, state.slots[foe].supply) if attack else MOST_LACKING
+    for index in range(MAX_ATTACKS):
+        attack, printed = attack_at(state, tables, foe, index)
+        if attack == 0:
+            break
+        lacks = lacking(state, tables, foe, printed, state.slots[foe].supply)
         if lacks <= 1:
             damage = strike(state, tables, foe, attack, slot, 0)
             if damage >= left:
@@ -87,9 +101,11 @@ def _encode_pokemon(state: Ptcg, tables: Tables, side: int, place: int, token: P
     token.hp_left, token.damage = hp_left(state, slot) // COUNTER, pokemon.damage // COUNTER
     token.is_decisive, token.is_new = is_decisive(state, tables, slot), pokemon.arrived >= state.turn
     token.ability_used = player.spent & bit_of(pokemon.card) != 0
-    token.is_affected = place == 0 and player.ailments != 0
+    token.ailments = 0 if place else player.ailments
     for index in range(state.lingering_count):
-        token.is_affected |= state.lingering[index].slot == slot
+        if state.lingering[index].slot == slot:
+            token.lingers = 1 + tables.passives[state.lingering[index].passive].aspect
+    token.is_affected = token.ailments != 0 or token.lingers != 0
     _encode_attached(state, tables, slot, token)
     if state.turn:  # Before, the other side's Pokémon are face down.
         foe, cost = state.players[1 - (state.seat ^ side)].line[0], retreat_cost(state, tables, slot)
@@ -185,7 +201,8 @@ def _encode_turn(state: Ptcg, tables: Tables, position: Position) -> None:
     for index in range(state.lingering_count):
         left = state.lingering[index]
         position.is_boosted |= left.slot == NONE and owner_of(left.source) == state.seat
-        position.is_restricted |= left.slot == NONE and owner_of(left.source) != state.seat
+        if left.slot == NONE and owner_of(left.source) != state.seat:
+            position.is_restricted, position.restriction = True, 1 + tables.passives[left.passive].aspect
 
 
 @compiled
@@ -214,6 +231,7 @@ def encode_position(state: Ptcg, tables: Tables, sight: int, position: Position)
         for place in range(player.benched + 1):
             if player.line[place] != NONE:
                 _encode_pokemon(state, tables, side, place, pokemon_at(position, side, place))
+    encode_list(state, tables, position)
     _encode_hand(state, tables, position, position.hand)
     _encode_hidden(state, tables, sight, position.piles)
     _encode_discards(state, tables, position.piles)

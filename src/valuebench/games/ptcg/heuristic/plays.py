@@ -23,7 +23,7 @@ from valuebench.games.ptcg.rules.terms import DECK_SIZE, NONE, Area, CardType
 
 
 @compiled
-def _candidates(state: Ptcg, tables: Tables, query: int, source: int) -> int:
+def candidates(state: Ptcg, tables: Tables, query: int, source: int) -> int:
     """Return the player's cards that the query may find, by what the player knows, one of each ID."""
     seat, area = state.seat, tables.queries[query].area
     if area in (Area.DECK, Area.LOOKING, Area.PRIZE):
@@ -54,7 +54,7 @@ def _receiver_value(state: Ptcg, tables: Tables, prospect: Prospect, card: int, 
 def _search_value(state: Ptcg, tables: Tables, prospect: Prospect, amount: int, source: int) -> int:
     """Value a search by its best card, the next best if it takes two, and a little for any more."""
     weights, gain, area = tables.weights[state.seat], prospect.gain, tables.queries[prospect.query].area
-    bits, best, second = _candidates(state, tables, prospect.query, source), 0, 0
+    bits, best, second = candidates(state, tables, prospect.query, source), 0, 0
     while bits:
         card, bits = state.seat * DECK_SIZE + lowest_bit(bits), bits & (bits - 1)
         if gain == Gain.RECRUIT:
