@@ -1,6 +1,6 @@
 """Decks to train on, so that a network does not know only a few lists."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Final
 
@@ -9,37 +9,80 @@ from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.deck import Deck
 from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
 from valuebench.games.ptcg.rules.state import Ptcg
-from valuebench.games.ptcg.rules.terms import MOST_COPIES, CardType
+from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, CardType
 
-_PAIRINGS: Final = 4096
-_SWAPPED_IN_A_LIST, _SWAPPED_IN_A_NEW_DECK = 0.15, 0.7  # These are shares of the Trainers.
+_PAIRINGS: Final = 8192
+_SWAPPED_IN_A_LIST, _SWAPPED_IN_A_NEW_DECK = 0.15, 0.85  # These are shares of the Trainers.
+_RECOUNTED: Final = 0.08  # The share of an altered list's cards that become copies of its others.
+_TECH_CHANCE: Final = 0.5  # That an altered list gets a Basic Pokémon of another's.
+_ENERGY_IN_A_NEW_DECK: Final = (9, 15)
 
 
 def _is_trainer(id: int) -> bool:
     return CardType.POKEMON < pool()[id].type < CardType.BASIC_ENERGY
 
 
-def varied_pairings(decks: Sequence[Deck], variety: float, seed: int) -> Records:
-    """Return blank states in which a share `variety` of the decks is new: half altered, half generated."""
-    rng, blanks = Random(seed), zeros(Ptcg, _PAIRINGS)
-    trainers = [
-        id for deck in decks for id in deck.cards if _is_trainer(id) and "ace" not in pool()[id].marks
-    ]
-    strong = [id for id in scripted_cards() if {"ex", "mega"} & set(pool()[id].marks)]
+def _is_basic(id: int) -> bool:
+    return pool()[id].type == CardType.POKEMON and pool()[id].stage == 1
 
-    def some_deck() -> list[int]:
-        kind, cards = rng.random(), list(rng.choice(decks).cards)
-        if kind >= variety:
-            return cards
-        share = _SWAPPED_IN_A_LIST
-        if kind < variety / 2:
-            cards, share = whole_pool().deck(rng, [rng.choice(strong)]), _SWAPPED_IN_A_NEW_DECK
-        for place, id in enumerate(cards):
-            if trainers and _is_trainer(id) and rng.random() < share:
-                new = rng.choice(trainers)
-                copies = sum(pool()[each].name == pool()[new].name for each in cards)
-                cards[place] = new if copies < MOST_COPIES else id
+
+def _swap(cards: list[int], place: int, new: int) -> None:
+    """Put a card in that place, unless the deck would be illegal."""
+    card, others = pool()[new], cards[:place] + cards[place + 1 :]
+    copies = sum(pool()[id].name == card.name for id in others)
+    has_room = card.type == CardType.BASIC_ENERGY or (copies < MOST_COPIES and "ace" not in card.marks)
+    if has_room and any(map(_is_basic, others)):
+        cards[place] = new
+
+
+class _Variations:
+    """Alters lists as players do, and builds new decks with the Trainers that those lists play."""
+
+    def __init__(self, decks: Sequence[Deck], rng: Random) -> None:
+        self._decks, self._rng = decks, rng
+        self._trainers = [id for deck in decks for id in deck.cards if _is_trainer(id)]
+        self._basics = [id for deck in decks for id in deck.cards if _is_basic(id)]
+        self._strong = [id for id in scripted_cards() if {"ex", "mega"} & set(pool()[id].marks)]
+
+    def _with_other_trainers(self, cards: list[int], places: Iterable[int], share: float) -> list[int]:
+        for place in places:
+            if self._trainers and self._rng.random() < share:
+                _swap(cards, place, self._rng.choice(self._trainers))
         return cards
 
-    blanks["cards"]["id"] = [some_deck() + some_deck() for _ in range(_PAIRINGS)]
+    def listed(self) -> list[int]:
+        return list(self._rng.choice(self._decks).cards)
+
+    def altered(self) -> list[int]:
+        cards, rng = self.listed(), self._rng
+        for place in rng.sample(range(DECK_SIZE), round(_RECOUNTED * DECK_SIZE)):
+            _swap(cards, place, rng.choice(cards))
+        if rng.random() < _TECH_CHANCE:
+            _swap(cards, rng.randrange(DECK_SIZE), rng.choice(self._basics))
+        places = [place for place, id in enumerate(cards) if _is_trainer(id)]
+        return self._with_other_trainers(cards, places, _SWAPPED_IN_A_LIST)
+
+    def generated(self) -> list[int]:
+        cards, rng = whole_pool().deck(self._rng, [self._rng.choice(self._strong)]), self._rng
+        energy = [place for place, id in enumerate(cards) if pool()[id].type == CardType.BASIC_ENERGY]
+        places = [place for place, id in enumerate(cards) if _is_trainer(id)]
+        spare = energy[rng.randint(*_ENERGY_IN_A_NEW_DECK) :]
+        return self._with_other_trainers(cards, places + spare, _SWAPPED_IN_A_NEW_DECK)
+
+
+def varied_pairings(decks: Sequence[Deck], variety: float, seed: int) -> Records:
+    """Return blank states in which a share `variety` of the decks is new: half altered, half generated.
+
+    Generated decks meet each other, since they lose to real lists too surely to learn much from that.
+    """
+    rng, blanks = Random(seed), zeros(Ptcg, _PAIRINGS)
+    variations = _Variations(decks, rng)
+
+    def pairing() -> list[int]:
+        if rng.random() < variety / 2:
+            return variations.generated() + variations.generated()
+        kinds = rng.choices([variations.altered, variations.listed], [variety / 2, 1 - variety], k=2)
+        return kinds[0]() + kinds[1]()
+
+    blanks["cards"]["id"] = [pairing() for _ in range(_PAIRINGS)]
     return blanks
