@@ -44,14 +44,14 @@ def ppo(config: PpoConfig) -> PpoResult:
     run = PpoRun(config, against=config.against, prefers_shipped=True)
     usual = PPOConfig(**from_genes(run.released["genes"]) if run.released else {})
     chosen = usual._replace(**config.hyperparameters(config.critic_mode or usual.critic_mode))
-    settings = {"genes": chosen.genes(), "is_timed": minutes is not None}
+    settings = {"genes": chosen.genes(), "is_timed": minutes is not None} | config.widths
     from valuebench.training.ppo_folder import history_of_format_1, run_in_folder
     from valuebench.training.ppo_loop import PpoLoop
 
     with run.open(run.task_settings | settings) as context:
         history, latest = history_of_format_1(context) or (None, None)
         if not (history and len(history.looks) > config.size.rounds):
-            task = run.task(context, latest)
+            task = run.task(context, latest, config.widths)
             if minutes is not None:
                 rounds = config.rounds or min(max(ceil(minutes / 2), _TIMED_ROUNDS[0]), _TIMED_ROUNDS[1])
                 task = replace(task, seconds=60 * minutes, rounds=rounds)

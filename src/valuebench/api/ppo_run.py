@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Final
 
@@ -15,6 +16,7 @@ from valuebench.envs.simulator import CompiledSimulator
 from valuebench.errors import ValuebenchError, WeightsError
 from valuebench.measure.check import fingerprint_of
 from valuebench.nets.net import Net
+from valuebench.nets.sparse import SparseNetwork
 from valuebench.search.config import SHIPPED, Agent
 from valuebench.search.policy import Search
 from valuebench.training.hyperparameters import as_genes
@@ -63,6 +65,8 @@ class PpoRun(TrainingRun):
         self._eval_blanks, decks = [self.blanks] * self.game.seats, self.decks
         self._variety = self.vary_decks(config.variety, field) if isinstance(config, VarietyOptions) else None
         self._blanks, self._field = [self.blanks] * self.game.seats, field
+        lists = (deck for each in (self.seating, field) if each for deck in each.decks)
+        self._cards = {id for deck in lists for id in deck.cards}
         if field and self.seating:
             self._blanks, self._eval_blanks = (
                 blanks_against(self.seating, each) for each in (self.blanks, field.mirrors())
@@ -127,15 +131,22 @@ class PpoRun(TrainingRun):
             new_network(context.features, self._cloning.shape, context.key(Stream.FITTING), unit),
         )
 
-    def task(self, context: "Context", start: Net | None = None) -> "Task":
-        """Return PPO's task. Its weights are cloned first, if need be."""
+    def task(
+        self, context: "Context", start: Net | None = None, widths: dict[str, int] | None = None
+    ) -> "Task":
+        """Return PPO's task. Its weights are first cloned and widened, if need be."""
         from valuebench.training.cloning import made_sparse
+        from valuebench.training.growth import widened
         from valuebench.training.ppo_loop import Task
 
         size, net = (
             self.config.size,
             made_sparse(context, start or self._first_weights(context), self._cloning),
         )
+        if widths:
+            assert isinstance(net.policy, SparseNetwork)
+            policy = widened(net.policy, net.policy.shape._replace(**widths), context.key(Stream.FITTING))
+            net = replace(net, policy=policy, critic=policy if net.critic is net.policy else net.critic)
         sides = self._blanks, self._eval_blanks, net, self._opponents, self._eval_opponents
         return Task(self.simulator, *sides, size.rounds, size.round_games, size.test_games)
 
@@ -146,6 +157,7 @@ class PpoRun(TrainingRun):
             | self.task_settings
             | settings
             | {"decks": self.setting.decks, "start": start.recipe}
+            | ({"cards": sorted({*start.recipe.get("cards", ()), *self._cards})} if self._cards else {})
         )
 
     @contextmanager

@@ -14,6 +14,7 @@ from valuebench.training.hyperparameters import CRITIC_MODES, PPOConfig, as_flag
 _SEEDS = (2, 1000)
 _USUAL = {name: value for name, value in PPOConfig()._asdict().items() if value is not None}
 _MOST_MINUTES = 1_000_000
+_WIDTHS = (32, 1024)
 
 
 @dataclass(kw_only=True)
@@ -108,11 +109,22 @@ class PpoConfig(PpoOptions, VarietyOptions, ClusterOptions):
     """Trains for this long, in place of a number of games. Evaluations take a few seconds more."""
     against: Annotated[Any, Option(metavar="DECK", repeated=True)] = ()
     """Trains the decks of --deck against these, which may be a folder, and not against each other."""
+    width: Annotated[int | None, Option(limits=_WIDTHS, default="the starting network's")] = None
+    """Widens the network's tokens and moves to this multiple of 32, and keeps what it has learnt."""
+    trunk: Annotated[int | None, Option(limits=_WIDTHS, default="the starting network's")] = None
+    """Widens the layers of the network's trunk likewise."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.minutes is not None and self.round_games is not None:
             raise ValuebenchError("Give --minutes or --round-games, not both.")
+        if any(size % _WIDTHS[0] for size in self.widths.values()):
+            raise ValuebenchError(f"--width and --trunk must be multiples of {_WIDTHS[0]}.")
+
+    @property
+    def widths(self) -> dict[str, int]:
+        """The widths that were given."""
+        return {name: size for name in ("width", "trunk") if (size := getattr(self, name))}
 
 
 @dataclass(kw_only=True)
