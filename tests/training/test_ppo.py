@@ -28,7 +28,7 @@ from valuebench.envs.simulator import CompiledSimulator
 from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.nets.stored import load_net, save_net
 from valuebench.training import checkpoint, ppo
-from valuebench.training.advantages import gae, leave_one_out
+from valuebench.training.advantages import gae, lambda_returns, leave_one_out
 from valuebench.training.hyperparameters import CRITIC_MODES, PPOConfig
 from valuebench.training.ppo_start import first_networks
 from valuebench.training.rollouts import Actor, Behaviour, with_stalling_lost
@@ -62,9 +62,13 @@ def test_gae_is_as_worked_by_hand():
         [[3, -3]],
     )
     # Seat 0's TD errors are 1 + 1 - 0.5 = 1.5, then 0 + 4 - 1 = 3, then 2 + 0 - 4 = -2.
-    assert gae(played, 0).tolist() == [1.5, -1, 3, -2]
-    assert gae(played, 0.5).tolist() == [1.5 + 0.5 * 3 + 0.25 * -2, -1, 3 + 0.5 * -2, -2]
-    assert gae(played, 1).tolist() == [3 - 0.5, -1, 2 - 1, -2]
+
+    def at(gae_lambda):
+        return gae(played, lambda_returns(played, played.values, gae_lambda)).tolist()
+
+    assert at(0) == [1.5, -1, 3, -2]
+    assert at(0.5) == [1.5 + 0.5 * 3 + 0.25 * -2, -1, 3 + 0.5 * -2, -2]
+    assert at(1) == [3 - 0.5, -1, 2 - 1, -2]
 
 
 def test_the_leave_one_out_baseline_is_as_worked_by_hand():

@@ -8,7 +8,7 @@ import torch
 
 from valuebench.engine.traits import Ints
 from valuebench.stats.snapshots import Floats
-from valuebench.training.advantages import over_the_mean
+from valuebench.training.advantages import lambda_returns, over_the_mean
 from valuebench.training.losses import log_softmax
 from valuebench.training.models import Model
 from valuebench.training.ppo import PPO
@@ -48,7 +48,9 @@ def variance_left(ppo: PPO, played: Trajectories) -> tuple[float, float] | None:
         return None
     games, model, group = np.arange(len(played.returns)), ppo.policy.model, ppo.config.games_per_deal
     parts = min(_PARTS, len(games) // group)
-    ours = [ppo.advantages(played, each) for each in (ppo.config.gae_lambda, 1.0)]
+    assert played.values is not None
+    targets = (lambda_returns(played, played.values, each) for each in (ppo.config.gae_lambda, 1.0))
+    ours = [ppo.advantages(played, each) for each in targets]
     # Our parts keep a group's games together. The reference's part them, as if each had its own deal.
     left = gradient_variances(model, played, games // group % parts, ours)
     (plain,) = gradient_variances(model, played, games % parts, [over_the_mean(played)])

@@ -32,10 +32,10 @@ def lambda_returns(
     return td_targets(played.return_to_go, values, chains, gae_lambda)
 
 
-def gae(played: Trajectories, gae_lambda: float) -> Floats:
-    """Return the generalized advantage estimate (Schulman et al. 2016) of each decision."""
+def gae(played: Trajectories, targets: Floats) -> Floats:
+    """Return each decision's generalized advantage estimate (Schulman et al. 2016), from its λ-returns."""
     assert played.values is not None
-    return played.own(lambda_returns(played, played.values, gae_lambda) - played.values)
+    return played.own(targets - played.values)
 
 
 def leave_one_out(played: Trajectories, group_size: int) -> Floats:

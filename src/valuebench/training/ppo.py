@@ -73,10 +73,11 @@ class PPO:
         """
         return min(_MOST_GROWTH, self.scale * (1 + (self.updates + ahead) // _GROWTH_UPDATES))
 
-    def advantages(self, played: Trajectories, gae_lambda: float) -> Floats:
+    def advantages(self, played: Trajectories, targets: Floats) -> Floats:
+        """Return each decision's advantage. With a critic, `lambda_returns` as targets make it GAE(λ)."""
         if self.config.critic_mode == CRITIC_FREE:
             return leave_one_out(played, self.config.group_size)
-        return gae(played, gae_lambda)
+        return gae(played, targets)
 
     def _minibatches(self, chances: Floats, key: int) -> Iterator[Ints]:
         for epoch in range(self.config.update_epochs):
@@ -119,10 +120,7 @@ class PPO:
         config, figures = self.config, {}
         if len(played):
             targets = lambda_returns(played, played.values, config.gae_lambda)
-            is_free = config.critic_mode == CRITIC_FREE
-            advantages = (
-                leave_one_out(played, config.group_size) if is_free else played.own(targets - played.values)
-            )
+            is_free, advantages = config.critic_mode == CRITIC_FREE, self.advantages(played, targets)
             advantages = (advantages - advantages.mean()) / (advantages.std() or 1)
             chances = chances_to_train(advantages, played.probabilities, config.train_share)
             targets = from_the_actor(targets, played.actors)
