@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import valuebench
 from support import nim
-from support.networks import QUIET, midgame, random_sparse
+from support.networks import QUIET, dense_net, midgame, random_net, random_sparse
 from support.positions import started
 from support.ptcg_play import every_state
 from valuebench.contract import I16, Encoding, Flag, OneOf, Option, Record, Senses, UpTo, compiled
@@ -24,6 +24,7 @@ from valuebench.envs.interface import Games
 from valuebench.envs.policies import RULES
 from valuebench.games.leduc import rules as leduc_rules
 from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.decks.deck import blanks_for, load_decks
 from valuebench.games.ptcg.encoding.attributes import card_attributes
 from valuebench.games.ptcg.encoding.records import Blow, Intent, pokemon_at, token_of
 from valuebench.games.ptcg.rules.terms import ATTACK, RETREAT, Area
@@ -35,9 +36,13 @@ from valuebench.nets.inference import CompiledNetwork
 from valuebench.nets.net import Net
 from valuebench.nets.policy import NetworkPolicy
 from valuebench.nets.shape import SparseShape
+from valuebench.nets.sparse import SparseNetwork
 from valuebench.search.moves import list_moves
 from valuebench.training.embedding import Inputs
+from valuebench.training.growth import widened
 from valuebench.training.models import SparseModel
+from valuebench.training.presets import OptimizerConfig
+from valuebench.training.trainer import Trainer
 
 
 def inputs_of(found):
@@ -60,6 +65,31 @@ def test_the_kernel_and_the_compiled_gradient_compute_what_pytorch_does(request,
         assert found.outputs == pytest.approx(outputs.detach().numpy(), abs=2e-4)
         gradients.append(gradient.numpy())
     assert abs(gradients[0] - gradients[1]).max() < 1e-3 * abs(gradients[0]).max()
+
+
+def test_what_is_kept_from_the_last_decision_changes_no_bit(ptcg):
+    states, network = every_state(ptcg, lane.EXPERT, 1), random_sparse(ptcg.game).compiled
+    in_order = network.evaluate(ptcg, states, np.arange(len(states)))
+    alone = [network.evaluate(ptcg, states, np.array([row])) for row in range(len(states))]
+    assert in_order.logits.tobytes() == b"".join(each.logits.tobytes() for each in alone)
+    assert in_order.outputs.tobytes() == b"".join(each.outputs.tobytes() for each in alone)
+
+
+def test_a_widened_network_plays_as_before_and_all_of_it_can_learn(mahjong):
+    (games, rows), small = midgame(mahjong), random_sparse(mahjong.game, shape=SparseShape(32, 64, 2))
+    large = widened(small, SparseShape(64, 96, 2), 1)
+    before, after = (each.compiled.evaluate(mahjong, games.states, rows) for each in (small, large))
+    assert after.logits == pytest.approx(before.logits, abs=0.02 * float(before.logits.std()))
+    assert after.outputs == pytest.approx(before.outputs, abs=0.02 * float(before.outputs.std()))
+    trainer = Trainer(large, OptimizerConfig(weight_decay=0), "cpu")
+    for _ in range(3):
+        logits, outputs = trainer.model(inputs_of(after))
+        trainer.step(logits.sin().sum() + outputs.sum(), 1)
+    moved = {name: each != large.weights[name] for name, each in trainer.model.arrays().items()}
+    assert moved["table"].any(0).all()
+    assert min(moved[name].mean() for name in moved if name.endswith("weight")) > 0.5
+    with pytest.raises(valuebench.ValuebenchError, match="cannot shrink"):
+        widened(large, small.shape, 1)
 
 
 def test_no_shape_in_the_model_depends_on_a_value(mahjong):
@@ -107,6 +137,20 @@ def test_argmax_plays_the_move_that_a_search_takes_for_the_priors_best(ptcg):
     ours, theirs = (logits[places, columns[places, each]] for each in (search.choose(games, rows), searched))
     assert (ours == theirs).all()
     assert (ours == logits.max(1)).all()
+
+
+@pytest.mark.parametrize("make", [random_net, dense_net])
+def test_sample_draws_each_move_as_often_as_the_prior_says(leduc, make):
+    games, rows = midgame(leduc, 1)
+    search = valuebench.agent("sample", evaluator=None).build(
+        "sample", leduc, lambda _: make(leduc.game), None
+    )
+    found = search.decide(games.snapshots(rows), rows)
+    games = games.copies(np.zeros(4000, int))
+    games.lanes["policy_key"] = np.arange(4000)
+    shares = (search.choose(games, np.arange(4000))[:, None] == found.moves[0]).mean(0)
+    assert shares == pytest.approx(found.policy[0], abs=0.025)
+    assert shares.min() > 0.05
 
 
 @given(st.lists(st.floats(-30, 30), min_size=2, max_size=6), st.integers(0, 2**63 - 1))
@@ -163,7 +207,9 @@ def test_ptcgs_features_say_what_the_engine_then_does(ptcg):
     )
     assert is_lethal.sum() > 200
     assert has_scored[is_lethal].mean() > 0.97
-    assert has_scored[~is_lethal].mean() < 0.2  # Attacks also hit the Bench.
+    snipes = ~is_lethal & (found.moves["aside"][attacks] >= Blow.TAKES_ONE_PRIZE)
+    assert has_scored[snipes].mean() > 0.8
+    assert has_scored[~is_lethal & ~snipes].mean() < 0.05
 
     for index in np.flatnonzero(found.moves["intent"] == Intent.ATTACH)[:200]:
         move, position = (
@@ -171,6 +217,16 @@ def test_ptcgs_features_say_what_the_engine_then_does(ptcg):
             found.positions.view(np.recarray)[owners[index]],
         )
         assert pokemon_at(position, 0, move.token - token_of(0, 0)).card == move.fed
+
+
+def test_ptcgs_encoding_does_not_depend_on_the_order_of_a_list(ptcg):
+    def first_turn(order):
+        blanks = blanks_for([(replace(deck, cards=deck.cards[::order]),) * 2 for deck in load_decks(())])
+        games = CompiledGames.start_from(ptcg, blanks, *[np.arange(len(blanks))] * 2)
+        return [pool()[id].name for id in encoded(ptcg, games.states)[0].positions["archetype"].tolist()]
+
+    assert first_turn(1) == first_turn(-1)
+    assert {"Alakazam", "Dragapult ex", "Mega Lucario ex"} <= {*first_turn(1)}
 
 
 def test_after_a_very_long_turn_a_network_can_only_end_it(ptcg):
@@ -213,6 +269,30 @@ def encode_nim(state, tables, sight, position, moves, count):
 @compiled
 def encode_both_hands(state, tables, sight, position, moves, count):
     leduc_rules.observe(state, tables, state.seat, True, position)
+
+
+class Parity(Record):
+    is_odd: Flag
+    stones: Annotated[I16, UpTo(9)]
+
+
+def test_weights_play_as_before_when_the_encoding_gains_a_field():
+    old, new = (
+        replace(nim.GAME, senses=Senses(encoding=Encoding(position=each, move=Take, encode=encode_nim)))
+        for each in (Heap, Parity)
+    )
+    network = random_sparse(old)
+    loaded = SparseNetwork.deserialize(new, *network.serialize())
+    moves, owners = torch.tensor([[0, 1, 0], [0, 4, 1]], dtype=torch.int16), torch.tensor([0, 0])
+    before, after = (
+        SparseModel(each, is_compiled=False)(
+            Inputs(torch.tensor([position], dtype=torch.int16), moves, owners)
+        )
+        for each, position in ((network, [7]), (loaded, [1, 7]))
+    )
+    assert all(map(torch.equal, before, after))
+    with pytest.raises(valuebench.WeightsError, match="other features"):
+        SparseNetwork.deserialize(old, *loaded.serialize())
 
 
 def test_a_users_encoding_is_learnt_from_and_one_that_peeks_is_refused(leduc):

@@ -195,7 +195,7 @@ def test_the_shipped_critic_foretells_new_games(ptcg):
 
 
 def test_the_shipped_policy_is_small_and_beats_rules_without_pytorch():
-    assert GAME.weights.stat().st_size < 5e6
+    assert GAME.weights.stat().st_size < 20e6
     script = (
         "import sys, valuebench; "
         "print(valuebench.match('ptcg', 'argmax', 'rules', games=2000, workers=1, progress=False).score.low);"

@@ -96,9 +96,9 @@ def with_files_read(search: Agent, game: Game) -> Agent:
 
 
 def known_lists(search: Agent | None) -> list[tuple[int, ...]]:
-    from valuebench.games.ptcg.decks.deck import load_decks
+    from valuebench.games.ptcg.decks.deck import shipped_decks
 
-    return [deck.cards for deck in (*load_decks(()), *(_added_lists(search) if search else ()))]
+    return [deck.cards for deck in (*shipped_decks(), *(_added_lists(search) if search else ()))]
 
 
 def build_search(search: Agent, engine: Runner, policies: PolicyLoader | None = None) -> Search:

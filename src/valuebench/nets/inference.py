@@ -22,15 +22,20 @@ _NO_FLOATS: Final = np.zeros(0, np.float32)
 _NO_WEIGHTS: Final = Weights(_NO_FLOATS, _NO_FLOATS, 0, 0, 0)
 
 
-def new_workspace(layout: Columns, weights: Weights, actions: int) -> Workspace:
-    pooled = (int(layout.groups[-1]) + 1) * weights.width
+def new_workspace(layout: Columns, weights: Weights, fields: int, actions: int) -> Workspace:
+    groups = int(layout.groups[-1]) + 1
+    pooled = groups * weights.width
     return Workspace(
         legal=np.empty(actions, np.int64),
         move_of=np.empty(actions, np.int64),
         move_keys=np.empty(actions, np.int64),
         rows=np.empty(1 + max(len(layout.columns), pooled, weights.trunk), np.int32),
-        tokens=np.empty(len(layout.groups) * weights.width, np.float32),
-        pooled=np.empty(pooled, np.float32),
+        # All is 0 at first, as it is after a position whose fields are all 0.
+        last_position=np.zeros(fields, np.int16),
+        tokens=np.zeros(len(layout.groups) * weights.width, np.float32),
+        pooled=np.zeros(pooled, np.float32),
+        is_stale=np.zeros(groups, np.bool_),
+        products=np.zeros((groups, weights.trunk), np.float32),
         hidden=np.empty(weights.trunk, np.float32),
         sums=np.empty(max(weights.trunk, 2 * weights.width + VECTOR_SIZE), np.float32),
     )
@@ -72,12 +77,14 @@ class CompiledNetwork:
             np.empty(decisions * keeps_states, dtype_of(game.state)),
             *with_fields(encoding.position, decisions),
             *with_fields(encoding.move, moves),
+            np.empty(moves, np.int64),
             np.zeros(moves, np.float32),
         )
 
     def _launch(self, engine: Runner, kernel: str, rows: Ints, buffer: Buffer, *arguments: Any) -> Buffer:
         """Run the kernel until it has done the rows, in a buffer that doubles whenever it is full."""
-        work, buffer.fill["rows"] = new_workspace(self.layout, self.weights, engine.game.actions), 0
+        work = new_workspace(self.layout, self.weights, buffer.position_fields.shape[1], engine.game.actions)
+        buffer.fill["rows"] = 0
         while True:
             self.library(engine).launch(kernel, *arguments, self.layout, self.weights, buffer, work)
             if buffer.fill["rows"][0] == len(rows):
@@ -90,14 +97,22 @@ class CompiledNetwork:
                 new.view(np.uint8)[: len(old.view(np.uint8))] = old.view(np.uint8)
 
     def play(
-        self, games: CompiledGames, rows: Ints, params: Records, recording: Records, buffer: Buffer
+        self,
+        games: CompiledGames,
+        rows: Ints,
+        params: Records,
+        recording: Records,
+        buffer: Buffer,
+        lines: Ints | None = None,
     ) -> Buffer:
         """Play as `CompiledGames.advance` does. Return the buffer, or a larger one, with what is recorded."""
         engine, step = games.engine, copy(params)
         step["choosers"][step["choosers"] == lane.NETWORK], step["once"] = lane.GIVEN, 1
         recording["sight"] = self.sight
         arguments = games.states, games.lanes, engine.tables, rows, params, step, engine.scratch(), recording
-        buffer = self._launch(engine, "play_rows", rows, buffer, engine.address("advance_rows"), *arguments)
+        lines = np.empty((len(games.lanes), 0), np.int64) if lines is None else np.ascontiguousarray(lines)
+        address = engine.address("advance_rows")
+        buffer = self._launch(engine, "play_rows", rows, buffer, address, *arguments, lines)
         lane.raise_faults(games.lanes, rows)
         return buffer
 
@@ -112,7 +127,7 @@ class CompiledNetwork:
 def filled(buffer: Buffer) -> Buffer:
     """Return the part of a buffer that holds decisions."""
     decisions, moves, _ = buffer.fill[0].tolist()
-    by_move = ("moves", "move_fields", "logits")
+    by_move = ("moves", "move_fields", "step_keys", "logits")
     parts = {name: each[: moves if name in by_move else decisions] for name, each in buffer._asdict().items()}
     return Buffer(**parts | {"fill": buffer.fill})
 

@@ -16,11 +16,12 @@ class NetworkPolicy(KernelPolicy):
     network: CompiledNetwork
     samples: bool = False  # Else it plays its most likely move.
     name: str = "argmax"
+    lines: Ints | None = None  # For each game, moves to play first. See `search/lines.py`.
     cost = 2
 
     def advance(self, games: CompiledGames, rows: Ints, params: Records) -> None:
         buffer = self.network.new_buffer(games.engine, 1)
-        self.network.play(games, rows, params, recording_of(samples=self.samples), buffer)
+        self.network.play(games, rows, params, recording_of(samples=self.samples), buffer, self.lines)
 
     def choose(self, games: CompiledGames, rows: Ints) -> Ints:
         """Let it move in copies of the games, which are on the CPU wherever the games are."""

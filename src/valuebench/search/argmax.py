@@ -1,4 +1,4 @@
-"""`argmax` of a sparse network, which needs no search and so plays whole games inside its kernel."""
+"""`argmax` and `sample` of a sparse network, which need no search and so play inside its kernel."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +11,7 @@ from valuebench.search.policy import Search
 
 
 @dataclass(frozen=True)
-class NetworkArgmax(Search, KernelPolicy):
+class NetworkAlone(Search, KernelPolicy):
     player: NetworkPolicy
     holds_the_gil = False
     cost = NetworkPolicy.cost

@@ -1,7 +1,7 @@
 """A search's options: their names, ranges and defaults, and the search that they describe."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any, Final, NamedTuple
 
@@ -12,11 +12,11 @@ from valuebench.errors import ValuebenchError
 from valuebench.nets.net import Net
 from valuebench.nets.policy import NetworkPolicy
 from valuebench.nets.sparse import SparseNetwork
-from valuebench.search.argmax import NetworkArgmax
+from valuebench.search.argmax import NetworkAlone
 from valuebench.search.evaluators import Evaluator, NetworkEvaluator, RulesEvaluator, UniformEvaluator
 from valuebench.search.gumbel import MOST_SIMS, Gumbel
 from valuebench.search.oneply import OnePly
-from valuebench.search.policy import Argmax, Method, Search
+from valuebench.search.policy import Argmax, Method, Sample, Search
 from valuebench.search.puct import Puct
 from valuebench.search.refusals import why_not_searchable
 from valuebench.search.simulations import Simulations
@@ -42,6 +42,7 @@ _NUMBERS: Final = {
     "expand": _Range(int, 1, MOST_SIMS),
     "solve": _Range(int, 0, 1),
     "considered": _Range(int, 1, 1000),
+    "lines": _Range(int, 0, 1000),
     "scale": _Range(float, 0, 100),
     "noise": _Range(float, 0, 100),
 }
@@ -50,9 +51,10 @@ _SPELLINGS: Final = {"lambda": "mix", "λ": "mix", "simulations": "sims", "time"
 _OF_LEAVES: Final = ("evaluator", "worlds", "mix", "horizon", "rollout", "sees", "known")
 OPTIONS: Final = {
     "argmax": ("evaluator",),
+    "sample": ("evaluator",),
     "oneply": _OF_LEAVES,
     "puct": ("sims", "seconds", "cpuct", "fpu", "expand", "solve", "trust", *_OF_LEAVES),
-    "gumbel": ("sims", "seconds", "considered", "scale", "noise", "trust", *_OF_LEAVES),
+    "gumbel": ("sims", "seconds", "considered", "lines", "scale", "noise", "trust", *_OF_LEAVES),
 }
 SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
 _SIMS_A_SECOND: Final = 4096  # This rough speed only sizes a run's shards.
@@ -100,9 +102,12 @@ class Agent:
         leaves = self._leaves(env, network, policies, game.weights, game.senses.horizon)
         guess = guess if option("sees", "own") == "own" else None
         simulations = Simulations(env, env, *leaves, guess, option("worlds"))
-        if self.method == "argmax" and (player := _player_of(leaves.evaluator)):
-            return NetworkArgmax(name, Argmax(), simulations, player)
-        return Search(name, self._method(leaves.evaluator), simulations)
+        method, player = self._method(leaves.evaluator), _player_of(leaves.evaluator)
+        if player and isinstance(method, Argmax | Sample):
+            return NetworkAlone(
+                name, method, simulations, replace(player, samples=isinstance(method, Sample))
+            )
+        return Search(name, method, simulations)
 
     def build_stepped(self, name: str, env: Env, network: EvaluatorLoader, policies: PolicyLoader) -> Search:
         """Return the search for a game that is not compiled."""
@@ -176,8 +181,17 @@ class Agent:
             return kind(sims or 48, seconds, option("cpuct", cpuct), option("fpu", 0.0), expand)
         if self.method == "gumbel":
             considered = option("considered", 16)
-            return Gumbel(sims or 256, seconds, considered, option("scale", 0.08), option("noise", 0.0))
-        return OnePly(option("worlds", 16)) if self.method == "oneply" else Argmax()
+            return Gumbel(
+                sims or 256,
+                seconds,
+                considered,
+                option("scale", 0.08),
+                option("noise", 0.0),
+                lines=option("lines", 0),
+            )
+        if self.method == "oneply":
+            return OnePly(option("worlds", 16))
+        return Sample() if self.method == "sample" else Argmax()
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -3,7 +3,7 @@
 Every root goes through a few phases. A phase is one batch of simulations, on whichever device.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import zip_longest
 from math import ceil, log2
@@ -12,18 +12,19 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.traits import Flags, Ints
 from valuebench.nets.arithmetic import softmax
+from valuebench.search.lines import Lines, Planner, with_lines
 from valuebench.search.moves import NO_MOVE
-from valuebench.search.policy import LEAST_SPREAD, Method, SearchResult
-from valuebench.search.simulations import NOISE, Roots, Simulations
+from valuebench.search.policy import LEAST_SPREAD, Method, SearchResult, gumbel_noise
+from valuebench.search.simulations import Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
 VISIT_OFFSET: Final = 50
 MOST_SIMS: Final = 1_000_000
 _PILOT_SHARE: Final = 0.04  # The share of a time budget that is spent on measuring the speed.
 _TIE_BREAK: Final = 1e-9
+_BEAM_A_LINE: Final = 4
 _TINY: Final = np.finfo(np.float64).tiny
 
 
@@ -67,14 +68,20 @@ class Gumbel(Method):
     noise: float  # 1 to sample from the improved policy, as self-play does; 0 to play its best move.
     # Whether the root's own value, which completes the unvisited moves', is the critic's or the visits' mean.
     asks_critic: bool = False
+    lines: int = field(default=0, repr=False)  # So many lines of several moves enter the halving too.
     runs_on_gpu = True
 
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         sims = self.sims if self.seconds is None else _affordable(simulations, roots, self.seconds)
+        if not (self.lines and (planner := Planner.of(simulations))):
+            return self._halve(simulations, roots, sims)
+        lines = planner.promising(roots, _BEAM_A_LINE * self.lines, self.lines)
+        wider = replace(self, considered=self.considered + self.lines)
+        return _by_first_move(wider._halve(planner.simulations, with_lines(roots, lines), sims), roots, lines)
+
+    def _halve(self, simulations: Simulations, roots: Roots, sims: int) -> SearchResult:
         count, width = roots.actions.shape
-        draws = uniforms(derive_keys(roots.keys[:, None], NOISE, np.arange(width)))
-        gumbels = -np.log(-np.log(draws + 2.0**-33))
-        perturbed = roots.logits + max(self.noise, _TIE_BREAK) * gumbels
+        perturbed = roots.logits + max(self.noise, _TIE_BREAK) * gumbel_noise(roots)
         alive = roots.actions != NO_MOVE
         plans = [schedule(min(self.considered, moves), sims) for moves in alive.sum(1).tolist()]
         statistics = _RootStatistics(
@@ -96,6 +103,18 @@ class Gumbel(Method):
         return SearchResult(
             columns, softmax(roots.logits + gains), values, statistics.visits, statistics.leads
         )
+
+
+def _by_first_move(found: SearchResult, roots: Roots, lines: Lines) -> SearchResult:
+    """Return a result for the roots' own moves. Each has the value of its line that lasted longest."""
+    width, rows = roots.actions.shape[1], np.arange(len(roots.keys))
+    firsts = np.zeros(found.visits.shape, np.int64)
+    firsts[:, :width], firsts[lines.owners, width + lines.ranks] = np.arange(width), lines.columns
+    begins = firsts[:, None] == np.arange(width)[:, None]  # [roots, moves, candidates]
+    longest = np.where(begins, found.visits[:, None] + found.policy[:, None], -1).argmax(2)
+    values, leads = (np.take_along_axis(each, longest, 1) for each in (found.values, found.leads))
+    policy, visits = ((begins * each[:, None]).sum(2) for each in (found.policy, found.visits))
+    return SearchResult(firsts[rows, found.columns], policy, values, visits, leads)
 
 
 class _RootStatistics:

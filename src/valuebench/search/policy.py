@@ -7,17 +7,22 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from valuebench.engine.random import derive_keys
+from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.interface import Env, Games, Policy
 from valuebench.nets.arithmetic import softmax
+from valuebench.search.lines import Planner
 from valuebench.search.moves import NO_MOVE
-from valuebench.search.simulations import Roots, Simulations
+from valuebench.search.simulations import NOISE, Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
 LEAST_SPREAD: Final = 1e-3  # Differences in a root's values below this are taken for rounding.
 _DECISIONS_A_SIMULATION: Final = 64
 _PROBES: Final = 16
+_BEAM: Final = (
+    64,
+    512,
+)  # The search for a forced win keeps as many lines as there are simulations, within these.
 _ROOTS_AT_ONCE: Final = 256
 _ROOTS_ON_A_GPU: Final = 16_384
 
@@ -63,6 +68,21 @@ class Argmax(Method):
         return unsearched(roots)
 
 
+@dataclass(frozen=True)
+class Sample(Method):
+    """Draws its move from the prior, with no search."""
+
+    def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
+        return unsearched(roots)._replace(columns=(roots.logits + gumbel_noise(roots)).argmax(1))
+
+
+def gumbel_noise(roots: Roots) -> Floats:
+    """Return a Gumbel variable for each move. Added to the logits, they make the largest a sample."""
+    draws = uniforms(derive_keys(roots.keys[:, None], NOISE, np.arange(roots.actions.shape[1])))
+    noise: Floats = -np.log(-np.log(draws + 2.0**-33))
+    return noise
+
+
 def unsearched(roots: Roots) -> SearchResult:
     shape, prior = roots.logits.shape, softmax(roots.logits)
     values, visits = np.full(shape, np.nan), np.zeros(shape, np.int64)
@@ -102,6 +122,12 @@ class Search(Policy):
         seen = *options, roots.logits.round(3).tolist(), values.round(3).tolist()
         return sha256(repr(seen).encode()).hexdigest()[:16]
 
+    def _take_forced_wins(self, roots: Roots, rows: Ints, result: SearchResult) -> None:
+        if (sims := getattr(self.method, "sims", 0)) and (planner := Planner.of(self.simulations)):
+            columns = planner.forced_wins(roots, int(np.clip(sims, *_BEAM)))
+            rows, columns = rows[columns != NO_MOVE], columns[columns != NO_MOVE]
+            result.columns[rows], result.policy[rows] = columns, np.eye(roots.actions.shape[1])[columns]
+
     def decide(self, states: States, keys: Ints) -> Decisions:
         """Search unfinished games. A position and its key fix the answer, unless the budget is a time."""
         roots = self.simulations.roots(states, keys)
@@ -110,6 +136,7 @@ class Search(Policy):
             found = self.method.search(self.simulations, roots.only(open_rows))
             for whole, part in zip(result, found, strict=True):
                 whole[open_rows] = part
+            self._take_forced_wins(roots.only(open_rows), open_rows, result)
         played = roots.actions[np.arange(len(keys)), result.columns]
         return Decisions(played, roots.actions, *result[1:])
 

@@ -1,6 +1,6 @@
 """What all searches share: sampling determinizations of an information set, and evaluating leaves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from valuebench.engine.layout import take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.interface import Env, Forks, Games, Guess, Policy
+from valuebench.nets.policy import NetworkPolicy
 from valuebench.search.evaluators import Evaluator
 from valuebench.search.moves import NO_MOVE, Moves, list_moves
 from valuebench.stats.snapshots import Floats
@@ -28,9 +29,11 @@ class Roots(NamedTuple):
     turns: Ints
     actions: Ints  # As `Moves.actions`.
     logits: Floats  # The prior; minus infinity for padding.
+    lines: Ints | None = None  # [roots, width, steps]: what is played after each action. See `lines.py`.
 
     def only(self, rows: Ints) -> "Roots":
-        return Roots._make([take(self.states, rows), *(array[rows] for array in self[1:])])
+        arrays = (None if array is None else array[rows] for array in self[1:])
+        return Roots._make([take(self.states, rows), *arrays])
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,11 @@ class Simulations:
             games = self.open(roots, owners[part], visits[part], copies)
             rows, sources = np.arange(len(copies)), owners[part[copies]]
             games.step(rows, actions[part[copies], columns])
+            if roots.lines is not None:
+                assert isinstance(self.rollout, NetworkPolicy)
+                games.play_through(
+                    replace(self.rollout, lines=roots.lines[sources, columns]), roots.turns[sources]
+                )
             returns = self.leaf_values(games, roots.turns[sources])
             values[part[copies], columns] = returns[rows, roots.seats[sources]]
         return values

@@ -12,7 +12,7 @@ from torch.nn import functional
 from valuebench.engine.library import Library, library_of
 from valuebench.nets import compiled
 from valuebench.nets.compiled.forward import step_of
-from valuebench.nets.compiled.records import ANY_NUMBER, Weights, Workspace
+from valuebench.nets.compiled.records import ANY_NUMBER, Weights
 from valuebench.nets.features import FeatureMap, Floats32
 from valuebench.nets.inference import new_workspace
 from valuebench.training import embedding_kernels
@@ -90,7 +90,6 @@ class CompiledEmbedding(nn.Module):
     def __init__(self, features: FeatureMap, width: int) -> None:
         super().__init__()
         self.features, self.width, rows = features, width, len(features.fold.offsets) - 1
-        self.work: Workspace = new_workspace(features.layout, Weights(None, None, width, 0, 0), 0)
         self.met, self.gradient = np.zeros(rows, np.bool_), torch.zeros(rows * width).numpy()
 
     def folded(self, parameters: Tensor) -> Tensor:
@@ -118,7 +117,9 @@ class _Embed(torch.autograd.Function):
         embedded = torch.empty(len(inputs[1]), module.width)
         context.module, context.shape = module, parameters.shape
         context.arguments = module.features.layout, _flat(module.folded(parameters)), module.width, inputs
-        _kernels().launch("embed_rows", *context.arguments, _flat(pooled), _flat(embedded), module.work)
+        sizes = Weights(None, None, module.width, 0, 0), inputs[0].shape[1], 0
+        context.work = new_workspace(module.features.layout, *sizes)
+        _kernels().launch("embed_rows", *context.arguments, _flat(pooled), _flat(embedded), context.work)
         return pooled, embedded
 
     @staticmethod
@@ -126,7 +127,7 @@ class _Embed(torch.autograd.Function):
         module, gradient = context.module, torch.zeros(context.shape)
         of_table = module.met, module.gradient
         _kernels().launch(
-            "embed_gradient", *context.arguments, *map(_flat, gradients), *of_table, module.work
+            "embed_gradient", *context.arguments, *map(_flat, gradients), *of_table, context.work
         )
         _kernels().launch("unfold_rows", *module.features.fold[:3], module.width, *of_table, _flat(gradient))
         return gradient, None, None

@@ -170,6 +170,10 @@ class CompiledGames(Games):
     def clone(self) -> "CompiledGames":
         return replace(self, states=copy(self.states), lanes=copy(self.lanes))
 
+    def copies(self, rows: Ints) -> "CompiledGames":
+        """Return copies of those games, which go on with the same luck."""
+        return replace(self, states=self.engine.hold(self.snapshots(rows)), lanes=take(self.lanes, rows))
+
     def stop(self, rows: Ints) -> None:
         self.lanes["status"][rows] = lane.FINISHED
 
@@ -181,9 +185,7 @@ class CompiledGames(Games):
 
     def actions_of(self, policy: CompiledPolicy, rows: Ints) -> Ints:
         """Return what one of the kernel's own policies would do, by letting it move in copies."""
-        aside = CompiledGames(
-            self.engine, self.engine.hold(self.snapshots(rows)), take(self.lanes, rows), self.seat
-        )
+        aside = self.copies(rows)
         aside.advance_for(np.arange(len(rows)), policy.chooser, 1)
         return aside.lanes["action"].astype(np.int64)
 

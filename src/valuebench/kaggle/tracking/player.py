@@ -12,7 +12,7 @@ from valuebench.engine.runner import Runner
 from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.interface import Guess, Policy
-from valuebench.envs.policies import RULES, CompiledPolicy
+from valuebench.envs.policies import CompiledPolicy
 from valuebench.games.ptcg.rules.terms import PICK, STOP, Context
 from valuebench.kaggle.formats.events import Json
 from valuebench.kaggle.formats.stepper import official_order
@@ -24,7 +24,7 @@ from valuebench.search.puct import Puct
 _ROW: Final = np.zeros(1, np.int64)
 _RESERVE: Final = 3.0  # Seconds of the bank that no search touches. Keeping track takes time too.
 _SPREAD: Final = 50  # A search may take one part in this many of the rest, which then never runs out.
-_LEAST_SEARCH: Final = 0.01  # Seconds. With less, `rules` moves.
+_LEAST_SEARCH: Final = 0.01  # Seconds. With less, the search's rollout policy moves.
 
 
 def picks_of(policy: Policy, batch: CompiledGames) -> list[int]:
@@ -69,7 +69,7 @@ class TrackedPlayer:
         if (getattr(method, "seconds", None) or self._slowest) <= seconds:
             return policy
         if seconds < _LEAST_SEARCH or not isinstance(method, Gumbel | Puct):
-            return RULES
+            return policy.simulations.rollout
         return replace(policy, method=replace(method, seconds=seconds))
 
     def answer(self, observation: Json, bank: float = np.inf) -> Answer:

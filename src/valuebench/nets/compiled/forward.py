@@ -76,18 +76,38 @@ def sum_rows(table: Any, width: int, rows: Any, count: int, first: int) -> Vecto
     return summed
 
 
+@inlined
+def _has_changed(layout: Columns, token: int, record: Any, work: Workspace) -> bool:
+    first, last, changes = layout.bounds[token], layout.bounds[token + 1] - 1, 0
+    if first <= last:
+        for field in range(layout.columns[first].source, layout.columns[last].source + 1):
+            changes |= record[unsigned(field)] ^ work.last_position[unsigned(field)]
+    return changes != 0
+
+
 @compiled
 def embed_position(layout: Columns, table: Any, width: int, fields: Any, index: int, work: Workspace) -> None:
-    """Fill in the tokens, and their sums by group."""
-    for first in range(0, len(work.pooled), VECTOR_SIZE):
-        store(work.pooled, first, splat(0.0))
+    """Bring the tokens and their sums by group up to date, and mark the groups that have changed."""
+    record = fields[index]
+    for group in range(len(work.is_stale)):
+        work.is_stale[group] = False
     for token in range(len(layout.groups)):
-        count, group = pick_rows(layout, token, fields, index, work.rows), layout.groups[token]
-        for first in range(0, width, VECTOR_SIZE):
-            summed = sum_rows(table, width, work.rows, count, first)
-            summed = where_positive(summed, summed)
-            store(work.tokens, token * width + first, summed)
-            store(work.pooled, group * width + first, add(load(work.pooled, group * width + first), summed))
+        if _has_changed(layout, token, record, work):
+            count, work.is_stale[layout.groups[token]] = (
+                pick_rows(layout, token, fields, index, work.rows),
+                True,
+            )
+            for first in range(0, width, VECTOR_SIZE):
+                summed = sum_rows(table, width, work.rows, count, first)
+                store(work.tokens, token * width + first, where_positive(summed, summed))
+    for field in range(len(record)):
+        work.last_position[field] = record[field]
+    for token in range(len(layout.groups)):
+        group = layout.groups[token]
+        is_first = token == 0 or layout.groups[token - 1] != group
+        for first in range(0, width if work.is_stale[group] else 0, VECTOR_SIZE):
+            before = splat(0.0) if is_first else load(work.pooled, group * width + first)
+            store(work.pooled, group * width + first, add(before, load(work.tokens, token * width + first)))
 
 
 @inlined
@@ -98,21 +118,43 @@ def token_pointed_at(layout: Columns, fields: Any, index: int) -> int:
 
 
 @compiled
-def _linear(dense: Any, start: int, inputs: Any, size: int, work: Workspace) -> int:
-    """Apply the layer at `start` to a ReLU's outputs, skipping their zeros. Return the next layer's start."""
-    count = 0
+def _multiply(matrix: Any, inputs: Any, outputs: Any, work: Workspace) -> None:
+    """Multiply a ReLU's outputs by a matrix, skipping their zeros."""
+    count, size = 0, len(outputs)
     for place in range(len(inputs)):
         work.rows[unsigned(count)] = place
         count += inputs[unsigned(place)] > 0
     for first in range(0, size, VECTOR_SIZE):
-        summed = load(dense, start + first)
+        summed = splat(0.0)
         for place in range(count):
             row = wide(work.rows[unsigned(place)])
-            summed = add(
-                summed, multiply(splat(inputs[unsigned(row)]), load(dense, start + (row + 1) * size + first))
-            )
+            summed = add(summed, multiply(splat(inputs[unsigned(row)]), load(matrix, row * size + first)))
+        store(outputs, first, summed)
+
+
+@inlined
+def _first_layer(weights: Weights, work: Workspace) -> int:
+    """Apply the first layer to the groups, and return the next layer's start."""
+    width, trunk = weights.width, weights.trunk
+    for group in range(len(work.is_stale)):
+        if work.is_stale[group]:
+            inputs = work.pooled[group * width : (group + 1) * width]
+            _multiply(weights.dense[(1 + group * width) * trunk :], inputs, work.products[group], work)
+    for first in range(0, trunk, VECTOR_SIZE):
+        summed = load(weights.dense, first)
+        for group in range(len(work.is_stale)):
+            summed = add(summed, load(work.products, group * trunk + first))
         store(work.sums, first, summed)
-    return start + (len(inputs) + 1) * size
+    return (len(work.pooled) + 1) * trunk
+
+
+@compiled
+def _later_layer(dense: Any, start: int, size: int, work: Workspace) -> int:
+    """Apply the layer at `start` to the last one's outputs, and return the next layer's start."""
+    _multiply(dense[start + size :], work.hidden, work.sums[:size], work)
+    for first in range(0, size, VECTOR_SIZE):
+        store(work.sums, first, add(load(work.sums, first), load(dense, start + first)))
+    return start + (len(work.hidden) + 1) * size
 
 
 @compiled
@@ -146,11 +188,11 @@ def forward(layout: Columns, weights: Weights, buffer: Buffer, work: Workspace) 
     """Write the values and the logits of the decision that is about to be added to the buffer."""
     index, first = buffer.fill[0].decisions, buffer.fill[0].moves
     embed_position(layout, weights.table, weights.width, buffer.position_fields, index, work)
-    start = 0
-    for layer in range(weights.layers):
-        start = _linear(weights.dense, start, work.hidden if layer else work.pooled, weights.trunk, work)
+    start = _first_layer(weights, work)
+    for layer in range(1, weights.layers + 1):
         _activate(work)
-    _linear(weights.dense, start, work.hidden, 2 * weights.width + VECTOR_SIZE, work)
+        size = weights.trunk if layer < weights.layers else 2 * weights.width + VECTOR_SIZE
+        start = _later_layer(weights.dense, start, size, work)
     for seat in range(buffer.outputs.shape[1]):
         buffer.outputs[index, seat] = work.sums[2 * weights.width + seat]
     for move in range(first, first + buffer.decisions[index].count):

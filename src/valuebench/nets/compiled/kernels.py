@@ -5,7 +5,7 @@ This module is a template, like `engine/kernels.py`. It is executed once for eac
 
 from typing import Any, Final
 
-from valuebench.engine.contract import BLIND, RULED_OUT, Rules, State
+from valuebench.engine.contract import BLIND, MAX_SEATS, RULED_OUT, Rules, State
 from valuebench.engine.jit import compiled, wide
 from valuebench.engine.jit.calling import call_kernel
 from valuebench.engine.jit.copying import copy_row
@@ -51,7 +51,8 @@ _encode, _allows = own_encode or _summarize_and_describe, own_allows or _is_not_
 
 @compiled
 def _merge_actions(state: State, tables: Any, legal: int, bars: bool, buffer: Buffer, work: Workspace) -> int:
-    first, count = buffer.fill[0].moves, 0
+    # A step of a line fits only its own turn and seat, so that it never chooses for the opponent.
+    first, count, moment = buffer.fill[0].moves, 0, rules.turn(state) * MAX_SEATS + state.seat
     for place in range(legal):
         action, move = work.legal[place], _BARRED
         if not bars or _allows(state, tables, action):
@@ -62,6 +63,7 @@ def _merge_actions(state: State, tables: Any, legal: int, bars: bool, buffer: Bu
                 for field in range(buffer.move_fields.shape[1]):
                     buffer.move_fields[first + count, field] = 0
                 buffer.moves[first + count].action = action
+                buffer.step_keys[first + count] = derive(work.move_keys[count], moment)
                 count += 1
         work.move_of[place] = move
     return count
@@ -116,6 +118,17 @@ def _choose(lane: Lane, key: int, recording: Recording, buffer: Buffer) -> None:
 
 
 @compiled
+def _follow(line: Any, lane: Lane, buffer: Buffer) -> bool:
+    """Choose the line's next step, if it has one that is among the moves."""
+    first = buffer.fill[0].moves
+    for move in range(buffer.decisions[buffer.fill[0].decisions].count if lane.steps < len(line) else 0):
+        if buffer.step_keys[first + move] == line[lane.steps]:
+            lane.action = buffer.moves[first + move].action
+            return True
+    return False
+
+
+@compiled
 def _keep_state(states: Any, row: int, buffer: Buffer) -> None:
     index = buffer.fill[0].decisions
     for seat in range(buffer.earned.shape[1]):
@@ -143,6 +156,7 @@ def play_rows(
     step: Any,
     scratch: Any,
     recordings: Any,
+    lines: Any,
     layout: Columns,
     weights: Weights,
     buffer: Buffer,
@@ -151,6 +165,7 @@ def play_rows(
     """Play the rows as `advance_rows` does, with the network as a chooser, until the buffer is full.
 
     `advance` is the address of that kernel, and `step` tells it to take one action, given the network's.
+    `lines`, [lanes, steps], holds the keys of moves that the network plays in place of its own.
     """
     recording, fill = recordings[0], buffer.fill[0]
     while fill.rows < len(rows):
@@ -167,10 +182,11 @@ def play_rows(
                 legal = _list_moves(state, tables[0], row, buffer, work)
                 has_choice = buffer.decisions[fill.decisions].count > 1
                 is_recorded &= has_choice or recording.with_forced == 1
-                if is_recorded or (has_choice and chooser == NETWORK):
+                is_chosen = _follow(lines[row], lane, buffer)
+                if is_recorded or (has_choice and chooser == NETWORK and not is_chosen):
                     _evaluate(state, tables[0], recording.sight, layout, weights, buffer, work)
-            if chooser == NETWORK:
-                _choose(lane, key, recording, buffer)
+                if chooser == NETWORK and not is_chosen:
+                    _choose(lane, key, recording, buffer)
             if is_recorded:
                 _keep_state(states, row, buffer)
             call_kernel(advance, (states, lanes, tables, rows[fill.rows : fill.rows + 1], step, scratch))

@@ -8,6 +8,7 @@ ANY_NUMBER: Final = -1  # As `Column.most`.
 # A number of any size is read as one of these many steps. The exact ones come first.
 EXACT_STEPS, POSITIVE_STEPS = 32, 72
 EXACT_NEGATIVE_STEPS, NEGATIVE_STEPS = 8, 21
+FREE_STEP: Final = -1  # A step of a line that the network chooses.
 
 
 class Column(Record):
@@ -36,14 +37,20 @@ class Weights(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """One thread's scratch arrays."""
+    """One thread's scratch arrays, for one set of weights.
+
+    Most of a position is as it was at the last decision, so what was worked out for that part is kept.
+    """
 
     legal: Any
     move_of: Any  # The index of each legal action's move, or -1 if it is barred.
     move_keys: Any
     rows: Any  # The rows of a matrix that are about to be added up.
+    last_position: Any
     tokens: Any
     pooled: Any
+    is_stale: Any  # By group: one of its tokens has changed.
+    products: Any  # [groups, trunk]: each group's part of the first layer's sums.
     hidden: Any
     sums: Any  # A layer's outputs. The last are the context of the moves, their query, and the values.
 
@@ -86,4 +93,5 @@ class Buffer(NamedTuple):
     position_fields: Any  # The same memory, as [decisions, fields].
     moves: Any
     move_fields: Any
+    step_keys: Any  # For each move, its key as a step of a line.
     logits: Any

@@ -1,0 +1,86 @@
+"""Forced wins and lines of several moves, against a search of every sequence of actions."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from support.positions import keys, reopened
+from support.ptcg_play import every_state
+from support.ptcg_wins import has_forced_win, wins_in_the_turn
+from valuebench.api.searches import build_search
+from valuebench.api.weights import load_weights
+from valuebench.engine import lane
+from valuebench.engine.layout import take
+from valuebench.games.ptcg.rules.terms import Area, Context
+from valuebench.nets.net import Net
+from valuebench.search.config import agent
+from valuebench.search.lines import Planner
+
+
+@pytest.fixture(scope="module")
+def late(ptcg):
+    states = every_state(ptcg, lane.EXPERT, 150)
+    prizes = states["players"]["piles"]["count"][np.arange(len(states)), states["seat"], Area.PRIZE]
+    is_late = (states["prompt"]["context"] == Context.MAIN) & (states["prompts_this_turn"] < 3) & (prizes < 3)
+    return take(states, np.flatnonzero(is_late & (states["turn"] > 2)))
+
+
+def test_a_search_takes_the_forced_wins_that_its_network_misses(ptcg, late, monkeypatch):
+    shipped, rng = load_weights(ptcg.game, None).policy, np.random.default_rng(0)
+    heads = shipped.weights["heads.weight"].copy()
+    heads[: 2 * shipped.shape.width] *= rng.normal(
+        1, 1, (2 * shipped.shape.width, 1)
+    )  # So that it misses more.
+    blurred = replace(shipped, weights={**shipped.weights, "heads.weight": heads})
+    search = build_search(agent("gumbel:sims=1", evaluator=Net("ptcg", blurred, blurred)), ptcg)
+    missed = take(late, np.flatnonzero(~wins_in_the_turn(ptcg, search.simulations.rollout, late))[:150])
+    won = take(
+        missed, np.flatnonzero([has_forced_win(ptcg, each, 200) for each in np.split(missed, len(missed))])
+    )
+    assert len(won) >= 8
+    assert wins_in_the_turn(ptcg, search, won).mean() > 0.8
+    monkeypatch.setattr(Planner, "of", lambda simulations: None)
+    assert not wins_in_the_turn(ptcg, search, won).any()
+
+
+def test_a_win_that_takes_luck_is_not_forced(ptcg, late, monkeypatch):
+    search, late = build_search(agent("gumbel:sims=1"), ptcg), take(late, np.arange(80))
+    roots = search.simulations.roots(late, keys(1, len(late)))
+
+    def share_won():
+        forced = take(late, np.flatnonzero(Planner.of(search.simulations).forced_wins(roots, 16) >= 0))
+        assert len(forced) > 20
+        return wins_in_the_turn(ptcg, search, forced).mean()
+
+    assert share_won() > 0.98
+    monkeypatch.setattr(Planner, "_always_win", lambda self, roots, found: np.ones(len(found.owners), bool))
+    assert share_won() < 0.98
+
+
+def test_a_line_is_followed_where_its_moves_are_legal_and_never_for_the_opponent(ptcg, late):
+    player, rows = build_search(agent("gumbel"), ptcg).simulations.rollout, np.arange(50)
+    games = reopened(ptcg, take(late, rows), 1)
+    found = player.network.evaluate(ptcg, games.states, rows)
+    last = found.decisions["count"].cumsum() - 1  # It ends the turn.
+    steps = found.step_keys[last, None].repeat(60, 1)
+    plain, led = games.clone(), games.clone()
+    plain.step(rows, found.moves["action"][last].astype(int))
+    player.play(plain)
+    replace(player, lines=steps).play(led)
+    assert led.states.tobytes() == plain.states.tobytes()
+    player.play(games)
+    assert games.states.tobytes() != plain.states.tobytes()
+
+
+def test_lines_share_the_simulations_and_are_reported_under_their_first_moves(ptcg, late):
+    states = take(late, np.arange(6))
+    plain, found = (
+        build_search(agent(f"gumbel:sims=96,lines={count}"), ptcg).decide(states, keys(2, 6))
+        for count in (0, 8)
+    )
+    assert (found.moves == plain.moves).all()
+    assert (found.visits.sum(1) == plain.visits.sum(1)).all()
+    assert (found.visits != plain.visits).any()
+    assert not found.visits[found.moves < 0].any()
+    assert found.policy.sum(1) == pytest.approx(1)
