@@ -1,8 +1,8 @@
 """Draws every picture of the manual into docs/pictures.
 
-    python tools/pictures.py [report] [atlas] [ladder] [strength]
+    python tools/pictures.py [report] [review] [atlas] [ladder] [strength]
 
-`report` runs `valuebench ceiling mahjong` and takes a screenshot of its page, which needs Chromium. The other
+`report` and `review` run their commands and take screenshots of the pages, which needs Chromium. The other
 pictures rest on long runs, so each is drawn from the figures in the CSV file of its name.
 """
 
@@ -26,6 +26,7 @@ from valuebench.stats.estimate import Estimate
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 _WINDOW = "1110,1012"  # In pixels. It ends below the report's first row of plots.
+_REVIEW_WINDOW = "1366,860"
 _SEARCH_COLOURS = {"gumbel": BLUE, "puct": ORANGE, "oneply": INK, "argmax": "#2e8b57"}
 
 Row = dict[str, str]
@@ -47,12 +48,12 @@ def _span(row: Row, name: str) -> Estimate | None:
     return Estimate((low + high) / 2, low, high)
 
 
-def report() -> bytes:
+def _screenshot(address: str, window: str) -> bytes:
     browser = shutil.which("chromium")
     if not browser:
-        raise SystemExit("The report's picture needs `chromium` on the PATH. On Debian: apt install chromium")
+        raise SystemExit("A page's picture needs `chromium` on the PATH. On Debian: apt install chromium")
     with tempfile.TemporaryDirectory() as scratch:
-        page, picture = valuebench.ceiling("mahjong").report, Path(scratch, "report.png")
+        picture = Path(scratch, "page.png")
         flags = [
             "--headless",
             "--no-sandbox",  # The sandbox cannot start as root, and the page is our own.
@@ -60,11 +61,21 @@ def report() -> bytes:
             "--hide-scrollbars",
             "--log-level=3",
             f"--user-data-dir={scratch}/profile",
-            f"--window-size={_WINDOW}",
+            f"--window-size={window}",
             f"--screenshot={picture}",
         ]
-        subprocess.run([browser, *flags, page.resolve().as_uri()], check=True)
+        subprocess.run([browser, *flags, address], check=True)
         return picture.read_bytes()
+
+
+def report() -> bytes:
+    return _screenshot(valuebench.ceiling("mahjong").report.resolve().as_uri(), _WINDOW)
+
+
+def review() -> bytes:
+    match = valuebench.match("ptcg", "rules", "argmax", games=2, decks="dragapult", workers=1)
+    result = valuebench.review(match.out, game=0)
+    return _screenshot(f"{result.report.resolve().as_uri()}#step={result.costliest[0].step}", _REVIEW_WINDOW)
 
 
 def atlas() -> bytes:
@@ -104,7 +115,13 @@ def strength() -> bytes:
     return svg(_score_by_cost, _rows("strength"), (7.5, 4.2))
 
 
-PICTURES = {"report.png": report, "atlas.svg": atlas, "ladder.svg": ladder, "strength.svg": strength}
+PICTURES = {
+    "report.png": report,
+    "review.png": review,
+    "atlas.svg": atlas,
+    "ladder.svg": ladder,
+    "strength.svg": strength,
+}
 
 
 def main(*names: str) -> None:

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 import valuebench
-from valuebench.engine import lane
-from valuebench.engine.layout import zeros
+from valuebench.engine.lane import new_lanes
+from valuebench.engine.layout import copy
 from valuebench.envs.compiled.games import CompiledGames
-from valuebench.games.ptcg.rules.terms import PICK, STOP
+from valuebench.envs.policies import RULES
+from valuebench.kaggle.tracking.player import picks_of
 
 RECORDED = Path(__file__).parents[1] / "kaggle" / "episodes" / "recorded"
 VERSION_1, BEST_OF_THREE, TIMEOUT = (
@@ -38,17 +39,19 @@ def review(path, **options):
     return valuebench.review(path, **{"replays": 8, "top": 0, "workers": 1, "progress": False} | options)
 
 
-def rules_agent(engine):
+def answering(engine, policy):
+    """An agent for `played_on_ours` that plays one of our policies."""
+
     def answer(battle):
-        states = np.frombuffer(bytearray(battle.state.tobytes()), battle.state.dtype)
-        batch, row, actions = CompiledGames(engine, states, zeros(lane.Lane, 1), 0), np.zeros(1, np.int64), []
-        legal = np.flatnonzero(batch.observe(row)[1][0]).tolist()
-        while not actions or states["mid_prompt"][0]:
-            batch.advance_for(row, lane.EXPERT, 1)
-            actions.append(int(batch.lanes["action"][0]))
-        return [legal.index(each) if each < PICK else each - PICK for each in actions if each != STOP]
+        lanes = new_lanes(np.zeros(1, np.int64))
+        lanes["actor"] = battle.state["seat"]
+        return picks_of(policy, CompiledGames(engine, copy(battle.stepper.states), lanes, 0))
 
     return answer
+
+
+def rules_agent(engine):
+    return answering(engine, RULES)
 
 
 def played_on_ours(decks, agent, seed):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Command(NamedTuple):
@@ -35,6 +35,13 @@ class Table(NamedTuple):
     is_folded: bool = False  # A long table, which a browser opens on request and a terminal leaves out.
 
 
+class Viewer(NamedTuple):
+    """A game to step through, which a browser draws above the rest of the page."""
+
+    game: str  # It names the script and the style of its table, in `board/`.
+    data: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Page:
     title: str
@@ -48,3 +55,4 @@ class Page:
         "Intervals resample whole games. A bracket spans a lower and an upper bound, and its value is only "
         "the midpoint. A ceiling holds for one policy and one set of positions."
     )
+    viewer: Viewer | None = None

@@ -1,52 +1,46 @@
 """The page of `review`."""
 
-from valuebench.games.ptcg.rules.terms import DRAWN_GAME
-from valuebench.kaggle.episodes.costs import Cost
-from valuebench.kaggle.episodes.review import Review
-from valuebench.kaggle.episodes.swings import GameReview
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from valuebench.judging.judge import Scale
+from valuebench.judging.record import Recording
+from valuebench.judging.review import GameReview, Moment, Review
 from valuebench.report.figures import percent, span
-from valuebench.report.page import Finding, Page, Plot, Table
+from valuebench.report.page import Finding, Page, Table
+from valuebench.report.review_board import viewer_of
 from valuebench.stats.estimate import Estimate
 
-_MOST_SWINGS = 6
+_MOST_SWINGS = 4
+_MOST_ERRORS = 6
+_MOST_NAMED = 4
+_HARDLY_KNOWN = 10  # A deck with so many cards that are new to the judge.
 _FOOTER = (
-    "Intervals are 95%, and cover the noise of the replays only. A draw counts as half a win. A swing is "
-    "measured with every hidden card as it was; a cost with the cards that the player had not seen dealt "
-    "anew, and on replays that played no part in picking the decision."
+    "Intervals are 95%. They cover the noise of the replays, and not the judge's own faults. The chart and "
+    "the costs take every hidden card as it lay. The best move is chosen without the cards that the player "
+    "had not seen."
 )
 
 
-def review_page(review: Review) -> Page:
-    def plots() -> list[Plot]:
-        from valuebench.report.review_plots import review_plots
-
-        return review_plots(review)
-
-    tables = [_split_table(review), _swing_table(review), _cost_table(review)]
-    tables += [_moment_table(review, game) for game in review.games]
+def review_page(review: Review, recording: Recording) -> Page:
+    words = _Words(review)
+    origin = f", from version {review.version} of the official engine" if review.version else ""
+    tables = [words.player_table(), words.error_table(), words.luck_table(), words.split_table()]
     return Page(
-        title=" against ".join(review.teams),
-        headline=_outcome(review, review.winner),
+        title=" against ".join(review.teams) if len(review.teams) == 2 else f"A hand of {review.game}",
+        headline=words.outcome(review.winner),
         about=[
-            f"{review.episode}, from version {review.version} of the official engine",
-            f"{review.decisions:,} decisions, {review.replays_per_position:,} replays a position, "
-            f"policy {review.policy}, seed {review.seed}",
+            review.episode + origin,
+            f"{review.decisions:,} decisions, judged by {review.policy} with {review.replays:,} replays, "
+            f"seed {review.seed}",
         ],
-        findings=[
-            *(Finding(f"Game {game.game}", _story(review, game)) for game in review.games),
-            *_verdicts(review),
-            Finding(
-                "What the figures mean",
-                f"A win probability is how often {review.teams[0]} wins when our {review.policy} agent "
-                "plays on from there in both seats. Luck is what cards and coins then did to it, and a "
-                "choice what the player did, against that agent. A plan that the agent would not carry "
-                "through can look like a mistake.",
-            ),
-        ],
+        findings=[*map(words.story, review.games), words.meaning()],
         notes=notes(review),
         tables=[table for table in tables if table.rows],
-        plots=plots,
+        plots=list,
         footer=_FOOTER,
+        viewer=viewer_of(review, recording, review.scale, [*map(words.ending, review.games)]),
     )
 
 
@@ -57,146 +51,156 @@ def notes(review: Review) -> list[str]:
         for game in review.games
         if game.departure
     ]
+    for team, unknown in zip(review.teams, review.unknown_cards, strict=False):
+        if len(unknown) >= _HARDLY_KNOWN:
+            names = ", ".join(name for name, _ in Counter(unknown).most_common(_MOST_NAMED))
+            found.append(
+                f"The judge hardly knows the deck of {team}: {len(unknown)} of its cards are new to it, "
+                f"such as {names}. It may underrate that deck, and take a sound plan for an error. Train a "
+                "network on the deck with `valuebench ppo`, and give that as --judge."
+            )
     if review.capped_replays:
         found.append(f"{review.capped_replays:,} replays hit the length cap, and count as draws.")
     return found
 
 
-def _points(change: float) -> str:
-    return f"{100 * change:+.1f}"
+@dataclass(frozen=True)
+class _Words:
+    """Puts a review's figures into sentences and tables."""
 
+    review: Review
 
-def _lost(cost: float) -> str:
-    return f"{100 * cost:.1f}"
+    @property
+    def _scale(self) -> Scale:
+        return self.review.scale
 
+    @property
+    def _measure(self) -> str:
+        return "win probability" if self._scale.is_probability else "expected payoff"
 
-def _outcome(review: Review, winner: int | None) -> str:
-    if winner is None:
-        return "unfinished"
-    return "a draw" if winner == DRAWN_GAME else f"{review.teams[winner]} won"
+    def _level(self, value: float) -> str:
+        return percent(value) if self._scale.is_probability else f"{value:+.2f}"
 
+    def _points(self, change: float, sign: str = "+", more_digits: int = 0) -> str:
+        factor, digits = (100, 1) if self._scale.is_probability else (1, 2)
+        return f"{factor * change:{sign}z.{digits + more_digits}f}"
 
-def _when(review: Review, game: int, turn: int, step: int) -> str:
-    place = f"turn {turn}" if turn else "setup"
-    return f"game {game}, {place}, step {step}" if len(review.games) > 1 else f"{place}, step {step}"
+    def _within(self, estimate: Estimate, sign: str = "+", more_digits: int = 0) -> str:
+        value, margin = self._points(estimate.value, sign, more_digits), estimate.half_width
+        return f"{value} ± {self._points(margin, '', more_digits)}"
 
+    def outcome(self, winner: int | None) -> str:
+        if winner is None:
+            return "unfinished"
+        return "a draw" if winner == len(self.review.teams) else f"{self.review.teams[winner]} won"
 
-def _parts(review: Review, game: GameReview) -> list[tuple[str, Estimate]]:
-    assert game.split is not None
-    choices = [
-        (f"Choices of {team}", each) for team, each in zip(review.teams, game.split.choices, strict=True)
-    ]
-    forfeit = [("Forfeit", game.split.forfeit)] if game.split.forfeit.half_width else []
-    return [("Luck", game.split.luck), *choices, *forfeit]
+    def ending(self, game: GameReview) -> str:
+        teams = self.review.teams
+        endings = {None: "Unfinished", len(teams): "Drawn"} | {
+            seat: f"Won by {team}" for seat, team in enumerate(teams)
+        }
+        forfeit = f", as {teams[game.forfeit.seat]} {game.forfeit.cause}" if game.forfeit else ""
+        stop = f" The review stops before step {game.departure.step}." if game.departure else ""
+        return f"{endings[game.winner]}{forfeit}.{stop}"
 
+    def _moments(self) -> Iterator[tuple[str, Moment]]:
+        """Yield each decision, after the words that say when it was."""
+        for game in self.review.games:
+            for moment in game.moments:
+                place = f"turn {moment.turn}" if moment.turn else "setup"
+                yield (
+                    f"game {game.game}, " * (len(self.review.games) > 1) + f"{place}, step {moment.step}",
+                    moment,
+                )
 
-def _story(review: Review, game: GameReview) -> str:
-    endings = {None: "Unfinished", DRAWN_GAME: "Drawn"}
-    told = (endings | {seat: f"Won by {team}" for seat, team in enumerate(review.teams)})[game.winner]
-    if game.forfeit:
-        told += f", as {review.teams[game.forfeit.seat]} {game.forfeit.cause}"
-    if not game.split:
-        return f"{told}."
-    until = f" before step {game.departure.step}" if game.departure else ""
-    parts = ", ".join(
-        f"{name[0].lower()}{name[1:]} {_points(part.value)}" for name, part in _parts(review, game)
-    )
-    return (
-        f"{told}. The win probability of {review.teams[0]} went from {percent(game.split.start.value)} to "
-        f"{percent(game.split.end.value)}{until}. In points: {parts}."
-    )
+    def _parts(self, game: GameReview) -> list[tuple[str, Estimate]]:
+        assert game.split is not None
+        choices = zip(self.review.teams, game.split.choices, strict=True)
+        forfeit = [("Forfeit", game.split.forfeit)] if game.split.forfeit.half_width else []
+        return [
+            ("Luck", game.split.luck),
+            *((f"Choices of {team}", each) for team, each in choices),
+            *forfeit,
+        ]
 
-
-def _verdicts(review: Review) -> list[Finding]:
-    def verdict(costs: list[Cost]) -> str:
-        worst = next((each for each in costs if each.is_clear), None)
-        if worst is None:
-            return "No decision was shown to be a mistake. More --replays can show smaller ones."
-        return (
-            f"In {_when(review, worst.game, worst.turn, worst.step)}, it chose to {worst.played}. It was "
-            f"better to {worst.better}, by {_lost(worst.cost.value)} points "
-            f"({span(worst.cost, _lost)})."
-        )
-
-    by_seat = [[each for each in review.costliest if each.seat == seat] for seat in range(len(review.teams))]
-    return [
-        Finding(f"Costliest for {team}", verdict(costs))
-        for team, costs in zip(review.teams, by_seat, strict=True)
-        if costs
-    ]
-
-
-def _split_table(review: Review) -> Table:
-    rows: list[tuple[str, ...]] = []
-    for game in review.games:
+    def story(self, game: GameReview) -> Finding:
+        told = self.ending(game)
         if game.split:
-            start, end = game.split.start, game.split.end
-            rows.append((f"Game {game.game}, at the start", percent(start.value), span(start)))
-            rows += [(name, _points(part.value), span(part, _points)) for name, part in _parts(review, game)]
-            ending = "Where the review stops" if end.half_width else "At the end"
-            rows.append((ending, percent(end.value), span(end) if end.half_width else ""))
-    return Table(("Part", "Value", "95% interval"), rows, title=f"Win probability of {review.teams[0]}")
+            parts = (
+                f"{name[0].lower()}{name[1:]} {self._points(part.value)}" for name, part in self._parts(game)
+            )
+            told += (
+                f" The {self._measure} of {self.review.teams[0]} went from "
+                f"{self._level(game.split.start.value)} to {self._level(game.split.end.value)}. "
+                f"In points: {', '.join(parts)}."
+            )
+        return Finding(f"Game {game.game}" if len(self.review.games) > 1 else "The game", told)
 
-
-def _swing_table(review: Review) -> Table:
-    swings = [
-        (swing, _when(review, game.game, moment.turn, moment.step), kind, told)
-        for game in review.games
-        for moment in game.moments
-        for swing, kind, told in (
-            (moment.luck, "luck", moment.chance),
-            (moment.choice, "choice", f"{review.teams[moment.seat]} chooses to {moment.played}"),
+    def meaning(self) -> Finding:
+        inaccuracy, mistake, blunder = (
+            self._points(each, "").rstrip("0").rstrip(".") for each in self._scale.thresholds
         )
-        if not swing.low <= 0 <= swing.high
-    ]
-    swings.sort(key=lambda each: -abs(each[0].value))
-    rows = [
-        (when, _points(swing.value), span(swing, _points), kind, str(told))
-        for swing, when, kind, told in swings[:_MOST_SWINGS]
-    ]
-    return Table(
-        ("When", "Points", "95% interval", "Cause", "What happened"),
-        rows,
-        title=f"Largest swings, for {review.teams[0]}",
-    )
-
-
-def _doubt(cost: Cost) -> str:
-    if cost.is_clear:
-        return ""
-    return ", no mistake" if cost.cost.high < 0 else ", unclear"
-
-
-def _cost_table(review: Review) -> Table:
-    rows = [
-        (
-            f"{review.teams[each.seat]}: {_when(review, each.game, each.turn, each.step)}",
-            _lost(each.cost.value),
-            span(each.cost, _lost) + _doubt(each),
-            each.played,
-            each.better,
+        return Finding(
+            "What the figures mean",
+            f"The {self._measure} is that of a position when {self.review.policy} plays on in every seat. A "
+            "decision costs what the player's move gave up against the best one found, and luck is what the "
+            "draws then did. An error is graded by the smaller of its cost and what the player could have "
+            f"expected to lose: from {inaccuracy} points it is an inaccuracy, from {mistake} a mistake, and "
+            f"from {blunder} a blunder.",
         )
-        for each in review.costliest
-    ]
-    return Table(
-        ("Decision", "Points lost", "95% interval", "Chose to", "Could"),
-        rows,
-        title="Costliest decisions, by what the player could know",
-    )
 
+    def player_table(self) -> Table:
+        rows = [
+            (
+                team,
+                self._within(player.mean_loss, "", 1),
+                self._within(player.luck),
+                *(str(count) for count in player.errors.values()),
+            )
+            for team, player in zip(self.review.teams, self.review.players, strict=True)
+        ]
+        headings = ("Player", "Loss per decision", "Luck", "Inaccuracies", "Mistakes", "Blunders")
+        return Table(headings, rows, title=f"The players, in points of {self._measure}")
 
-def _moment_table(review: Review, game: GameReview) -> Table:
-    rows = [
-        (
-            f"{moment.step} / {moment.turn}",
-            percent(moment.win_probability.value),
-            f"{review.teams[moment.seat]}: {moment.played}",
-            _points(moment.choice.value) if moment.rules_would else "",
-            moment.rules_would or "",
-            _points(moment.luck.value) if moment.chance else "",
-            moment.chance or "",
+    def error_table(self) -> Table:
+        errors = sorted(
+            (each for each in self._moments() if each[1].grade), key=lambda each: -each[1].cost.value
         )
-        for moment in game.moments
-    ]
-    headings = ("Step / turn", "Before", "Decision", "Choice", f"{review.policy} would", "Luck", "Then")
-    return Table(headings, rows, title=f"Every decision of game {game.game}", is_folded=True)
+        rows = [
+            (
+                f"{self.review.teams[each.seat]}: {each.grade} in {when}",
+                self._within(each.cost, ""),
+                f"{self._level(each.values[each.seat])} to {self._level(each.values_after[each.seat])}",
+                each.played,
+                str(each.better),
+            )
+            for when, each in errors[:_MOST_ERRORS]
+        ]
+        title = "Errors" if len(rows) == len(errors) else f"The {len(rows)} costliest of {len(errors)} errors"
+        return Table(("Decision", "Cost", "Its chart falls", "Chose to", "Better was to"), rows, title=title)
+
+    def luck_table(self) -> Table:
+        swings = [(when, each) for when, each in self._moments() if not each.luck.low <= 0 <= each.luck.high]
+        swings.sort(key=lambda swing: -abs(swing[1].luck.value))
+        rows = [(when, self._within(each.luck), str(each.chance)) for when, each in swings[:_MOST_SWINGS]]
+        title = f"The largest strokes of luck, for {self.review.teams[0]}"
+        return Table(("When", "Points", "What happened"), rows, title=title)
+
+    def split_table(self) -> Table:
+        rows: list[tuple[str, ...]] = []
+        for game in self.review.games:
+            if game.split:
+                start, end = game.split.start, game.split.end
+                rows.append(
+                    (f"Game {game.game}, at the start", self._level(start.value), span(start, self._level))
+                )
+                rows += [
+                    (name, self._points(part.value), span(part, self._points))
+                    for name, part in self._parts(game)
+                ]
+                ending = "Where the review stops" if end.half_width else "At the end"
+                rows.append(
+                    (ending, self._level(end.value), span(end, self._level) if end.half_width else "")
+                )
+        title = f"The {self._measure} of {self.review.teams[0]}, part by part"
+        return Table(("Part", "Value", "95% interval"), rows, title=title, is_folded=True)

@@ -14,7 +14,8 @@ import valuebench
 from support.episodes import BEST_OF_THREE, RECORDED, TIMEOUT, VERSION_1, frames, load, review, save
 from support.running import ceiling
 from valuebench.cli.main import app
-from valuebench.kaggle.episodes import corpus, playouts
+from valuebench.judging import playouts
+from valuebench.kaggle.episodes import corpus
 
 QUICK = ["--replays", "4", "--top", "0", "--workers", "1"]
 SMALL = {"replays": 2, "player_replays": 0, "workers": 1}
@@ -30,22 +31,28 @@ def run(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)))
 
 
+def short_episode(**fields):
+    """The first 30 steps of a real game."""
+    episode = load(VERSION_1) | fields
+    del frames(episode)[30:], episode["steps"][31:]
+    return save(episode)
+
+
 def test_json_and_the_runs_folder():
     printed = json.loads(run("review", save(load(TIMEOUT)), *QUICK, "--json", "--out", "run").stdout)
-    assert (printed["version"], printed["winner"], printed["policy"]) == (2, 0, "rules")
+    assert (printed["version"], printed["winner"], printed["policy"]) == (2, 0, "alphamon")
     assert printed["games"][1]["forfeit"] == {"seat": 1, "cause": "ran out of time"}
     steps = [moment["step"] for game in printed["games"] for moment in game["moments"]]
     assert steps == list(range(1, len(load(TIMEOUT)["steps"]) - 2))  # The forfeit's step has no choice.
     assert json.loads(Path("run/result.json").read_text()) | {"seconds": 0, "out": "run"} == printed | {
         "seconds": 0
     }
-    assert Path("run/report.html").read_text().count("data:image/svg") == 2
 
 
 def test_a_seed_fixes_the_bytes_however_the_work_is_shared(monkeypatch):
-    one, other = (review(TIMEOUT, top=1, seed=seed).report.read_bytes() for seed in (0, 1))
+    one, other = (review(short_episode(), top=1, seed=seed).report.read_bytes() for seed in (0, 1))
     monkeypatch.setattr(playouts, "_SHARD_REPLAYS", 101)
-    assert review(TIMEOUT, top=1, workers=2, out="shared").report.read_bytes() == one != other
+    assert review(short_episode(), top=1, workers=2, out="shared").report.read_bytes() == one != other
 
 
 @pytest.mark.parametrize("step", [1, 2, 30])
@@ -60,8 +67,7 @@ def test_an_episode_that_leaves_our_rules_is_reviewed_up_to_there(step):
 
 
 def test_team_names_stay_text():
-    episode = load(TIMEOUT) | {"info": {"TeamNames": ["<script>A$x$", "[red]B\x1b[2J\ud800"]}}
-    result = review(save(episode), top=1)
+    result = review(short_episode(info={"TeamNames": ["<script>A$x$", "[red]B\x1b[2J\ud800"]}), top=1)
     assert "<script>A$x$" in str(result)
     assert "[red]B" in str(result)
     assert "\x1b" not in str(result)
@@ -73,6 +79,9 @@ def test_a_users_mistake_gets_a_short_message():
     for arguments, message in [
         (["review", "cut.json"], "cut.json is cut off"),
         (["review", TIMEOUT, "--replays", 1], "--replays must be"),
+        (["review", VERSION_1, "--judge", "nobody"], "no policy 'nobody'"),
+        (["review", TIMEOUT, "--save-episode", "a.json"], "which --game chooses"),
+        (["review", TIMEOUT, "--game", 1], "no folder of a `match`"),
         (["ceiling", "leduc", "--episodes", RECORDED], "for ptcg only"),
         (["ceiling", "ptcg", "--episodes", RECORDED, "--deck", "lucario"], "Leave out --deck"),
         (["ceiling", "ptcg", "--episodes", "nowhere"], "There is no folder"),

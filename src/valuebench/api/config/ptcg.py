@@ -76,18 +76,24 @@ class ParityConfig(RunOptions):
 
 @dataclass
 class ReviewConfig(RunOptions):
-    """Review a Pokémon TCG episode: win probability, luck, and the costliest decisions."""
+    """Step through a Kaggle episode or a match's game on a board, with its luck and its errors."""
 
     command = "review"
     recorded = ("replays", "top", "seed")
 
     episode: str | Path
-    """The episode is a Kaggle replay of cabt, as it was downloaded."""
+    """The episode is a Kaggle replay of cabt, or the folder of a match or a gauntlet."""
     _: KW_ONLY
+    game: Annotated[int | None, Option(limits=(0, 2**62), metavar="N")] = None
+    """Chooses the game of a match or a gauntlet, by the number that its report gives."""
+    save_episode: Annotated[str | Path | None, Option(metavar="FILE")] = None
+    """Also writes that game to this .json file, as a Kaggle episode."""
+    judge: Annotated[Any, Option(metavar="AGENT", default="alphamon")] = None
+    """Chooses the agent by whose play positions are valued. It may also be a network's weights."""
     replays: Annotated[int, Option(limits=(2, 20_000))] = 1000
-    """Sets how many times each position is played out."""
+    """Sets how many replays measure each costly decision. The other stages grow with it."""
     top: Annotated[int, Option(limits=(0, 50))] = 3
-    """Sets how many of each seat's costliest decisions are named."""
+    """Sets how many of each seat's costliest decisions are measured again on fresh replays."""
 
 
 @dataclass

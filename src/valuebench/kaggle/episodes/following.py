@@ -11,6 +11,7 @@ from valuebench.engine.compiler import Engine
 from valuebench.engine.layout import Records, dtype_of
 from valuebench.errors import ValuebenchError
 from valuebench.games.ptcg.rules.state import Ptcg
+from valuebench.judging.record import Departure
 from valuebench.kaggle.episodes.reading import MALFORMED, Episode, RecordedGame, damaged
 from valuebench.kaggle.formats.battle import Battle
 from valuebench.kaggle.formats.events import Json
@@ -22,14 +23,6 @@ _MOST_DIFFERENCES: Final = 3
 # The match's score and clock are no part of a game. Version 1 has no score at all.
 _OF_THE_MATCH: Final = ("draw", "round")
 _OF_A_PLAYER_IN_THE_MATCH: Final = ("win", "remainingTime")
-
-
-@dataclass(frozen=True)
-class Departure:
-    """The first step at which the recorded position differs from ours."""
-
-    step: int
-    differences: list[str]
 
 
 @dataclass(frozen=True)

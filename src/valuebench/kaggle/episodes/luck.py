@@ -1,12 +1,12 @@
 """Describes in words what chance did between two positions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Final
 
 from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.rules.terms import Area
-from valuebench.kaggle.episodes.prompts import listing
+from valuebench.kaggle.episodes.prompts import UNSEEN, listing
 from valuebench.kaggle.formats.events import Json
 from valuebench.kaggle.formats.naming import AREAS
 
@@ -27,12 +27,13 @@ def _cards(names: list[str]) -> str:
     return listing(names) if len(set(names)) <= _MOST_NAMED else f"{len(names)} cards"
 
 
-def luck_in_words(before: Json, after: Json, teams: Sequence[str]) -> str:
+def luck_in_words(before: Json, after: Json, teams: Sequence[str], unseen: Container[int] = ()) -> str:
+    """Describe it, without naming the cards whose serials are `unseen`."""
     events: dict[tuple[int, str], list[str]] = defaultdict(list)
     for log in after["logs"]:
         if event := _event(log, before["select"]["deck"] is not None):
             outcome = ("heads" if log["head"] else "tails") if "head" in log else pool()[log["cardId"]].name
-            events[log["playerIndex"], event].append(outcome)
+            events[log["playerIndex"], event].append(UNSEEN if log.get("serial") in unseen else outcome)
         elif log["type"] == "HasBasicPokemon" and not log["hasBasicPokemon"]:
             events.pop((log["playerIndex"], "draws {}"), None)  # That hand goes back.
             events[log["playerIndex"], "has {}"].append("a hand without a Basic Pokémon")

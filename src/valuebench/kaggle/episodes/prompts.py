@@ -11,7 +11,9 @@ from valuebench.kaggle.formats.events import Json
 from valuebench.kaggle.formats.naming import AREAS
 
 Picks = tuple[int, ...]  # Indices of a prompt's options.
+UNSEEN: Final = "a card"
 
+_PRIZE: Final = "a Prize card"
 _PILES: Final = {
     AREAS[Area.DECK]: "deck",
     AREAS[Area.HAND]: "hand",
@@ -75,6 +77,7 @@ _YES_OR_NO: Final = {
 class _Named(NamedTuple):
     words: str
     identity: Hashable  # Equal for two copies of a card in one pile. It lasts from prompt to prompt.
+    serials: tuple[int, ...] = ()  # Of the cards that the words name.
 
 
 @cache
@@ -83,10 +86,14 @@ def _attack_names() -> dict[int, str]:
 
 
 def listing(names: list[str]) -> str:
-    parts = [
-        name if count == 1 else f"{name} \N{MULTIPLICATION SIGN}{count}"
-        for name, count in Counter(names).items()
-    ]
+    def counted(name: str, count: int) -> str:
+        if count == 1:
+            return name
+        return (
+            f"{count} {name[2:]}s" if name in (UNSEEN, _PRIZE) else f"{name} \N{MULTIPLICATION SIGN}{count}"
+        )
+
+    parts = [counted(*each) for each in Counter(names).items()]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"
 
 
@@ -105,14 +112,28 @@ class Prompt:
         picked = tuple(self._options[pick].identity for pick in picks)
         return self._context, picked if self._context in _ORDER_COUNTS else frozenset(Counter(picked).items())
 
-    def words(self, picks: Picks) -> str:
-        picked = listing([self._options[pick].words for pick in picks])
+    def serials(self, picks: Picks) -> list[int]:
+        return [serial for pick in picks for serial in self._options[pick].serials]
+
+    def words(self, picks: Picks, unseen: frozenset[int] = frozenset()) -> str:
+        """Describe an answer, without naming the cards whose serials are `unseen`."""
+        options = [self._options[pick] for pick in picks]
+        picked = listing(
+            [
+                UNSEEN if unseen.intersection(each.serials) and not self.is_main else each.words
+                for each in options
+            ]
+        )
         if self.is_main:
             return _MOVES.get(self._select["option"][picks[0]]["type"], "choose {}").format(picked)
         template = "{}" if self._select["type"] == "YesNo" else _ANSWERS.get(self._context, "choose {}")
         answer = template.format(picked)
         cause = self._select["effect"] or self._select["contextCard"]
-        return f"{answer} (for {pool()[cause['id']].name})" if cause else answer
+        return (
+            f"{answer} (for {pool()[cause['id']].name})"
+            if cause and cause["serial"] not in unseen
+            else answer
+        )
 
     def neighbours(self, picks: Picks) -> Iterator[Picks]:
         """Yield the answers with one pick fewer, more or changed. For one pick, that is all the others."""
@@ -130,7 +151,7 @@ class Prompt:
         kind = option["type"]
         if "index" in option:
             named = self._with_card(option)
-            return _Named(named.words, (kind, named.identity))
+            return named._replace(identity=(kind, named.identity))
         if kind in ("Yes", "No"):
             words = _YES_OR_NO.get(self._context, ("say yes", "say no"))[kind == "No"]
         elif kind == "Attack":
@@ -146,7 +167,7 @@ class Prompt:
     def _with_card(self, option: Json) -> _Named:
         owner, area = option.get("playerIndex", self.seat), option.get("area", AREAS[Area.HAND])
         if area == AREAS[Area.PRIZE]:
-            return _Named("a Prize card", (owner, area))
+            return _Named(_PRIZE, (owner, area))
         if area not in _PILES | _ON_THE_TABLE:
             return _Named(f"card {option['index'] + 1}", tuple(option.items()))
         card, named = self._card(owner, area, option["index"])
@@ -154,22 +175,22 @@ class Prompt:
             target = self._card(owner, option["inPlayArea"], option["inPlayIndex"])[1]
             evolves = option["type"] == "Evolve"
             words = f"{target.words} into {named.words}" if evolves else f"{named.words} to {target.words}"
-            return _Named(words, (named.identity, target.identity))
+            return _Named(words, (named.identity, target.identity), named.serials + target.serials)
         for index, pile in _ATTACHED.items():
             if index in option:
                 part = card[pile][option[index]]
-                return _Named(f"{part['name']} on {named.words}", (part["id"], named.identity))
+                return _Named(f"{part['name']} on {named.words}", (part["id"], named.identity), named.serials)
         if option["type"] == "Ability" and "hp" in card:
-            return _Named(f"the Ability of {named.words}", named.identity)
+            return named._replace(words=f"the Ability of {named.words}")
         return named
 
     def _card(self, owner: int, area: int, index: int) -> tuple[Json, _Named]:
         if area in _ON_THE_TABLE:
             card = self._current[_ON_THE_TABLE[area]][index]
-            return card, _Named(card["name"], (area, card["id"]))
+            return card, _Named(card["name"], (area, card["id"]), (card["serial"],))
         card = self._current["players"][owner][_PILES[area]][index]
         whose = "" if owner == self.seat else "the opponent's "
         if "hp" not in card:
-            return card, _Named(whose + card["name"], (owner, area, card["id"]))
+            return card, _Named(whose + card["name"], (owner, area, card["id"]), (card["serial"],))
         place = "Active" if area == AREAS[Area.ACTIVE] else f"Bench {index + 1}"
-        return card, _Named(f"{whose}{card['name']} ({place})", card["serial"])
+        return card, _Named(f"{whose}{card['name']} ({place})", card["serial"], (card["serial"],))

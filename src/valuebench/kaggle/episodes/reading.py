@@ -1,6 +1,7 @@
 """Reads a Kaggle episode of `cabt`, and splits it into its games."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -11,20 +12,15 @@ import pyarrow as pa
 from valuebench.errors import DeckError, EpisodeError
 from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.games.ptcg.rules.terms import DRAWN_GAME, SEATS
+from valuebench.judging.record import Forfeit
 from valuebench.kaggle.formats.events import Json
 
 MAX_BYTES: Final = 2**28
 SUFFIXES: Final = (".json", ".json.gz", ".json.zst")
 # What a file of the wrong shape raises, somewhere along the way through it.
 MALFORMED: Final = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
-_FORFEITS: Final = {"TIMEOUT": "ran out of time", "INVALID": "gave an illegal answer", "ERROR": "crashed"}
+FORFEITS: Final = {"TIMEOUT": "ran out of time", "INVALID": "gave an illegal answer", "ERROR": "crashed"}
 _LONGEST_NAME: Final = 80
-
-
-@dataclass(frozen=True)
-class Forfeit:
-    seat: int
-    cause: str
 
 
 @dataclass(frozen=True)
@@ -58,7 +54,11 @@ class Episode:
 
 def read_episode(path: Path) -> Episode:
     """Read an episode, and check that every card of its decks is implemented."""
-    document = _parse(path)
+    return episode_in(_parse(path), path)
+
+
+def episode_in(document: Any, path: Path) -> Episode:
+    """Return the episode that a JSON document holds. `path` names it."""
     if not (isinstance(document, dict) and "steps" in document and "name" in document):
         raise EpisodeError(f"{path} is JSON, but no Kaggle episode: it lacks `name` or `steps`.")
     if document["name"] != "cabt":
@@ -69,7 +69,7 @@ def read_episode(path: Path) -> Episode:
         games = _games(document["steps"], path)
         _check_decks(games, path)
         version = 2 if "round" in games[0].frames[0]["current"] else 1  # Early episodes state no version.
-        return Episode(_printable(path.name), version, _teams(document.get("info") or {}), games)
+        return Episode(printable(path.name), version, _teams(document.get("info") or {}), games)
     except MALFORMED as error:
         raise damaged(path, error) from None
 
@@ -102,23 +102,27 @@ def _parse(path: Path) -> Any:
         raise EpisodeError(f"{path} is {'not JSON' if content else 'empty'}, so it is no episode.") from None
 
 
-def _printable(name: Any) -> str:
+def printable(name: Any) -> str:
     return "".join(character if character.isprintable() else " " for character in str(name)[:_LONGEST_NAME])
+
+
+def told_apart(names: Sequence[Any]) -> tuple[str, ...]:
+    """Return the players' names as printable text, with the seat added to any that is blank or shared."""
+    shown = [printable(name).strip() for name in names]
+    return tuple(
+        f"seat {seat}" if not name else name if shown.count(name) == 1 else f"{name} (seat {seat})"
+        for seat, name in enumerate(shown)
+    )
 
 
 def _teams(info: Json) -> tuple[str, ...]:
     names = info.get("TeamNames") or []
-    if len(names) != SEATS:
-        return tuple(f"seat {seat}" for seat in range(SEATS))
-    is_mirror = names[0] == names[1]
-    return tuple(
-        _printable(name) + (f" (seat {seat})" if is_mirror else "") for seat, name in enumerate(names)
-    )
+    return told_apart(names if len(names) == SEATS else [""] * SEATS)
 
 
 def _forfeit(last_step: list[Json]) -> Forfeit | None:
     for seat in range(SEATS):
-        if cause := _FORFEITS.get(last_step[seat]["status"]):
+        if cause := FORFEITS.get(last_step[seat]["status"]):
             return Forfeit(seat, cause)
     return None
 

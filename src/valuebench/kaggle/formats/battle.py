@@ -90,9 +90,9 @@ class Battle:
         events = self.journal["events"][: self.journal["event_count"]].tolist()
         self._first_new_log, self.journal["event_count"] = len(self._logs), 0
         self._logs += [official_log(entry, self._ids) for entry in events]
-        self._actions, attacks = self.stepper.legal()
+        self.actions, attacks = self.stepper.legal()  # At the main prompt, one for each option.
         self._position.read()
-        self._select = self._selection.in_observation(self._objects, self._actions, attacks)
+        self._select = self._selection.in_observation(self._objects, self.actions, attacks)
 
     @property
     def result(self) -> int | None:
@@ -133,5 +133,5 @@ class Battle:
                 f"Pick from {least} to {most} different indices below {options}, not {picks}."
             )
         self._told[self._position.asked] = len(self._logs)
-        self.stepper.act(self.stepper.actions_for(picks, self._actions))
+        self.stepper.act(self.stepper.actions_for(picks, self.actions))
         self._catch_up()
