@@ -30,6 +30,7 @@ def test_json_is_one_object_with_the_fixed_fields():
         assert set(result["brackets"]) == {
             "player_ceiling",
             "oracle_gain",
+            "hidden_share",
             "accuracy_ceiling",
             "accuracy_gain",
         }

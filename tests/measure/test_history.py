@@ -20,7 +20,8 @@ from valuebench.stats.gain import least_concealed
 def test_the_bound_from_below_rises_with_the_steps_to_the_true_gain():
     exact = leduc_exact.exact_values(leduc_exact.expert, 1)
     none, few, many = (
-        ceiling("leduc", seat=1, gain="bracket", metropolis_steps=steps) for steps in (0, 2, 64)
+        ceiling("leduc", seat=1, gain="bracket", player_replays=8, metropolis_steps=steps)
+        for steps in (0, 2, 64)
     )
     assert 0 == none.oracle_gain.low < few.oracle_gain.low < many.oracle_gain.low
     assert_close(many.oracle_gain, exact["oracle_gain"])

@@ -218,7 +218,7 @@ def test_a_table_that_gives_no_ceiling_is_refused_with_the_cause(text, message):
 
 def test_a_newer_format_is_refused():
     sample().to_parquet("table.parquet")
-    table = pq.read_table("table.parquet").replace_schema_metadata({"valuebench": '{"format": 4}'})
+    table = pq.read_table("table.parquet").replace_schema_metadata({"valuebench": '{"format": 99}'})
     pq.write_table(table, "table.parquet")
     with pytest.raises(TableError, match="newer valuebench"):
         valuebench.analyze("table.parquet")

@@ -41,14 +41,14 @@ def misses(coverage):
 @pytest.mark.slow
 def test_every_interval_covers_leducs_exact_value_under_random_play(leduc):
     coverage = leduc_coverage(leduc, RANDOM, leduc_exact.uniform, 1200)
-    assert len(coverage) == 17
+    assert len(coverage) == 18
     assert misses(coverage) == {}
 
 
 @pytest.mark.slow
 def test_and_under_a_policy_whose_bets_give_its_card_away(leduc):
     coverage = leduc_coverage(leduc, RULES, leduc_exact.expert, 1200, bracket_only=True, metropolis_steps=4)
-    assert len(coverage) == 16
+    assert len(coverage) == 17
     assert {("oracle_gain", True), ("player_ceiling", True)} <= coverage.keys()
     assert misses(coverage) == {}
 

@@ -43,6 +43,13 @@ def expert(rank, paired, options):
     return {bold: 1.0} if usual == bold else {bold: 0.2, usual: 0.8}
 
 
+def loose(rank, paired, options):
+    """The expert half of the time, so that no bet rules a card out."""
+    return {
+        option: (expert(rank, paired, options).get(option, 0) + 1 / len(options)) / 2 for option in options
+    }
+
+
 def _successors(policy, cards, public, bets):
     if _round_is_over(bets):
         return [((cards, card, bets + "/"), 1 / 4) for card in range(6) if card not in cards]
@@ -122,6 +129,7 @@ def exact_values(policy=uniform, seat=0, betting_round=None, first_only=False):
         "rmse_floor": noise**0.5,
         "player_ceiling": seen / total,
         "oracle_gain": (explainable - seen) / total,
+        "hidden_share": (explainable - seen) / (total - seen),
         "flip_rate": weight @ (1 - (classes**2).sum(axis=1)),
         "majority_accuracy": (weight @ classes).max(),
         "accuracy_ceiling": accuracy,

@@ -13,9 +13,14 @@ def tight_policy(observations, masks):
     return np.where(strong[:, None], bold, 0.2 * bold + 0.8 * usual)
 
 
-def exact_critic(sees_opponent):
-    """Under random play, as a function of observations."""
-    values = leduc_exact.value_function(sees_opponent=sees_opponent)
+def loose_policy(observations, masks):
+    """The enumeration's `loose`."""
+    return tight_policy(observations, masks) + masks / masks.sum(axis=1, keepdims=True)
+
+
+def exact_critic(sees_opponent, policy=leduc_exact.uniform):
+    """Seat 0's value under that policy, as a function of observations."""
+    values = leduc_exact.value_function(policy, sees_opponent)
 
     def value(row):
         ranks = [
@@ -27,7 +32,9 @@ def exact_critic(sees_opponent):
         return values[*ranks, first if ranks[2] is None else f"{first}/{second}"]
 
     def critic(observations):
-        distinct, inverse = np.unique(observations, axis=0, return_inverse=True)
-        return np.array([value(row) for row in valuebench.load_game("leduc").unpack(distinct)])[inverse]
+        codes = np.asarray(observations, np.int64) @ np.random.default_rng(0).integers(2**48, size=20)
+        _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+        distinct = valuebench.load_game("leduc").unpack(observations[first])
+        return np.array([value(row) for row in distinct])[inverse]
 
     return critic

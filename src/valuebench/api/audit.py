@@ -2,7 +2,6 @@
 
 import hashlib
 import time
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -13,16 +12,15 @@ from valuebench.api.ceiling import ceiling
 from valuebench.api.config.base import command
 from valuebench.api.config.measuring import AuditConfig, PlayOptions, ReplayOptions, TableOptions
 from valuebench.api.config.shared import ClusterOptions, RunOptions
-from valuebench.api.files import is_file_name, load_from_file, short_name
+from valuebench.api.critics import given_flat, named_critic
+from valuebench.api.files import short_name
 from valuebench.api.lineups import against
 from valuebench.api.names import load_compiled, load_simulator, run_past_time_limits
 from valuebench.api.result import CeilingResult, Reported
-from valuebench.api.weights import load_critic, names_weights, weights_name
+from valuebench.api.weights import load_critic, weights_name
 from valuebench.engine.compiler import Engine
 from valuebench.engine.contract import BLIND
-from valuebench.envs.calling import call_batched, wants_raw
-from valuebench.envs.interface import Env
-from valuebench.envs.sb3 import frozen_if_model, is_model
+from valuebench.envs.calling import wants_raw
 from valuebench.errors import ConstantReturnError, ValuebenchError
 from valuebench.files import sha256_of, slug
 from valuebench.measure.critics import critic_from_columns, critic_from_function, critic_from_tower
@@ -79,15 +77,7 @@ def audit(config: AuditConfig) -> AuditResult:
     A `critic` that is a Stable-Baselines3 model brings its own policy and discount.
     """
     target, critic, view, shown = config.target, config.critic, config.view, config.shown
-    is_in_file = isinstance(critic, str) and is_file_name(critic)
-    function = load_from_file(critic) if is_in_file else frozen_if_model(critic)
-    model = function if is_model(function) else None
-    function, is_ours = model.value if model else function, names_weights(critic)
-    if critic is not None and not (is_ours or callable(function)):
-        raise ValuebenchError(
-            f"The critic {short_name(critic)} must be a function, a Stable-Baselines3 model, file.py:name, "
-            "or weights from `train`."
-        )
+    function, model, is_ours = named_critic(critic)
     if wants_raw(function) and view != "seat":
         raise ValuebenchError(f"{short_name(critic)} reads the seat's own observations. Leave out --view.")
     seconds, folder, root = 0.0, config.out_path, DEFAULT_ROOT
@@ -115,7 +105,7 @@ def audit(config: AuditConfig) -> AuditResult:
     path, started = table_path(target), time.monotonic()
     logged = _logged(config, model) if model and config.policy is None else None
     if wants_raw(function):
-        function = _given_flat(function, load_simulator(game, decks=config.decks).env, config.seat)
+        function = given_flat(function, load_simulator(game, decks=config.decks).env, config.seat)
     saved = load_snapshots(path.parent) if critic is not None else None
     measured, summary = measure_table(
         path, prediction=None if saved else config.prediction, **config.keywords(TableOptions)
@@ -163,6 +153,8 @@ def audit(config: AuditConfig) -> AuditResult:
 def _measure(config: AuditConfig, model: Any) -> CeilingResult:
     """Play the game, under the model's policy and with its discount unless others are given."""
     options = config.keywords(PlayOptions, ReplayOptions, RunOptions, ClusterOptions)
+    if "metropolis_steps" not in config.given:
+        del options["metropolis_steps"]
     if "discount" not in config.given:
         del options["discount"]
         options |= {"discount": model.rollouts.gamma} if model else {}
@@ -185,11 +177,6 @@ def _logged(config: AuditConfig, model: Any) -> Logged:
     if simulator.traits.seats == 1:
         run_past_time_limits(simulator, 1)  # For the last observation, from which training bootstraps.
     return logged_in_training(simulator, model, config.seat, config.seed)
-
-
-def _given_flat(critic: Any, env: Env, seat: int) -> Callable[[Any], Any]:
-    """Let a critic of raw observations read the flattened ones that a run keeps."""
-    return lambda observations: call_batched(critic, env.unflatten(observations, seat))
 
 
 def _engine(game: Any, shown: Progress) -> Engine:

@@ -6,6 +6,7 @@ from valuebench.api.clusters import cluster_at, place_on_nodes
 from valuebench.api.config.base import command
 from valuebench.api.config.measuring import MAX_SNAPSHOTS, CeilingConfig
 from valuebench.api.config.shared import MAX_GAMES
+from valuebench.api.critics import load_blind_critic
 from valuebench.api.decks import seat_decks
 from valuebench.api.devices import check_device, place
 from valuebench.api.episodes import corpus_for
@@ -15,7 +16,7 @@ from valuebench.api.names import load_simulator, run_past_time_limits, trained_d
 from valuebench.api.options import whole_number, worker_count
 from valuebench.api.pairings import pairing_column
 from valuebench.api.result import CeilingResult, publish
-from valuebench.errors import GameError, ValuebenchError
+from valuebench.errors import GameError, RunError, ValuebenchError
 from valuebench.files import slug
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
@@ -27,11 +28,13 @@ from valuebench.measure.plan import (
     horizon_for,
     snapshots_for_recorded,
     usual_plan,
+    usual_steps,
 )
 from valuebench.measure.positions import Positions
 from valuebench.measure.protocol import run_protocol
 from valuebench.provenance.inputs import Inputs
 from valuebench.runs.executor import Executor
+from valuebench.runs.folder import settings_of
 from valuebench.runs.progress import Progress
 
 MAX_SNAPSHOTS_IN_ALL = 300_000_000
@@ -68,6 +71,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         sources.append(rival.source)
     if traits.perfect_information or not simulator.env.can_resample:
         player_replays = 0
+    critic = load_blind_critic(config.blind_critic, simulator.env, seat)
     probed = probe_play(simulator, seat, resampling=player_replays != 0)
     if not probed.passed:
         raise GameError(f"{traits.name} fails its check. {probed.findings[-1].message}")
@@ -98,6 +102,10 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         raise ValuebenchError(
             f"That is over {MAX_SNAPSHOTS_IN_ALL:,} snapshots. Lower --games or --snapshots."
         )
+    if plan.twin_games and "metropolis_steps" not in config.given:
+        config.metropolis_steps = _stored_steps(config) or usual_steps(plan)
+        setup = replace(setup, metropolis_steps=config.metropolis_steps)
+        plan = replace(plan, setup=setup)
     sized = ("games", "snapshots", "replays", "player_replays")
     shard_size = [simulator.env.shard_seconds, simulator.env.least_games_per_shard]
     settings = {
@@ -134,7 +142,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
             _warn_if_slow(plan, probed.seconds_per_game, workers, shown)
         invocation = asdict(invocation_of(config, simulator, probed.typical_decisions))
         pairing = pairing_column(seating, from_episodes=corpus is not None)
-        measurement = measure_table(run_protocol(plan, executor, invocation, pairing), named=False)[0]
+        measurement = measure_table(run_protocol(plan, executor, invocation, pairing, critic), named=False)[0]
         if precision and (reached := measurement.ceiling.half_width) > precision:
             note = f"The pilot underrated the variance: the half-width is {reached:.2g}, not {precision:g}."
             measurement = replace(measurement, notes=(*measurement.notes, note))
@@ -143,6 +151,15 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         if config.save_snapshots:
             write_snapshots(folder.path / SNAPSHOTS_FILE, plan, folder.read_shards(plan.stage, plan.shards))
         return publish(measurement, folder.seconds, folder.path)
+
+
+def _stored_steps(config: CeilingConfig) -> int | None:
+    """Return the chain's length in the run that the command resumes. Release 0.1.0 had another default."""
+    try:
+        stored = settings_of(config.out_path, config.command) if config.out_path else {}
+    except RunError:  # The folder is new, or opening it will say what it holds.
+        return None
+    return config.metropolis_steps if stored.get("metropolis_steps") == config.metropolis_steps else None
 
 
 def _warn_if_slow(plan: Plan, seconds_per_game: float, workers: int, shown: Progress) -> None:

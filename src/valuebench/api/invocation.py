@@ -22,6 +22,7 @@ _OF_THE_MEASUREMENT: Final = (
     "discount",
     "truncation",
     "gain",
+    "blind_critic",
     "perfect_information",
     "future_chance",
 )

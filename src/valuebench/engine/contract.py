@@ -93,7 +93,8 @@ class Rules(Protocol):
     def perturb(self, origin: Any, present: Any, tables: Any, key: int, /) -> None:
         """Change, in a game just started, cards that the seat acting in `present` has not seen.
 
-        The change must be as likely as its reverse, and read only that seat's view of `present`.
+        The change must be as likely as its reverse. It reads only that seat's view of `present`, unless it
+        swaps two cards that `present` and `key` alone choose.
         """
 
     def expert(self, state: Any, tables: Any, actions: Array[int], count: int, key: int, /) -> int:

@@ -55,6 +55,7 @@ class Policy(ABC):
     cost = 8  # The rough cost of a decision at a compiled game, where the kernel's own policies cost 1.
     decisions_per_second = 2**15  # The rough rate at any other game.
     holds_the_gil = False
+    offers_likelihoods = False
 
     @abstractmethod
     def choose(self, games: Any, rows: Ints) -> Actions:
@@ -63,6 +64,13 @@ class Policy(ABC):
     def play(self, games: "Games", *, pause: bool = False) -> None:
         """Play every seat of the games. See `Games.play`."""
         games.play([self] * games.traits.seats, pause=pause)
+
+    def likelihoods(self, games: Any, rows: Ints, actions: Ints) -> NDArray[np.float64]:
+        """Return the chance that `choose` gives each of the actions, if the policy `offers_likelihoods`.
+
+        Such a policy sees only what the current player may.
+        """
+        raise NotImplementedError
 
     def preferences(self, games: Any, rows: Ints) -> NDArray[Any] | None:
         """Return what it would do for the watched seat, as numbers to compare. None if it has no memory."""
@@ -274,11 +282,12 @@ class Env(ABC):
         return self.fork(Forks(snapshots, owners, keys, keys, resample=resample))
 
     def perturb(
-        self, origins: States, presents: States, keys: Ints, policy_keys: Ints, *, seat: int
+        self, origins: States, presents: States, keys: Ints, policy_keys: Ints, reseeds: Ints, *, seat: int
     ) -> Games:
         """Restart games from `origins`, with a change to cards that the seat has not seen in `presents`.
 
-        The seat keeps its policy keys, and the others get new ones. Only a game that `can_perturb` does so.
+        The seat keeps its policy keys. Each game's key in `reseeds` gives the other seats new ones, unless it
+        is 0. Only a game that `can_perturb` does so.
         """
         raise NotImplementedError
 

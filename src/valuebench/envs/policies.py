@@ -51,6 +51,7 @@ class BatchedPolicy(Policy):
     function: PolicyFunction
     # Users' code need not be thread-safe.
     lock: threading.Lock = field(default_factory=threading.Lock, compare=False)
+    offers_likelihoods = True
 
     def choose(self, games: Games, rows: Ints) -> Actions:
         if games.action_spaces is None and not wants_raw(self.function):
@@ -63,6 +64,9 @@ class BatchedPolicy(Policy):
             return draw(games.ask(self._cumulative, rows, raw=True), keys)
         observations, masks = self._inputs(games, rows, seat)
         return games.action_spaces[seat].sample(self.name, self._call(observations, masks), masks, keys)
+
+    def likelihoods(self, games: Games, rows: Ints, actions: Ints) -> NDArray[np.float64]:
+        return games.ask(self.probabilities, rows)[np.arange(len(rows)), actions]
 
     def preferences(self, games: Games, rows: Ints) -> NDArray[np.float64]:
         observations, masks = self._inputs(games, rows, games.seat)

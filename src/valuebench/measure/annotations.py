@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from itertools import chain
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,29 +21,59 @@ from valuebench.stats.snapshots import Floats
 _SAMPLE_SNAPSHOTS = 30_000
 _SAMPLE_BYTES = 2**27
 
+PREDICTION = "player_prediction"
+
 Column = Callable[[Shard], NDArray[Any]]  # It gives an entry for each of a shard's snapshots.
 
 
+class BlindCritic(NamedTuple):
+    """A critic that sees no more than the seat does."""
+
+    name: str
+    values: Column
+
+
 def observation_columns(
-    plan: Plan, shards: Iterator[Shard], game_ids: Callable[[Shard], Ints]
-) -> tuple[dict[str, Column], Iterator[Shard]]:
-    """Return the columns that this run can fill, by name, and the shards again."""
+    plan: Plan, shards: Iterator[Shard], game_ids: Column, critic: BlindCritic | None = None
+) -> dict[str, Column]:
+    """Return the columns that this run can fill, by name. `shards` are those that are not of twins."""
     setup = plan.setup
-    if plan.twin_games or (setup.exact_posterior and plan.player_replays):  # The replays say enough.
-        return {}, shards
-    sample = _first_shards(shards)
-    seen, shards = [shard for shard in sample if shard["observation"].size], chain(sample, shards)
-    columns: dict[str, Column] = {}
+    if setup.exact_posterior and plan.player_replays:
+        return {}
+    columns: dict[str, Column] = {PREDICTION: critic.values} if critic else {}
+    if plan.twin_games:  # They say more than repeated observations would.
+        return columns
+    seen = [shard for shard in _first_shards(shards) if shard["observation"].size]
     if seen and not setup.bracket_only:
         if exact := _enumerated(plan, seen):
-            return {"player_value": exact}, shards
+            return {"player_value": exact}
         columns["observation_id"] = lambda shard: observation_ids(shard["observation"])
     if seen and not plan.player_replays:
-        model = _fitted(seen, game_ids)
-        columns["player_prediction"] = lambda shard: (
-            model.predict(shard["observation"], game_ids(shard)) if len(shard["game"]) else np.zeros(0)
-        )
-    return columns, shards
+        # With no replay to calibrate the critic beside, a first regression does that, by the turn.
+        inputs: list[Column] = [lambda shard: shard["observation"]]
+        if critic:
+            inputs.insert(0, lambda shard: np.column_stack([critic.values(shard), shard["turn"]]))
+        columns[PREDICTION] = _fitted(seen, inputs, game_ids)
+    return columns
+
+
+def shared_with_twins(plan: Plan, column: Column, shards: Iterator[Shard]) -> Column:
+    """Extend a column to the twins' shards, which hold neither states nor observations."""
+    twinned, known = max((games.stop for games in plan.twin_games), default=0), dict[tuple[int, int], Any]()
+
+    def ids(shard: Shard) -> Iterator[tuple[int, int]]:
+        return zip(shard["game"].tolist(), shard["snapshot"].tolist(), strict=True)
+
+    def is_known(shard: Shard) -> bool:
+        return bool((shard["game"] < twinned).any())
+
+    for shard in takewhile(is_known, (shard for shard in shards if len(shard["game"]))):
+        known.update(zip(ids(shard), column(shard), strict=True))
+
+    def extended(shard: Shard) -> NDArray[Any]:
+        return np.array([known[each] for each in ids(shard)]) if is_known(shard) else column(shard)
+
+    return extended
 
 
 def observation_ids(observations: NDArray[Any]) -> Ints:
@@ -80,14 +110,34 @@ def _enumerated(plan: Plan, sample: list[Shard]) -> Column | None:
     return None if any(np.isnan(look_up(shard, np.nan)).any() for shard in sample) else look_up
 
 
-def _fitted(sample: list[Shard], game_ids: Callable[[Shard], Ints]) -> CrossFittedRegression:
-    parts = []
-    for shard in sample:
-        owner, kind, _ = expand_counts(shard["counts"])
-        scored, rows = (kind == ORACLE) & ~shard["capped"], len(shard["game"])
-        count = np.bincount(owner[scored], minlength=rows)
-        mean = np.bincount(owner[scored], shard["return"][scored], rows) / np.maximum(count, 1)
-        parts.append((shard["observation"], mean, shard["weight"] * (count > 0), game_ids(shard)))
-    return CrossFittedRegression(
-        *(np.concatenate(each)[:_SAMPLE_SNAPSHOTS] for each in zip(*parts, strict=True))
+def _fitted(sample: list[Shard], inputs: list[Column], game_ids: Column) -> Column:
+    """Regress the snapshots' values on each of the inputs in turn, on what those before it have left."""
+
+    def joined(column: Column) -> NDArray[Any]:
+        return np.concatenate([column(shard) for shard in sample])[:_SAMPLE_SNAPSHOTS]
+
+    count, total = joined(_oracle_sums).T
+    left, weight = total / np.maximum(count, 1), joined(lambda shard: shard["weight"]) * (count > 0)
+    games, models = joined(game_ids), list[CrossFittedRegression]()
+    for read in inputs:
+        models.append(CrossFittedRegression(features := joined(read), left, weight, games))
+        if len(models) < len(inputs):
+            left = left - models[-1].predict(features, games)
+
+    def predict(shard: Shard) -> Floats:
+        parts = [
+            model.predict(read(shard), game_ids(shard)) for model, read in zip(models, inputs, strict=True)
+        ]
+        predictions: Floats = np.sum(parts, axis=0)
+        return predictions
+
+    return predict
+
+
+def _oracle_sums(shard: Shard) -> Floats:
+    """Return the number and the sum of each snapshot's oracle returns, [snapshots, 2]."""
+    owner, kind, _ = expand_counts(shard["counts"])
+    scored, rows = (kind == ORACLE) & ~shard["capped"], len(shard["game"])
+    return np.column_stack(
+        [np.bincount(owner[scored], each, rows) for each in (None, shard["return"][scored])]
     )

@@ -37,29 +37,45 @@ def critic_from_function(
 ) -> Critic:
     """Call `function(observations)`, which returns values, or values and a score for each outcome class."""
     observations = saved.oracle_observation if oracle else saved.observation
-    if observations is None:
-        raise ValuebenchError("This game gives no numeric observations, so a critic has nothing to read.")
     rows = _saved_rows(summary, saved)
+    values, calls = function_values(function, observations, rows, saved.outcomes)
+    called = None if calls is None else _as_indices(np.array(saved.outcomes)[calls], summary)
+    return Critic(values, called, _source_returns(saved, rows), sees_hidden_cards)
+
+
+def function_values(
+    function: Callable[..., Any], observations: Any, rows: Ints, outcomes: tuple[str, ...]
+) -> tuple[Floats, Ints | None]:
+    """Return a function's values of those observations, and the classes that it predicts, if it does."""
+    if observations is None or not observations.size:
+        raise ValuebenchError("This game gives no numeric observations, so a critic has nothing to read.")
     answers = [
-        _ask(function, observations[rows[first : first + _BATCH_SIZE]], saved.outcomes)
+        _ask(function, observations[rows[first : first + _BATCH_SIZE]], outcomes)
         for first in range(0, len(rows), _BATCH_SIZE)
     ]
     calls = [called for _, called in answers if called is not None]
-    called = _as_indices(np.array(saved.outcomes)[np.concatenate(calls)], summary) if calls else None
-    values = np.concatenate([value for value, _ in answers])
-    return Critic(values, called, _source_returns(saved, rows), sees_hidden_cards)
+    return np.concatenate([value for value, _ in answers]), np.concatenate(calls) if calls else None
+
+
+def network_values(engine: Runner, network: Network, states: Records) -> Floats:
+    """Return one of our critics' value of each state, to the seat that is to act."""
+    values = []
+    for first in range(0, len(states), _BATCH_SIZE):
+        rows = np.arange(min(_BATCH_SIZE, len(states) - first))
+        games = CompiledGames.resume(engine, take(states, first + rows), rows, rows)
+        values.append(network.values(games, rows)[rows, games.current_player(rows)])
+    return np.concatenate(values)
 
 
 def critic_from_tower(
     summary: TableSummary, saved: SavedSnapshots, engine: Runner, network: Network
 ) -> Critic:
     """Evaluate one of our critics. Where only wins count, the sign of its value predicts a win or a loss."""
-    states, values = saved_states(summary, saved, engine), []
-    for first in range(0, len(states), _BATCH_SIZE):
-        rows = np.arange(min(_BATCH_SIZE, len(states) - first))
-        games = CompiledGames.resume(engine, take(states, first + rows), rows, rows)
-        values.append(network.values(games, rows)[rows, games.current_player(rows)])
-    value, game, called = np.concatenate(values), engine.game, None
+    value, game, called = (
+        network_values(engine, network, saved_states(summary, saved, engine)),
+        engine.game,
+        None,
+    )
     if game.only_wins_count and {"win", "loss"} <= {*summary.snapshots.outcomes}:
         called = _as_indices(np.where(value > 0, "win", "loss"), summary)
     sees_all = network.sight != BLIND or game.perfect_information

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,18 @@ from numpy.typing import NDArray
 from valuebench.engine.traits import Ints, Traits
 from valuebench.errors import TableError
 from valuebench.files import atomic_file
-from valuebench.measure.annotations import Column, observation_columns
+from valuebench.measure.annotations import (
+    PREDICTION,
+    BlindCritic,
+    Column,
+    observation_columns,
+    shared_with_twins,
+)
 from valuebench.measure.plan import Plan
 from valuebench.measure.replay import expand_counts
 from valuebench.measure.table.columns import KIND_NAMES, PLAYER, POSTERIOR
 from valuebench.measure.table.origin import METADATA_KEY, Origin
-from valuebench.runs.folder import Shard
+from valuebench.runs.folder import RunFolder, Shard
 
 TABLE_FILE = "replays.parquet"
 SNAPSHOTS_FILE = "snapshots.parquet"
@@ -75,14 +81,24 @@ def replay_rows(plan: Plan, shard: Shard, more: Mapping[str, Column] | None = No
 
 
 def write_table(
-    path: Path, plan: Plan, shards: Iterable[Shard], origin: Origin, group: Column | None = None
-) -> None:
+    folder: RunFolder, plan: Plan, origin: Origin, group: Column | None, critic: BlindCritic | None
+) -> Path:
+    def main_shards() -> Iterator[Shard]:
+        return folder.read_shards(plan.stage, plan.main_shards.stop, plan.main_shards.start)
+
     more: dict[str, Column] = {}
     if origin.hidden_clock or not origin.perfect_information:
-        more, shards = observation_columns(plan, iter(shards), lambda shard: _ids(plan, shard)["game"])
+        more = observation_columns(plan, main_shards(), lambda shard: _ids(plan, shard)["game"], critic)
+    if critic and PREDICTION in more:
+        origin = replace(origin, blind_critic=critic.name)
     if group:
         more["group"] = group
-    _write_parquet(path, (replay_rows(plan, shard, more) for shard in shards), asdict(origin))
+    more = {name: shared_with_twins(plan, column, main_shards()) for name, column in more.items()}
+    shards = (shard for shard in folder.read_shards(plan.stage, plan.shards) if len(shard["game"]))
+    _write_parquet(
+        folder.path / TABLE_FILE, (replay_rows(plan, each, more) for each in shards), asdict(origin)
+    )
+    return folder.path / TABLE_FILE
 
 
 def write_snapshots(path: Path, plan: Plan, shards: Iterable[Shard]) -> None:

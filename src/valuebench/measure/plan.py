@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from math import ceil, floor, log
+from math import ceil, floor, log, log2
 
 from numpy.typing import ArrayLike
 
@@ -24,6 +24,9 @@ _FEWEST_USUAL_GAMES, _MOST_USUAL_GAMES = 200, 4000
 TWIN_REPLAYS = 48
 _TWIN_SNAPSHOTS = 3000
 _TWIN_SHARD_SNAPSHOTS = 375
+_FEWEST_USUAL_STEPS, _MOST_USUAL_STEPS = 128, 1024
+_GAMES_PER_STEP = 3
+_GAME_SHARE_PER_STEP = 2 / 3  # The cost of a step, in whole games.
 
 
 class Stream(IntEnum):
@@ -134,6 +137,18 @@ class Plan:
         return [range(first, min(first + each, games)) for first in range(0, games, each)]
 
     @property
+    def twin_shards(self) -> range:
+        """The numbers of the twins' shards. They are few and long, so going first keeps no worker waiting."""
+        # In release 0.1.0 `ptcg` had no twins, and the shards that its runs stored keep their numbers.
+        first = self.shards - len(self.twin_games) if self.setup.traits.name == "ptcg" else 0
+        return range(first, first + len(self.twin_games))
+
+    @property
+    def main_shards(self) -> range:
+        first = 0 if self.twin_shards.start else len(self.twin_games)
+        return range(first, first + self.shards - len(self.twin_games))
+
+    @property
     def shards(self) -> int:
         return len(self.twin_games) + ceil(self.games / self.games_per_shard)
 
@@ -144,6 +159,16 @@ class Plan:
 def snapshots_for_recorded(games: int) -> int:
     """Return the snapshots per game at which a fixed set of games gives as many as a usual run."""
     return max(_USUAL_SNAPSHOTS, ceil(_MOST_USUAL_GAMES * _USUAL_SNAPSHOTS / games))
+
+
+def usual_steps(plan: Plan) -> int:
+    """Return the Metropolis chain's length. A longer one pays where the run is large and a step is cheap."""
+    setup = plan.setup
+    decisions = _TWIN_SNAPSHOTS * setup.typical_decisions * _GAME_SHARE_PER_STEP
+    steps = min(
+        plan.games / _GAMES_PER_STEP, _USUAL_SECONDS * setup.simulator.decisions_per_second / decisions
+    )
+    return min(max(_FEWEST_USUAL_STEPS, 1 << max(0, floor(log2(steps)))), _MOST_USUAL_STEPS)
 
 
 def usual_plan(

@@ -8,8 +8,8 @@ from typing import Any
 
 from valuebench.envs.lineup import Lineup
 from valuebench.errors import GameError, ValuebenchError
-from valuebench.measure.annotations import Column
-from valuebench.measure.export import TABLE_FILE, write_table
+from valuebench.measure.annotations import BlindCritic, Column
+from valuebench.measure.export import write_table
 from valuebench.measure.plan import Plan
 from valuebench.measure.replay import make_shard
 from valuebench.measure.table.origin import Origin
@@ -21,14 +21,17 @@ MAX_CAPPED_SHARE = 0.01
 
 
 def run_protocol(
-    plan: Plan, executor: Executor, invocation: dict[str, Any] | None = None, group: Column | None = None
+    plan: Plan,
+    executor: Executor,
+    invocation: dict[str, Any] | None = None,
+    group: Column | None = None,
+    critic: BlindCritic | None = None,
 ) -> Path:
     """Play the plan's missing shards, write the replay table, and return its path."""
     folder = executor.folder
     executor.complete(plan.stage, f"Replaying {plan.games:,} games", plan.shards, partial(make_shard, plan))
     origin = replace(_origin_of(plan, folder.read_shards(plan.stage, plan.shards)), invocation=invocation)
-    write_table(folder.path / TABLE_FILE, plan, folder.read_shards(plan.stage, plan.shards), origin, group)
-    return folder.path / TABLE_FILE
+    return write_table(folder, plan, origin, group, critic)
 
 
 def _origin_of(plan: Plan, shards: Iterator[Shard]) -> Origin:

@@ -27,10 +27,9 @@ Worlds = Callable[[Ints, Ints], States]
 
 
 def make_shard(plan: Plan, index: int) -> Shard:
-    """Play one shard. Those of twins are few and long, so they come first and keep no worker waiting."""
-    if index < len(plan.twin_games):
-        return _twin_shard(plan, np.array(plan.twin_games[index]))
-    first = (index - len(plan.twin_games)) * plan.games_per_shard
+    if index in (twins := plan.twin_shards):
+        return _twin_shard(plan, np.array(plan.twin_games[index - twins.start]))
+    first = (index - plan.main_shards.start) * plan.games_per_shard
     found = collect(plan, np.arange(first, min(first + plan.games_per_shard, plan.games)))
     # Counts are fixed before any return is seen.
     usual = np.array([plan.replays, plan.player_replays, plan.chance_replays, 0])

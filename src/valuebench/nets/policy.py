@@ -9,6 +9,7 @@ from valuebench.engine.layout import Records, take
 from valuebench.engine.traits import Ints
 from valuebench.envs.compiled.games import CompiledGames, KernelPolicy, step_params
 from valuebench.nets.inference import CompiledNetwork, recording_of
+from valuebench.stats.snapshots import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,3 +30,16 @@ class NetworkPolicy(KernelPolicy):
         aside.lanes["last_turn"] = 0
         self.advance(aside, np.arange(len(rows)), step_params(games.traits, lane.NETWORK, once=True))
         return aside.lanes["action"].astype(np.int64)
+
+    @property
+    def offers_likelihoods(self) -> bool:  # type: ignore[override]
+        return self.samples
+
+    def likelihoods(self, games: CompiledGames, rows: Ints, actions: Ints) -> Floats:
+        found = self.network.evaluate(games.engine, games.states, rows)
+        counts = found.decisions["count"].astype(np.int64)
+        firsts, logits = counts.cumsum() - counts, found.logits.astype(np.float64)
+        odds = np.exp(logits - np.maximum.reduceat(logits, firsts).repeat(counts))
+        is_taken = found.moves["action"] == actions.repeat(counts)
+        shares: Floats = np.add.reduceat(odds * is_taken, firsts) / np.add.reduceat(odds, firsts)
+        return shares

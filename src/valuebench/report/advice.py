@@ -5,7 +5,7 @@ from valuebench.report.commands import Invocation
 from valuebench.report.figures import amount, percent, span
 from valuebench.report.page import Command, Finding
 from valuebench.stats.estimate import Bracket
-from valuebench.stats.regime import is_present
+from valuebench.stats.regime import HIDDEN_INFORMATION, LUCK, is_present
 
 # Rules of thumb (docs/reference/method.md). A perfect critic removes the ceiling's share of the return's
 # variance, so below the first, as a baseline, it saves less than a quarter of the samples.
@@ -81,6 +81,33 @@ def _hidden_cards(result: Measurement) -> str:
             f"{percent(result.ceiling.value)} of the whole state; a better model may close some of that gap."
         )
     return text
+
+
+def luck_or_hidden(result: Measurement) -> Finding:
+    """Say how the seat's uncertainty divides between luck and hidden information, and which dominates."""
+    return Finding("Luck or hidden information", _division(result))
+
+
+def _division(result: Measurement) -> str:
+    share = result.hidden_share
+    if share is None:
+        unknown = "Nothing is hidden either." if result.perfect_information else "None is shown to be hidden."
+        return f"No part of the outcome is luck. {unknown}"
+    if result.noise_variance.high == 0:
+        return "Hidden information dominates: no part of the outcome is luck."
+    own = is_present(result.chance_share) is False
+    source = " Here luck is only the policy's own random choices." if own else ""
+    if result.perfect_information:
+        return f"Luck dominates: the seat sees the whole state, so it is all of the uncertainty.{source}"
+    verdicts = {LUCK: "Luck dominates.", HIDDEN_INFORMATION: "Hidden information dominates."}
+    verdict = verdicts.get(result.dominant_uncertainty or "", "Neither is shown to dominate.")
+    hidden = f"at most {percent(share.high)}" if share.low == 0 else span(share)
+    luck = f"at least {percent(1 - share.high)}"
+    if share.low > 0:
+        luck = f"{percent(1 - share.high)} to {percent(1 - share.low)}"
+    return (
+        f"{verdict} Of what the seat cannot foresee, {hidden} is hidden from it, and {luck} is luck.{source}"
+    )
 
 
 def _actions(result: Measurement) -> list[_Action]:

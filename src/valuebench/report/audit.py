@@ -2,6 +2,7 @@
 
 from valuebench.measure.measurement import Measurement
 from valuebench.report import figures
+from valuebench.report.advice import luck_or_hidden
 from valuebench.report.commands import after_audit
 from valuebench.report.figures import amount, percent, row, span
 from valuebench.report.page import Finding, Page, Plot, Table
@@ -29,6 +30,7 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
         row("R²", audit.r2, _signed, "The critic's, on fresh replays."),
         limits["Ceiling"],
         limits["Player ceiling"],
+        limits[figures.HIDDEN_SHARE],
         *([limits[figures.WITHIN_GROUPS]] if measured.ceiling_within_groups else []),
         row("Share of the ceiling", audit.share_of_ceiling, _signed, "R² over the ceiling."),
         row(
@@ -60,6 +62,7 @@ def audit_page(audit: Audit, measured: Measurement, critic: str, view: str) -> P
             Finding("What it reaches", _reach(audit, measured)),
             Finding("Can more training pay?", _verdict(audit, measured, view), commands),
             Finding("Does it leak?", _leak(audit)),
+            luck_or_hidden(measured),
         ],
         notes=measured.notes,
         tables=tables,

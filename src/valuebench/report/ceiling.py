@@ -2,7 +2,7 @@
 
 from valuebench.measure.measurement import Measurement
 from valuebench.report import figures
-from valuebench.report.advice import findings
+from valuebench.report.advice import findings, luck_or_hidden
 from valuebench.report.figures import percent, span
 from valuebench.report.page import Finding, Page, Plot, Table
 from valuebench.stats.estimate import Bracket, Estimate
@@ -22,7 +22,7 @@ def ceiling_page(result: Measurement) -> Page:
         title=f"Value ceiling of {figures.game(result)}",
         headline=percent(result.ceiling.value),
         about=[figures.subject(result), figures.sample(result), f"Regime: {figures.regime(result)}"],
-        findings=[*limits, *findings_on_groups(result), actions],
+        findings=[*limits, luck_or_hidden(result), *findings_on_groups(result), actions],
         notes=result.notes,
         tables=tables,
         plots=plots,

@@ -54,7 +54,7 @@ class Invocation:
         return self._ceiling(purpose, **self._more(games), save_snapshots=True)
 
     def tighten_gain(self, games: int) -> Command:
-        more = self._more(games) | {"player_replays": 128, "metropolis_steps": 512}
+        more = self._more(games) | {"player_replays": 128, "metropolis_steps": 2048}
         return self._ceiling("Tighten the bounds on the oracle gain", **more)
 
     def save_positions(self) -> Command:
@@ -63,7 +63,8 @@ class Invocation:
 
     def train_critic(self) -> Command:
         """Return our own trainer where it fits the return that was measured, and else data for the user's."""
-        if not self.can_train or self.options.keys() - {"decks", "seat", "positions", "turns", "gain"}:
+        harmless = {"decks", "seat", "positions", "turns", "gain", "blind_critic"}
+        if not self.can_train or self.options.keys() - harmless:
             return self.save_positions()
         options = self._only("decks") | {"teacher": self.policy, "rounds": 0}
         return Command("Train a critic for this policy", _spell("train", [self.game], options))

@@ -15,6 +15,7 @@ _ORIGIN_FIELDS = (
     "game",
     "policy",
     "opponent",
+    "blind_critic",
     "positions",
     "seat",
     "discount",

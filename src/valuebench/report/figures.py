@@ -9,6 +9,7 @@ from valuebench.stats.regime import UNDECIDED
 
 HEADINGS = ("Figure", "Value", "95% interval", "Meaning")
 WITHIN_GROUPS = "Ceiling within groups"
+HIDDEN_SHARE = "Hidden share"
 
 
 class Row(NamedTuple):
@@ -42,6 +43,7 @@ def figure_rows(result: Measurement) -> list[Row]:
         row("Ceiling", result.ceiling, percent, "The best R² of a critic that sees every present card."),
         row("Player ceiling", result.player_ceiling, percent, "The best R² from the seat's own view."),
         row("Oracle gain", result.oracle_gain, percent, "The share of variance that hidden state explains."),
+        row(HIDDEN_SHARE, result.hidden_share, percent, "Of what the seat cannot foresee. The rest is luck."),
         *_optional_rows(result),
         row(
             "Chance share", result.chance_share, percent, "Variance left when only future chance is redrawn."
@@ -85,7 +87,8 @@ def subject(result: Measurement) -> str:
     discount = f", discount {origin.discount:g}" if origin.discount != 1 else ""
     decks = f". Decks: {origin.decks}" if origin.decks else ""
     policy = f"{origin.policy} against {origin.opponent}" if origin.opponent else origin.policy
-    return f"Policy {policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}{decks}"
+    played = f"Policy {policy}, seat {origin.seat}, {origin.positions}{discount}, seed {origin.seed}"
+    return played + decks + (f". Blind critic: {origin.blind_critic}" if origin.blind_critic else "")
 
 
 def sample(result: Measurement) -> str:

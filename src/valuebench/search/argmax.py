@@ -8,6 +8,7 @@ from valuebench.engine.traits import Ints
 from valuebench.envs.compiled.games import CompiledGames, KernelPolicy
 from valuebench.nets.policy import NetworkPolicy
 from valuebench.search.policy import Search
+from valuebench.stats.snapshots import Floats
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,10 @@ class NetworkAlone(Search, KernelPolicy):
 
     def choose(self, games: Any, rows: Ints) -> Ints:
         return self.player.choose(games, rows)
+
+    @property
+    def offers_likelihoods(self) -> bool:  # type: ignore[override]
+        return self.player.offers_likelihoods
+
+    def likelihoods(self, games: Any, rows: Ints, actions: Ints) -> Floats:
+        return self.player.likelihoods(games, rows, actions)

@@ -17,7 +17,7 @@ from valuebench.stats.gain import (
     gain_by_observation,
 )
 from valuebench.stats.groups import Groups, estimate_groups
-from valuebench.stats.regime import UNDECIDED, candidate_regimes
+from valuebench.stats.regime import UNDECIDED, candidate_regimes, dominant_uncertainty, is_present
 from valuebench.stats.repeats import squared_errors
 from valuebench.stats.snapshots import Flags, Snapshots
 from valuebench.stats.variance import LEADING_GAMES, leading_games_share, split_variance
@@ -66,6 +66,10 @@ class Analysis:
     rmse_floor: Estimate
     player_ceiling: Estimate | None
     oracle_gain: Estimate | None
+    # The share of what the seat cannot foresee that is hidden from it, where the rest is luck, and which of
+    # the two is larger.
+    hidden_share: Estimate | None
+    dominant_uncertainty: str | None
     player_ceiling_from: str | None
     # Where that is OBSERVATIONS: the share of positions whose observation another game has too, and the R²
     # of the table's cross-fitted predictions.
@@ -99,7 +103,7 @@ def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False
     source = repeated_share = fitted_r2 = None
     replayed = _measurable(population, snapshots, snapshots.player.usable)
     if perfect_information:
-        gain, source = Gain(_NOTHING, ceiling), PERFECT_INFORMATION
+        gain, source = Gain(_NOTHING, ceiling, _NOTHING), PERFECT_INFORMATION
     elif replayed and snapshots.player_value is None:
         gain, source = estimate_gain(replayed, snapshots), PLAYER_REPLAYS
     elif concealed := concealed_by_observation(snapshots, snapshots.player_prediction):
@@ -121,6 +125,7 @@ def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False
         total = split_variance(part, snapshots.oracle)
         chance_share = part.interval(total.share(part.mean(snapshots.chance.variance)))
 
+    hidden_share = _hidden_share(gain, noise, ceiling)
     candidates = candidate_regimes(chance_share, gain.oracle_gain if gain else None)
     return Analysis(
         mean_return=population.interval(population.mean(snapshots.oracle.mean)),
@@ -131,6 +136,8 @@ def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False
         rmse_floor=Estimate(*(sqrt(max(0.0, end)) for end in (noise.value, noise.low, noise.high))),
         player_ceiling=gain.player_ceiling if gain else None,
         oracle_gain=gain.oracle_gain if gain else None,
+        hidden_share=hidden_share,
+        dominant_uncertainty=dominant_uncertainty(hidden_share),
         player_ceiling_from=source,
         repeated_share=repeated_share,
         fitted_r2=fitted_r2,
@@ -150,6 +157,13 @@ def analyze_snapshots(snapshots: Snapshots, *, perfect_information: bool = False
         spread=_spread(population, snapshots),
         notes=(*_cautions(population, snapshots), *_notes_on_groups(snapshots, groups)),
     )
+
+
+def _hidden_share(gain: Gain | None, noise: Estimate, ceiling: Estimate) -> Estimate | None:
+    if noise.high == 0:  # There is no luck, so whatever is uncertain is hidden.
+        return Estimate(1.0, 1.0, 1.0) if gain and is_present(gain.oracle_gain) else None
+    # At most all that the state explains is concealed, and then the share is the ceiling.
+    return gain.hidden_share if gain else Bracket.between(0.0, min(ceiling.high, 1.0))
 
 
 def _measurable(population: Population, snapshots: Snapshots, chosen: Flags) -> Population | None:

@@ -11,20 +11,19 @@ from valuebench.stats.accuracy import (
     direct_bracket,
     held_out_share,
 )
+from valuebench.stats.blind_fit import unexplained_squares
 from valuebench.stats.bootstrap import Draws, Population
 from valuebench.stats.estimate import Bracket, Estimate
 from valuebench.stats.repeats import WithinLabels, squared_errors, within_labels
 from valuebench.stats.snapshots import Floats, Snapshots
 from valuebench.stats.variance import split_variance
 
-_FOLDS = 10
-_MIN_SNAPSHOTS_FOR_SLOPE = 20
-
 
 @dataclass(frozen=True)
 class Gain:
     oracle_gain: Estimate
     player_ceiling: Estimate
+    hidden_share: Estimate
 
 
 def concealed_squares(snapshots: Snapshots) -> Floats:
@@ -33,7 +32,7 @@ def concealed_squares(snapshots: Snapshots) -> Floats:
     if snapshots.exact_posterior:
         return (oracle.mean - player.mean) ** 2 - oracle.mean_noise - player.mean_noise
     # Any predictor that a player could compute leaves at least the concealed variance unexplained.
-    return squared_errors(snapshots, player_predictions(snapshots))
+    return unexplained_squares(snapshots)
 
 
 def concealed_by_observation(snapshots: Snapshots, prediction: Floats | None) -> WithinLabels | None:
@@ -57,6 +56,7 @@ def gain_by_observation(population: Population, snapshots: Snapshots, concealed:
     return Gain(
         concealed.span(population, split.share(least), split.share(most)),
         concealed.span(population, *(split.share(split.explainable - each) for each in (most, least))),
+        concealed.span(population, split.hidden_share(least), split.hidden_share(most)),
     )
 
 
@@ -75,40 +75,22 @@ def estimate_gain(population: Population, snapshots: Snapshots) -> Gain:
     concealed = population.mean(concealed_squares(snapshots))
     gain = population.interval(split.share(concealed))
     player = population.interval(split.share(split.explainable - concealed))
+    hidden = population.interval(split.hidden_share(concealed))
     if snapshots.exact_posterior:
-        return Gain(gain, player)
+        return Gain(gain, player, hidden)
     ceiling = population.interval(split.ceiling)
     most_gain, least_player = min(gain.high, ceiling.high), max(0.0, min(player.low, ceiling.low))
     least_gain, most_player = 0.0, ceiling.high
+    least_hidden, most_hidden = 0.0, min(hidden.high, max(0.0, ceiling.high))
     if (at_least := least_concealed(population, snapshots)) is not None:
         least_gain = max(0.0, min(population.interval(split.share(at_least)).low, most_gain))
         most_player = min(most_player, population.interval(split.share(split.explainable - at_least)).high)
-    return Gain(Bracket.between(least_gain, most_gain), Bracket.between(least_player, most_player))
-
-
-def player_predictions(snapshots: Snapshots) -> Floats:
-    """Predict each oracle mean from its player mean, by a line for its phase, cross-fitted over games."""
-    weight = snapshots.weight * snapshots.player.usable
-    origin = np.average(snapshots.oracle.mean, weights=weight)
-    x, y = snapshots.player.mean - origin, snapshots.oracle.mean - origin
-    phase, fold = snapshots.phase, snapshots.game % _FOLDS
-    cells = (int(phase.max()) + 1, _FOLDS)
-
-    def from_other_folds(values: Floats) -> Floats:
-        sums = np.bincount(phase * _FOLDS + fold, values, cells[0] * cells[1]).reshape(cells)
-        others: Floats = np.einsum("pf,fg->pg", sums, 1 - np.eye(_FOLDS))
-        return others
-
-    mass = from_other_folds(weight)
-    mean_x, mean_y, mean_xx, mean_xy = (
-        np.divide(from_other_folds(weight * values), mass, out=np.zeros(cells), where=mass > 0)
-        for values in (x, y, x * x, x * y)
+        least_hidden = min(population.interval(split.hidden_share(at_least)).low, most_hidden)
+    return Gain(
+        Bracket.between(least_gain, most_gain),
+        Bracket.between(least_player, most_player),
+        Bracket.between(least_hidden, most_hidden),
     )
-    spread = mean_xx - mean_x**2
-    fittable = (from_other_folds(np.sign(weight)) >= _MIN_SNAPSHOTS_FOR_SLOPE) & (spread > 1e-9 * mean_xx)
-    slope = np.divide(mean_xy - mean_x * mean_y, spread, out=np.zeros(cells), where=fittable)
-    predictions: Floats = origin + (mean_y - slope * mean_x)[phase, fold] + slope[phase, fold] * x
-    return predictions
 
 
 def estimate_accuracy_gain(population: Population, snapshots: Snapshots) -> Bracket:

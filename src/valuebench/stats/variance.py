@@ -28,6 +28,11 @@ class VarianceSplit:
     def ceiling(self) -> Draws:
         return self.share(self.explainable)
 
+    def hidden_share(self, concealed: Draws) -> Draws:
+        """Return the concealed variance's share of all that a player cannot foresee, from 0 to 1."""
+        hidden = np.maximum(concealed, 0)
+        return np.where(hidden == 0, 0.0, ratio(hidden, hidden + self.noise))
+
 
 def split_variance(population: Population, oracle: Replays) -> VarianceSplit:
     """Split the return's variance. The snapshot means are corrected for their own sampling noise."""

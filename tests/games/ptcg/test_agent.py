@@ -48,7 +48,8 @@ def test_rules_takes_a_win_that_one_attack_gives(ptcg):
 
 def test_a_ceiling_names_its_decks_and_differs_with_them(ptcg):
     def run(*decks):
-        return valuebench.ceiling("ptcg", decks=decks, games=30, replays=4, player_replays=2, turns="3-6")
+        sizes = {"games": 30, "replays": 4, "player_replays": 2, "metropolis_steps": 2}
+        return valuebench.ceiling("ptcg", decks=decks, turns="3-6", **sizes)
 
     mirror, other = run("lucario"), run("lucario", "starmie")
     assert (mirror.to_dict()["decks"], other.to_dict()["decks"]) == (

@@ -95,7 +95,12 @@ class ReplayOptions(Config):
     With end, it ends the game."""
     gain: Annotated[str, Option(choices=("auto", "bracket"))] = "auto"
     """Chooses how the oracle gain is found: auto computes it exactly where it can, and bracket bounds it."""
-    metropolis_steps: Annotated[int, Option(limits=(0, 100_000))] = 128
+    blind_critic: Annotated[Any, Option(metavar="CRITIC")] = "auto"
+    """Names a critic of the seat's view, trained on other games, which tightens the oracle gain's bound from
+    above: weights from train, file.py:name, or none. With auto, it is the one that we ship, if any."""
+    metropolis_steps: Annotated[
+        int, Option(limits=(0, 100_000), default="128, or up to 1024 in a large run of a quick game")
+    ] = 128
     """Sets the length of the Metropolis chain that bounds the oracle gain from below. It must be even, and 0
     skips that bound."""
 

@@ -104,12 +104,12 @@ class CompiledEnv(Env):
         return CompiledGames.reopen(self.engine, worlds, keys, keys, resample=resample)
 
     def perturb(
-        self, origins: States, presents: States, keys: Ints, policy_keys: Ints, *, seat: int
+        self, origins: States, presents: States, keys: Ints, policy_keys: Ints, reseeds: Ints, *, seat: int
     ) -> CompiledGames:
         engine, lanes = self.engine, lane.new_lanes(policy_keys)
         engine.launch("perturb_rows", origins := copy(origins), presents, lanes, engine.tables, keys, seat)
         # A seat's policy key goes by its count of actions, so moving that count gives it new keys.
-        lanes["picks"] = (derive_keys(keys, -1) >> (63 - _COUNTER_BITS))[:, None]
+        lanes["picks"] = (reseeds >> (63 - _COUNTER_BITS))[:, None]
         lanes["picks"][:, seat] = 0
         return CompiledGames(engine, origins, lanes, seat)
 

@@ -2,6 +2,7 @@
 
 from valuebench.engine.jit import compiled
 from valuebench.games.ptcg.belief.hidden import redraw, resample
+from valuebench.games.ptcg.belief.proposals import perturb
 from valuebench.games.ptcg.features.options import describe, move_key
 from valuebench.games.ptcg.features.summary import summarize
 from valuebench.games.ptcg.features.view import observe
@@ -21,6 +22,7 @@ __all__ = [
     "move_key",
     "observe",
     "outcome",
+    "perturb",
     "plain",
     "random",
     "rate",

@@ -6,7 +6,7 @@ from typing import Any
 
 from valuebench.errors import TableError
 
-FORMAT = 3
+FORMAT = 4
 METADATA_KEY = "valuebench"
 
 
@@ -32,6 +32,7 @@ class Origin:
     # Version 3 adds these two.
     opponent: str | None = None  # The policy of the other seats, where it is not `policy`.
     invocation: dict[str, Any] | None = None  # How the game and agents were named, and what the game allows.
+    blind_critic: str | None = None  # Version 4 adds the critic behind `player_prediction`, if there is one.
     format: int = FORMAT
 
     @classmethod
