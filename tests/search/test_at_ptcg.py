@@ -169,7 +169,7 @@ def test_shared_luck_keeps_values_and_steadies_their_differences(ptcg, states):
         worlds["is_imagined"] = is_imagined
         batch = reopened(ptcg, worlds, 2)
         batch.step(np.arange(len(owners)), moves[owners, column])
-        values = simulations.leaf_values(batch, states["turn"][owners])
+        values = simulations.leaf_values(batch, states["turn"][owners], states["seat"][owners])
         return values[np.arange(len(owners)), states["seat"][owners]]
 
     simulations = build_search(agent("gumbel:horizon=2"), ptcg).simulations

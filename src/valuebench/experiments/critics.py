@@ -41,14 +41,16 @@ def ablate(config: AblateConfig) -> CriticsResult:
 
 def _examine(config: CriticOptions) -> CriticsResult:
     need_pytorch()
-    run, size = TrainingRun(config), config.size
+    run, size = TrainingRun(config, config.policy), config.size
     from valuebench.experiments import critic_arms
     from valuebench.experiments.eval_set import EvalSet
 
     others = {weights_name(each): load_critic(run.game, each) for each in as_sources(config.weights)}
     with run.open(size._asdict()) as context:
         options = config.keywords(ComputeOptions, decks=config.decks, out=context.folder.path / "ceiling")
-        measured = ceiling(config.game, games=size.exam_games, save_snapshots=True, **options)
+        measured = ceiling(
+            config.game, policy=config.policy, games=size.exam_games, save_snapshots=True, **options
+        )
         experiment = critic_arms.ablate if isinstance(config, AblateConfig) else critic_arms.cross_validate
         found = experiment(context, EvalSet(context, measured.table), size, others, run.decks)
         seconds = context.folder.seconds + measured.seconds

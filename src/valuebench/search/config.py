@@ -1,5 +1,6 @@
 """A search's options: their names, ranges and defaults, and the search that they describe."""
 
+from bisect import bisect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import isfinite
@@ -15,6 +16,7 @@ from valuebench.nets.sparse import SparseNetwork
 from valuebench.search.argmax import NetworkAlone
 from valuebench.search.evaluators import Evaluator, NetworkEvaluator, RulesEvaluator, UniformEvaluator
 from valuebench.search.gumbel import MOST_SIMS, Gumbel
+from valuebench.search.lines import Planner
 from valuebench.search.oneply import OnePly
 from valuebench.search.policy import Argmax, Method, Sample, Search
 from valuebench.search.puct import Puct
@@ -39,6 +41,7 @@ _NUMBERS: Final = {
     "trust": _Range(float, 0, 100),
     "cpuct": _Range(float, 0, 100),
     "fpu": _Range(float, -100, 100),
+    "temperature": _Range(float, 0.01, 100),
     "expand": _Range(int, 1, MOST_SIMS),
     "solve": _Range(int, 0, 1),
     "considered": _Range(int, 1, 1000),
@@ -53,11 +56,15 @@ OPTIONS: Final = {
     "argmax": ("evaluator",),
     "sample": ("evaluator",),
     "oneply": _OF_LEAVES,
-    "puct": ("sims", "seconds", "cpuct", "fpu", "expand", "solve", "trust", *_OF_LEAVES),
+    "puct": ("sims", "seconds", "cpuct", "fpu", "temperature", "expand", "solve", "trust", *_OF_LEAVES),
     "gumbel": ("sims", "seconds", "considered", "lines", "scale", "noise", "trust", *_OF_LEAVES),
 }
 SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
 _SIMS_A_SECOND: Final = 4096  # This rough speed only sizes a run's shards.
+_USUAL_SIMS: Final = {"puct": 48, "gumbel": 256}
+# Where a network plays on for some turns, it plays one more from each of these budgets on.
+_SIMS_FOR_A_TURN: Final = (16, 256, 1024, 4096)
+_SIMS_A_LINE, _FEWEST_LINES, _MOST_LINES = 256, 4, 64
 _OWN_POLICIES: Final = ("rules", "plain", "random")
 _NETWORK: Final = "network"  # As a rollout, the evaluator's own policy.
 # These options take one of the names in any case, or else something of the user's.
@@ -89,6 +96,13 @@ class Agent:
     method: str
     options: Mapping[str, Any]
 
+    @property
+    def _sims(self) -> int:
+        """The simulations of a decision. Under a time budget, that is a rough estimate."""
+        if seconds := self.options.get("seconds"):
+            return max(1, int(seconds * _SIMS_A_SECOND))
+        return int(self.options.get("sims", _USUAL_SIMS.get(self.method, 0)))
+
     def build(
         self,
         name: str,
@@ -102,7 +116,8 @@ class Agent:
         leaves = self._leaves(env, network, policies, game.weights, game.senses.horizon)
         guess = guess if option("sees", "own") == "own" else None
         simulations = Simulations(env, env, *leaves, guess, option("worlds"))
-        method, player = self._method(leaves.evaluator), _player_of(leaves.evaluator)
+        plans = Planner.of(simulations) is not None
+        method, player = self._method(leaves.evaluator, plans=plans), _player_of(leaves.evaluator)
         if player and isinstance(method, Argmax | Sample):
             return NetworkAlone(
                 name, method, simulations, replace(player, samples=isinstance(method, Sample))
@@ -124,6 +139,7 @@ class Agent:
         horizon: int = 0,
     ) -> _Leaves:
         option, has_rules = self.options.get, "rules" in env.policies
+        weights = None if "trust" in self.options else weights
         source = option("evaluator", weights or ("rules" if has_rules else "uniform"))
         for needed in (option("rollout"), source):
             if needed in _OWN_POLICIES and needed not in env.policies:
@@ -165,30 +181,37 @@ class Agent:
         if "trust" in self.options and source != "rules":
             raise ValuebenchError("trust is an option of evaluator=rules.")
         if isinstance(found, Net):
+            if horizon and isinstance(found.policy, SparseNetwork):
+                horizon += bisect(_SIMS_FOR_A_TURN, self._sims)
             return NetworkEvaluator(found, option("horizon", horizon))
         if "horizon" in self.options:
             raise ValuebenchError("horizon is an option of weights from `valuebench train`.")
         return found
 
-    def _method(self, evaluator: Evaluator, *, solves: bool = False) -> Method:
-        """Return the algorithm. `solves` is the default of the option `solve`."""
+    def _method(self, evaluator: Evaluator, *, solves: bool = False, plans: bool = False) -> Method:
+        """Return the algorithm. `solves` is the default of the option `solve`.
+
+        `plans` says that a network plays on for some turns. Its prior is then far surer than it should be
+        beside those simulations, and so counts for less.
+        """
         plays_on = isinstance(evaluator, RulesEvaluator) or evaluator.horizons[-1] > 0
-        option, seconds = self.options.get, self.options.get("seconds")
-        sims = option("sims") if seconds is None else max(1, int(seconds * _SIMS_A_SECOND))
+        option, sims, seconds = self.options.get, self._sims, self.options.get("seconds")
         if self.method == "puct":
-            expand = option("expand", 24 if plays_on else 1)
-            kind, cpuct = (SolvingPuct, 3.0) if option("solve", solves) else (Puct, 2.0)
-            return kind(sims or 48, seconds, option("cpuct", cpuct), option("fpu", 0.0), expand)
-        if self.method == "gumbel":
-            considered = option("considered", 16)
-            return Gumbel(
-                sims or 256,
-                seconds,
-                considered,
-                option("scale", 0.08),
-                option("noise", 0.0),
-                lines=option("lines", 0),
+            expand, temperature = (
+                option("expand", 24 if plays_on else 1),
+                option("temperature", 4.0 if plans else 1.0),
             )
+            kind, cpuct = (SolvingPuct, 3.0) if option("solve", solves) else (Puct, 1.0 if plans else 2.0)
+            return kind(sims, seconds, option("cpuct", cpuct), option("fpu", 0.0), expand, temperature)
+        if self.method == "gumbel":
+            if option("lines") and not plans:
+                raise ValuebenchError(
+                    "lines takes a network that plays on to a horizon, in a game that is won or lost."
+                )
+            affordable = min(sims // _SIMS_A_LINE, _MOST_LINES)
+            lines = option("lines", affordable if plans and affordable >= _FEWEST_LINES else 0)
+            halving = option("considered", 16), option("scale", 0.5 if plans else 0.08), option("noise", 0.0)
+            return Gumbel(sims, seconds, *halving, lines=lines)
         if self.method == "oneply":
             return OnePly(option("worlds", 16))
         return Sample() if self.method == "sample" else Argmax()

@@ -29,6 +29,11 @@ class Evaluator(ABC):
         """The numbers of turns after the root at which `values` is asked. A leaf gets their mean."""
         return range(1)
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether `values` reads only the acting seat's view, and is to be asked at the searcher's turn."""
+        return False
+
     @abstractmethod
     def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
         """Return the prior's logits, [rows, width]. Padding may get any number."""
@@ -70,6 +75,10 @@ class NetworkEvaluator(UniformEvaluator):
     def horizons(self) -> range:
         """The turns from the second to `horizon`, or `horizon` alone if it is below 2."""
         return range(min(2, self.horizon), self.horizon + 1)
+
+    @property
+    def is_blind(self) -> bool:
+        return self.net.critic is not None and self.net.critic.sight == BLIND
 
     def logits(self, games: Games, rows: Ints, moves: Moves) -> Floats:
         logits, policy = super().logits(games, rows, moves), self.net.policy

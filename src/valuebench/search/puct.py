@@ -4,7 +4,7 @@ A node is a sequence of moves and what the acting seat has seen by then. So chan
 draws afresh, branches the tree, and no move can depend on a card that its player has not seen.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import count
 from math import sqrt
@@ -29,6 +29,7 @@ class Puct(Method):
     cpuct: float
     fpu: float  # First-play urgency: an unvisited move counts as this much worse than the node's mean.
     expand: int  # A node is expanded after this many visits.
+    temperature: float = field(default=1.0, repr=False)  # Of the softmax that makes the prior.
 
     def _new_tree(self, simulations: Simulations, seat: int) -> Root:
         return Root(seat)
@@ -47,7 +48,9 @@ class Puct(Method):
 
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         trees = [self._new_tree(simulations, seat) for seat in roots.seats.tolist()]
-        for tree, actions, priors in zip(trees, roots.actions, softmax(roots.logits), strict=True):
+        for tree, actions, priors in zip(
+            trees, roots.actions, softmax(roots.logits / self.temperature), strict=True
+        ):
             tree.expand(actions, priors)
         started = perf_counter()
         for done in count(1):
@@ -77,7 +80,7 @@ class Puct(Method):
             steps = (paths[row][-1] for row in going.tolist())
             games.step(going, np.array([node.actions[column] for node, column in steps]))
             going = games.running(going)
-            nodes = _descend(simulations, games, going, paths, unshown, self.expand) if len(going) else {}
+            nodes = _descend(simulations, games, going, paths, unshown, self) if len(going) else {}
             if not nodes:
                 break
             for row, node in nodes.items():
@@ -85,7 +88,7 @@ class Puct(Method):
             going = np.array(list(nodes))
         turns = np.maximum(roots.turns, games.locate(rows)[0] + 1 - simulations.evaluator.horizons[0])
         leaves = set(games.running().tolist())
-        for row, returns in enumerate(simulations.leaf_values(games, turns).tolist()):
+        for row, returns in enumerate(simulations.leaf_values(games, turns, roots.seats).tolist()):
             trees[row].record(paths[row], returns, row not in leaves)
 
 
@@ -95,7 +98,7 @@ def _descend(
     rows: Ints,
     paths: list[Path],
     unshown: dict[int, tuple[int, ...]],
-    expand: int,
+    method: Puct,
 ) -> dict[int, Node]:
     """Return, by row, the node that each game has reached, leaving out those that are still leaves.
 
@@ -112,10 +115,12 @@ def _descend(
         name = shown, seat, blake2b(view.tobytes() + mask.tobytes(), digest_size=16).digest()
         node = parent.children.setdefault(name, Node(seat))
         node.arrivals += 1
-        if node.arrivals > expand:
+        if node.arrivals > method.expand:
             known[row] = node
     if len(bare := np.array([row for row, node in known.items() if not node.actions])):
         moves, logits = simulations.moves(games, bare, games.decision_keys(bare))
-        for row, actions, priors in zip(bare.tolist(), moves.actions, softmax(logits), strict=True):
+        for row, actions, priors in zip(
+            bare.tolist(), moves.actions, softmax(logits / method.temperature), strict=True
+        ):
             known[row].expand(actions, priors)
     return known

@@ -95,12 +95,18 @@ class Simulations:
         chance, policy = (derive_keys(keys, stream, visits)[copies] for stream in (_CHANCE, _POLICY))
         return self.device.fork(Forks(worlds, places[copies], chance, policy))
 
-    def leaf_values(self, games: Games, turns: Ints) -> Floats:
-        """Play the games on, and return each seat's value, [games, seats]. `turns` are their roots'."""
+    def leaf_values(self, games: Games, turns: Ints, seats: Ints) -> Floats:
+        """Play the games on, and return each seat's value, [games, seats]. The rest describes their roots."""
         values, horizons = np.zeros((len(turns), games.traits.seats)), self.evaluator.horizons
         for ahead in horizons if self.mix < 1 else ():
             if ahead:
                 games.play_through(self.rollout, turns + ahead - 1)
+            elif self.resamples and self.evaluator.is_blind:
+                # Another seat's view lacks this one's cards, and so cannot value its move.
+                rows = games.running()
+                while len(rows := rows[games.current_player(rows) != seats[rows]]):
+                    games.step(rows, self.rollout.choose(games, rows))
+                    rows = games.running(rows)
             values += games.returns() / len(horizons)
             if len(rows := games.running()):
                 values[rows] += self.evaluator.values(games, rows) / len(horizons)
@@ -124,6 +130,6 @@ class Simulations:
                 games.play_through(
                     replace(self.rollout, lines=roots.lines[sources, columns]), roots.turns[sources]
                 )
-            returns = self.leaf_values(games, roots.turns[sources])
+            returns = self.leaf_values(games, roots.turns[sources], roots.seats[sources])
             values[part[copies], columns] = returns[rows, roots.seats[sources]]
         return values

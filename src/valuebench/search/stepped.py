@@ -46,8 +46,8 @@ class SteppedSimulations(Simulations):
     def open(self, roots: Roots, owners: Ints, visits: Ints, copies: Ints | None = None) -> Games:
         return self._at_own_move(super().open(roots, owners, visits, copies))
 
-    def leaf_values(self, games: Games, turns: Ints) -> Floats:
-        return games.roll_out(self.rollout) if self.mix == 1 else super().leaf_values(games, turns)
+    def leaf_values(self, games: Games, turns: Ints, seats: Ints) -> Floats:
+        return games.roll_out(self.rollout) if self.mix == 1 else super().leaf_values(games, turns, seats)
 
     def _at_own_move(self, games: Games) -> Games:
         """Draw the earlier seats' choices. A snapshot never holds the true ones."""

@@ -38,6 +38,7 @@ _KEPT_STATES: Final = 0.1  # The share of searched positions that can be searche
 _MOST_HORIZON: Final = 1
 _CONSIDERED: Final = 8
 _ROOTS_AT_ONCE: Final = 256
+_SCALE: Final = 0.08
 _SEARCHING, _KEEPING = -1, -2  # The streams under a round's key.
 
 
@@ -45,7 +46,7 @@ def training_search(simulator: CompiledSimulator, net: Net, sims: int) -> Search
     """Return a Gumbel search that is shown the opponent's deck list, but no hidden card."""
     engine = simulator.engine
     options = {"evaluator": net, "sims": sims, "considered": _CONSIDERED, "noise": 1.0, "sees": "lists"}
-    options["horizon"] = min(engine.game.senses.horizon, _MOST_HORIZON)
+    options |= {"horizon": min(engine.game.senses.horizon, _MOST_HORIZON), "lines": 0, "scale": _SCALE}
     search = Agent("gumbel", options).build("gumbel", engine, lambda given: given, None)
     return search.on(CompiledEnv(simulator.env.device)) if simulator.env.is_on_gpu else search
 

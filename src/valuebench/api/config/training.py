@@ -103,6 +103,9 @@ class TrainConfig(VarietyOptions, NetworkOptions, ClusterOptions):
 
 @dataclass(kw_only=True)
 class CriticOptions(NetworkOptions):
+    policy: Annotated[Any, Option(metavar="AGENT")] = None
+    """Chooses the agent whose games the critics predict, such as argmax for the weights that we ship. The
+    default is rules if the game has it, and otherwise random."""
     games: Annotated[int | None, Option(limits=(96, MAX_GAMES))] = None
     """Sets how many games the critics are trained on."""
     exam_games: Annotated[int | None, Option(limits=(96, MAX_GAMES))] = None
