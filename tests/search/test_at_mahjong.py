@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import valuebench
 from support.positions import decisions, held, keys, observed
 from valuebench.api.searches import build_search
 from valuebench.engine.layout import take
@@ -45,3 +46,23 @@ def test_it_cannot_peek(mahjong, late):
         build_search(agent("gumbel:sims=16"), mahjong),
     )
     np.testing.assert_array_equal(*(search.decide(each, keys(3, 60)).values for each in (states, others)))
+
+
+def test_a_blind_critic_is_asked_only_at_the_searching_seats_turn(mahjong, late, monkeypatch):
+    states = take(late, np.flatnonzero(late["seat"] == 0)[:20])
+    search, actors = build_search(agent("gumbel:sims=8"), mahjong), []
+    values = type(search.simulations.evaluator).values
+
+    def spy(self, games, rows):
+        actors.extend(games.current_player(rows))
+        return values(self, games, rows)
+
+    monkeypatch.setattr(type(search.simulations.evaluator), "values", spy)
+    search.decide(states, keys(3, 20))
+    assert len(actors) > 100
+    assert not any(actors)
+
+
+def test_the_shipped_network_holds_its_own_against_the_expert():
+    played = valuebench.match("mahjong", "argmax", "rules", games=8000, workers=1, progress=False)
+    assert played.t_interval.value > 0

@@ -121,7 +121,7 @@ def test_values_are_those_of_enumeration_given_what_the_seat_may_see(leduc, sees
 
 
 def test_argmax_of_rules_is_rules():
-    result = valuebench.match("mahjong", "argmax", "rules", games=40, workers=1)
+    result = valuebench.match("mahjong", "argmax:evaluator=rules", "rules", games=40, workers=1)
     assert result.t_interval.low == result.t_interval.high == 0
 
 

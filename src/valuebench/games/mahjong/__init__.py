@@ -1,6 +1,7 @@
 """One hand of Taiwanese 16-tile mahjong. docs/reference/mahjong.md states the rules."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from valuebench.engine.contract import Game
 from valuebench.games.mahjong import rules
@@ -23,6 +24,7 @@ GAME = Game(
     view=View,
     option=Move,
     senses=replace(SENSES, encoding=ENCODING),
+    weights=Path(__file__).with_name("network.safetensors"),
     seats=SEATS,
     actions=ACTIONS,
     max_steps=512,  # No hand reaches it: there are at most 105 turns, each with up to three answers.
