@@ -64,7 +64,10 @@ def test_two_folders_meet_with_their_own_decks():
     )
     eager = agent_folder("eager", "return [0] if obs.select.type == 0 else list(range(obs.select.maxCount))")
     result = valuebench.gauntlet("ptcg", [harmless, str(eager / "main.py")], games=4, progress=False)
-    assert (result.weights, result.notes) == ({"eager": 1, "harmless": 0}, [])
+    assert (result.weights, result.notes) == (
+        {"eager": 1, "harmless": 0},
+        ["The luck is taken out of the results of every pair."],
+    )
 
 
 def test_an_agent_that_cannot_start_is_an_error():

@@ -48,7 +48,9 @@ def test_a_gauntlet_keeps_a_log_for_each_agent_and_writes_it_again_from_the_shar
     folders = [agent_folder(f"{name}/agent", f"print('{name} speaks'); os.abort()") for name in ("v1", "v2")]
 
     def read_logs():
-        out = valuebench.gauntlet("ptcg", folders, games=2, workers=2, progress=False).out
+        out = valuebench.gauntlet(
+            "ptcg", folders, games=2, workers=2, luck_adjusted=False, progress=False
+        ).out
         return {path: path.read_text() for path in out.glob("*.log")}
 
     first = read_logs()

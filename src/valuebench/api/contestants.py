@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from valuebench.api.clusters import place_on_nodes
-from valuebench.api.config.arena import ArenaOptions
+from valuebench.api.config.arena import LUCK_PLAYOUTS, ArenaOptions
 from valuebench.api.decks import has_decks
 from valuebench.api.devices import check_cpu_only, check_device, place
 from valuebench.api.lineups import check_search
@@ -17,6 +17,7 @@ from valuebench.api.names import load_game, load_simulator
 from valuebench.api.options import worker_count
 from valuebench.api.searches import as_search, check_is_blind
 from valuebench.arena.fixtures import Fixture, Side, distinct_names
+from valuebench.arena.luck import LuckMeter
 from valuebench.arena.match import Match, Schedule
 from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.policies import CompiledPolicy
@@ -28,6 +29,8 @@ from valuebench.provenance.inputs import Inputs, Source
 from valuebench.runs.cluster import Cluster
 from valuebench.runs.executor import Executor
 from valuebench.runs.folder import RunFolder
+from valuebench.search.config import SHIPPED, Agent
+from valuebench.search.evaluators import FunctionEvaluator, NetworkEvaluator
 from valuebench.search.policy import Search
 from valuebench.search.stepped import SteppedSearch
 
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
 
 OPENED_GAMES: Final = ("ptcg", "mahjong")  # `review` shows these, so their runs keep what it needs.
 _OUR_POLICIES: Final = ("rules", "plain", "random")
+_SLOW_COST: Final = 1024  # A search of 16 simulations. From there on, measuring luck saves time.
 _OFFICIAL_SHARDS: Final = 200  # Then a worker is replaced, since the official engine may leak.
 
 
@@ -47,6 +51,11 @@ class Contestant:
     name: str
     player: "Simulator | AgentFolder"
     fingerprint: str  # A hash of its play, since a name cannot tell that a network has changed.
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether its games take so long that measuring their luck is quicker than playing more."""
+        return not isinstance(self.player, Simulator) or self.player.policy.cost >= _SLOW_COST
 
     def as_side(self, decks: "Sequence[Deck]") -> Side:
         if not isinstance(self.player, Simulator):
@@ -118,6 +127,44 @@ class MatchSetup:
         return self._contestants[-1]
 
     @property
+    def has_shipped_critic(self) -> bool:
+        """Whether we ship a critic that can measure these games' luck."""
+        return self.opens_games and not self._is_official and load_game(self.traits.name).weights is not None
+
+    def luck_meter(self, critic: Any, playouts: int | None) -> LuckMeter:
+        """Load what measures the games' luck. Without a critic, it is the shipped one if there is one."""
+        is_compiled = isinstance(self.env, CompiledEnv)
+        if self._is_official:
+            raise ValuebenchError(
+                "--luck-adjusted draws each chance event afresh, which only our engine can do. Leave out "
+                "--engine official."
+            )
+        if self.env.action_spaces is not None:
+            raise ValuebenchError(
+                f"--luck-adjusted takes Discrete actions, and those of {self.traits.name} are not."
+            )
+        if playouts and not is_compiled:
+            raise ValuebenchError(f"--luck-playouts is for compiled games, and {self.traits.name} is none.")
+        playouts = LUCK_PLAYOUTS * is_compiled if playouts is None else playouts
+        if critic is not None or getattr(self.traits, "weights", None):
+            return LuckMeter(self._critic(critic), playouts)
+        if not playouts:
+            raise ValuebenchError(f"We ship no critic for {self.traits.name}. Give one with --critic.")
+        return LuckMeter(None, playouts)
+
+    def _critic(self, given: Any) -> Simulator:
+        # A critic deals nothing anew, and with `sees` the game needs no resampler.
+        player = Agent("argmax", {"evaluator": SHIPPED if given is None else given, "sees": "all"})
+        loaded = load_simulator(self._game, player, self._declared, self._shown)
+        if given is not None:  # The shipped one is no input, so a gauntlet that gains it still resumes.
+            self._sources.append(loaded.source)
+        assert isinstance(loaded.policy, Search)
+        found = loaded.policy.simulations.evaluator
+        if isinstance(found, FunctionEvaluator) or (isinstance(found, NetworkEvaluator) and found.net.critic):
+            return loaded
+        raise ValuebenchError(f"The critic {given} gives no values. Give weights, or file.py:name.")
+
+    @property
     def opens_games(self) -> bool:
         """Whether `review` can open the games."""
         env = self.env
@@ -169,7 +216,13 @@ class MatchSetup:
         return Executor(folder, workers, self._shown, holds_the_gil, lifetime, cluster)
 
     def schedule(
-        self, a: Contestant, b: Contestant, decks: "Sequence[Sequence[Deck]] | None", games: int, seed: int
+        self,
+        a: Contestant,
+        b: Contestant,
+        decks: "Sequence[Sequence[Deck]] | None",
+        games: int,
+        seed: int,
+        luck: LuckMeter | None = None,
     ) -> tuple[Schedule, Fixture]:
         """Return the match of `a` against `b`. `decks` holds those that each of the two takes in turn."""
         own, other = decks or ((), ())
@@ -183,18 +236,18 @@ class MatchSetup:
         planned: Schedule
         if decks is None:
             blanks = None if self.env.blanks is None else [self.env.blanks] * self.traits.seats
-            planned = Match(games, seed, ours[0], ours[1], blanks, keeps_actions=keeps_actions)
+            planned = Match(games, seed, ours[0], ours[1], blanks, keeps_actions=keeps_actions, luck=luck)
         elif len(ours) == 2 and not self._is_official:
             from valuebench.games.ptcg.decks.deck import blanks_for
             from valuebench.games.ptcg.endings import describe_ends
 
             blanks = [blanks_for(each) for each in seated]
-            planned = Match(games, seed, ours[0], ours[1], blanks, 0, keeps_actions, describe_ends)
+            planned = Match(games, seed, ours[0], ours[1], blanks, 0, keeps_actions, describe_ends, luck)
         else:
             from valuebench.kaggle.hosting.match import HostedMatch
 
             cards = [[(one.cards, two.cards) for one, two in each] for each in seated]
-            planned = HostedMatch(games, seed, a.player, b.player, cards, self._is_official, self._bank)
+            planned = HostedMatch(games, seed, a.player, b.player, cards, self._is_official, self._bank, luck)
         shares_deals = is_mirror and not self._is_official
         return planned, Fixture(
             sides, games, seed, planned.seats, planned.shard_rounds, is_mirror, shares_deals

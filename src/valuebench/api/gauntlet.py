@@ -113,19 +113,25 @@ def gauntlet(config: GauntletConfig) -> RatingsResult:
     legs, limits = 1 if seats == 2 else 2, declared_range(setup.traits)
     if legs == 1 and not sums_to_zero(setup.env):
         raise ValuebenchError(NOT_ZERO_SUM)
+    is_by_cost = config.luck_adjusted is None and setup.has_shipped_critic
+    is_adjusted = [config.luck_adjusted or (is_by_cost and each.contestant.is_slow) for each in entrants]
+    meter = setup.luck_meter(config.critic, config.luck_playouts) if any(is_adjusted) else None
     length, matches, fixtures = max(1, round(games / legs / seats)) * seats, [], []
     for pair in pairs:
         key = int(derive_keys(seed, *(crc32(names[each].encode()) for each in pair))[0])
+        luck = meter if is_adjusted[pair[0]] or is_adjusted[pair[1]] else None
         for order in (pair, pair[::-1])[:legs]:
             one, other = (entrants[each]._replace(name=names[each]) for each in order)
             lists = [one.table.decks, other.table.decks] if one.table and other.table else None
-            planned, fixture = setup.schedule(one.contestant, other.contestant, lists, length, key)
+            planned, fixture = setup.schedule(one.contestant, other.contestant, lists, length, key, luck)
             matches.append(planned)
             sides = fixture.sides[0]._replace(name=one.name), fixture.sides[1]._replace(name=other.name)
             fixtures.append(replace(fixture, sides=sides))
     robin = RoundRobin(names, pairs, matches)
     settings = setup.settings | {"entrants": names, "protocol": PROTOCOL}
     settings["deck_lists"] = [each.table and each.table.digest for each in entrants]
+    if config.luck_adjusted is not None:  # By default, shards with and without luck may serve in one run.
+        settings |= meter.settings if meter else {"luck": False}
     with config.open_run(slug(setup.traits.name), settings, setup.inputs) as folder:
         title = f"Playing {length * len(matches):,} games"
         if setup.opens_games:

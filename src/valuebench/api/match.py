@@ -74,8 +74,9 @@ def match(config: MatchConfig) -> MatchResult:
         raise ValuebenchError(f"--sequential can give no verdict. {lacking}")
     games = max(seats, games - games % seats) if sequential else games
     brings_its_own = [not isinstance(each.player, Simulator) for each in sides]
+    luck = setup.luck_meter(config.critic, config.luck_playouts) if config.luck_adjusted else None
     planned, fixture = setup.schedule(
-        sides[0], sides[1], table.by_side(brings_its_own) if table else None, games, seed
+        sides[0], sides[1], table.by_side(brings_its_own) if table else None, games, seed, luck
     )
     if replays:
         if (
@@ -96,7 +97,7 @@ def match(config: MatchConfig) -> MatchResult:
         "engine": config.engine,
     }
     settings = about | setup.settings | {"deck_lists": table and table.digest, "protocol": PROTOCOL}
-    settings["games"] = games
+    settings |= {"games": games, **(luck.settings if luck else {})}
     accumulator = MatchAccumulator(
         by_score=setup.traits.only_wins_count, sequential=sequential, return_range=limits
     )

@@ -9,6 +9,7 @@ from math import log
 
 import numpy as np
 
+from valuebench.arena.adjusting import luck_in, luck_to_remove
 from valuebench.arena.match import Schedule
 from valuebench.arena.results import Results
 from valuebench.arena.returns import WINS, Range, range_seen
@@ -49,10 +50,13 @@ class RoundRobin:
 
     def results(self, shards: Iterator[Shard], declared: Range | None) -> tuple[Results, list[str]]:
         """Return the games as a table, and notes on how they are scored and on those that were forfeited."""
-        played, rows, forfeits = [], [], Counter[str]()
+        played, rows, forfeits = list[Shard](), [], Counter[str]()
         for each in self._matches:
             own = islice(shards, each.shards)
-            parts = [{name: shard[name] for name in _COLUMNS if name in shard} for shard in own]
+            parts = [
+                {name: shard[name] for name in _COLUMNS if name in shard} | {"luck": luck_in(shard)}
+                for shard in own
+            ]
             played.append({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
         if not len(ended := np.concatenate([each["return"][~each["capped"]] for each in played])):
             raise none_ended(sum(each.games for each in self._matches))
@@ -62,14 +66,16 @@ class RoundRobin:
             home, away = played[legs * index], played[legs * index + legs - 1]
             gains = home["return"] if legs == 1 else (home["return"] - away["return"]) / 2
             order = np.argsort(home["round"], kind="stable")
-            columns = gains, home["round"], home["capped"] | away["capped"]
+            luck = home["luck"] if legs == 1 else (home["luck"] - away["luck"]) / 2
+            is_capped = home["capped"] | away["capped"]
+            columns = gains, home["round"], is_capped, luck_to_remove(home["round"], gains * ~is_capped, luck)
             rows.append((*(np.full(len(order), each) for each in pair), *(each[order] for each in columns)))
             causes = filter(None, home["forfeit"].tolist() if "forfeit" in home else ())
             forfeits.update(self._names[pair[cause[0] == "B"]] + cause[1:] for cause in causes)
         notes = [
             f"In {count:,} games, {cause}, and so forfeited." for cause, count in forfeits.most_common(12)
         ]
-        first, second, gains, rounds, capped = map(np.concatenate, zip(*rows, strict=True))
+        first, second, gains, rounds, capped, luck = map(np.concatenate, zip(*rows, strict=True))
         # A score in proportion to the return ranks agents by what they earn, not by how often they earn it.
         width = 2 * max(-limits.low, limits.high) if legs == 1 else limits.width
         if limits != WINS:
@@ -83,4 +89,7 @@ class RoundRobin:
             )
         scores = np.where(capped, 0.5, 0.5 + gains / width)
         table = ResultRows(first, second, scores, rounds, np.ones(len(first)), capped * 1.0)
-        return Results(self._names, table), notes
+        if adjusted := sum(bool(each[-1].any()) for each in rows):
+            pairs = "every pair" if adjusted == len(rows) else f"{adjusted:,} of the {len(rows):,} pairs"
+            notes.append(f"The luck is taken out of the results of {pairs}.")
+        return Results(self._names, table, luck=luck / width if adjusted else None), notes

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from typing import Any, Final
 
@@ -10,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.arena.gain import GainRecorder
+from valuebench.arena.luck import LuckMeter
 from valuebench.arena.transcripts import transcribe
 from valuebench.engine.layout import take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints, States
 from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.interface import Env, Games
 from valuebench.envs.simulator import Simulator
 from valuebench.errors import naming_games
 from valuebench.runs.folder import Shard
@@ -27,6 +30,7 @@ _SEARCH_ROUNDS: Final = 32  # A search that steps from Python needs so many game
 _FEWEST_SHARDS: Final = 4  # But a short match should still keep several workers busy.
 _SHARD_WORK: Final = 2**17  # A shard's rounds, times the cost of a decision.
 _PYTHON_WORK: Final = 2**25  # Divided by a Python game's decisions a second, it gives that cost.
+_LUCK_COST: Final = 512  # Measuring luck costs about as much as a decision of this cost would.
 _MOST_SHARDS: Final = 20_000
 # A GPU is quickest where it returns no states. So of games that it could play, only so many are described.
 _DESCRIBED_ROUNDS: Final = 10_240
@@ -47,6 +51,23 @@ def numbers_in(shard: Shard, seats: int) -> Ints:
     rounds = shard["round"]
     numbers: Ints = rounds * seats + (np.diff(rounds, prepend=-1) <= 0).cumsum()
     return numbers
+
+
+def start_games(
+    env: Env,
+    seat: int,
+    setups: tuple[States, Ints] | None,
+    rows: Ints,
+    chance_keys: Ints,
+    policy_keys: Ints,
+    *,
+    on_device: bool = False,
+) -> Games:
+    """Start a game for each of the rows. `setups` are a compiled game's blanks, and each row's index."""
+    if setups is None or not isinstance(env, CompiledEnv):
+        return env.reset(chance_keys, policy_keys, seat=seat)
+    engine, blanks = env.device if on_device else env.engine, take(setups[0], setups[1][rows])
+    return CompiledGames.start_from(engine, blanks, chance_keys, policy_keys, seat=seat)
 
 
 @dataclass(frozen=True)
@@ -93,6 +114,7 @@ class Match(Schedule):
     replays: int = 0  # How often to replay each move that the rival would not make, for `gain`.
     keeps_actions: bool = False  # Whether the shards hold a `Transcript`. The game must be a compiled one.
     describe: Callable[[States], Shard] | None = None  # It makes more arrays from the games' last states.
+    luck: LuckMeter | None = None
 
     @property
     def seats(self) -> int:
@@ -101,7 +123,9 @@ class Match(Schedule):
     @property
     def usual_rounds(self) -> int:
         least, most = _SHARD_ROUNDS
-        cost = max(self.agent.policy.cost, self.rival.policy.cost, 32 * self.replays)
+        cost = max(
+            self.agent.policy.cost, self.rival.policy.cost, 32 * self.replays, _LUCK_COST * bool(self.luck)
+        )
         if self.agent.env.holds_the_gil:
             cost = _PYTHON_WORK // min(self.agent.decisions_per_second, self.rival.decisions_per_second)
         if any(isinstance(each.policy, SteppedSearch) for each in (self.agent, self.rival)):
@@ -134,14 +158,18 @@ class Match(Schedule):
         )
         is_described = self.keeps_actions or index * self.shard_rounds < _DESCRIBED_ROUNDS
         describe = self.describe if is_described else None
-        if self.keeps_actions or describe:
-            assert isinstance(env, CompiledEnv)
-            assert setups
-            games = CompiledGames.start_from(env.device, take(*setups), *keys, seat=seat)
-            if self.keeps_actions:
-                more |= transcribe(games, lineup).as_arrays()
+        if self.keeps_actions or describe or self.luck:
+            games = start_games(env, seat, setups, np.arange(len(rounds)), *keys, on_device=not self.luck)
+            if self.keeps_actions or self.luck:
+                transcript = transcribe(games, lineup)
+                more |= transcript.as_arrays() if self.keeps_actions else {}
             else:
                 games.play(lineup)
+            if self.luck:
+                agents = [self.agent.policy if each == seat else rival for each in range(self.seats)]
+                more |= self.luck.measure(
+                    env, agents, seat, partial(start_games, env, seat, setups), keys, transcript
+                )
             more |= describe(games.snapshots(np.arange(len(rounds)))) if describe else {}
             ended = games.standing()
         else:

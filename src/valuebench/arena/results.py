@@ -25,6 +25,7 @@ from valuebench.tables.source import open_table
 MAX_AGENTS: Final = 200
 _MAX_ROWS: Final = 20_000_000
 _MAX_GAMES: Final = 10**12  # The most games that one row may stand for.
+_MOST_LUCK: Final = 100
 _RECORD: Final = "[wdl]|[abn]?(wins|won|losses|lost|draws|drawn|ties)[ab]?"
 _SHARED_LUCK: Final = "(game)?(seed|deal|pair|pairing|round)(id|no|number)?"
 _SCHEMA: Final = Schema.of(
@@ -34,6 +35,7 @@ _SCHEMA: Final = Schema.of(
         "games": "n_games num_games number_of_games games_played total_games game_count",
         "capped": "capped_games truncated",
         "score_b": "b_score",
+        "luck_removed": "",
     },
     hazards=[
         Hazard(f"{COUNTS}|{WEIGHTS}", "If it counts a row's games, rename it `games`.", harmless="1"),
@@ -53,6 +55,7 @@ class Results:
     agents: Sequence[str]
     rows: ResultRows
     unused_columns: Sequence[str] = ()
+    luck: Floats | None = None  # What to take from each row's score. Its expectation must be zero.
 
     def as_csv(self) -> str:
         """Return a table with a row a game, which `read_results` reads back.
@@ -64,6 +67,8 @@ class Results:
         columns = {"a": names[rows.a], "b": names[rows.b], "score": rows.scores, "paired_round": rows.rounds}
         if rows.capped.any():
             columns["capped"] = rows.capped.astype(np.int64)
+        if self.luck is not None:
+            columns["luck_removed"] = self.luck
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(columns)
         writer.writerows(zip(*(each.tolist() for each in columns.values()), strict=True))
@@ -134,7 +139,12 @@ def read_results(path: Path, decimal: str | None) -> Results:
     ranks = np.argsort(order)
     rows = ResultRows(ranks[a], ranks[b], scores, rounds, games, capped)
     _check_unused(cells, source.unused, rows)
-    return Results([names.spelt[code] for code in order], rows, source.unused)
+    luck = cells.numbers("luck_removed", {"": 0.0}) if "luck_removed" in cells else None
+    if luck is not None:
+        cells.refuse(
+            ~(np.abs(luck) < _MOST_LUCK), "luck_removed", "it must be a number on the scale of a score."
+        )
+    return Results([names.spelt[code] for code in order], rows, source.unused, luck)
 
 
 @dataclass(frozen=True)
@@ -158,7 +168,7 @@ def standings(results: Results) -> Standings:
     if not kept.any():
         raise TableError("No row has a game between two different agents.")
     rows = ResultRows._make(each[kept] for each in results.rows)
-    pairs = PairTotals.of(len(names), rows)
+    pairs = PairTotals.of(len(names), rows, None if results.luck is None else results.luck[kept])
     if (groups := connected_components(pairs.games > 0)[1]).any():
         apart = names[int(np.flatnonzero(groups)[0])]
         raise TableError(f"No chain of games links {names[0]!r} and {apart!r}, so they cannot be compared.")

@@ -8,6 +8,7 @@ from typing import Final, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from valuebench.arena.adjusting import luck_to_remove
 from valuebench.arena.returns import SCORES, WINS, Range, range_seen
 from valuebench.errors import GameError
 from valuebench.runs.folder import Shard
@@ -37,6 +38,11 @@ class MatchSummary:
     mean_return: Estimate | None  # Valid throughout the declared range. Without one, it is `t_interval`.
     t_interval: Estimate | None  # The mean return's. It fails if some returns are rare and large.
     gain: Estimate | None  # The return gained over the rival in the same seat. See `gain.py`.
+    # The score where only wins count, or else the mean return, with the luck taken out. See `luck.py`.
+    adjusted_score: Estimate | None
+    adjusted_return: Estimate | None
+    games_saved: int | None  # How many more games would give the plain figure as narrow an interval.
+    playouts: int | None  # How many it took to measure the luck.
     decisions: int
     judged_by: str  # "score" where only wins count, else "mean_return". The next six fields refer to it.
     verdict: Verdict | None
@@ -113,6 +119,7 @@ class MatchAccumulator:
         if sequential and self._range:
             self._test = BettingTest(even=-self._range.low / self._range.width)
         self._rounds: list[Floats] = []
+        self._luck: list[Floats] = []  # Each round's, [rounds, kinds].
         self._signs, self._totals, self._forfeits = np.zeros(3, np.int64), Counter[str](), Counter[str]()
 
     @property
@@ -139,8 +146,10 @@ class MatchAccumulator:
             taken = self._test.add(*map(self._range.scaled, ends))
         kept, self._has_gains = group < taken, "gain" in shard
         self._rounds.append(sums[:, :taken])
+        if "luck" in shard:
+            self._luck.append(np.stack([np.bincount(group, each) for each in shard["luck"].T], 1))
         self._signs += np.bincount(np.sign(returns[kept & ended]).astype(np.int64) + 1, minlength=3)
-        for name in ("capped", "decisions", "off_track"):
+        for name in ("capped", "decisions", "off_track", "playouts"):
             if name in shard:
                 self._totals[name] += int(shard[name][kept].sum())
         self._forfeits.update(filter(None, shard["forfeit"][kept].tolist() if "forfeit" in shard else ()))
@@ -167,6 +176,18 @@ class MatchAccumulator:
         seats, reach = int(rounds.games[0]), abs(lead - (self._range.low if lead > 0 else self._range.high))
         return seats * results_to_show(abs(lead), variance / seats, reach)
 
+    def _adjusted(self, rounds: _Rounds, limits: Range) -> tuple[Estimate | None, int | None]:
+        """Return the judged figure with the luck taken out, and the games that this saved."""
+        if not self._luck:
+            return None, None
+        removed = luck_to_remove(np.arange(len(rounds.games)), rounds.returns, np.vstack(self._luck))
+        saved, sums = None, rounds.returns - removed
+        if len(sums) > 1 and (left := grouped_mean(sums, rounds.games)[1]) > 1e-12:
+            saved = round(self.games * (grouped_mean(rounds.returns, rounds.games)[1] / left - 1))
+        if self._by_score:
+            return rounds.estimate(score_estimate, rounds.scores - removed / 2, SCORES, 0.5), saved
+        return rounds.estimate(mean_estimate, sums, limits, 0), saved
+
     def summary(self, edge: float | None = None, no_verdict_because: str | None = None) -> MatchSummary:
         """Summarize the games so far. `edge` is the lead for which to estimate the games needed."""
         if not self._signs.any():
@@ -180,7 +201,8 @@ class MatchAccumulator:
         mean_return = t_interval = rounds.estimate(mean_estimate, rounds.returns, limits, 0)
         if self._range:
             mean_return = rounds.estimate(partial(limits.estimate, bound), rounds.returns, limits, 0)
-        verdict = _verdict(score, 0.5) if self._by_score else _verdict(mean_return, 0)
+        adjusted, saved = self._adjusted(rounds, limits)
+        verdict = _verdict(adjusted or score, 0.5) if self._by_score else _verdict(mean_return, 0)
         removed = needed = for_verdict = None
         paired, unpaired = self._variances(rounds) or (0, 0)
         if unpaired > 1e-12:
@@ -204,6 +226,10 @@ class MatchAccumulator:
             mean_return=mean_return,
             t_interval=None if self._test else t_interval,
             gain=rounds.estimate(mean_estimate, rounds.gains, gains, 0) if self._has_gains else None,
+            adjusted_score=adjusted if self._by_score else None,
+            adjusted_return=None if self._by_score else adjusted,
+            games_saved=saved,
+            playouts=self._totals.get("playouts"),
             decisions=self._totals["decisions"],
             judged_by="score" if self._by_score else "mean_return",
             verdict=None if no_verdict_because else verdict,

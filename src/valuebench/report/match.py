@@ -22,7 +22,8 @@ def _verdict(summary: MatchSummary, agent: str) -> str:
     if summary.verdict == "undecided":
         return f"These games do not tell the two apart.{_why_undecided(summary, agent)}"
     ending = " The match stopped as soon as that was sure." if summary.stopped_early else ""
-    return f"{agent} comes out {summary.verdict}, by its {_judged(summary)}.{ending}"
+    judged = "luck-adjusted score" if summary.adjusted_score else _judged(summary)
+    return f"{agent} comes out {summary.verdict}, by its {judged}.{ending}"
 
 
 def _why_undecided(summary: MatchSummary, agent: str) -> str:
@@ -39,8 +40,27 @@ def _judged(summary: MatchSummary) -> str:
     return summary.judged_by.replace("_", " ")
 
 
+def _luck(summary: MatchSummary, agent: str, adjusted: Estimate) -> str:
+    plain, saved = summary.score if summary.adjusted_score else summary.t_interval, summary.games_saved
+    luck = plain.value - adjusted.value if plain else 0
+    text = f"Luck moved the {_judged(summary)} of {agent} by {luck:+.3f}."
+    if saved is not None and saved > 0:
+        times = 1 + saved / summary.games
+        text += f" Taking it out saved {saved:,} games: pairing alone needs {times:.1f} times as many."
+    elif saved is not None:
+        text += " Taking it out saved no games."
+    if summary.playouts:
+        text += (
+            f" That took {summary.playouts / summary.games:,.0f} playouts a game, so it saves time "
+            "only for a slow agent, such as a search."
+        )
+    return text
+
+
 def _findings(summary: MatchSummary, agent: str) -> list[Finding]:
     findings, removed = [Finding("Verdict", _verdict(summary, agent))], summary.variance_removed
+    if adjusted := summary.adjusted_score or summary.adjusted_return:
+        findings.append(Finding("Luck", _luck(summary, agent, adjusted)))
     if gain := summary.gain:
         sure = "a gain" if gain.low > 0 else "a loss" if gain.high < 0 else "no gain or loss"
         findings.append(Finding("By replays", f"Its moves, held against the rival's own, suggest {sure}."))
@@ -74,12 +94,19 @@ def match_page(
     rows = [_row("Score", summary.score), _row("Mean return", summary.mean_return)]
     if by_return and summary.t_interval not in (None, summary.mean_return):
         rows.append(_row("Mean return, barring rare extremes", summary.t_interval))
+    if summary.adjusted_score:
+        rows.insert(0, _row("Score, luck-adjusted", summary.adjusted_score))
+    if summary.adjusted_return:
+        rows.append(_row("Mean return, luck-adjusted", summary.adjusted_return))
     if summary.gain:
         rows.append(_row("Gain, by replays", summary.gain))
+    headline = f"Mean return {by_return.value:.3f}" if by_return else f"Score {summary.score.value:.3f}"
+    if adjusted := summary.adjusted_score or summary.adjusted_return:
+        headline = f"Luck-adjusted {_judged(summary)} {adjusted.value:.3f}"
     return Page(
         title=f"{agent} against {rival} at {game}"
         + (", on the official engine" if engine == "official" else ""),
-        headline=f"Mean return {by_return.value:.3f}" if by_return else f"Score {summary.score.value:.3f}",
+        headline=headline,
         about=[f"{record} in {summary.games:,} games", *decks_line(decks)],
         findings=_findings(summary, agent),
         notes=notes,

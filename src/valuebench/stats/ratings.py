@@ -45,10 +45,14 @@ class PairTotals:
         return 1 - self.least.T
 
     @classmethod
-    def of(cls, agents: int, rows: ResultRows) -> "PairTotals":
-        """Sum up rows that each have two different agents. Capped games count against a pair's leader."""
+    def of(cls, agents: int, rows: ResultRows, luck: Floats | None = None) -> "PairTotals":
+        """Sum up rows that each have two different agents. Capped games count against a pair's leader.
+
+        `luck` is taken from each row's score. Extremes that have not come up are still allowed for.
+        """
         low, high = np.minimum(rows.a, rows.b), np.maximum(rows.a, rows.b)
         scores, order = np.where(rows.a == low, rows.scores, 1 - rows.scores), np.lexsort((high, low))
+        luck = np.zeros(len(scores)) if luck is None else np.where(rows.a == low, luck, -luck)
         halves = np.full((agents, agents), 0.5)
         pairs = cls(halves, np.zeros_like(halves), np.zeros_like(halves), halves.copy())
         for own in np.split(order, np.flatnonzero(np.diff((low * agents + high)[order])) + 1):
@@ -56,8 +60,10 @@ class PairTotals:
             both, groups = ([one, other], [other, one]), np.unique(rows.rounds[own], return_inverse=True)[1]
             games, ended = rows.games[own], rows.games[own] - rows.capped[own]
             counts = np.bincount(groups, games)
-            sides = [np.bincount(groups, each * ended) for each in (scores[own], 1 - scores[own])]
-            least = np.array([each.sum() for each in sides]) / games.sum()
+            plain = [np.bincount(groups, each * ended) for each in (scores[own], 1 - scores[own])]
+            removed = np.bincount(groups, luck[own] * games)
+            sides = [plain[0] - removed, plain[1] + removed]
+            least = np.array([each.sum() for each in sides]).clip(0, ended.sum()) / games.sum()
             mean = np.clip(0.5, least[0], 1 - least[1])
             pairs.scores[both], pairs.games[both] = (mean, 1 - mean), games.sum()
             # Totals do not show how their games varied, so they are taken as won or lost.
@@ -66,7 +72,7 @@ class PairTotals:
             else:
                 pairs.sample_sizes[both] = min(effective_games(each, counts) for each in sides)
                 if (2 * scores[own] % 1).any():
-                    least -= [_allowance_for_extremes(each, counts) for each in sides]
+                    least -= [_allowance_for_extremes(each, counts) for each in plain]
             pairs.least[both] = least.clip(0)
         return pairs
 

@@ -50,10 +50,11 @@ def score_estimate(sums: NDArray[Any], counts: NDArray[Any]) -> Estimate:
 
 def wilson_estimate(mean: float, size: float) -> Estimate:
     """Return a score with Wilson's interval, for so many independent games."""
+    value, mean = mean, min(max(mean, 0), 1)  # A score with the luck taken out may lie beyond its range.
     pull = float(stats.norm.ppf(0.975)) ** 2 / size
     centre = (mean + pull / 2) / (1 + pull)
     margin = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)
-    return Estimate(mean, max(0.0, min(mean, centre - margin)), min(1.0, max(mean, centre + margin)))
+    return Estimate(value, min(value, max(0.0, centre - margin)), max(value, min(1.0, centre + margin)))
 
 
 def difference_estimate(differences: NDArray[Any], *, among: int = 1) -> Estimate:

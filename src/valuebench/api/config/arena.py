@@ -20,6 +20,7 @@ from valuebench.api.config.shared import (
 from valuebench.errors import ValuebenchError
 
 MAX_GAUNTLET_GAMES = 10_000_000  # Over all pairs.
+LUCK_PLAYOUTS = 64
 
 
 @dataclass(kw_only=True)
@@ -28,6 +29,18 @@ class ArenaOptions(DeclaredOptions, RunOptions):
     """Chooses the engine that plays ptcg. Only ours takes a seed."""
     bank: Annotated[float, Option(metavar="SECONDS")] = 600
     """Sets a Kaggle agent's time for a whole game, in seconds."""
+    critic: Annotated[Any, Option(metavar="WEIGHTS", default="the weights that we ship")] = None
+    """Chooses the critic that measures luck. It is weights, or file.py:name as for a search's evaluator."""
+    luck_playouts: Annotated[int | None, Option(limits=(0, 10_000), default=str(LUCK_PLAYOUTS))] = None
+    """Sets how many playouts measure the luck around each move, in a compiled game. With 0, the critic alone
+    does."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not getattr(self, "luck_adjusted", None) and (
+            self.critic is not None or self.luck_playouts is not None
+        ):
+            raise ValuebenchError("--critic and --luck-playouts are for --luck-adjusted.")
 
 
 @dataclass
@@ -53,9 +66,13 @@ class MatchConfig(ArenaOptions):
     """Also reports how many games it takes to detect an edge of this size, such as 0.02."""
     replays: Annotated[int, Option(limits=(0, 100_000))] = 0
     """Also measures A's gain, by this many replays of each move that B would not make."""
+    luck_adjusted: bool = False
+    """Also gives the result with the luck taken out, which is as fair and has a narrower interval."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.luck_adjusted and self.sequential:
+            raise ValuebenchError("--luck-adjusted takes a match of fixed length. Leave out --sequential.")
         if self.edge is not None and not 1e-6 <= self.edge <= 1e6:
             raise ValuebenchError(
                 f"--edge must be above zero, such as 0.02 for a score of 0.52, not {self.edge!r}."
@@ -79,6 +96,9 @@ class GauntletConfig(ArenaOptions, ClusterOptions):
     decks: Annotated[Any, Option(flag="--deck", metavar="DECK", repeated=True)] = ()
     """Enters each agent that names no deck once with each of these. Without any, such an agent takes the
     eight default decks in turn."""
+    luck_adjusted: Annotated[bool | None, Option(flag="--luck-adjusted/--no-luck-adjusted")] = None
+    """Takes the luck out of every pair's result, or of none. The default is to do so where it saves time,
+    which is for a search or a Kaggle agent in a game whose weights we ship."""
 
 
 @dataclass

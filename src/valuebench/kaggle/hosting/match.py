@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from valuebench.arena.match import Schedule, keys_of, pairings_of
+from valuebench.arena.luck import LuckMeter
+from valuebench.arena.match import Schedule, keys_of, pairings_of, start_games
 from valuebench.arena.transcripts import Transcript
 from valuebench.deferred import orjson
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.lane import new_lanes
-from valuebench.engine.layout import copy
+from valuebench.engine.layout import copy, zeros
 from valuebench.engine.random import derive_keys
 from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.compiled.games import CompiledGames
@@ -152,6 +153,7 @@ class HostedMatch(Schedule):
     decks: list[list[tuple[Cards, Cards]]]  # For each seat of the agent's, the pairings by seat.
     is_official: bool
     bank: float
+    luck: LuckMeter | None = None  # Only on our engine.
 
     @property
     def seats(self) -> int:
@@ -215,5 +217,24 @@ class HostedMatch(Schedule):
         shard = {name: np.array([row[name] for row in rows]) for name in rows[0]}
         if self.is_official:
             return {**shard, **as_arrays([game.replies for game in games])}
-        actions = np.array([action for game in games for action in game.actions], np.int64)
-        return {**shard, **Transcript(actions, np.array([len(game.actions) for game in games])).as_arrays()}
+        shard |= _transcript(games).as_arrays()
+        return {**shard, **self._measure_luck(self.luck, index, games)} if self.luck else shard
+
+    def _measure_luck(self, meter: LuckMeter, index: int, games: Sequence[_HostedGame]) -> Shard:
+        env, parts = CompiledEnv(engine_for(GAME)), []
+        for seat in range(SEATS):
+            rounds = self.rounds(index, seat)
+            own, games, blanks = games[: len(rounds)], games[len(rounds) :], zeros(GAME.state, len(rounds))
+            if own:
+                blanks["cards"]["id"] = [[*game.decks[0], *game.decks[1]] for game in own]
+                lineup = [each.policy if isinstance(each, Simulator) else None for each in own[0].players]
+                start = partial(start_games, env, seat, (blanks, np.arange(len(own))))
+                parts.append(
+                    meter.measure(env, lineup, seat, start, keys_of(self.seed, rounds), _transcript(own))
+                )
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _transcript(games: Sequence[_HostedGame]) -> Transcript:
+    actions = np.array([action for game in games for action in game.actions], np.int64)
+    return Transcript(actions, np.array([len(game.actions) for game in games]))
