@@ -35,7 +35,7 @@ def test_the_bound_from_below_rises_with_the_steps_to_the_true_gain():
 
 def test_a_uniform_deal_taken_for_the_posterior_would_be_wrong():
     """So the tests against enumeration can tell the two apart."""
-    result = ceiling("leduc", seat=1, gain="bracket", metropolis_steps=0, games=4000)
+    result = ceiling("leduc", seat=1, gain="bracket", metropolis_steps=0, replays=8, player_replays=8)
     table = pd.read_parquet(result.table)
     table.assign(kind=table["kind"].astype(str).replace("player", "posterior")).to_parquet("raw.parquet")
     truth = leduc_exact.exact_values(leduc_exact.expert, 1)["oracle_gain"]

@@ -1,6 +1,7 @@
 """A twin is a second draw from the posterior, by likelihoods and by kept seeds alike."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,15 +12,17 @@ from support.in_memory import subject_of
 from support.leduc_policy import exact_critic, loose_policy, tight_policy
 from support.networks import midgame, random_sparse
 from support.positions import held, keys, observed, reopened
+from support.running import ceiling
 from valuebench.envs.lineup import Lineup
 from valuebench.envs.policies import RULES, BatchedPolicy
 from valuebench.games.ptcg.rules.terms import Area
 from valuebench.measure.collect import collect
 from valuebench.measure.history import HistorySampler
 from valuebench.measure.moves import find_moves, name_moves
-from valuebench.measure.plan import Plan
+from valuebench.measure.plan import Plan, usual_steps
 from valuebench.measure.positions import Positions
 from valuebench.nets.policy import NetworkPolicy
+from valuebench.runs.folder import settings_of
 
 LOOSE = BatchedPolicy("loose", loose_policy)
 
@@ -173,3 +176,17 @@ def test_ptcg_twins_move_under_a_policy_that_samples(ptcg):
     found, twins = walked(setup, 30, 8)
     assert (observed(held(ptcg, twins)) == observed(held(ptcg, found.states))).all()
     assert (twins["cards"]["area"] != found.states["cards"]["area"]).any(axis=1).mean() > 0.8
+
+
+def test_a_large_run_of_a_quick_game_takes_more_steps_and_a_stored_run_keeps_its_own(mahjong):
+    def steps(policy, games):
+        return usual_steps(Plan(replace(subject_of(mahjong, policy), typical_decisions=53), games, 3, 8, 8))
+
+    assert [steps(RULES, games) for games in (2, 600, 2000, 4000, 10**6)] == [128, 128, 512, 1024, 1024]
+    assert steps(LOOSE, 4000) == 128
+
+    def recorded(out, **options):
+        ceiling("leduc", gain="bracket", games=800, replays=2, player_replays=2, out=out, **options)
+        return settings_of(Path(out), "ceiling")["metropolis_steps"]
+
+    assert (recorded("new"), recorded("old", metropolis_steps=128), recorded("old")) == (256, 128, 128)

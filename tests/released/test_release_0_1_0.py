@@ -77,6 +77,13 @@ def test_a_seed_gives_the_released_arrays(run):
             assert {key: new[key].tobytes() for key in new} == {key: old[key].tobytes() for key in old}
 
 
+def test_a_ptcg_run_keeps_its_shards_and_gains_twins():
+    before = shards("ceiling-ptcg")
+    assert "Reusing the finished work" in run_again("ceiling-ptcg")
+    assert before.items() < shards("ceiling-ptcg").items()
+    assert stored("ceiling-ptcg")["replays_by_kind"]["twin"] > 0
+
+
 def test_a_dataset_trains_a_network_again():
     for weights in Path("train").glob("*.safetensors"):
         weights.unlink()

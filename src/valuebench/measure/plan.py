@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints, States, Traits
+from valuebench.envs.lineup import sides_of
 from valuebench.envs.simulator import Simulator
 from valuebench.measure.positions import Positions
 
@@ -25,8 +26,8 @@ TWIN_REPLAYS = 48
 _TWIN_SNAPSHOTS = 3000
 _TWIN_SHARD_SNAPSHOTS = 375
 _FEWEST_USUAL_STEPS, _MOST_USUAL_STEPS = 128, 1024
-_GAMES_PER_STEP = 3
-_GAME_SHARE_PER_STEP = 2 / 3  # The cost of a step, in whole games.
+_RUN_GAMES_FOR_A_STEP = 3  # A smaller run's sampling error would hide what more steps add.
+_GAMES_A_STEP, _GAMES_A_WEIGHED_STEP = 2 / 3, 4 / 3  # A step's cost, without likelihoods and with them.
 
 
 class Stream(IntEnum):
@@ -164,9 +165,11 @@ def snapshots_for_recorded(games: int) -> int:
 def usual_steps(plan: Plan) -> int:
     """Return the Metropolis chain's length. A longer one pays where the run is large and a step is cheap."""
     setup = plan.setup
-    decisions = _TWIN_SNAPSHOTS * setup.typical_decisions * _GAME_SHARE_PER_STEP
+    by_likelihood = sides_of(setup.simulator.policy)[-1].offers_likelihoods
+    step = _GAMES_A_WEIGHED_STEP if by_likelihood else _GAMES_A_STEP
+    decisions = _TWIN_SNAPSHOTS * setup.typical_decisions * step
     steps = min(
-        plan.games / _GAMES_PER_STEP, _USUAL_SECONDS * setup.simulator.decisions_per_second / decisions
+        plan.games / _RUN_GAMES_FOR_A_STEP, _USUAL_SECONDS * setup.simulator.decisions_per_second / decisions
     )
     return min(max(_FEWEST_USUAL_STEPS, 1 << max(0, floor(log2(steps)))), _MOST_USUAL_STEPS)
 
