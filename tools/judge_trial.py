@@ -40,7 +40,7 @@ from valuebench.runs.progress import Progress
 from valuebench.stats.score import mean_estimate
 from valuebench.stats.snapshots import Floats
 
-PAIRS = [("rules", "rules"), ("plain", "plain"), ("gumbel:sims=4", "rules")]
+PAIRS = [("rules", "rules"), ("plain", "plain"), ("sample", "rules"), ("sample", "sample")]
 _TURNS = 6  # A game gives the start of one of its first so many turns, and of the one so many turns later.
 _REPLAYS, _REPLAYS_OF_RULES = 24, 96  # Whole games under `rules` are much the noisier.
 _BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
@@ -89,7 +89,6 @@ def _slope(forecasts: Floats, scores: Floats) -> float:
 
 def calibration(options: argparse.Namespace) -> None:
     judge, rules = (load_judge(GAME, name, _QUIET).judge for name in (options.judge, "rules"))
-    pooled = []
     for number, pair in enumerate(options.pair or PAIRS):
         trials, owners, scores = _positions(
             judge, pair, derive_keys(options.seed, number, np.arange(options.games))
@@ -104,13 +103,10 @@ def calibration(options: argparse.Namespace) -> None:
             f"{theirs.mean():.3f}, difference {_by_game(ours - theirs, owners)}, slope "
             f"{_slope(forecasts[0], scores):.2f}, under rules {_slope(forecasts[1], scores):.2f}"
         )
-        pooled.append((forecasts[0], scores, owners + number * options.games))
-    said, scores, owners = map(np.concatenate, zip(*pooled, strict=True))
-    for index in range(1, len(_BINS)):
-        rows = np.digitize(said, _BINS) == index
-        print(
-            f"{rows.sum()} positions at {said[rows].mean():.3f} scored {_by_game(scores[rows], owners[rows])}"
-        )
+        for index in range(1, len(_BINS)):
+            if (rows := np.digitize(forecasts[0], _BINS) == index).any():
+                said, scored = forecasts[0][rows].mean(), _by_game(scores[rows], owners[rows])
+                print(f"  {rows.sum()} positions at {said:.3f} scored {scored}")
 
 
 def _takes_a_prize(games: CompiledGames, judge: Judge) -> bool:

@@ -26,7 +26,7 @@ from valuebench.stats.estimate import Estimate
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 _WINDOW = "1110,1012"  # In pixels. It ends below the report's first row of plots.
-_REVIEW_WINDOW = "1366,860"
+_REVIEW_WINDOW = "1366,768"
 _SEARCH_COLOURS = {"gumbel": BLUE, "puct": ORANGE, "oneply": INK, "argmax": "#2e8b57"}
 
 Row = dict[str, str]
