@@ -54,9 +54,7 @@ def test_it_carries_the_weights_that_it_is_given(unpacked, ptcg):
 
     assert carried(unpacked) == load_weights(ptcg.game, None).digest
     save_net(Path("mine, new.safetensors"), net := dense_net(ptcg.game))
-    result = valuebench.bundle(
-        agent=valuebench.agent("argmax", evaluator="mine, new.safetensors"), progress=False
-    )
+    result = valuebench.bundle(agent="argmax", weights="mine, new.safetensors", progress=False)
     with tarfile.open(result.path) as archive:
         archive.extractall("own", [each for each in archive if "spare" not in each.name], filter="data")
     assert carried(Path("own")) == net.digest
@@ -144,6 +142,8 @@ def test_it_spends_less_as_its_bank_runs_down(ptcg):
     [
         ({"agent": "random"}, "takes rules, or a search"),
         ({"agent": "gumbel:sees=all"}, "no hidden card"),
+        ({"weights": "absent"}, "no folder of a run"),
+        ({"agent": "rules", "weights": "alphamon"}, "is for a search"),
         ({"deck": "absent"}, "no deck file"),
         ({}, "did not write it"),
     ],

@@ -49,6 +49,14 @@ def bundle(config: BundleConfig) -> BundleResult:
     out, agent = config.out, config.agent
     deck, search = load_deck(config.deck), as_search(agent)
     options = dict(search.options) if search else {}
+    if config.weights is not None:
+        if not search or "evaluator" in options:
+            raise ValuebenchError("--weights is for a search that names no evaluator of its own.")
+        if not names_weights(config.weights):
+            raise ValuebenchError(
+                f"{config.weights} is no .safetensors file, and no folder of a run with weights."
+            )
+        options["evaluator"] = config.weights
     source = options.get("evaluator", GAME.weights if search else "rules")
     if not (search or str(agent).lower() == "rules") or not (
         source in ("rules", "uniform") or names_weights(source)

@@ -25,6 +25,8 @@ class BundleConfig(ProgressOptions):
     _: KW_ONLY
     agent: Any = "gumbel:seconds=1"
     """Chooses the agent, which is rules or a search."""
+    weights: Annotated[str | Path | None, Option(metavar="RUN", default="the weights that we ship")] = None
+    """Chooses the search's network, as the folder of a `ppo` or `train` run or a file of weights."""
     seed: Annotated[int, Option(limits=SEEDS)] = 0
     """Seeds the agent's own random choices."""
     out: Annotated[str | Path, Option(metavar="PATH")] = BUNDLE_FILE
