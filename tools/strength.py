@@ -15,25 +15,21 @@ import valuebench
 from valuebench.files import slug
 
 FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "strength.csv"
-GAMES = {
-    "gumbel:sims=12": 392,
-    "gumbel:sims=48": 392,
-    "puct:sims=48": 196,
-    "oneply:worlds=4": 392,
-    "argmax": 3920,
-}
+SEED = 2028
+# Each is a multiple of the 14 lists' pairings, so that all are played equally often.
+GAMES = {"argmax": 11_760, "gumbel:sims=12": 392, "gumbel:sims=48": 392}
 
 
 def main(out: Path, decks: list[str]) -> None:
     rows = []
     for agent, games in GAMES.items():
         result = valuebench.match(
-            "ptcg", agent, "rules", games=games, decks=decks, workers=1, out=out / slug(agent)
+            "ptcg", agent, "rules", games=games, decks=decks, seed=SEED, workers=1, out=out / slug(agent)
         )
         cost = 2000 * result.seconds / result.decisions  # Half of the decisions are the search's.
-        print(f"{agent}: {result.score}, {cost:.1f} ms, pairing removed {result.variance_removed:.0%}")
+        print(f"{agent}: {result.score}, {cost:.3g} ms")
         rows.append({"agent": agent, "games": games, **asdict(result.score), "milliseconds": cost})
-    pd.DataFrame(rows).to_csv(FIGURES, index=False, float_format="%.3f")
+        pd.DataFrame(rows).to_csv(FIGURES, index=False, float_format="%.3f")
 
 
 if __name__ == "__main__":
