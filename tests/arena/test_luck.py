@@ -98,6 +98,7 @@ def test_it_changes_no_game_and_any_workers_give_the_same_bytes():
     assert f"saved {two.games_saved:,} games" in repr(two)
 
 
+@pytest.mark.slow
 def test_at_ptcg_the_adjusted_score_is_that_of_a_far_longer_match():
     decks = ["excadrill", "trevenant"]  # Metang puts cards in known places of the deck.
     truth = play("ptcg", "rules", "rules", games=600, decks=decks, luck_adjusted=False).score

@@ -143,7 +143,9 @@ def test_names_stay_text():
     assert "<script>" not in result.report.read_text()
 
 
-def test_a_gauntlet_carries_on_and_its_table_gives_the_same_ratings():
+def test_a_gauntlet_carries_on_and_its_table_gives_the_same_ratings(monkeypatch):
+    monkeypatch.setattr("valuebench.stats.ratings._DRAWS", 4)  # The intervals need only come out the same.
+
     def run():
         return valuebench.gauntlet(
             "ptcg", ["rules", "random@starmie"], decks=["lucario", "dragapult"], games=40, out="run"
