@@ -64,7 +64,7 @@ class PPO:
             learning_rate=config.learning_rate, weight_decay=_WEIGHT_DECAY, table_boost=_TABLE_BOOST
         )
         self.policy = Trainer(policy, optimizer, device)
-        self.critic = critic and Trainer(critic, optimizer, device)  # A standalone one.
+        self.critic = Trainer(critic, optimizer, device) if critic else None  # A standalone one.
 
     def growth(self, ahead: int = 0) -> int:
         """Return the factor on the sizes of the next update, or of one that many later.
