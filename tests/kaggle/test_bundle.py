@@ -134,7 +134,7 @@ def test_it_spends_less_as_its_bank_runs_down(ptcg):
         player._slowest = 5.0
         assert player._within(10) is player._policy
         assert player._within(0.5).method.seconds == 0.5
-        assert player._within(-1) is RULES
+        assert player._within(-1) is player._policy.simulations.rollout
 
 
 @pytest.mark.parametrize(

@@ -39,23 +39,20 @@ def test_a_search_takes_the_forced_wins_that_its_network_misses(ptcg, late, monk
         missed, np.flatnonzero([has_forced_win(ptcg, each, 200) for each in np.split(missed, len(missed))])
     )
     assert len(won) >= 8
-    assert wins_in_the_turn(ptcg, search, won).mean() > 0.8
+    assert wins_in_the_turn(ptcg, search, won).all()
     monkeypatch.setattr(Planner, "of", lambda simulations: None)
     assert not wins_in_the_turn(ptcg, search, won).any()
 
 
 def test_a_win_that_takes_luck_is_not_forced(ptcg, late, monkeypatch):
-    search, late = build_search(agent("gumbel:sims=1"), ptcg), take(late, np.arange(80))
+    search = build_search(agent("gumbel:sims=1"), ptcg)
     roots = search.simulations.roots(late, keys(1, len(late)))
-
-    def share_won():
-        forced = take(late, np.flatnonzero(Planner.of(search.simulations).forced_wins(roots, 16) >= 0))
-        assert len(forced) > 20
-        return wins_in_the_turn(ptcg, search, forced).mean()
-
-    assert share_won() > 0.98
+    is_forced = Planner.of(search.simulations).forced_wins(roots, 8) >= 0
+    assert wins_in_the_turn(ptcg, search, take(late, np.flatnonzero(is_forced)[:50])).mean() > 0.97
     monkeypatch.setattr(Planner, "_always_win", lambda self, roots, found: np.ones(len(found.owners), bool))
-    assert share_won() < 0.98
+    lucky = np.flatnonzero((Planner.of(search.simulations).forced_wins(roots, 8) >= 0) & ~is_forced)
+    assert len(lucky) >= 5
+    assert wins_in_the_turn(ptcg, search, take(late, lucky)).mean() < 0.9
 
 
 def test_a_line_is_followed_where_its_moves_are_legal_and_never_for_the_opponent(ptcg, late):

@@ -92,9 +92,9 @@ def test_a_time_budget_takes_the_place_of_a_count(heaps, name, monkeypatch):
     search = build_search(agent(name, seconds=0.5, evaluator=perfect_nim), engine)
     honest = type(search.simulations).leaf_values
 
-    def timed(self, batch, turns):
+    def timed(self, batch, *roots):
         clock[0] += len(batch.lanes) / 1000
-        return honest(self, batch, turns)
+        return honest(self, batch, *roots)
 
     monkeypatch.setattr(type(search.simulations), "leaf_values", timed)
     monkeypatch.setattr(f"valuebench.search.{name}.perf_counter", lambda: clock[0])

@@ -25,6 +25,7 @@ _NODES_AT_ONCE: Final = 4096
 _LOGITS_A_DISCREPANCY, _VALUE_A_DISCREPANCY = 8.0, 0.5
 _CHECKED_WORLDS, _CHECKED_LINES = 32, 3
 _TURNS_FROM_THE_END, _PROBES = 4, 2
+_NARROWING: Final = 4  # Where the end of the game seems far, the beam is so many times narrower.
 _FIRST_VISIT: Final = -(2**30)  # These worlds are not those of the search's own visits.
 
 
@@ -149,10 +150,11 @@ class Planner:
 
     def forced_wins(self, roots: Roots, beam: int) -> Ints:
         """Return the column that begins the shortest line that surely wins in this turn, or else NO_MOVE."""
-        columns = np.full(len(roots.keys), NO_MOVE)
-        for rows in _parts(self._near_the_end(roots), beam):
+        columns, near = np.full(len(roots.keys), NO_MOVE), self._near_the_end(roots)
+        far = np.setdiff1d(np.arange(len(roots.keys)), near)
+        for rows, width in [*_parts(near, beam), *_parts(far, beam // _NARROWING)]:
             part, is_open = roots.only(rows), np.ones(len(rows), np.bool_)
-            for ended, has_won in self._explore(part, beam, is_open):
+            for ended, has_won in self._explore(part, width, is_open):
                 if has_won.any():
                     winning = ended.only(np.flatnonzero(has_won))
                     winning = winning.only(winning.best(_CHECKED_LINES))
@@ -163,8 +165,8 @@ class Planner:
     def promising(self, roots: Roots, beam: int, most: int) -> Lines:
         """Return at most so many lines of each root that leave the network's play after their first move."""
         found = []
-        for rows in _parts(np.arange(len(roots.keys)), beam):
-            for ended, _ in self._explore(roots.only(rows), beam, np.ones(len(rows), np.bool_)):
+        for rows, _ in _parts(np.arange(len(roots.keys)), beam):
+            for ended, _won in self._explore(roots.only(rows), beam, np.ones(len(rows), np.bool_)):
                 found.append(
                     ended._replace(owners=rows[ended.owners]).only(np.flatnonzero(ended.lengths > 1))
                 )
@@ -174,9 +176,10 @@ class Planner:
         return lines
 
 
-def _parts(rows: Ints, beam: int) -> list[Ints]:
+def _parts(rows: Ints, beam: int) -> list[tuple[Ints, int]]:
+    """Return the rows in parts whose beams fit into memory together, each with that beam."""
     size = max(1, _NODES_AT_ONCE // beam)
-    return [rows[first : first + size] for first in range(0, len(rows), size)]
+    return [(rows[first : first + size], beam) for first in range(0, len(rows), size)]
 
 
 def with_lines(roots: Roots, lines: Lines) -> Roots:
