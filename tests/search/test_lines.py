@@ -81,3 +81,15 @@ def test_lines_share_the_simulations_and_are_reported_under_their_first_moves(pt
     assert (found.visits != plain.visits).any()
     assert not found.visits[found.moves < 0].any()
     assert found.policy.sum(1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("sims", "scale", "other"), [(12, 0.08, 0.5), (48, 0.5, 0.08)])
+def test_the_prior_gives_way_only_to_enough_simulations(ptcg, late, sims, scale, other):
+    default, same, differing = (
+        build_search(agent(f"gumbel:sims={sims}{option}"), ptcg)
+        .decide(take(late, np.arange(3)), keys(2, 3))
+        .policy
+        for option in ("", f",scale={scale}", f",scale={other}")
+    )
+    assert (default == same).all()
+    assert (default != differing).any()

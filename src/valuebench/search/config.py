@@ -210,8 +210,9 @@ class Agent:
                 )
             affordable = min(sims // _SIMS_A_LINE, _MOST_LINES)
             lines = option("lines", affordable if plans and affordable >= _FEWEST_LINES else 0)
-            halving = option("considered", 16), option("scale", 0.5 if plans else 0.08), option("noise", 0.0)
-            return Gumbel(sims, seconds, *halving, lines=lines)
+            halving = option("considered", 16), option("scale", 0.08), option("noise", 0.0)
+            trusting = 0.5 if plans and "scale" not in self.options else None
+            return Gumbel(sims, seconds, *halving, lines=lines, trusting_scale=trusting)
         if self.method == "oneply":
             return OnePly(option("worlds", 16))
         return Sample() if self.method == "sample" else Argmax()

@@ -25,6 +25,8 @@ MOST_SIMS: Final = 1_000_000
 _PILOT_SHARE: Final = 0.04  # The share of a time budget that is spent on measuring the speed.
 _TIE_BREAK: Final = 1e-9
 _BEAM_A_LINE: Final = 4
+_LEAST_SIMS_A_LINE: Final = 8
+_SIMS_TO_TRUST: Final = 48
 _TINY: Final = np.finfo(np.float64).tiny
 
 
@@ -69,15 +71,21 @@ class Gumbel(Method):
     # Whether the root's own value, which completes the unvisited moves', is the critic's or the visits' mean.
     asks_critic: bool = False
     lines: int = field(default=0, repr=False)  # So many lines of several moves enter the halving too.
+    # It replaces `scale` from _SIMS_TO_TRUST simulations on. With fewer, a high scale chases their noise.
+    trusting_scale: float | None = field(default=None, repr=False)
     runs_on_gpu = True
 
     def search(self, simulations: Simulations, roots: Roots) -> SearchResult:
         sims = self.sims if self.seconds is None else _affordable(simulations, roots, self.seconds)
-        if not (self.lines and (planner := Planner.of(simulations))):
-            return self._halve(simulations, roots, sims)
-        lines = planner.promising(roots, _BEAM_A_LINE * self.lines, self.lines)
-        wider = replace(self, considered=self.considered + self.lines)
-        return _by_first_move(wider._halve(planner.simulations, with_lines(roots, lines), sims), roots, lines)
+        scale = self.trusting_scale if self.trusting_scale and sims >= _SIMS_TO_TRUST else self.scale
+        most_lines = min(self.lines, sims // _LEAST_SIMS_A_LINE)
+        method = replace(self, scale=scale, considered=self.considered + most_lines)
+        if not (most_lines and (planner := Planner.of(simulations))):
+            return method._halve(simulations, roots, sims)
+        lines = planner.promising(roots, _BEAM_A_LINE * most_lines, most_lines)
+        return _by_first_move(
+            method._halve(planner.simulations, with_lines(roots, lines), sims), roots, lines
+        )
 
     def _halve(self, simulations: Simulations, roots: Roots, sims: int) -> SearchResult:
         count, width = roots.actions.shape
