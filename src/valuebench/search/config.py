@@ -60,7 +60,7 @@ OPTIONS: Final = {
     "gumbel": ("sims", "seconds", "considered", "lines", "scale", "noise", "trust", *_OF_LEAVES),
 }
 SHIPPED: Final = "alphamon"  # The evaluator that stands for a game's own weights.
-_SIMS_A_SECOND: Final = 4096  # This rough speed only sizes a run's shards.
+_SIMS_A_SECOND: Final = 4096  # This rough speed sizes a timed search's shards, horizon and lines.
 _USUAL_SIMS: Final = {"puct": 48, "gumbel": 256}
 # Where a network plays on for some turns, it plays one more from each of these budgets on.
 _SIMS_FOR_A_TURN: Final = (16, 256, 1024, 4096)

@@ -19,10 +19,8 @@ from valuebench.stats.snapshots import Floats
 LEAST_SPREAD: Final = 1e-3  # Differences in a root's values below this are taken for rounding.
 _DECISIONS_A_SIMULATION: Final = 64
 _PROBES: Final = 16
-_BEAM: Final = (
-    64,
-    512,
-)  # The search for a forced win keeps as many lines as there are simulations, within these.
+# The search for a forced win keeps as many lines as there are simulations, within these.
+_BEAM: Final = (64, 512)
 _ROOTS_AT_ONCE: Final = 256
 _ROOTS_ON_A_GPU: Final = 16_384
 
@@ -133,10 +131,11 @@ class Search(Policy):
         roots = self.simulations.roots(states, keys)
         result = unsearched(roots)
         if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):
-            found = self.method.search(self.simulations, roots.only(open_rows))
+            open_roots = roots.only(open_rows)
+            found = self.method.search(self.simulations, open_roots)
             for whole, part in zip(result, found, strict=True):
                 whole[open_rows] = part
-            self._take_forced_wins(roots.only(open_rows), open_rows, result)
+            self._take_forced_wins(open_roots, open_rows, result)
         played = roots.actions[np.arange(len(keys)), result.columns]
         return Decisions(played, roots.actions, *result[1:])
 
