@@ -67,6 +67,16 @@ def test_the_kernel_and_the_compiled_gradient_compute_what_pytorch_does(request,
     assert abs(gradients[0] - gradients[1]).max() < 1e-3 * abs(gradients[0]).max()
 
 
+def test_products_in_bfloat16_give_nearly_the_same_gradient(mahjong):
+    (games, rows), network = midgame(mahjong), random_sparse(mahjong.game, shape=SparseShape(64, 96, 2))
+    model, gradients = SparseModel(network, is_compiled=True), []
+    inputs = inputs_of(network.compiled.evaluate(mahjong, games.states, rows))
+    for dtype in (torch.float32, torch.bfloat16):
+        logits, outputs = model(inputs, dtype)
+        gradients.append(torch.autograd.grad(logits.sin().sum() + outputs.square().sum(), model.table)[0])
+    assert 0 < (gradients[0] - gradients[1]).norm() < 0.1 * gradients[0].norm()
+
+
 def test_what_is_kept_from_the_last_decision_changes_no_bit(ptcg):
     states, network = every_state(ptcg, lane.EXPERT, 1), random_sparse(ptcg.game).compiled
     in_order = network.evaluate(ptcg, states, np.arange(len(states)))
@@ -217,6 +227,17 @@ def test_ptcgs_features_say_what_the_engine_then_does(ptcg):
             found.positions.view(np.recarray)[owners[index]],
         )
         assert pokemon_at(position, 0, move.token - token_of(0, 0)).card == move.fed
+
+
+def test_a_pokemon_that_is_offered_an_evolution_has_a_stage_in_hand(ptcg):
+    found, owners = encoded(ptcg, every_state(ptcg, lane.EXPERT, 20))
+    positions, evolving = found.positions.view(np.recarray), found.moves["intent"] == Intent.EVOLVE
+    assert evolving.sum() > 100
+    for token, owner in zip(found.moves["token"][evolving], owners[evolving], strict=True):
+        pokemon = pokemon_at(positions[owner], 0, token - token_of(0, 0))
+        assert pool()[pokemon.stage_in_hand].stage > pool()[pokemon.card].stage
+    actives = [pokemon_at(position, 0, 0) for position in positions]
+    assert any(active.last_stage and not active.stage_in_hand for active in actives)
 
 
 def test_ptcgs_encoding_does_not_depend_on_the_order_of_a_list(ptcg):

@@ -83,6 +83,11 @@ class TorchEmbedding(nn.Module):
         pointers = inputs.moves[:, self._pointer].long().clamp(0, count - 1) * (self._pointer >= 0)
         return pooled.flatten(1), self._sums(table, inputs.moves, count) + tokens[inputs.owners, pointers]
 
+    def logits(self, moves: Tensor, heads: Tensor, owners: Tensor) -> Tensor:
+        """Return each move's logit. A row of `heads` begins with a decision's context and query."""
+        context, query = heads[:, : 2 * moves.shape[1]].index_select(0, owners).chunk(2, 1)
+        return ((moves + context).relu() * query).sum(1)
+
 
 class CompiledEmbedding(nn.Module):
     """The same on the CPU, by our kernels, since PyTorch sorts the rows of every gradient."""
@@ -101,6 +106,10 @@ class CompiledEmbedding(nn.Module):
         found: tuple[Tensor, Tensor] = _Embed.apply(
             parameters, self, tuple(each.contiguous().numpy() for each in inputs)
         )  # type: ignore[no-untyped-call]
+        return found
+
+    def logits(self, moves: Tensor, heads: Tensor, owners: Tensor) -> Tensor:
+        found: Tensor = _Score.apply(moves, heads, owners)  # type: ignore[no-untyped-call]
         return found
 
 
@@ -131,3 +140,19 @@ class _Embed(torch.autograd.Function):
         )
         _kernels().launch("unfold_rows", *module.features.fold[:3], module.width, *of_table, _flat(gradient))
         return gradient, None, None
+
+
+class _Score(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, moves: Tensor, heads: Tensor, owners: Tensor) -> Tensor:
+        logits, rows = torch.empty(len(moves)), _flat(heads).reshape(heads.shape)
+        context.arguments = moves.shape[1], owners.contiguous().numpy(), _flat(moves), rows
+        _kernels().launch("score_moves", *context.arguments, _flat(logits))
+        return logits
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:
+        width, owners, _, heads = context.arguments
+        of_moves, of_heads = torch.empty(len(owners), width), torch.zeros(heads.shape)
+        _kernels().launch("score_gradient", *context.arguments, *map(_flat, (*gradients, of_moves, of_heads)))
+        return of_moves, of_heads, None

@@ -6,7 +6,7 @@ Arrays of floats are flat, and every row is `width` long.
 from typing import Any
 
 from valuebench.engine.jit import inlined
-from valuebench.engine.jit.vectors import Vector, add, load, multiply, splat, store, where_positive
+from valuebench.engine.jit.vectors import Vector, add, load, multiply, splat, store, total, where_positive
 from valuebench.engine.layout import VECTOR_SIZE
 from valuebench.nets.compiled.forward import embed_position, pick_rows, sum_rows, token_pointed_at, unsigned
 from valuebench.nets.compiled.records import Columns, Workspace
@@ -98,3 +98,27 @@ def embed_gradient(
                 summed = sum_rows(table, width, work.rows, count, first)
                 gradient = where_positive(summed, load(work.tokens, token * width + first))
                 _scatter(gradient, work.rows, count, width, first, met, of_table)
+
+
+def score_moves(width: int, owners: Any, moves: Any, heads: Any, logits: Any) -> None:
+    """`heads` is [decisions, outputs], and each of its rows begins with a context and a query."""
+    for move in range(len(owners)):
+        head, products = owners[move] * heads.shape[1], splat(0.0)
+        for first in range(0, width, VECTOR_SIZE):
+            summed = add(load(moves, move * width + first), load(heads, head + first))
+            query = load(heads, head + width + first)
+            products = add(products, multiply(where_positive(summed, summed), query))
+        logits[move] = total(products)
+
+
+def score_gradient(
+    width: int, owners: Any, moves: Any, heads: Any, of_logits: Any, of_moves: Any, of_heads: Any
+) -> None:
+    for move in range(len(owners)):
+        head, factor = owners[move] * heads.shape[1], splat(of_logits[move])
+        for first in range(0, width, VECTOR_SIZE):
+            summed = add(load(moves, move * width + first), load(heads, head + first))
+            gradient = where_positive(summed, multiply(factor, load(heads, head + width + first)))
+            store(of_moves, move * width + first, gradient)
+            _add_to(of_heads, head + first, gradient)
+            _add_to(of_heads, head + width + first, multiply(factor, where_positive(summed, summed)))

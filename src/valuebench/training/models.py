@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from functools import cache
 from typing import Any, Final
 
 import numpy as np
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -20,6 +22,18 @@ from valuebench.training.embedding import CompiledEmbedding, Inputs, TorchEmbedd
 from valuebench.training.trajectories import Trajectories
 
 _ROW_SIZE: Final = 0.25  # The standard deviation of a new row of the table.
+# In bfloat16, PyTorch compiles a product for each size of matrix, so minibatches are padded to few.
+_ROWS_IN_A_BLOCK: Final = 128
+
+
+@cache
+def _quickest_dtype(device: str) -> torch.dtype:
+    """Return bfloat16 where the hardware multiplies in it, which is up to five times as fast."""
+    if device == "cuda":
+        has_it = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        has_it = bool(get_host_cpu_features().get("avx512bf16"))
+    return torch.bfloat16 if has_it else torch.float32
 
 
 class Model(nn.Module, ABC):
@@ -42,6 +56,11 @@ class Model(nn.Module, ABC):
         return torch.from_numpy(array.astype(np.float32) if array.dtype == np.float64 else array).to(
             self.device
         )
+
+    def quickly(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Return the outputs for a gradient step, which may be less precise."""
+        found: tuple[Tensor, Tensor] = self(inputs)
+        return found
 
     def inputs(self, played: Trajectories) -> Inputs:
         positions = played.positions(self.start.sight)
@@ -71,14 +90,21 @@ class SparseModel(Model):
     def named_weights(self) -> dict[str, Tensor]:
         return dict(self.named_parameters())
 
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        hidden, moves = self.embedding(self.table, inputs)
+    def forward(self, inputs: Inputs, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
+        """The dense layers multiply their matrices in `dtype`."""
+
+        def apply(layer: Any, rows: Tensor) -> Tensor:
+            return functional.linear(rows.to(dtype), layer.weight.to(dtype), layer.bias.to(dtype)).float()
+
+        (pooled, moves), shape = self.embedding(self.table, inputs), self.start.shape
+        hidden = functional.pad(pooled.to(dtype), (0, 0, 0, -len(pooled) % _ROWS_IN_A_BLOCK))
         for layer in self.trunk:
-            hidden = functional.rms_norm(layer(hidden), (self.start.shape.trunk,), eps=EPSILON).relu()
-        sizes = self.start.shape.width, self.start.shape.width, self.start.features.seats
-        context, query, values = self.heads(hidden).split(sizes, 1)
-        moves = (moves + context.contiguous().index_select(0, inputs.owners)).relu()
-        return (moves * query.contiguous().index_select(0, inputs.owners)).sum(1), values
+            hidden = functional.rms_norm(apply(layer, hidden), (shape.trunk,), eps=EPSILON).relu()
+        heads = apply(self.heads, hidden)[: len(pooled)]
+        return self.embedding.logits(moves, heads, inputs.owners), heads[:, 2 * shape.width :]
+
+    def quickly(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        return self.forward(inputs, _quickest_dtype(self.device.type))
 
     def compiled(self) -> CompiledNetwork:
         """Return the present weights for the kernels."""

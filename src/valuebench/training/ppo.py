@@ -94,7 +94,7 @@ class PPO:
         config, model = self.config, self.policy.model
         inputs, shares, unit = model.inputs(batch), model.tensor(weights / weights.sum()), model.start.unit
         rate_share = min(1, (self.updates + 1) / _WARM_UP_UPDATES) * (1 - progress)
-        logits, outputs = model(inputs)
+        logits, outputs = model.quickly(inputs)
         log_probs = log_softmax(logits, inputs.owners, len(batch))
         chosen = log_probs.index_select(0, model.tensor(batch.firsts + batch.chosen))
         log_ratios = chosen - model.tensor(np.log(batch.probabilities))
@@ -107,7 +107,7 @@ class PPO:
             loss = loss + config.vf_coef * figures["value_loss"]
         if self.critic:
             critic = self.critic.model
-            outputs = critic(critic.inputs(batch))[1]
+            outputs = critic.quickly(critic.inputs(batch))[1]
             figures["value_loss"] = shares @ value_loss(outputs, critic.tensor(targets), critic.start.unit)
             self.critic.step(figures["value_loss"], rate_share)
         self.policy.step(loss, rate_share)

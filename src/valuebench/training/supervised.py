@@ -100,7 +100,7 @@ def _value_targets(fit: Fit, model: Model, played: Trajectories) -> Floats:
 
 def _loss(fit: Fit, model: Model, first: Model, batch: Trajectories, targets: Floats) -> Tensor:
     inputs, has_target = model.inputs(batch), np.isfinite(targets).all(1)
-    logits, outputs = model(inputs)
+    logits, outputs = model.quickly(inputs)
     errors = value_loss(outputs, model.tensor(np.nan_to_num(targets)), fit.start.unit)
     loss = (errors * model.tensor(np.asarray(has_target))).mean()
     if fit.policy_loss:
