@@ -3,11 +3,12 @@
 from typing import Final
 
 from valuebench.engine.jit import compiled, lowest_bit
+from valuebench.games.ptcg.belief.knowledge import pile_bits
 from valuebench.games.ptcg.encoding.records import MOST_LACKING, Position, pokemon_at
 from valuebench.games.ptcg.interpreter.tables import FORMS, Tables, facts_of
 from valuebench.games.ptcg.rules.energy import shortfall
 from valuebench.games.ptcg.rules.state import Ptcg
-from valuebench.games.ptcg.rules.terms import DECK_SIZE, NONE
+from valuebench.games.ptcg.rules.terms import DECK_SIZE, NONE, Area
 
 _HP_A_STAGE: Final = 60  # So that a deck is named after its Stage 2, and not after a Basic ex beside it.
 
@@ -41,6 +42,7 @@ def _last_stage(state: Ptcg, tables: Tables, evolutions: int, species: int) -> i
 def encode_list(state: Ptcg, tables: Tables, position: Position) -> None:
     """Ties go to the higher ID, so that the order of a list changes nothing."""
     leader, evolutions, player = 0, 0, state.players[state.seat]
+    hand = pile_bits(state, state.seat, Area.HAND)
     for place in range(DECK_SIZE):
         facts = facts_of(state, tables, state.seat * DECK_SIZE + place)
         leader = max(leader, (facts.hp + _HP_A_STAGE * facts.stage) * FORMS + facts.id)
@@ -49,6 +51,8 @@ def encode_list(state: Ptcg, tables: Tables, position: Position) -> None:
     for place in range(player.benched + 1):
         if player.line[place] != NONE:
             pokemon, token = state.slots[player.line[place]], pokemon_at(position, 0, place)
-            token.last_stage = _last_stage(state, tables, evolutions, tables.facts[token.card].species)
+            species = tables.facts[token.card].species
+            token.last_stage = _last_stage(state, tables, evolutions, species)
             if token.last_stage:
                 token.last_stage_lacks = 1 + lacks_as(tables, token.last_stage, pokemon.supply)
+                token.stage_in_hand = _last_stage(state, tables, evolutions & hand, species)

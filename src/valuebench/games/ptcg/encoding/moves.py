@@ -206,11 +206,13 @@ def _pending_damage(state: Ptcg, tables: Tables, slot: int) -> int:
 
 
 @compiled
-def _encode_promotion(state: Ptcg, slot: int, position: Position, move: Move) -> None:
+def _encode_promotion(state: Ptcg, tables: Tables, slot: int, position: Position, move: Move) -> None:
     token = pokemon_at(position, 0, place_of(state, slot))
     readiness = 3 if token.knock_out_lacks == 1 else 2 if token.knock_out_lacks == 2 else 0
     readiness = max(readiness, 1 if 0 < token.strongest_lacks <= 2 else 0)
     move.promoted, move.readiness = token.card, 1 + token.peril + (Peril.NOW + 1) * readiness
+    if token.stage_in_hand:
+        _encode_evolved(state, tables, token.stage_in_hand, state.slots[slot].supply, move)
 
 
 @compiled
@@ -230,7 +232,7 @@ def _encode_pokemon_pick(state: Ptcg, tables: Tables, slot: int, position: Posit
         elif Context.DAMAGE_COUNTER <= prompt.context <= Context.DAMAGE:
             _encode_blow(state, tables, slot, _pending_damage(state, tables, slot), move)
     elif is_switch:
-        _encode_promotion(state, slot, position, move)
+        _encode_promotion(state, tables, slot, position, move)
     elif prompt.context == Context.ATTACH_FROM:
         chosen = state.effect.lists[0]
         card = prompt.context_card if prompt.context_card != NONE or chosen.count == 0 else chosen.cards[0]

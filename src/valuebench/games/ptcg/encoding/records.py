@@ -157,6 +157,7 @@ class Pokemon(Record):
     is_barred: Flag  # From its strongest attack.
     last_stage: CardId  # The strongest card of the player's own list that it may evolve into.
     last_stage_lacks: Lacking
+    stage_in_hand: CardId  # The strongest card of the hand that it may evolve into, if need be by Rare Candy.
 
 
 class Hand(Record):
