@@ -79,9 +79,11 @@ def feature_checks(engine: Runner) -> dict[str, Callable[[Records], int]]:
 def plays_as_python_does(env: CompiledEnv, policy: Policy, *, thorough: bool) -> int:
     """Play some games as plain Python too, which checks bounds as compiled code does not."""
     game = env.engine.game
-    if game.rules.step.__module__.startswith("valuebench.") and not thorough:
+    is_ours = game.rules.step.__module__.startswith("valuebench.")
+    if is_ours and not thorough:
         return 0
-    keys = derive_keys(0, np.arange(16 if thorough else 4))
+    # Our own games are long, and the soak test plays far more of them with bounds checks.
+    keys = derive_keys(0, np.arange(16 if thorough and not is_ours else 4))
 
     def played(engine: Runner) -> bytes:
         batch = CompiledGames.start(engine, keys, keys[::-1].copy(), blanks=env.blanks)

@@ -65,7 +65,7 @@ def _spend_abilities(state: Any, select: Json) -> None:
 def rebuild(stepper: Stepper, ids: Sequence[int], observation: Json) -> None:
     current = observation["current"]
     stepper.start(ids, 0, 0)
-    state, tables = as_python(stepper.state), as_python(stepper.engine.tables[0])
+    state, tables = as_python(stepper.states)[0], as_python(stepper.engine.tables)[0]
     state.turn, state.first, state.mover = current["turn"], current["firstPlayer"], current["yourIndex"]
     state.phase, state.done = Phase.MAIN, sum(bit for name, bit in DONE_NAMES.items() if current[name])
     for card in current["stadium"]:
