@@ -145,6 +145,7 @@ def test_a_card_without_a_script_is_named(monkeypatch):
         (b"", "is empty"),
         (b"<!doctype html>", "is not JSON"),
         (b"[" * 100_000, "is not JSON"),
+        (b"[" + b"[]," * 2**21 + b"[]]", "lacks `cabt` or `steps`"),
         (b"[1, 2]", "no Kaggle episode"),
         (b'{"name": "halite", "steps": []}', "an episode of 'halite'"),
         (b'{"name": "cabt", "steps": []}', "is damaged"),

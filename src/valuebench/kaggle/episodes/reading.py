@@ -16,6 +16,7 @@ from valuebench.judging.record import Forfeit
 from valuebench.kaggle.formats.events import Json
 
 MAX_BYTES: Final = 2**28
+_SMALL_BYTES: Final = 2**22
 SUFFIXES: Final = (".json", ".json.gz", ".json.zst")
 # What a file of the wrong shape raises, somewhere along the way through it.
 MALFORMED: Final = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
@@ -94,6 +95,9 @@ def _parse(path: Path) -> Any:
         raise EpisodeError(f"{path} cannot be read: {error}") from None
     if len(content) > MAX_BYTES:
         raise too_large
+    # Parsing takes up to thirty times a file's size. A small file is parsed anyway, to say what it is.
+    if len(content) > _SMALL_BYTES and not (b'"cabt"' in content and b'"steps"' in content):
+        raise EpisodeError(f"{path} is no episode of the Pokémon TCG: it lacks `cabt` or `steps`.")
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:
