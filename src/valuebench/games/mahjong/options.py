@@ -9,7 +9,7 @@ from valuebench.games.mahjong.play import meld_claim, meld_kong
 from valuebench.games.mahjong.shanten import outlook
 from valuebench.games.mahjong.state import CHOW, KONG, OWN_TURN, PUNG, WIN, Hand, Mahjong, add, unseen
 from valuebench.games.mahjong.tables import Tables
-from valuebench.games.mahjong.tiles import KINDS, lowest
+from valuebench.games.mahjong.tiles import KINDS
 
 # The prior's terms are log-odds, in hundredths.
 _STEP: Final = 300
@@ -47,13 +47,13 @@ def tile_of(state: Mahjong, action: int) -> int:
 def _afterwards(state: Mahjong, tables: Tables, action: int) -> tuple[int, int]:
     """Return the hand's distance after the action, and how many unseen tiles would lower it."""
     hand, tile = state.hands[state.seat], tile_of(state, action)
-    held, live = wide(hand.counts[tile]), 0
+    held = wide(hand.counts[tile])
     try_out(hand, action, tile, held, 1)
     distance, useful = outlook(hand, tables)
     try_out(hand, action, tile, held, -1)
-    while useful:
-        live += unseen(state.board, hand, lowest(useful))
-        useful &= useful - 1
+    live = 0
+    for each in range(KINDS):
+        live += unseen(state.board, hand, each) * (useful >> each & 1)
     return distance, live
 
 

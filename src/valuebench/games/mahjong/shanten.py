@@ -112,54 +112,61 @@ def completes(hand: Hand, tables: Tables, tile: int) -> bool:
 
 
 @compiled
-def tables_are_exact(hand: Hand, tables: Tables) -> bool:
-    """Return whether none of the nearest targets needs a copy that lies in a meld."""
+def _melded_tiles(hand: Hand) -> int:
     melded = 0
     for tile in range(KINDS):
         melded |= wide(hand.melded[tile] > 0) << tile
-    suspects = table_useful_tiles(hand, tables) & melded
+    return melded
+
+
+@compiled
+def _have_room(hand: Hand, tables: Tables, away: int, suspects: int) -> bool:
+    """Return whether no target that is `away` tiles off needs more of these tiles than the melds leave."""
     while suspects:
         tile = lowest(suspects)
         suspects &= suspects - 1
         too_many = _room(hand, tile) + 1
-        if _table_distance_with(hand, tables, tile, too_many) == table_distance(hand, tables) - too_many:
+        if too_many <= away and _table_distance_with(hand, tables, tile, too_many) == away - too_many:
             return False
     return True
 
 
 @compiled
-def _worth_trying(hand: Hand, tables: Tables, budget: int) -> int:
-    """Return the tiles that may lie on a way to complete the hand with `budget` more."""
-    slack = budget - table_distance(hand, tables)
-    return _EVERY_TILE if slack > 0 else table_useful_tiles(hand, tables) if slack == 0 else 0
+def tables_are_exact(hand: Hand, tables: Tables) -> bool:
+    """Return whether none of the nearest targets needs a copy that lies in a meld."""
+    return hand.melds == 0 or _have_room(hand, tables, table_distance(hand, tables), _melded_tiles(hand))
 
 
 @compiled
-def _finish(hand: Hand, tables: Tables, budget: int) -> int:
-    """Return the tiles of one way to complete the hand with at most `budget` more, or _UNREACHABLE.
+def _finish(hand: Hand, tables: Tables, budget: int, melded: int) -> int:
+    """Return tiles that lie on ways to complete the hand with at most `budget` more, or _UNREACHABLE.
 
-    The search is depth first, and adds tiles in rising order. `path` is its stack, which fits in one integer
-    because a hand with a meld is at most nine tiles away.
+    The search is depth first, adds tiles in rising order, and ends once the tables are exact. `path` is its
+    stack, which fits in one integer because a hand with a meld is at most nine tiles away.
     """
-    path = depth = least = way = 0
-    found = False
+    path = depth = least = 0
     while True:
-        found = found or table_distance(hand, tables) == 0
-        options = 0 if found else _worth_trying(hand, tables, budget - depth) >> least << least
+        away, options = table_distance(hand, tables), 0
+        if away <= budget - depth:
+            useful = table_useful_tiles(hand, tables) if away else 0
+            if _have_room(hand, tables, away, useful & melded):
+                for _ in range(depth):
+                    add(hand, path % (1 << _TILE_BITS), -1)
+                    path, useful = path >> _TILE_BITS, useful | 1 << path % (1 << _TILE_BITS)
+                return useful
+            options = (useful if away == budget - depth else _EVERY_TILE) >> least << least
+        while options and not _room(hand, lowest(options)):
+            options &= options - 1
         if options:
             least = lowest(options)
-            if _room(hand, least):
-                add(hand, least, 1)
-                path, depth = path << _TILE_BITS | least, depth + 1
-            else:
-                least += 1
+            add(hand, least, 1)
+            path, depth = path << _TILE_BITS | least, depth + 1
         elif depth:
             tile = path % (1 << _TILE_BITS)
             add(hand, tile, -1)
             path, depth, least = path >> _TILE_BITS, depth - 1, tile + 1
-            way |= wide(found) << tile
         else:
-            return way if found else _UNREACHABLE
+            return _UNREACHABLE
 
 
 @compiled
@@ -167,7 +174,7 @@ def distance(hand: Hand, tables: Tables) -> int:
     """Return the fewest tiles that the hand must gain to be complete."""
     away = table_distance(hand, tables)
     if not tables_are_exact(hand, tables):
-        while _finish(hand, tables, away) == _UNREACHABLE:
+        while _finish(hand, tables, away, _melded_tiles(hand)) == _UNREACHABLE:
             away += 1
     return away
 
@@ -175,17 +182,24 @@ def distance(hand: Hand, tables: Tables) -> int:
 @compiled
 def outlook(hand: Hand, tables: Tables) -> tuple[int, int]:
     """Return the distance, and the set of tiles that lower it."""
-    if tables_are_exact(hand, tables):
-        return table_distance(hand, tables), table_useful_tiles(hand, tables)
-    away = distance(hand, tables)
-    untried, useful = _worth_trying(hand, tables, away), 0
-    while untried:
-        tile = lowest(untried)
+    away, untried, melded = (
+        table_distance(hand, tables),
+        table_useful_tiles(hand, tables),
+        _melded_tiles(hand),
+    )
+    if _have_room(hand, tables, away, untried & melded):
+        return away, untried
+    useful = _finish(hand, tables, away, melded)
+    while useful == _UNREACHABLE:
+        away, untried = away + 1, _EVERY_TILE
+        useful = _finish(hand, tables, away, melded)
+    while untried & ~useful:
+        tile = lowest(untried & ~useful)
+        untried ^= 1 << tile
         if _room(hand, tile):
             add(hand, tile, 1)
-            way = _finish(hand, tables, away - 1)
+            way = _finish(hand, tables, away - 1, melded)
             add(hand, tile, -1)
             if way != _UNREACHABLE:
                 useful |= way | 1 << tile
-        untried &= (untried - 1) & ~useful
     return away, useful
