@@ -1,6 +1,9 @@
 """The vector environment, against the engine that it wraps."""
 
+from types import SimpleNamespace
+
 import numpy as np
+import psutil
 import pytest
 import torch
 from hypothesis import given
@@ -167,6 +170,13 @@ def test_misuse_gets_a_message(misuse, message):
     env.reset()
     with pytest.raises(ValuebenchError, match=message):
         misuse(env)
+
+
+def test_more_lanes_than_the_memory_holds_are_refused(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=2**30))
+    with pytest.raises(ValuebenchError, match="there is 1 GiB"):
+        make("mahjong", 2**20)
+    assert len(make("mahjong", 2**8).reset().counts) == 2**8
 
 
 def test_a_fault_in_the_rules_is_raised_with_its_lane():

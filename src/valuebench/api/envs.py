@@ -6,6 +6,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import psutil
 
 from valuebench.api.decks import as_sources, blanks_by_lane, seat_decks
 from valuebench.api.devices import check_device, engine_on
@@ -13,8 +14,9 @@ from valuebench.api.names import GAMES, load_compiled, load_game, load_policy, n
 from valuebench.api.options import whole_number
 from valuebench.api.searches import as_search, build_search
 from valuebench.engine.compiler import Engine, engine_for
+from valuebench.engine.cuda import driver
 from valuebench.engine.features import Allocator
-from valuebench.engine.layout import Records
+from valuebench.engine.layout import Records, dtype_of
 from valuebench.engine.random import checked_seed, derive_keys
 from valuebench.envs.compiled.env import CompiledEnv
 from valuebench.envs.single_agent.episodes import Opposition, render_fields
@@ -30,12 +32,27 @@ if TYPE_CHECKING:
     from valuebench.envs.turn_based import TurnBasedEnv
 
 MAX_LANES = 2**22
+_USUAL_MOST_OPTIONS = 64  # The legal actions of the lane that has the most.
 
 
 def _seated(game: Any, decks: Any, shown: Progress) -> tuple[Engine, Records]:
     seating, simulator = seat_decks(game, decks), load_compiled(game, "An environment", shown)
     simulator.vet(thorough=False)
     return simulator.engine, seating.blanks() if seating else simulator.engine.game.blank_states()
+
+
+def _check_fits(engine: Engine, lanes: int, *, oracle: bool = False) -> None:
+    """Refuse more lanes than the memory holds. Two steps' features are alive at once."""
+    game = engine.game
+    options = min(game.actions, _USUAL_MOST_OPTIONS) * game.option_size
+    features = game.actions + 2 * (game.observation_size * (1 + oracle) + options)
+    each = dtype_of(game.state).itemsize + 2 * features
+    memory = psutil.virtual_memory().total if engine.on_cpu is engine else driver.free_bytes()
+    if lanes * each > memory:
+        raise ValuebenchError(
+            f"{lanes:,} lanes of {game.name} need about {lanes * each / 2**30:,.0f} GiB of memory, and there "
+            f"is {memory / 2**30:,.0f} GiB. Ask for fewer than {memory // each:,}."
+        )
 
 
 def vector_env(
@@ -64,6 +81,7 @@ def vector_env(
     engine, blanks = _seated(game, decks, shown)
     if device == "cuda" or tensors:
         engine, tensors = engine_on(device, engine, shown), True
+    _check_fits(engine, lanes, oracle=oracle)
     return VectorEnv(
         Allocator(engine, tensors=tensors),
         lanes,
@@ -130,6 +148,7 @@ def gymnasium_vector_env(
 
     count = whole_number("num_envs", num_envs, 1, MAX_LANES)
     opposition = _opposition(game, opponent, seat, decks, progress)
+    _check_fits(opposition.simulator.engine, count)
     return SingleAgentVectorEnv(opposition, count, autoreset_mode, render_mode)
 
 
