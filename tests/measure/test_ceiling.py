@@ -131,7 +131,13 @@ def test_precision_sizes_the_run_from_a_pilot_that_is_discarded(seed):
         "snapshots": int(table.groupby("game").size().max()),
         "replays": int(table.min()),
     }
-    assert ceiling("leduc", policy="random", seed=seed, **size).ceiling == result.ceiling
+    assert table.max() == table.min()
+
+    def first_returns(run):
+        rows = pd.read_parquet(run.table).query("kind == 'oracle'")
+        return rows.groupby(["game", "snapshot"]).head(size["replays"])["return"].tolist()
+
+    assert first_returns(ceiling("leduc", policy="random", seed=seed, **size)) == first_returns(result)
 
 
 @pytest.mark.parametrize(

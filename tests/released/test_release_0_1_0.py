@@ -56,7 +56,7 @@ def test_the_shipped_critic_reads_released_states():
 
 
 @pytest.mark.parametrize(
-    "run", ["ceiling", "ceiling-mahjong", "match", "gauntlet", "train", "ppo-reward-predictor"]
+    "run", ["ceiling", "ceiling-mahjong", "precision", "match", "gauntlet", "train", "ppo-reward-predictor"]
 )
 def test_a_run_folder_is_resumed_and_not_made_again(run):
     before, figures = shards(run), stored(run)

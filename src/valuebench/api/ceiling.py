@@ -1,6 +1,7 @@
 """`ceiling` plays a game, replays its snapshots, and measures how much of the return can be learned."""
 
 from dataclasses import asdict, replace
+from typing import Any
 
 from valuebench.api.clusters import cluster_at, place_on_nodes
 from valuebench.api.config.base import command
@@ -20,7 +21,7 @@ from valuebench.errors import GameError, RunError, ValuebenchError
 from valuebench.files import slug
 from valuebench.measure.export import SNAPSHOTS_FILE, write_snapshots
 from valuebench.measure.measurement import measure_table
-from valuebench.measure.pilot import plan_for_precision
+from valuebench.measure.pilot import PILOT_GAMES, plan_for_precision
 from valuebench.measure.plan import (
     PROTOCOL,
     Plan,
@@ -102,8 +103,12 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         raise ValuebenchError(
             f"That is over {MAX_SNAPSHOTS_IN_ALL:,} snapshots. Lower --games or --snapshots."
         )
+    # Release 0.1.0 had another default for the chain's length, and another pilot. Its runs resume with those.
+    stored = _stored_settings(config)
+    has_released_pilot = bool(stored.get("precision")) and "pilot_games" not in stored
     if plan.twin_games and "metropolis_steps" not in config.given:
-        config.metropolis_steps = _stored_steps(config) or usual_steps(plan)
+        if stored.get("metropolis_steps") != config.metropolis_steps:
+            config.metropolis_steps = usual_steps(plan)
         setup = replace(setup, metropolis_steps=config.metropolis_steps)
         plan = replace(plan, setup=setup)
     sized = ("games", "snapshots", "replays", "player_replays")
@@ -123,6 +128,7 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         "positions": chosen.description,
         "discount": setup.discount,
         **({"truncation": config.truncation} if discount < 1 and not horizon else {}),
+        **({"pilot_games": PILOT_GAMES} if precision and not has_released_pilot else {}),
         **(
             {"player_replays": player_replays}
             if precision
@@ -132,10 +138,10 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
     with config.open_run(slug(traits.name), settings, Inputs(sources)) as folder:
         executor = Executor(folder, workers, shown, simulator.holds_the_gil, cluster=cluster)
         if precision:
-            plan = plan_for_precision(setup, precision, player_replays, executor)
+            plan = plan_for_precision(setup, precision, player_replays, executor, has_released_pilot)
             shown.say(
-                f"For ±{precision:g}: {plan.games:,} games, with up to {plan.snapshots} snapshots each "
-                f"and {plan.replays} replays of a snapshot."
+                f"For ±{precision:g}: {plan.games:,} games, {plan.replays} replays of each snapshot, and "
+                f"snapshots per game up to {plan.snapshots}."
             )
             whole_number("games", plan.games, 2, MAX_GAMES)
         if simulator.holds_the_gil and not cluster:  # Batched engines cannot be timed on a few probe games.
@@ -153,13 +159,12 @@ def ceiling(config: CeilingConfig) -> CeilingResult:
         return publish(measurement, folder.seconds, folder.path)
 
 
-def _stored_steps(config: CeilingConfig) -> int | None:
-    """Return the chain's length in the run that the command resumes. Release 0.1.0 had another default."""
+def _stored_settings(config: CeilingConfig) -> dict[str, Any]:
+    """Return the settings of the run that the command resumes, if it resumes one."""
     try:
-        stored = settings_of(config.out_path, config.command) if config.out_path else {}
+        return settings_of(config.out_path, config.command) if config.out_path else {}
     except RunError:  # The folder is new, or opening it will say what it holds.
-        return None
-    return config.metropolis_steps if stored.get("metropolis_steps") == config.metropolis_steps else None
+        return {}
 
 
 def _warn_if_slow(plan: Plan, seconds_per_game: float, workers: int, shown: Progress) -> None:

@@ -14,16 +14,19 @@ from valuebench.measure.replay import make_shard
 from valuebench.runs.executor import Executor
 from valuebench.stats.sizing import MIN_GAMES, Pilot, choose_size
 
-_FIRST_GAMES = 1000
+PILOT_GAMES = 600
+_RELEASED_PILOT_GAMES = 1000
 _MOST_GAMES = 100_000
 _SNAPSHOTS = 6
 _REPLAYS = 24
 
 
 def plan_for_precision(
-    setup: ReplaySetup, half_width: float, player_replays: int | None, executor: Executor
+    setup: ReplaySetup, half_width: float, player_replays: int | None, executor: Executor, is_released: bool
 ) -> Plan:
-    pilot, game_cost, replay_cost = _run_pilot(setup, executor)
+    """`is_released` resumes a run of release 0.1.0, which had a larger pilot, and deep replays."""
+    first_games = _RELEASED_PILOT_GAMES if is_released else PILOT_GAMES
+    pilot, game_cost, replay_cost = _run_pilot(setup, first_games, executor)
     held = np.bincount(pilot.game)
 
     def cost_per_game(snapshots: int, replays: int) -> float:
@@ -34,12 +37,12 @@ def plan_for_precision(
 
     size = choose_size(pilot, half_width, cost_per_game)
     players = player_replays_for(size.replays, player_replays)
-    return Plan(setup, size.games, size.snapshots, size.replays, players)
+    return Plan(setup, size.games, size.snapshots, size.replays, players, has_deep=is_released)
 
 
-def _run_pilot(setup: ReplaySetup, executor: Executor) -> tuple[Pilot, float, float]:
+def _run_pilot(setup: ReplaySetup, first_games: int, executor: Executor) -> tuple[Pilot, float, float]:
     """Grow a pilot until enough games give snapshots. Return it, and the decisions per game and replay."""
-    plan = Plan(setup, _FIRST_GAMES, _SNAPSHOTS, _REPLAYS, 0, is_pilot=True)
+    plan = Plan(setup, first_games, _SNAPSHOTS, _REPLAYS, 0, is_pilot=True, has_deep=False)
     while True:
         plan = replace(plan, games=plan.shards * plan.games_per_shard)  # Whole shards stay valid as it grows.
         executor.complete(plan.stage, "Pilot", plan.shards, partial(make_shard, plan))

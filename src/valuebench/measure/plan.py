@@ -100,6 +100,7 @@ class Plan:
     replays: int  # Per snapshot, like `player_replays`.
     player_replays: int
     is_pilot: bool = False  # A pilot has its own random numbers, and oracle replays only.
+    has_deep: bool = True  # Whether some snapshots get DEEP_REPLAYS, which do little for the ceiling.
 
     @property
     def stage(self) -> str:
@@ -112,7 +113,7 @@ class Plan:
     @property
     def deep_share(self) -> float:
         """The chance that a snapshot is given DEEP_REPLAYS, for the direct bracket on accuracy."""
-        if self.is_pilot or self.replays >= DEEP_REPLAYS or not self.setup.traits.outcomes:
+        if not (self.has_deep and self.replays < DEEP_REPLAYS and self.setup.traits.outcomes):
             return 0.0
         return min(_MAX_DEEP_SHARE, _DEEP_SNAPSHOTS / (self.games * self.snapshots))
 

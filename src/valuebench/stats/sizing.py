@@ -62,4 +62,6 @@ def _variance_per_game(pilot: Pilot, snapshots: int, replays: int) -> float:
         np.bincount(pilot.game, each * group, pilot.games) for each in weights for group in influence.T
     )
     squares = np.mean([each**2 for each in by_game], axis=0)
+    # One freak deal can outweigh all the other games, and would call for several times the run.
+    squares = np.minimum(squares, np.partition(squares, -2)[-2])
     return float(squares.mean() + _CAUTION * squares.std() / np.sqrt(pilot.games))
