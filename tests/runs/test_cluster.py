@@ -173,6 +173,40 @@ def test_a_run_outlives_a_node_and_a_killed_driver():
     assert results("spread") == results("local")
 
 
+# Each shard says which process and GPU it had. Shard 5 kills its first worker.
+ON_GPUS = """
+import json, os, sys, time
+from pathlib import Path
+from valuebench.runs.cluster import Cluster
+
+note = os.path.abspath("killed")
+
+
+def job(shard):
+    time.sleep(0.05 * (shard % 3))
+    if shard == 5 and not os.path.exists(note):
+        Path(note).touch()
+        os._exit(1)
+    return shard, json.dumps([os.getpid(), os.environ["CUDA_VISIBLE_DEVICES"]]).encode()
+
+
+results = Cluster(sys.argv[1], gpu_shards=1, uses_cores=False).run(job, [*range(200)], None)
+Path("seen.json").write_text(json.dumps([[shard, *json.loads(result)] for shard, result in results]))
+"""
+
+
+@pytest.mark.slow
+def test_a_worker_keeps_one_gpu_and_a_dead_ones_shards_are_played_again():
+    with two_nodes("--gpus", "2") as cluster:
+        command = [sys.executable, "-c", ON_GPUS, cluster.address]
+        done = subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    shards, processes, gpus = zip(*json.loads(Path("seen.json").read_text()), strict=True)
+    assert Path("killed").exists()
+    assert (sorted(shards), set(gpus)) == ([*range(200)], {"0", "1"})
+    assert len(set(zip(processes, gpus, strict=True))) == len(set(processes))
+
+
 @pytest.mark.slow
 def test_a_node_that_lends_a_gpu_is_given_work_for_it():
     """Ray takes the node's word for the GPU. Where there is none, `auto` falls back, and `cuda` says so."""

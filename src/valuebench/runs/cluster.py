@@ -5,7 +5,7 @@ import logging
 import os
 import socket
 import uuid
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
@@ -123,29 +123,69 @@ class Cluster:
     def _dispatch(
         self, ray: Any, packed_job: Any, waiting: deque[int], lifetime: int | None
     ) -> Iterator[tuple[int, bytes]]:
-        task, name = ray.remote(max_retries=_RETRIES, max_calls=lifetime or 0)(_work), uuid.uuid4().hex
-        sent: dict[str, dict[Any, list[int]]] = {"GPU": {}, "CPU": {}}
-        while waiting or any(sent.values()):
+        # In a list, the packed job is fetched only by a worker that has not unpacked it yet.
+        job = uuid.uuid4().hex, [packed_job]
+        task = ray.remote(max_retries=_RETRIES, max_calls=lifetime or 0)(_work)
+        on_cores, gpus = set[Any](), _GpuWorkers(ray, job, waiting, self.gpu_shards)
+        while waiting or on_cores or gpus.busy:
             has = ray.cluster_resources()
-            room = {
-                "GPU": has.get("GPU", 0) * bool(self.gpu_shards),
-                "CPU": max(1, has.get("CPU", 0)) * _QUEUED * self.uses_cores,
-            }
-            while self.uses_cores and sent["GPU"] and not room["GPU"]:  # The last GPU has gone.
-                orphan, shards = sent["GPU"].popitem()
-                ray.cancel(orphan)
-                waiting.extendleft(reversed(shards))
-            for kind, tasks in sent.items():
-                is_gpu = kind == "GPU"
-                while waiting and len(tasks) < room[kind]:
-                    count = min(len(waiting), self.gpu_shards if is_gpu else 1)
-                    shards = [waiting.popleft() for _ in range(count)]
-                    # In a list, the packed job is fetched only by a worker that has not unpacked it yet.
-                    placed = task.options(num_cpus=int(not is_gpu), num_gpus=int(is_gpu))
-                    tasks[placed.remote(name, [packed_job], shards, is_gpu)] = shards
-            for done in ray.wait([*sent["GPU"], *sent["CPU"]], timeout=_LOOK_SECONDS)[0]:
-                del sent["GPU" if done in sent["GPU"] else "CPU"][done]
-                yield from ray.get(done)
+            if self.uses_cores and not has.get("GPU"):  # The last GPU may have gone.
+                gpus.recall()
+            gpus.fill(has.get("GPU", 0) * bool(self.gpu_shards))
+            while waiting and len(on_cores) < max(1, has.get("CPU", 0)) * _QUEUED * self.uses_cores:
+                on_cores.add(task.remote(*job, [waiting.popleft()], False))
+            for done in ray.wait([*gpus.busy, *on_cores], timeout=_LOOK_SECONDS)[0]:
+                on_cores.discard(done)
+                yield from gpus.collect(done) if done in gpus.busy else ray.get(done)
+
+
+class _GpuWorker:
+    def work(self, name: str, packed: list[Any], shards: list[int]) -> list[tuple[int, bytes]]:
+        return _work(name, packed, shards, True)
+
+
+class _GpuWorkers:
+    """A Ray actor for each GPU.
+
+    A process keeps the first GPU that it used. Ray assigns one to each task anew, but to an actor for life.
+    """
+
+    def __init__(self, ray: Any, job: tuple[str, list[Any]], waiting: deque[int], at_once: int) -> None:
+        self._ray, self._job, self._waiting, self._at_once = ray, job, waiting, at_once
+        self._new = ray.remote(num_cpus=0, num_gpus=1)(_GpuWorker).remote
+        self._deaths = Counter[int]()
+        self.busy: dict[Any, tuple[Any, list[int]]] = {}  # The worker and shards of each pending result.
+
+    def fill(self, gpus: float) -> None:
+        while self._waiting and len(self.busy) < gpus:
+            self._send(self._new())
+
+    def collect(self, done: Any) -> list[tuple[int, bytes]]:
+        """Return finished shards, and give their worker more. Those of a dead worker wait again."""
+        worker, shards = self.busy.pop(done)
+        try:
+            results: list[tuple[int, bytes]] = self._ray.get(done)
+        except self._ray.exceptions.RayActorError:
+            self._deaths.update(shards)
+            if max(self._deaths.values()) > _RETRIES:
+                raise
+            self._waiting.extendleft(reversed(shards))
+            return []
+        if self._waiting:
+            self._send(worker)
+        else:
+            self._ray.kill(worker)  # Another worker may be waiting for its GPU.
+        return results
+
+    def recall(self) -> None:
+        while self.busy:
+            worker, shards = self.busy.popitem()[1]
+            self._ray.kill(worker)
+            self._waiting.extendleft(reversed(shards))
+
+    def _send(self, worker: Any) -> None:
+        shards = [self._waiting.popleft() for _ in range(min(len(self._waiting), self._at_once))]
+        self.busy[worker.work.remote(*self._job, shards)] = worker, shards
 
 
 @dataclass(frozen=True)
