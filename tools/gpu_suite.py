@@ -42,12 +42,12 @@ except valuebench.DeviceError as error:
 _COMPILE: Final = """
 import sys, valuebench
 from valuebench.engine.compiler import engine_for
-from valuebench.engine.cuda.building import KERNELS, kernel_for
+from valuebench.engine.cuda.building import FEWER_REGISTERS, KERNELS, kernel_for
 game = valuebench.load_game(sys.argv[1])
 if sys.argv[2] == "cpu":
     engine_for(game)
-for name in {"cpu": (), "play": KERNELS[:1], "steps": KERNELS[1:5], "features": KERNELS[5:]}[sys.argv[2]]:
-    (kernel,) = kernel_for(game, name).overloads.values()
+for name in {"cpu": (), "steps": KERNELS[1:5], "features": KERNELS[5:]}.get(sys.argv[2], ["play"]):
+    (kernel,) = kernel_for(game, name, FEWER_REGISTERS * (sys.argv[2] == "limited")).overloads.values()
     print(f"{name}: {len(kernel.library.get_cubin().code):,} bytes of machine code", flush=True)
 """
 _PRETEND: Final = "from support.absent_gpu import pretend; pretend(setattr)"
@@ -67,14 +67,15 @@ def parts(games: int, compiled: list[str]) -> dict[str, Commands]:
         return ["-m", "valuebench", *arguments, "--json"]
 
     certificate = ("--device", "cuda", "--games", str(games))
-    return {
-        "compile": compiling("compile", _COMPILE, "cpu", "play", "steps", "features"),
+    kernel_sets = ("play", "limited", "steps", "features")
+    return {  # What tells most in the least time comes first.
+        "compile": compiling("compile", _COMPILE, "cpu", *kernel_sets),
+        "bench": {"bench.json": command("bench", "cuda", "streams")},
+        "tunings": {"tunings.json": command("bench", "tunings")},
         "tests": {"tests.txt": ["-m", "pytest", "-v", "-m", "gpu", str(ROOT / "tests/gpu")]},
         "ptcg": {"ptcg.json": command("parity", "ptcg", "--pool", *certificate)},
         "mahjong": {"mahjong.json": command("parity", "mahjong", *certificate)},
-        "bench": {"bench.json": command("bench", "streams", "cuda")},
-        "tunings": {"tunings.json": command("bench", "tunings")},
-        WITHOUT_GPU: compiling(WITHOUT_GPU, _PRETEND + _COMPILE, "play", "steps", "features"),
+        WITHOUT_GPU: compiling(WITHOUT_GPU, _PRETEND + _COMPILE, *kernel_sets),
     }
 
 
@@ -190,6 +191,7 @@ def main() -> int:
     )
     parser.add_argument("--games", type=int, default=70_000, help="The games of each certificate.")
     parser.add_argument("--compile", choices=GAMES, help="The one game to compile. Default: all.")
+    parser.add_argument("--minutes", type=float, default=0, help="Stop after this long. Default: no limit.")
     options = parser.parse_intermixed_args()
     if unknown := set(options.parts) - set(names):
         parser.error(f"There is no part {min(unknown)}. Choose from {', '.join(names)}.")
@@ -199,8 +201,9 @@ def main() -> int:
         suite = Suite(options.out, list(chosen))
     except OSError as error:
         parser.error(str(error))
-    for each in (signal.SIGTERM, signal.SIGHUP):
+    for each in (signal.SIGTERM, signal.SIGHUP, signal.SIGALRM):
         signal.signal(each, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 60 * max(0, options.minutes))
     suite.summary["error"] = "The run was cut off. The same command resumes its certificates."
     try:
         with suppress(KeyboardInterrupt):

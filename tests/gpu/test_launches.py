@@ -174,6 +174,22 @@ def test_threads_share_launches_that_are_cut_to_the_free_memory(leduc, monkeypat
         assert list(threads.map(totals, [gpu] * 8, range(8))) == [totals(leduc, index) for index in range(8)]
 
 
+def test_a_launch_has_no_more_blocks_than_its_kernel_lets_run_at_once(leduc, monkeypatch):
+    gpu, grids = CudaEngine(leduc), []
+    kernel = gpu.kernel("play")
+
+    class Watched:
+        def __getitem__(self, grid):
+            grids.append(grid)
+            return kernel[grid]
+
+    monkeypatch.setattr(gpu, "kernel", lambda name: Watched())
+    monkeypatch.setattr(driver, "resident_blocks", lambda kernel, block: 1)
+    games = Playouts(leduc.game.blank_states(), np.zeros(20, np.int64), lane.START, keys(0, 20), keys(1, 20))
+    assert play_out(gpu, games, [RANDOM] * 2).tobytes() == play_out(leduc, games, [RANDOM] * 2).tobytes()
+    assert grids == [(1, gpu.tuning.block)]
+
+
 def test_a_fault_on_the_gpu_is_raised():
     host = engine_for(dice())
     blanks = host.game.blank_states()
@@ -208,5 +224,5 @@ def test_the_environment_gives_the_same_steps_as_on_numpy(game):
 def test_the_benchmarks_name_the_gpu_and_measure_every_stream_and_tuning():
     figures = valuebench.bench(["cuda", "tunings"], **QUIET).to_dict()
     assert driver.find_gpu().name in figures.pop("machine")
-    assert len(figures) == 2 * 2 * (3 + 18)
+    assert len(figures) == 2 * 2 * (3 + 24)
     assert min(figures.values()) > 0

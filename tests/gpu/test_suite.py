@@ -94,6 +94,13 @@ def test_a_part_that_fails_is_archived_and_the_rest_run():
     assert (files["bad.txt"], files["good.txt"], summary["gpu"]) == ("so far\n", "well\n", "A stand-in")
 
 
+def test_a_time_limit_cuts_the_run_off():
+    done = run(sys.executable, "-c", PLANTED_PARTS, SUITE, "out", "endless", "good", "--minutes", "0.02")
+    summary, _ = archived()
+    assert (done.returncode, statuses(summary)[1]) == (1, "not run")
+    assert "cut off" in summary["error"]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_run_that_is_cut_off_leaves_its_archive(ending):
     output = Path("valuebench-runs/gpu/endless.txt")

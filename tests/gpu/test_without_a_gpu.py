@@ -1,6 +1,7 @@
 """What can be shown of the CUDA path on any machine."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -21,7 +22,8 @@ from support.absent_gpu import pretend
 from valuebench.engine.cuda.building import kernel_for
 pretend(setattr)
 for name in sys.argv[2:]:
-    (kernel,) = kernel_for(valuebench.load_game(sys.argv[1]), name).overloads.values()
+    function, _, limit = name.partition(":")
+    (kernel,) = kernel_for(valuebench.load_game(sys.argv[1]), function, int(limit or 0)).overloads.values()
     Path(f"{name}.ptx").write_text(kernel.library.get_asm_str())
     Path(f"{name}.cubin").write_bytes(kernel.library.get_cubin().code)
 """
@@ -53,6 +55,16 @@ def test_kernels_compile_to_machine_code_for_an_h100(game, kernels):
     # A fused multiply-add would round otherwise than the CPU does.
     assert "mul.rn.f64" in (play := Path("play.ptx").read_text())
     assert "fma." not in play
+
+
+def test_a_register_limit_reaches_the_machine_code():
+    def registers(name):
+        # In a cubin, the attribute EIATTR_REGCOUNT holds a function's symbol, and then its count.
+        return re.search(rb"\x04\x2f\x08\x00....(.)", Path(f"{name}.cubin").read_bytes(), re.DOTALL)[1][0]
+
+    done = python("-c", COMPILE, "leduc", "play", "play:32")
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert registers("play:32") <= 32 < registers("play")
 
 
 @pytest.mark.parametrize(

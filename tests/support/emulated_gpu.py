@@ -65,8 +65,12 @@ def emulate():
         return cuda.from_cuda_array_interface(tensor.numpy().__array_interface__, owner=tensor)
 
     pretend(setattr)
-    context = SimpleNamespace(device=SimpleNamespace(compute_capability=CAPABILITY), memalloc=allocate)
-    devices.get_context = cuda.api.current_context = lambda: context
+    context = SimpleNamespace(
+        device=SimpleNamespace(compute_capability=CAPABILITY, MULTIPROCESSOR_COUNT=2),
+        memalloc=allocate,
+        get_active_blocks_per_multiprocessor=lambda function, block, shared: 1,
+    )
+    dispatcher.get_context = devices.get_context = cuda.api.current_context = lambda: context
     devices._runtime.ensure_context = nullcontext
     vars(driver.driver).update(cuMemcpyHtoD=ctypes.memmove, cuMemcpyDtoH=ctypes.memmove)
     codegen.JITCUDACodegen.magic_tuple = lambda self: ("emulated",)

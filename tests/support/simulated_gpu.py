@@ -8,8 +8,8 @@ from numba import cuda
 from numba.cuda.simulator import kernelapi
 from numba.cuda.simulator.cudadrv.devicearray import FakeCUDAArray
 
-from support.stand_in import stand_in
-from valuebench.engine.cuda import building, engine
+from support.stand_in import THREADS, stand_in
+from valuebench.engine.cuda import building, driver, engine
 from valuebench.engine.interpreted import as_python
 
 
@@ -42,6 +42,7 @@ def simulate():
     assert cuda.config.ENABLE_CUDASIM
     kernelapi.FakeCUDALocal.array = _local_array
     kernelapi.FakeCUDAModule.libdevice = SimpleNamespace(dmul_rn=operator.mul)
-    engine.kernel_for = lambda game, name: _Kernel(building.kernel_functions(game)[name])
+    engine.kernel_for = lambda game, name, _: _Kernel(building.kernel_functions(game)[name])
+    driver.resident_blocks = lambda kernel, block: THREADS // block
     engine.CudaEngine.adopt = lambda self, tensor: FakeCUDAArray(tensor.numpy())
     stand_in("The simulator")

@@ -11,5 +11,5 @@ def stand_in(name):
     driver.free_bytes = lambda: 2**30
     devices.may_have_gpu = lambda: True
     engine.CudaEngine.torch_device = "cpu"
-    engine.Tuning.__init__.__defaults__ = ("fused", "local", BLOCK, False)
+    engine.Tuning.__init__.__defaults__ = ("fused", "local", BLOCK, False, 0)
     engine.tunings.__defaults__ = ((BLOCK,),)

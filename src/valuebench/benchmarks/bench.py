@@ -62,9 +62,10 @@ def bench(config: BenchConfig) -> BenchResult:
     for part in parts or [each for each in known if each not in _GPU_PARTS]:
         shown.say(f"Benchmarking: {part}...")
         with TemporaryDirectory() as scratch:
-            figures += (
-                _PARTS[part](Path(scratch)) if part in _PARTS else _PARTS_WITH_DECKS[part](decks, shown)
-            )
+            made = _PARTS[part](Path(scratch)) if part in _PARTS else _PARTS_WITH_DECKS[part](decks, shown)
+            for figure in made:
+                figures.append(figure)
+                shown.say(f"  {figure.key}: {_shown(figure.value)}")  # A run that is cut off keeps these.
     system = f"{platform.machine()}, {platform.system()}, Python {platform.python_version()}"
     machine = f"{available_cores()} cores, {system}{gpu}"
     return BenchResult(machine, tuple(figures))

@@ -23,10 +23,11 @@ from valuebench.envs.policies import RANDOM, RULES
 from valuebench.envs.vector import VectorEnv
 from valuebench.runs.progress import Progress
 
-_GAMES: Final = ("mahjong", "ptcg")
+_GAMES: Final = ("ptcg", "mahjong")
 _CPU_PLAYOUTS: Final = 2048
 CPU_LANES: Final = 256
 _GPU_LANES: Final = 65_536
+_GAMES_PER_THREAD: Final = 8  # With fewer, the wait for the longest games would count for too much.
 _WARM_STEPS, _TIMED_STEPS = 200, 400  # The first spread the lanes over the stages of a game.
 _BLOCKS: Final = (64, 32, 128)
 _ROUNDS: Final = 3
@@ -105,7 +106,7 @@ def _gpus(decks: Any, shown: Progress) -> Iterator[tuple[str, CudaEngine, Record
     for name, host, blanks in _hosts(decks, shown):
         gpu = engine_on("cuda", host, shown)
         assert isinstance(gpu, CudaEngine)
-        yield name, gpu, blanks, min(gpu.capacity(), 2 * gpu.gpu.threads)
+        yield name, gpu, blanks, min(gpu.capacity(), _GAMES_PER_THREAD * gpu.resident_threads())
 
 
 def gpu_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
@@ -118,6 +119,9 @@ def tuning_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
     for name, gpu, blanks, games in _gpus(decks, shown):
         gpu.kernel("group")
         for tuning in tunings(_BLOCKS):
-            key = f"{name}_{tuning.form}{'_by_kind' * tuning.by_kind}_{tuning.layout}_{tuning.block}"
-            measure = partial(playout_rate, gpu.tuned(tuning), blanks, RANDOM, games)
+            form = tuning.form + "_by_kind" * tuning.by_kind
+            key = f"{name}_{form}_{tuning.layout}_{tuning.block}" + "_limited" * bool(tuning.registers)
+            tuned = gpu.tuned(tuning)
+            tuned.kernel("play")  # So that compiling is not timed.
+            measure = partial(playout_rate, tuned, blanks, RANDOM, games)
             yield from _figures(key, f"{name}: {tuning}", measure, rounds=1)

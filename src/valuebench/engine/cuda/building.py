@@ -28,6 +28,7 @@ _SHARED: Final = (
     "auto_reset",
 )
 KERNELS: Final = ("play", "group", "gather", *_SHARED)
+FEWER_REGISTERS: Final = 128  # Half of what `ptcg` takes if it may, so that twice the threads fit.
 
 
 class Task(Record):
@@ -66,9 +67,11 @@ def cuda_digest() -> str:
 
 
 @cache
-def kernel_for(game: Game, name: str) -> Any:
-    folder = cache_folder(game) / f"cuda-{cuda_digest()}-{name}"
+def kernel_for(game: Game, name: str, registers: int) -> Any:
+    """Return a kernel whose threads use at most that many registers. 0 sets no limit."""
+    folder = cache_folder(game) / f"cuda-{cuda_digest()}-{name}-{registers}"
     # Link-time optimisation would compile the whole game a second time.
-    decorate = partial(cuda().jit(cache=True, lto=False), kernel_functions(game)[name])
+    jit = cuda().jit(cache=True, lto=False, max_registers=registers)
+    decorate = partial(jit, kernel_functions(game)[name])
     with checked(folder), global_compiler_lock, limited_inlining():
         return compile_into(folder, decorate, _signatures(game)[name])

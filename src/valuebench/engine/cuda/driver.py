@@ -15,7 +15,7 @@ from valuebench.errors import DeviceError, install_command
 @dataclass(frozen=True)
 class Gpu:
     name: str
-    threads: int  # The number of threads that it can keep resident at once.
+    threads: int  # The most that it can keep resident at once, of a kernel with few registers.
 
 
 @cache
@@ -39,6 +39,13 @@ def find_gpu() -> Gpu:
         raise DeviceError("CUDA finds no NVIDIA GPU with a working driver. Does `nvidia-smi` show one?")
     device = cuda().get_current_device()
     return Gpu(device.name, device.MULTIPROCESSOR_COUNT * device.MAX_THREADS_PER_MULTIPROCESSOR)
+
+
+@cache
+def resident_blocks(kernel: Any, block: int) -> int:
+    """Return the driver's count of the blocks of a compiled kernel that the whole GPU can run at once."""
+    (compiled,) = kernel.overloads.values()
+    return int(compiled.max_cooperative_grid_blocks(block))
 
 
 def free_bytes() -> int:

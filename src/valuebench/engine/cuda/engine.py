@@ -13,7 +13,7 @@ import numpy as np
 
 from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
-from valuebench.engine.cuda.building import Task, kernel_for
+from valuebench.engine.cuda.building import FEWER_REGISTERS, Task, kernel_for
 from valuebench.engine.cuda.pooling import RequestBatcher
 from valuebench.engine.lane import Lane, StepParams
 from valuebench.engine.layout import Records, dtype_of, join, take, zeros
@@ -35,17 +35,19 @@ class Tuning:
     layout: str = "local"  # Or "global": where a thread keeps the state that it plays.
     block: int = 64  # Threads per block.
     by_kind: bool = False  # Whether a wave puts decisions of one kind side by side.
+    registers: int = 0  # The most that a thread may use, or 0 for no limit. Fewer let more threads run.
 
     def __str__(self) -> str:
-        return f"{self.form}{', by kind' * self.by_kind}, {self.layout} states, blocks of {self.block}"
+        form, limit = self.form + ", by kind" * self.by_kind, f", {self.registers} registers"
+        return f"{form}, {self.layout} states, blocks of {self.block}{limit * bool(self.registers)}"
 
 
 def tunings(blocks: tuple[int, ...] = (Tuning.block,)) -> list[Tuning]:
-    """Return every combination of the settings. The default comes first, if its block size does."""
-    forms = (("fused", False), ("wave", False), ("wave", True))
+    """Return the tunings that are worth trying. The default comes first, if its block size does."""
+    forms = (("fused", False, 0), ("fused", False, FEWER_REGISTERS), ("wave", False, 0), ("wave", True, 0))
     return [
-        Tuning(form, layout, block, by_kind)
-        for block, (form, by_kind), layout in product(blocks, forms, ("local", "global"))
+        Tuning(form, layout, block, by_kind, registers)
+        for block, (form, by_kind, registers), layout in product(blocks, forms, ("local", "global"))
     ]
 
 
@@ -79,7 +81,11 @@ class CudaEngine(Engine):
         return other
 
     def kernel(self, name: str) -> Any:
-        return kernel_for(self.game, name)
+        return kernel_for(self.game, name, self.tuning.registers if name == "play" else 0)
+
+    def resident_threads(self, name: str = "play") -> int:
+        """Return how many threads of a kernel can run at once. Its registers may allow only a few."""
+        return driver.resident_blocks(self.kernel(name), self.tuning.block) * self.tuning.block
 
     def capacity(self) -> int:
         """Return how many games may be resident at once."""
@@ -135,7 +141,7 @@ class CudaEngine(Engine):
         sizes = [len(each.lanes) for each in requests]
         tasks["origin"] += np.repeat(np.cumsum([0, *(len(each.origins) for each in requests[:-1])]), sizes)
         params, capacity = np.frombuffer(packed_params, dtype_of(StepParams)).copy(), self.capacity()
-        threads = self._blocks(capacity) * self.tuning.block
+        threads = self._blocks("play", capacity) * self.tuning.block
         workspace = self._cuda.device_array(1 if self.tuning.layout == "local" else threads, origins.dtype)
         for first in range(0, len(lanes), capacity):
             part = slice(first, first + capacity)
@@ -170,13 +176,13 @@ class CudaEngine(Engine):
             self.launch("group", rows, tasks, states, True, counts.cumsum() - counts, grouped)
         return grouped[: int(counts.sum())] if counts.any() else ()
 
-    def _blocks(self, threads: int) -> int:
-        return max(1, min(threads, self.gpu.threads) // self.tuning.block)
+    def _blocks(self, name: str, threads: int) -> int:
+        return max(1, min(threads, self.resident_threads(name)) // self.tuning.block)
 
     def _launch(self, name: str, threads: int, *arguments: Any) -> None:
-        kernel = self.kernel(name)
+        kernel, blocks = self.kernel(name), self._blocks(name, threads)
         with _ONE_AT_A_TIME, self._on_device(*arguments) as moved:
-            kernel[self._blocks(threads), self.tuning.block](*moved)
+            kernel[blocks, self.tuning.block](*moved)
 
     @contextmanager
     def _on_device(self, *arguments: Any) -> Iterator[list[Any]]:
