@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import valuebench.games.leduc
+from valuebench.engine import compiler, sources
 
 SCRIPT = """
 import importlib, sys
@@ -55,3 +58,24 @@ def test_bounds_checks_get_a_build_of_their_own_and_reach_the_rules():
     rules.write_text(rules.read_text().replace(start, start + read_past_the_end))
     assert run("stray") == ["False 2"]
     assert "IndexError" in run("stray", NUMBA_BOUNDSCHECK="1")
+
+
+@pytest.mark.parametrize("name", ["mahjong", "ptcg"])
+def test_our_games_tables_are_kept_and_equal_new_ones(name, monkeypatch):
+    game = valuebench.load_game(name)
+    compiler.engine_for(game)
+    fresh = compiler._fill_tables(game)
+    monkeypatch.delattr(compiler, "_fill_tables")
+    assert compiler.Engine(game).tables.tobytes() == fresh.tobytes()
+
+
+@pytest.mark.parametrize("file", ["cards/cards.csv", "cards/scripts/new.py", "heuristic/weights.json"])
+def test_a_change_to_a_card_or_a_weight_makes_new_tables(file, monkeypatch):
+    game = valuebench.load_game("ptcg")
+    monkeypatch.setattr(sources, "PACKAGE", Path())
+    (path := Path("games/ptcg", file)).parent.mkdir(parents=True)
+    digests = set()
+    for text in ("one", "two"):
+        path.write_text(text)
+        digests.add(sources.tables_digest(game))
+    assert len(digests) == 2

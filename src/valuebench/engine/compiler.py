@@ -23,12 +23,11 @@ from valuebench.engine.jit.overloads import JIT_OPTIONS
 from valuebench.engine.lane import ActionInfo, Episode, Lane, StepParams
 from valuebench.engine.layout import I8, Record, Records, as_attributes, dtype_of, zeros
 from valuebench.engine.runner import Launcher, Runner
-from valuebench.engine.sources import is_built_in, source_digest
+from valuebench.engine.sources import is_built_in, source_digest, tables_digest
 from valuebench.errors import GameError
 from valuebench.files import atomic_file, cache_root, slug
 
 _USUAL_KERNELS = ("start_rows", "reopen_rows", "perturb_rows", "advance_rows", "locate_rows", "observe_rows")
-_TABLES_FILE = "tables.npy"
 
 
 class _Nothing(Record):
@@ -53,8 +52,7 @@ class Engine(Runner):
             self.kernel(name)
         with checked(folder):
             # A user's tables are filled each time, since filling them may read any file.
-            is_kept = game.cache_tables and is_built_in(game)
-            self.tables = _cached_tables(game, folder) if is_kept else _fill_tables(game)
+            self.tables = _cached_tables(game, folder) if is_built_in(game) else _fill_tables(game)
             (folder / COMPLETE_FILE).touch()
 
     def refill_tables(self) -> None:
@@ -177,10 +175,10 @@ def _innermost_cause(error: Exception) -> str:
 
 
 def _cached_tables(game: Game, folder: Path) -> Records:
-    if not (folder / _TABLES_FILE).exists():
-        with atomic_file(folder / _TABLES_FILE) as file:
+    if not (path := folder / f"tables-{tables_digest(game)}.npy").exists():
+        with atomic_file(path) as file:
             np.save(file, _fill_tables(game).view(np.uint8))
-    tables: Records = np.load(folder / _TABLES_FILE).view(dtype_of(game.tables or _Nothing))
+    tables: Records = np.load(path).view(dtype_of(game.tables or _Nothing))
     return tables
 
 

@@ -134,7 +134,6 @@ class Game(Traits):
     independent_proposals: bool = False
     tables: type[Record] | None = None
     fill_tables: Callable[[Any], None] | None = None
-    cache_tables: bool = True  # Only a game of ours is cached, and only if they are slow to fill.
     # States, one of which each game starts from: they hold what players bring, such as decks.
     blanks: Callable[[], Records] | None = None
     decisions_per_second: int = 2**20  # A rough speed under its usual policy, which sizes shards and runs.

@@ -36,7 +36,10 @@ def _rules(game: Game) -> dict[str, FunctionType]:
 def is_built_in(game: Game) -> bool:
     """Say whether all of the game's code is ours, its tables and starting states included."""
     functions = [*_rules(game).values(), *filter(None, (game.fill_tables, game.blanks))]
-    return all(hasattr(each, "__code__") and is_ours(each.__code__.co_filename) for each in functions)
+    uncached = (
+        each if hasattr(each, "__code__") else getattr(each, "__wrapped__", each) for each in functions
+    )
+    return all(hasattr(each, "__code__") and is_ours(each.__code__.co_filename) for each in uncached)
 
 
 @cache
@@ -48,6 +51,13 @@ def source_digest(game: Game) -> str:
     layouts = [dtype_of(each).descr for each in (game.state, game.view, game.option, game.summary)]
     rules = Identity(_rules(game), layouts, game.tables and dtype_of(game.tables).descr)
     return _digest_with_our_files(rules, but=_ENCODING_FOLDER)
+
+
+def tables_digest(game: Game) -> str:
+    """Digest the code and data from which one of our games may fill its tables, such as its cards."""
+    paths = (PACKAGE / "games" / game.name).rglob("*")
+    files = sorted(path for path in paths if path.suffix in (".py", ".csv", ".json"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
 def value_digest(value: Any) -> str:

@@ -41,7 +41,6 @@ GAME = Game(
     ),
     tables=Tables,
     fill_tables=fill_tables,
-    cache_tables=False,
     blanks=shipped_pairings,
     decisions_per_second=2**19,
     compile_seconds=90,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 
 from valuebench.games.ptcg.cards.forms import forms, is_fossil
@@ -73,6 +73,7 @@ def named(*names: str) -> Kind:
     return reduce(or_, (_named(name) for name in names))
 
 
+@cache
 def _named(name: str) -> Kind:
     return cards_with(lambda card: plain_name(card.name) == name)
 
@@ -93,22 +94,27 @@ def resisting(energy: int) -> Kind:
     return cards_with(lambda card: card.resistance == energy)
 
 
+@cache
 def name_has(part: str) -> Kind:
     return cards_with(lambda card: part in plain_name(card.name))
 
 
+@cache
 def owned_by(trainer: str) -> Kind:
     return POKEMON & cards_with(lambda card: plain_name(card.name).startswith(f"{trainer}'s "))
 
 
+@cache
 def typed(*energies: int) -> Kind:
     return POKEMON & Kind(sum(1 << row for row, form in forms().items() if form.types & set(energies)))
 
 
+@cache
 def basic_energy(energy: int) -> Kind:
     return BASIC_ENERGY & cards_with(lambda card: card.energy == energy)
 
 
+@cache
 def hp_up_to(most: int) -> Kind:
     return POKEMON & cards_with(lambda card: card.hp <= most)
 

@@ -86,6 +86,7 @@ def pool() -> dict[int, Printed]:
     }
 
 
+@cache
 def plain_name(name: str) -> str:
     """Return the name with straight apostrophes, since the pool spells them in two ways."""
     return name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
