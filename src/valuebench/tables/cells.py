@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from valuebench.errors import TableError
 from valuebench.stats.snapshots import Flags, Floats, Ints
@@ -14,6 +16,7 @@ from valuebench.tables.schema import squeeze
 from valuebench.tables.source import TableSource
 
 MAX_MAGNITUDE = 1e30  # Well below where sums of high powers overflow.
+_CELLS_TO_LEARN_FROM = 100
 _OTHER_MARK = {".": ",", ",": "."}
 _GROUPING_SPACES = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -71,6 +74,16 @@ class DecimalMark:
     def is_ambiguous(self, text: str) -> bool:
         undecided = self._mark is None and _EITHER_MARK.fullmatch(text) is not None
         return undecided and ("," in text or not self._point_is_plain)
+
+    def parse_plain(self, cells: "pd.Series[Any]") -> Floats | None:
+        """Parse a column at once, if the mark is known and each cell is a number as a program writes it."""
+        if self._mark is None:
+            return None
+        texts = pa.array(cells.astype("string"), pa.large_string())
+        plain = rf"^-?\d{{1,30}}([{self._mark}]\d{{1,30}})?([eE][+-]?\d\d?)?$"
+        if texts.null_count or not pc.all(pc.match_substring_regex(texts, plain)).as_py():
+            return None
+        return np.array(pc.replace_substring(texts, self._mark, ".").cast(pa.float64()), np.float64)
 
     def parse(self, text: str) -> float:
         mark = self._mark or "."
@@ -155,6 +168,10 @@ class Cells:
         return values
 
     def _parse_numbers(self, column: str) -> Floats:
+        first = self._chunk[column].iloc[:_CELLS_TO_LEARN_FROM].tolist()
+        self._decimal.learn([_tidy_number(str(cell)) for cell in first])
+        if (values := self._decimal.parse_plain(self._chunk[column])) is not None:
+            return values
         codes, cells = pd.factorize(self._chunk[column], use_na_sentinel=False)
         texts = [_tidy_number(str(cell)) for cell in cells.tolist()]
         self._decimal.learn(texts)
