@@ -23,6 +23,7 @@ from valuebench.stats.snapshots import Floats
 VISIT_OFFSET: Final = 50
 MOST_SIMS: Final = 1_000_000
 _PILOT_SHARE: Final = 0.04  # The share of a time budget that is spent on measuring the speed.
+_LEAST_SHARE_LEFT: Final = 0.25
 _TIE_BREAK: Final = 1e-9
 _BEAM_A_LINE: Final = 4
 _LEAST_SIMS_A_LINE: Final = 8
@@ -82,7 +83,11 @@ class Gumbel(Method):
         method = replace(self, scale=scale, considered=self.considered + most_lines)
         if not (most_lines and (planner := Planner.of(simulations))):
             return method._halve(simulations, roots, sims)
+        started = perf_counter()
         lines = planner.promising(roots, _BEAM_A_LINE * most_lines, most_lines)
+        if self.seconds is not None:  # Finding the lines counts against the time.
+            share_left = 1 - (perf_counter() - started) / (self.seconds * len(roots.keys))
+            sims = int(sims * max(share_left, _LEAST_SHARE_LEFT))
         return _by_first_move(
             method._halve(planner.simulations, with_lines(roots, lines), sims), roots, lines
         )
