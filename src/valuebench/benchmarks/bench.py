@@ -73,6 +73,7 @@ def bench(config: BenchConfig) -> BenchResult:
 
 _PARTS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "speed": peers.speed_figures,
+    "mahjax": peers.mahjax_figures,
     "cores": commands.cores_figures,
     "adapter": peers.adapter_figures,
     "loops": loops.loop_figures,

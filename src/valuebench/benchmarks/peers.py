@@ -1,8 +1,8 @@
-"""Our mahjong beside riichienv, and our OpenSpiel adapter beside a bare loop."""
+"""Our mahjong beside riichienv and mahjax, and our OpenSpiel adapter beside a bare loop."""
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,18 +15,19 @@ from valuebench.api.names import load_engine, load_game
 from valuebench.benchmarks.timing import Figure, median_round
 from valuebench.engine.random import derive_keys
 from valuebench.envs.compiled.games import CompiledGames
-from valuebench.envs.policies import RULES
+from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
 from valuebench.runs.progress import Progress
 
 _ADAPTER_REPLAYS = 16
+_MAHJAX_HANDS, _MAHJAX_STEPS = 256, 64  # Random hands last longer, so it never has to deal again.
 
 
-def _expert_rate(seed: int) -> float:
+def _our_rate(policy: CompiledPolicy, seed: int) -> float:
     engine, games = load_engine(load_game("mahjong"), Progress()), np.arange(15_000)
-    started = time.perf_counter()
+    started = time.process_time()
     batch = CompiledGames.start(engine, derive_keys(seed, 0, games), derive_keys(seed, 1, games))
-    RULES.play(batch)
-    return int(batch.lanes["prompts"].sum()) / (time.perf_counter() - started)
+    policy.play(batch)
+    return int(batch.lanes["prompts"].sum()) / (time.process_time() - started)
 
 
 def _riichienv_rate(seed: int) -> float:
@@ -35,7 +36,7 @@ def _riichienv_rate(seed: int) -> float:
 
     choose, decisions = random.Random(seed).choice, 0
     env = RiichiEnv(seed=seed, skip_mjai_logging=True)
-    started = time.perf_counter()
+    started = time.process_time()
     for _ in range(500):
         observations = env.reset()
         while not env.done():
@@ -43,18 +44,59 @@ def _riichienv_rate(seed: int) -> float:
             observations = env.step(
                 {seat: choose(seen.legal_actions()) for seat, seen in observations.items()}
             )
-    return decisions / (time.perf_counter() - started)
+    return decisions / (time.process_time() - started)
 
 
 def speed_figures(scratch: Path) -> Iterator[Figure]:
     installed = find_spec("riichienv") is not None
-    ours, theirs = median_round(_expert_rate, _riichienv_rate if installed else lambda _: 1.0)
+    ours, theirs = median_round(partial(_our_rate, RULES), _riichienv_rate if installed else lambda _: 1.0)
     yield Figure("expert_decisions_per_second", "Mahjong, expert play, one core", ours, "decisions/s")
     unit = "decisions/s" if installed else "needs: pip install riichienv"
     yield Figure(
         "riichienv_decisions_per_second", "riichienv, random play", theirs if installed else None, unit
     )
     yield Figure("speed_ratio", "Ours over riichienv's", ours / theirs if installed else None, "times")
+
+
+def _mahjax_timer() -> Callable[[int], float]:
+    """Compile mahjax's random play as one loop, with no dealing and no observations, and return its timer."""
+    import jax
+    import mahjax
+
+    env = mahjax.make("no_red_mahjong", round_mode="single")
+
+    def step(state: Any, key: Any) -> tuple[Any, Any]:
+        choice, chance = jax.random.split(key)
+        action = jax.random.categorical(choice, jax.numpy.log(state.legal_action_mask))
+        return env.step(state, action, chance), ~state.terminated
+
+    # One hand after another. Under `vmap` every branch is computed, which suits a GPU and is slower on a CPU.
+    deal, play = (
+        jax.jit(jax.vmap(env.init)),
+        jax.jit(partial(jax.lax.map, lambda hand: jax.lax.scan(step, *hand))),
+    )
+
+    def rate(seed: int) -> float:
+        with jax.default_device(jax.devices("cpu")[0]):
+            keys = jax.random.split(jax.random.PRNGKey(seed), (_MAHJAX_HANDS, 1 + _MAHJAX_STEPS))
+            inputs = jax.block_until_ready((deal(keys[:, 0]), keys[:, 1:]))
+            started = time.process_time()  # JAX uses every core.
+            _, is_live = jax.block_until_ready(play(inputs))
+            return int(is_live.sum()) / (time.process_time() - started)
+
+    rate(0)
+    return rate
+
+
+def mahjax_figures(scratch: Path) -> Iterator[Figure]:
+    label = "mahjax, random play, for each core"
+    if find_spec("mahjax") is None:
+        yield Figure("mahjax_decisions_per_second", label, None, "needs: pip install mahjax")
+        return
+    ours, theirs = median_round(partial(_our_rate, RANDOM), _mahjax_timer())
+    yield Figure("random_decisions_per_second", "Mahjong, random play, one core", ours, "decisions/s")
+    yield Figure("mahjax_decisions_per_second", label, theirs, "decisions/s")
+    yield Figure("mahjax_ratio", "Ours over mahjax's", ours / theirs, "times")
 
 
 def _bare_rate(game: Any, seed: int) -> float:
