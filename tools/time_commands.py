@@ -135,27 +135,29 @@ def _listed(value: Any) -> list[str]:
     return [*map(str, value if isinstance(value, list) else [value])]
 
 
+def _cpu_seconds() -> float:
+    """Return the CPU time of this process and of its finished children."""
+    return float(time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
+
+
 def through_the_command_line(command: str, job: Call) -> float:
     words = [word for each in job.arguments for word in _listed(each)]
     for name, value in _options(command, job).items():
         words += [f"--{name.replace('_', '-')}={each}" for each in _listed(value)]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    started = _cpu_seconds()
     done = subprocess.run(
         [sys.executable, "-m", "valuebench", command, *words], capture_output=True, check=False
     )
     if done.returncode:
         sys.exit(f"{command} failed: {done.stderr.decode()}")
-    return float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+    return _cpu_seconds() - started
 
 
 def through_python(command: str, job: Call) -> float:
-    def now() -> float:
-        return float(time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
-
-    function, started = _function(command), now()
+    function, started = _function(command), _cpu_seconds()
     quiet = {"progress": False} if "progress" in signature(function).parameters else {}
     function(*job.arguments, **_options(command, job), **quiet)
-    return now() - started
+    return _cpu_seconds() - started
 
 
 def main() -> None:
