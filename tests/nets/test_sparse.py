@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import valuebench
 from support import nim
-from support.networks import QUIET, dense_net, midgame, random_net, random_sparse
-from support.positions import started
-from support.ptcg_play import every_state
+from support.networks import QUIET, SMALL_SPARSE, dense_net, midgame, random_net, random_sparse
+from support.positions import reopened, started
+from support.ptcg_play import deck_of, every_state
 from valuebench.contract import I16, Encoding, Flag, OneOf, Option, Record, Senses, UpTo, compiled
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
@@ -27,7 +27,7 @@ from valuebench.games.ptcg.cards.pool import pool
 from valuebench.games.ptcg.decks.deck import blanks_for, load_decks
 from valuebench.games.ptcg.encoding.attributes import card_attributes
 from valuebench.games.ptcg.encoding.records import Blow, Intent, pokemon_at, token_of
-from valuebench.games.ptcg.rules.terms import ATTACK, RETREAT, Area
+from valuebench.games.ptcg.rules.terms import ATTACK, RETREAT, Area, Context
 from valuebench.nets.checks import encoding_does_not_peek
 from valuebench.nets.compiled.forward import sample, step_of
 from valuebench.nets.compiled.records import NEGATIVE_STEPS, POSITIVE_STEPS
@@ -40,7 +40,7 @@ from valuebench.nets.sparse import SparseNetwork
 from valuebench.search.moves import list_moves
 from valuebench.training.embedding import Inputs
 from valuebench.training.growth import widened
-from valuebench.training.models import SparseModel
+from valuebench.training.models import SparseModel, new_network
 from valuebench.training.presets import OptimizerConfig
 from valuebench.training.trainer import Trainer
 
@@ -257,6 +257,31 @@ def test_after_a_very_long_turn_a_network_can_only_end_it(ptcg):
     states["prompts_this_turn"] = 101
     actions = encoded(ptcg, states)[0].moves["action"]
     assert ((actions >= ATTACK) & (actions != RETREAT)).all()
+
+
+def test_a_network_that_never_stops_by_choice_is_stopped_in_an_endless_attack(ptcg):
+    hackers = deck_of({741: 4, 742: 4, 245: 4, 1079: 4, 1086: 4}, energy=5)  # With Strange Hacking.
+    states = every_state(ptcg, lane.RANDOM, 200, [(hackers, hackers)])
+    states = take(states, np.flatnonzero(states["prompt"]["context"] == Context.REMOVE_DAMAGE_COUNTER)[:20])
+    games = reopened(ptcg, states, 0)
+    first_move = NetworkPolicy(new_network(feature_map(ptcg.game), SMALL_SPARSE, 0, 0.0).compiled)
+    games.play_through(first_move, games.states["turn"].astype(np.int64))
+    assert len(states) == 20
+    assert 50 < games.lanes["steps"].max() < 110
+
+
+def test_a_bench_is_told_of_the_damage_counters_that_would_knock_it_out(ptcg):
+    (deck,) = load_decks(["dragapult"])
+    positions = encoded(ptcg, every_state(ptcg, lane.EXPERT, 20, [(deck, deck)]))[0].positions
+    foes, bench = positions["their_active"], positions["bench"]
+    is_dragapult = np.array([id > 0 and pool()[id].name == "Dragapult ex" for id in foes["card"].tolist()])
+    exposed = bench[is_dragapult & (foes["strongest_lacks"] == 1)]
+    exposed = exposed[(exposed["card"] > 0) & (exposed["hp_left"] > 0) & (exposed["sniped"] != Blow.BLOCKED)]
+    is_lethal = exposed["sniped"] >= Blow.TAKES_ONE_PRIZE
+    assert 20 < is_lethal.sum() < len(exposed)
+    assert (is_lethal == (exposed["hp_left"] <= 6)).all()  # Phantom Dive places six counters.
+    assert (positions["rival"][is_dragapult] == foes["card"][is_dragapult]).all()
+    assert (exposed["rival"] == exposed["archetype"]).all()
 
 
 def test_a_card_is_most_like_one_that_does_the_same():

@@ -16,6 +16,7 @@ from valuebench.games.ptcg.rules.terms import Area, Context
 from valuebench.nets.net import Net
 from valuebench.search.config import agent
 from valuebench.search.lines import Planner
+from valuebench.search.simulations import Simulations
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +96,24 @@ def test_the_prior_gives_way_only_to_enough_simulations(ptcg, late, sims, scale,
     )
     assert (default == same).all()
     assert (default != differing).any()
+
+
+@pytest.mark.parametrize("planning", ["forced_wins", "promising"])
+def test_planning_counts_toward_a_time_budget(ptcg, late, monkeypatch, planning):
+    """On a clock that ticks a millisecond for each simulation, and half of the budget for the planning."""
+    clock, plan, simulate = [0.0], getattr(Planner, planning), Simulations.leaf_values
+
+    def slow_plan(*arguments):
+        clock[0] += 0.2
+        return plan(*arguments)
+
+    def timed(self, games, *roots):
+        clock[0] += len(games.lanes) / 1000
+        return simulate(self, games, *roots)
+
+    monkeypatch.setattr(Planner, planning, slow_plan)
+    monkeypatch.setattr(Simulations, "leaf_values", timed)
+    for module in ("policy", "gumbel"):
+        monkeypatch.setattr(f"valuebench.search.{module}.perf_counter", lambda: clock[0])
+    build_search(agent("gumbel:seconds=0.4,horizon=2"), ptcg).decide(take(late, np.arange(1)), keys(3, 1))
+    assert clock[0] == pytest.approx(0.4, abs=0.03)

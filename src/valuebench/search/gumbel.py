@@ -16,14 +16,13 @@ from valuebench.engine.traits import Flags, Ints
 from valuebench.nets.arithmetic import softmax
 from valuebench.search.lines import Lines, Planner, with_lines
 from valuebench.search.moves import NO_MOVE
-from valuebench.search.policy import LEAST_SPREAD, Method, SearchResult, gumbel_noise
+from valuebench.search.policy import LEAST_SPREAD, Method, SearchResult, gumbel_noise, share_left
 from valuebench.search.simulations import Roots, Simulations
 from valuebench.stats.snapshots import Floats
 
 VISIT_OFFSET: Final = 50
 MOST_SIMS: Final = 1_000_000
 _PILOT_SHARE: Final = 0.04  # The share of a time budget that is spent on measuring the speed.
-_LEAST_SHARE_LEFT: Final = 0.25
 _TIE_BREAK: Final = 1e-9
 _BEAM_A_LINE: Final = 4
 _LEAST_SIMS_A_LINE: Final = 8
@@ -86,8 +85,7 @@ class Gumbel(Method):
         started = perf_counter()
         lines = planner.promising(roots, _BEAM_A_LINE * most_lines, most_lines)
         if self.seconds is not None:  # Finding the lines counts against the time.
-            share_left = 1 - (perf_counter() - started) / (self.seconds * len(roots.keys))
-            sims = int(sims * max(share_left, _LEAST_SHARE_LEFT))
+            sims = int(sims * share_left(perf_counter() - started, self.seconds * len(roots.keys)))
         return _by_first_move(
             method._halve(planner.simulations, with_lines(roots, lines), sims), roots, lines
         )

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from time import perf_counter
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ _DECISIONS_A_SIMULATION: Final = 64
 _PROBES: Final = 16
 # The search for a forced win keeps as many lines as there are simulations, within these.
 _BEAM: Final = (64, 512)
+_LEAST_SHARE_LEFT: Final = 0.25
 _ROOTS_AT_ONCE: Final = 256
 _ROOTS_ON_A_GPU: Final = 16_384
 
@@ -74,6 +76,11 @@ class Sample(Method):
         return unsearched(roots)._replace(columns=(roots.logits + gumbel_noise(roots)).argmax(1))
 
 
+def share_left(spent: float, budget: float) -> float:
+    """Return the share of a time budget that the simulations get, once some has gone into planning."""
+    return max(1 - spent / budget, _LEAST_SHARE_LEFT)
+
+
 def gumbel_noise(roots: Roots) -> Floats:
     """Return a Gumbel variable for each move. Added to the logits, they make the largest a sample."""
     draws = uniforms(derive_keys(roots.keys[:, None], NOISE, np.arange(roots.actions.shape[1])))
@@ -120,22 +127,29 @@ class Search(Policy):
         seen = *options, roots.logits.round(3).tolist(), values.round(3).tolist()
         return sha256(repr(seen).encode()).hexdigest()[:16]
 
-    def _take_forced_wins(self, roots: Roots, rows: Ints, result: SearchResult) -> None:
+    def _forced_wins(self, roots: Roots) -> Ints:
         if (sims := getattr(self.method, "sims", 0)) and (planner := Planner.of(self.simulations)):
-            columns = planner.forced_wins(roots, int(np.clip(sims, *_BEAM)))
-            rows, columns = rows[columns != NO_MOVE], columns[columns != NO_MOVE]
-            result.columns[rows], result.policy[rows] = columns, np.eye(roots.actions.shape[1])[columns]
+            return planner.forced_wins(roots, int(np.clip(sims, *_BEAM)))
+        return np.full(len(roots.keys), NO_MOVE)
+
+    def _search(self, roots: Roots) -> SearchResult:
+        """Run the method in what time the search for forced wins has left, and prefer those to its moves."""
+        started, method = perf_counter(), self.method
+        wins = self._forced_wins(roots)
+        if seconds := getattr(method, "seconds", None):
+            left = seconds * share_left(perf_counter() - started, seconds * len(wins))
+            method = replace(method, seconds=left)  # type: ignore[call-arg]
+        found, rows = method.search(self.simulations, roots), np.flatnonzero(wins != NO_MOVE)
+        found.columns[rows], found.policy[rows] = wins[rows], np.eye(roots.actions.shape[1])[wins[rows]]
+        return found
 
     def decide(self, states: States, keys: Ints) -> Decisions:
         """Search unfinished games. A position and its key fix the answer, unless the budget is a time."""
         roots = self.simulations.roots(states, keys)
         result = unsearched(roots)
         if len(open_rows := np.flatnonzero((roots.actions != NO_MOVE).sum(1) > 1)):
-            open_roots = roots.only(open_rows)
-            found = self.method.search(self.simulations, open_roots)
-            for whole, part in zip(result, found, strict=True):
+            for whole, part in zip(result, self._search(roots.only(open_rows)), strict=True):
                 whole[open_rows] = part
-            self._take_forced_wins(open_roots, open_rows, result)
         played = roots.actions[np.arange(len(keys)), result.columns]
         return Decisions(played, roots.actions, *result[1:])
 

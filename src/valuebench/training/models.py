@@ -97,7 +97,9 @@ class SparseModel(Model):
             return functional.linear(rows.to(dtype), layer.weight.to(dtype), layer.bias.to(dtype)).float()
 
         (pooled, moves), shape = self.embedding(self.table, inputs), self.start.shape
-        hidden = functional.pad(pooled.to(dtype), (0, 0, 0, -len(pooled) % _ROWS_IN_A_BLOCK))
+        hidden = pooled.to(dtype)
+        if dtype == torch.bfloat16:
+            hidden = functional.pad(hidden, (0, 0, 0, -len(pooled) % _ROWS_IN_A_BLOCK))
         for layer in self.trunk:
             hidden = functional.rms_norm(apply(layer, hidden), (shape.trunk,), eps=EPSILON).relu()
         heads = apply(self.heads, hidden)[: len(pooled)]

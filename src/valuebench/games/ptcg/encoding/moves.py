@@ -4,10 +4,10 @@ from typing import Final
 
 from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.engine.layout import Array
+from valuebench.games.ptcg.encoding.blows import blow_of
 from valuebench.games.ptcg.encoding.deck_list import lacks_as, strongest_attack
 from valuebench.games.ptcg.encoding.outcomes import (
     best_strike,
-    blow_of,
     charge_of,
     switch_payoff,
     use_of,
@@ -61,8 +61,12 @@ _LONGEST_TURN: Final = 100
 
 @compiled
 def allows(state: Ptcg, tables: Tables, action: int) -> bool:
-    """After a very long turn, allow only an attack or its end, so that no Ability can loop."""
-    return state.prompts_this_turn <= _LONGEST_TURN or (action >= ATTACK and action != RETREAT)
+    """After a very long turn, allow only what ends it or a prompt, so that no Ability or attack can loop.
+
+    A prompt that offers none of those keeps all its moves.
+    """
+    is_ending = action == STOP or (ATTACK <= action < PICK and action != RETREAT)
+    return state.prompts_this_turn <= _LONGEST_TURN or is_ending
 
 
 @compiled
@@ -336,6 +340,7 @@ def encode(
     encode_position(state, tables, sight, position)
     for index in range(count):
         move = moves[index]
+        move.archetype, move.rival = position.archetype, position.rival
         if move.action >= PICK:
             _encode_pick(state, tables, position, move)
         elif move.action < ABILITY:

@@ -1,26 +1,16 @@
 """Classifies what a card, an Energy or some damage would achieve, in terms that hold for every deck."""
 
 from valuebench.engine.jit import compiled
+from valuebench.games.ptcg.encoding.blows import blow_of
 from valuebench.games.ptcg.encoding.position import strongest_of
-from valuebench.games.ptcg.encoding.records import Blow, Charge, Payoff, Peril, Position, Use
-from valuebench.games.ptcg.heuristic.combat import hp_left, is_decisive, strike
+from valuebench.games.ptcg.encoding.records import Charge, Payoff, Peril, Position, Use
+from valuebench.games.ptcg.heuristic.combat import hp_left, strike
 from valuebench.games.ptcg.interpreter.filters import may_evolve
 from valuebench.games.ptcg.interpreter.tables import Facts, Tables, facts_of
 from valuebench.games.ptcg.rules.attacks import attack_at, lacking, retreat_cost
 from valuebench.games.ptcg.rules.energy import has_type, total_of, with_units
 from valuebench.games.ptcg.rules.state import Once, Ptcg, seat_of
 from valuebench.games.ptcg.rules.terms import MAX_ATTACKS, NONE, Area, CardType
-
-
-@compiled
-def blow_of(state: Ptcg, tables: Tables, slot: int, damage: int) -> int:
-    left = hp_left(state, slot)
-    if damage < left:
-        return Blow.BLOCKED if damage <= 0 else Blow.HALVES if 2 * damage >= left else Blow.CHIPS
-    if is_decisive(state, tables, slot):
-        return Blow.WINS
-    prizes = facts_of(state, tables, state.slots[slot].card).prizes
-    return Blow.TAKES_MORE_PRIZES if prizes > 1 else Blow.TAKES_ONE_PRIZE
 
 
 @compiled

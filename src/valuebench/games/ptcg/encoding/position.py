@@ -4,7 +4,8 @@ from valuebench.engine.contract import BLIND
 from valuebench.engine.jit import compiled, lowest_bit
 from valuebench.engine.layout import Array
 from valuebench.games.ptcg.belief.knowledge import pile_bits
-from valuebench.games.ptcg.encoding.deck_list import encode_list, strongest_attack
+from valuebench.games.ptcg.encoding.blows import snipe_blow
+from valuebench.games.ptcg.encoding.deck_list import encode_list, encode_matchup, strongest_attack
 from valuebench.games.ptcg.encoding.records import (
     MOST_LACKING,
     Hand,
@@ -15,14 +16,16 @@ from valuebench.games.ptcg.encoding.records import (
     Retreat,
     pokemon_at,
 )
+from valuebench.games.ptcg.heuristic.advice import Gain
 from valuebench.games.ptcg.heuristic.combat import hp_left, is_decisive, strike
 from valuebench.games.ptcg.interpreter.filters import may_evolve
 from valuebench.games.ptcg.interpreter.opcodes import Aspect
+from valuebench.games.ptcg.interpreter.queries import evaluate
 from valuebench.games.ptcg.interpreter.tables import Tables, facts_of
 from valuebench.games.ptcg.rules.attacks import attack_at, lacking, retreat_cost
 from valuebench.games.ptcg.rules.energy import has_type, total_of
 from valuebench.games.ptcg.rules.passives import passives_on
-from valuebench.games.ptcg.rules.state import Once, Ptcg, bit_of, owner_of
+from valuebench.games.ptcg.rules.state import Once, Ptcg, bit_of, owner_of, seat_of
 from valuebench.games.ptcg.rules.terms import (
     COUNTER,
     DECK_SIZE,
@@ -79,6 +82,36 @@ def _peril(state: Ptcg, tables: Tables, slot: int, foe: int) -> int:
 
 
 @compiled
+def _later_peril(state: Ptcg, tables: Tables, slot: int) -> int:
+    other, peril = state.players[1 - seat_of(slot)], Peril.SAFE + 0
+    for place in range(1, other.benched + 1):
+        if peril < Peril.NOW and other.line[place] != NONE:
+            peril = max(peril, _peril(state, tables, slot, other.line[place]))
+    return peril
+
+
+@compiled
+def _encode_sniped(state: Ptcg, tables: Tables, side: int, position: Position) -> None:
+    """Encode what the other side's Active Pokémon could do to this side's Bench, with one more Energy."""
+    player, foe = state.players[state.seat ^ side], state.players[1 - (state.seat ^ side)].line[0]
+    for which in range(MAX_ATTACKS if foe != NONE else 0):
+        attack, printed = attack_at(state, tables, foe, which)
+        if attack == 0:
+            break
+        index = tables.outlooks[tables.attacks[attack].script]
+        while tables.prospects[index].gain != Gain.END:
+            prospect, index = tables.prospects[index], index + 1
+            if prospect.gain not in (Gain.SNIPE, Gain.SPREAD):
+                continue
+            if lacking(state, tables, foe, printed, state.slots[foe].supply) <= 1:
+                amount = evaluate(state, tables, prospect.amount, seat_of(foe), state.slots[foe].card)
+                for place in range(1, player.benched + 1):
+                    token = pokemon_at(position, side, place)
+                    blow = snipe_blow(state, tables, prospect, foe, player.line[place], amount)
+                    token.sniped = max(token.sniped, blow)
+
+
+@compiled
 def _encode_attached(state: Ptcg, tables: Tables, slot: int, token: Pokemon) -> None:
     pokemon = state.slots[slot]
     token.energy, card = total_of(pokemon.supply), pokemon.attached
@@ -112,6 +145,7 @@ def _encode_pokemon(state: Ptcg, tables: Tables, side: int, place: int, token: P
         token.retreat = Retreat.UNPAID if cost > token.energy else Retreat.PAID if cost else Retreat.FREE
         _encode_attacks(state, tables, slot, foe, token)
         token.peril = Peril.SAFE if foe == NONE else _peril(state, tables, slot, foe)
+        token.later_peril = _later_peril(state, tables, slot) if side == 0 else Peril.SAFE
 
 
 @compiled
@@ -231,7 +265,10 @@ def encode_position(state: Ptcg, tables: Tables, sight: int, position: Position)
         for place in range(player.benched + 1):
             if player.line[place] != NONE:
                 _encode_pokemon(state, tables, side, place, pokemon_at(position, side, place))
+        if state.turn:
+            _encode_sniped(state, tables, side, position)
     encode_list(state, tables, position)
     _encode_hand(state, tables, position, position.hand)
     _encode_hidden(state, tables, sight, position.piles)
     _encode_discards(state, tables, position.piles)
+    encode_matchup(tables, position)

@@ -158,6 +158,11 @@ class Pokemon(Record):
     last_stage: CardId  # The strongest card of the player's own list that it may evolve into.
     last_stage_lacks: Lacking
     stage_in_hand: CardId  # The strongest card of the hand that it may evolve into, if need be by Rare Candy.
+    later_peril: Annotated[I16, OneOf(Peril.NOW + 1)]  # From the other side's Benched Pokémon.
+    sniped: Blows  # What the other side's Active Pokémon could do to it where it is, on the Bench.
+    # The position's own fields again. Their rows are the part of a token that is one archetype's alone.
+    archetype: CardId
+    rival: CardId
 
 
 class Hand(Record):
@@ -206,6 +211,7 @@ class Position(Record):
     their_held: Several
     restriction: Lingers
     archetype: CardId  # The largest Pokémon of the player's own list.
+    rival: CardId  # The largest that the opponent has in play, or is known to have discarded.
     # These sum up the main prompt's moves, so that ending the turn is weighed against what it would leave.
     plays: Few
     supports: Few
@@ -270,3 +276,5 @@ class Move(Option):
     undrawn: Alike  # The card's copies that may be in the deck.
     evolved_lacks: Lacking  # For the strongest attack of what the Pokémon evolves into, now or later.
     evolved_blow: Blows  # What that attack would do to the Defending Pokémon, with its usual damage.
+    archetype: CardId
+    rival: CardId

@@ -3,12 +3,12 @@
 from typing import Final
 
 from valuebench.engine.jit import compiled, lowest_bit
-from valuebench.games.ptcg.encoding.outcomes import blow_of, boost_payoff, gust_payoff, switch_payoff, use_of
+from valuebench.games.ptcg.encoding.blows import blow_of, snipe_blow
+from valuebench.games.ptcg.encoding.outcomes import boost_payoff, gust_payoff, switch_payoff, use_of
 from valuebench.games.ptcg.encoding.records import NOTHING_FOUND, Blow, Move, Position
 from valuebench.games.ptcg.heuristic.advice import Gain, Prospect
-from valuebench.games.ptcg.heuristic.combat import landing
 from valuebench.games.ptcg.heuristic.plays import candidates
-from valuebench.games.ptcg.interpreter.queries import covers, evaluate, holds
+from valuebench.games.ptcg.interpreter.queries import evaluate, holds
 from valuebench.games.ptcg.interpreter.tables import Tables, facts_of
 from valuebench.games.ptcg.rules.state import Ptcg
 from valuebench.games.ptcg.rules.terms import DECK_SIZE, NONE, Area
@@ -32,18 +32,6 @@ def _encode_finds(state: Ptcg, tables: Tables, query: int, source: int, move: Mo
 
 
 @compiled
-def _best_blow(state: Ptcg, tables: Tables, prospect: Prospect, slot: int, amount: int) -> int:
-    seat, best = state.seat, 0
-    other = state.players[1 - seat]
-    for place in range(other.benched + 1):
-        target = other.line[place]
-        if target != NONE and covers(state, tables, prospect.query, seat, slot, 1 - seat, target):
-            damage = landing(state, tables, slot, target, amount, prospect.as_counters, prospect.flags_set)
-            best = max(best, blow_of(state, tables, target, damage))
-    return best
-
-
-@compiled
 def _encode_amount(
     state: Ptcg, tables: Tables, prospect: Prospect, card: int, position: Position, move: Move
 ) -> None:
@@ -59,7 +47,9 @@ def _encode_amount(
     elif slot != NONE and prospect.gain == Gain.RECOIL:
         move.backfire = blow_of(state, tables, slot, amount)
     elif slot != NONE:
-        move.aside = max(move.aside, _best_blow(state, tables, prospect, slot, amount))
+        other = state.players[1 - state.seat]
+        for place in range(other.benched + 1):
+            move.aside = max(move.aside, snipe_blow(state, tables, prospect, slot, other.line[place], amount))
 
 
 @compiled
