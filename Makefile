@@ -14,7 +14,7 @@ test: .venv/.dev
 test-full: .venv/.dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m ""
 
-# PARTS names some of them: compile, bench, tunings, tests, ptcg, mahjong; or sm_90, which needs no GPU.
+# PARTS names some of them: compile, bench, learner, tunings, tests, ptcg, mahjong; or sm_90, which needs no GPU.
 # A GPU machine may have no network, so this installs nothing. It takes PYTHON, if given, or else .venv's.
 gpu:
 	$(if $(and $(filter file,$(origin PYTHON)),$(wildcard .venv/.dev)),$(BIN)/python,$(PYTHON)) \

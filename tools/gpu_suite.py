@@ -43,11 +43,16 @@ _COMPILE: Final = """
 import sys, valuebench
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.cuda.building import FEWER_REGISTERS, KERNELS, kernel_for
+from valuebench.nets.cuda import building as networks
 game = valuebench.load_game(sys.argv[1])
-if sys.argv[2] == "cpu":
+part, sets = sys.argv[2], {"cpu": (), "steps": KERNELS[1:6], "features": KERNELS[6:], "values": ["appraise"]}
+if part == "cpu":
     engine_for(game)
-for name in {"cpu": (), "steps": KERNELS[1:5], "features": KERNELS[5:]}.get(sys.argv[2], ["play"]):
-    (kernel,) = kernel_for(game, name, FEWER_REGISTERS * (sys.argv[2] == "limited")).overloads.values()
+for name in sets.get(part, ["play"]):
+    if part in ("network", "values"):
+        (kernel,) = networks.kernel_for(game, False, name).overloads.values()
+    else:
+        (kernel,) = kernel_for(game, name, FEWER_REGISTERS * (part == "limited")).overloads.values()
     print(f"{name}: {len(kernel.library.get_cubin().code):,} bytes of machine code", flush=True)
 """
 _PRETEND: Final = "from support.absent_gpu import pretend; pretend(setattr)"
@@ -67,10 +72,11 @@ def parts(games: int, compiled: list[str]) -> dict[str, Commands]:
         return ["-m", "valuebench", *arguments, "--json"]
 
     certificate = ("--device", "cuda", "--games", str(games))
-    kernel_sets = ("play", "limited", "steps", "features")
+    kernel_sets = ("network", "play", "limited", "values", "steps", "features")
     return {  # What tells most in the least time comes first.
         "compile": compiling("compile", _COMPILE, "cpu", *kernel_sets),
         "bench": {"bench.json": command("bench", "cuda", "streams")},
+        "learner": {"learner.json": command("bench", "cuda-learner")},
         "tunings": {"tunings.json": command("bench", "tunings")},
         "tests": {"tests.txt": ["-m", "pytest", "-v", "-m", "gpu", str(ROOT / "tests/gpu")]},
         "ptcg": {"ptcg.json": command("parity", "ptcg", "--pool", *certificate)},
@@ -84,7 +90,7 @@ def missing_packages(chosen: list[str]) -> list[str]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     needed = {re.split(r"[^\w-]", each)[0] for each in project["dependencies"]} - _UNUSED_PACKAGES
     needed |= {"numba-cuda", *(("hypothesis", "pytest", "torch") if "tests" in chosen else ())}
-    needed |= {"torch"} if "bench" in chosen else set()
+    needed |= {"torch"} if {"bench", "learner"} & {*chosen} else set()
     return sorted(name for name in needed if find_spec(name.replace("-", "_")) is None)
 
 

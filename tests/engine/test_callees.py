@@ -29,7 +29,8 @@ COMPARE_WITH_PYTHON = """
 import numpy as np, valuebench
 from valuebench.engine import lane
 from valuebench.engine.compiler import Engine
-from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.compiled.env import play_out
+from valuebench.envs.compiled.playouts import Playouts
 from valuebench.envs.policies import RANDOM, RULES
 game, rows = valuebench.load_game("leduc"), np.arange(200)
 games = Playouts(game.blank_states(), 0 * rows, lane.START, rows, rows + 200)

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -12,22 +13,31 @@ import torch
 import valuebench
 from support.dice import dice
 from support.leduc_policy import tight_policy
+from support.networks import random_sparse
 from support.positions import keys, started
 from valuebench.api import devices
 from valuebench.api.searches import build_search
+from valuebench.api.weights import load_weights
 from valuebench.engine import lane
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.engine import CudaEngine, tunings
-from valuebench.envs.compiled.env import CompiledEnv, Playouts, play_out
+from valuebench.envs.compiled.env import CompiledEnv, play_out
+from valuebench.envs.compiled.playouts import Playouts
 from valuebench.envs.policies import RANDOM
 from valuebench.errors import PlayError
 from valuebench.measure import devices as certify
+from valuebench.nets.cuda import launching
+from valuebench.nets.net import Net
+from valuebench.nets.policy import NetworkPolicy
+from valuebench.training.collector import Collector, start_games
+from valuebench.training.resident import Resident
 
 pytestmark = pytest.mark.gpu
 STAND_IN = os.environ.get("STAND_IN_GPU")
 GAMES = ["leduc", dice()] + ["mahjong", "ptcg"] * (STAND_IN != "simulate")
 every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: getattr(game, "name", game))
+with_networks = pytest.mark.parametrize("game", [each for each in GAMES if isinstance(each, str)])
 QUIET = {"progress": False}
 
 
@@ -43,9 +53,26 @@ def _gpu():
 
 @pytest.fixture
 def untrusted():
-    devices._trusted.cache_clear()
+    def forget():
+        devices._trusted.cache_clear()
+        devices._trusted_with_networks.cache_clear()
+
+    forget()
     yield
-    devices._trusted.cache_clear()
+    forget()
+
+
+@pytest.fixture
+def network_launches(monkeypatch):
+    """How many games each launch of a network has played."""
+    sizes, honest = [], launching.play
+
+    def play(network, games, rows, *rest):
+        sizes.append(len(rows))
+        return honest(network, games, rows, *rest)
+
+    monkeypatch.setattr(launching, "play", play)
+    return sizes
 
 
 @every_game
@@ -67,6 +94,93 @@ def test_a_search_decides_the_same_on_both_devices(game):
     assert ours.visits.sum() > 0
     for one, other in zip(ours, theirs, strict=True):
         np.testing.assert_allclose(one, other, atol=1e-5)
+
+
+def recorded(engine, network, rate):
+    """Sample some games. The collector has room for far fewer decisions than they make."""
+    games = start_games(engine, engine.game.blank_states(), keys(4, 9))
+    collector = Collector(games, network.compiled, rate=0.001)
+    collector.rate = rate
+    collector.play([NetworkPolicy(network.compiled, samples=True)] * engine.game.seats, np.arange(5))
+    collector.play([RANDOM, *[NetworkPolicy(network.compiled)] * (engine.game.seats - 1)], np.arange(5, 9))
+    return collector.trajectories(network.unit)
+
+
+@pytest.mark.parametrize("rate", [1, 0.7])
+@with_networks
+def test_a_network_records_the_same_decisions_and_leaves_them_on_the_gpu(game, rate):
+    host = engine_for(valuebench.load_game(game))
+    ours, theirs = (recorded(engine, random_sparse(host.game), rate) for engine in (host, CudaEngine(host)))
+    assert len(ours) > 9
+    assert [type(theirs.blind), type(theirs.moves)] == [Resident] * 2
+    theirs = replace(theirs, blind=theirs.blind.tensor.cpu().numpy(), moves=theirs.moves.tensor.cpu().numpy())
+    np.testing.assert_equal(theirs.to_shard(), ours.to_shard())
+
+
+@with_networks
+def test_a_search_on_a_network_never_brings_a_world_to_the_host(game, launches):
+    host = engine_for(valuebench.load_game(game))
+    network = random_sparse(host.game)
+    described = valuebench.agent("gumbel:sims=9,horizon=1", evaluator=Net(host.game.name, network, network))
+    search, states = build_search(described, host), started(host, 4).states
+    on_gpu = search.on(CompiledEnv(CudaEngine(host)))
+    ours, theirs = (each.decide(states, keys(1, 4)) for each in (search, on_gpu))
+    assert ours.visits.sum() > 0
+    assert launches.count("branch") >= 2
+    assert "gather" not in launches
+    np.testing.assert_equal(tuple(theirs), tuple(ours))
+
+
+def test_ppo_learns_the_same_weights_from_games_on_the_gpu(monkeypatch, network_launches):
+    monkeypatch.setattr("valuebench.training.ppo_loop._LEAST_ON_A_GPU", 1)
+    size = {"rounds": 1, "round_games": 32, "rollout_games": 16, "test_games": 32, "clone_games": 0}
+    weights, game = [], valuebench.load_game("leduc")
+    for device in ("cpu", "auto"):
+        assert network_launches == []
+        run = valuebench.ppo(game, device=device, out=device, workers=1, **size, **QUIET)
+        weights.append(load_weights(game, run.weights).policy.weights["heads.weight"])
+    assert network_launches.count(16) >= 2
+    np.testing.assert_allclose(*weights, atol=0 if STAND_IN else 0.02)
+
+
+def test_a_networks_playouts_give_the_same_ceiling_and_match(network_launches):
+    network = random_sparse(valuebench.load_game("leduc"))
+    policy = valuebench.agent("sample", evaluator=Net("leduc", network, network))
+    size = {"games": 12, "snapshots": 1, "replays": 2, "metropolis_steps": 2, "discount": 0.9}
+    for device in ("cpu", "auto", "cuda"):
+        assert network_launches == []
+        valuebench.ceiling("leduc", policy=policy, device=device, out=device, **size, **QUIET)
+    assert sum(network_launches) >= 24
+    assert Path("cpu/replays.parquet").read_bytes() == Path("cuda/replays.parquet").read_bytes()
+    network_launches.clear()
+    ours, theirs = (
+        valuebench.match("leduc", policy, "random", games=41, device=device, out=f"m-{device}", **QUIET)
+        for device in ("cpu", "cuda")
+    )
+    assert (ours.mean_return, sum(network_launches)) == (theirs.mean_return, 41)
+
+
+def test_threads_share_a_networks_launches(leduc):
+    gpu, policy = CudaEngine(leduc), NetworkPolicy(random_sparse(leduc.game).compiled, samples=True)
+
+    def totals(engine, index):
+        origins = started(leduc, 3, index).states
+        games = Playouts(origins, 1 + np.arange(4 + index) % 2, lane.REDRAW, *[keys(index, 4 + index)] * 2)
+        return play_out(engine, games, [policy, RANDOM]).tobytes()
+
+    with ThreadPoolExecutor(6) as threads:
+        assert list(threads.map(totals, [gpu] * 6, range(6))) == [totals(leduc, index) for index in range(6)]
+
+
+def test_a_gpu_whose_network_differs_is_refused(monkeypatch, untrusted):
+    def last_place(_, kernel, threads, *arguments):
+        if getattr(arguments[-1], "dtype", None) == np.float32:
+            arguments[-1][-1] = np.nextafter(arguments[-1][-1], 9)
+
+    flip_after(monkeypatch, "run", last_place)
+    policy = valuebench.agent("argmax", evaluator=Net("leduc", random_sparse(valuebench.load_game("leduc"))))
+    with pytest.raises(valuebench.DeviceError, match="A network plays leduc otherwise"):
+        valuebench.match("leduc", policy, "random", device="cuda")
 
 
 def flip_after(monkeypatch, method, spoil):

@@ -13,6 +13,7 @@ import pytest
 
 from valuebench.engine.cuda.building import KERNELS
 from valuebench.engine.cuda.pooling import RequestBatcher
+from valuebench.nets.cuda import building as networks
 
 TESTS = Path(__file__).parents[1]
 COMPILE = """
@@ -20,10 +21,13 @@ import sys, valuebench
 from pathlib import Path
 from support.absent_gpu import pretend
 from valuebench.engine.cuda.building import kernel_for
+from valuebench.nets.cuda import building as networks
 pretend(setattr)
 for name in sys.argv[2:]:
     function, _, limit = name.partition(":")
-    (kernel,) = kernel_for(valuebench.load_game(sys.argv[1]), function, int(limit or 0)).overloads.values()
+    game, own = valuebench.load_game(sys.argv[1]), function.partition("network-")[2]
+    found = networks.kernel_for(game, False, own) if own else kernel_for(game, function, int(limit or 0))
+    (kernel,) = found.overloads.values()
     Path(f"{name}.ptx").write_text(kernel.library.get_asm_str())
     Path(f"{name}.cubin").write_bytes(kernel.library.get_cubin().code)
 """
@@ -55,6 +59,20 @@ def test_kernels_compile_to_machine_code_for_an_h100(game, kernels):
     # A fused multiply-add would round otherwise than the CPU does.
     assert "mul.rn.f64" in (play := Path("play.ptx").read_text())
     assert "fma." not in play
+
+
+@pytest.mark.parametrize(
+    "game", ["leduc", *(pytest.param(each, marks=pytest.mark.slow) for each in ("mahjong", "ptcg"))]
+)
+def test_a_networks_kernels_compile_for_an_h100_and_round_as_the_cpu_does(game):
+    done = python("-c", COMPILE, game, *(f"network-{name}" for name in networks.KERNELS))
+    assert done.returncode == 0, done.stderr[-2000:]
+    for name in networks.KERNELS:
+        code = Path(f"network-{name}.ptx").read_text()
+        assert Path(f"network-{name}.cubin").read_bytes().startswith(b"\x7fELF")
+        assert "mul.rn.f32" in code
+        assert re.search(r"ld[.\w]*\.v4\.[fb]32", code)
+        assert "fma.rn.f32" not in code
 
 
 def test_a_register_limit_reaches_the_machine_code():

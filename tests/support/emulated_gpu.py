@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import llvmlite.binding as llvm
 import numpy as np
+import torch
 
 from support.absent_gpu import CAPABILITY, pretend
 from support.stand_in import stand_in
@@ -25,6 +26,12 @@ _DEVICE = "\n".join(
             for name in _REGISTERS
         ),
         "define double @__nv_dmul_rn(double %a, double %b) { %v = fmul double %a, %b\n ret double %v }",
+        "define float @__nv_fmul_rn(float %a, float %b) { %v = fmul float %a, %b\n ret float %v }",
+        "declare double @llvm.maxnum.f64(double, double)",
+        "define double @__nv_fmax(double %a, double %b) {",
+        "%v = call double @llvm.maxnum.f64(double %a, double %b)\n ret double %v }",
+        "declare double @llvm.sqrt.f64(double)",
+        "define double @__nv_sqrt(double %a) { %v = call double @llvm.sqrt.f64(double %a)\n ret double %v }",
     ]
 )
 
@@ -35,6 +42,8 @@ def _machine_code(library):
     for text in library.llvm_strs:
         text = re.sub(r"(?m)^target .*", "", text).replace("llvm.nvvm.read.ptx.", "")
         linked.link_in(llvm.parse_assembly(text.replace("linkonce_odr", "weak_odr")))
+    missing = [each.name for each in linked.functions if each.is_declaration and "llvm." not in each.name]
+    assert not missing, f"The emulator lacks {missing}."
     compiled = llvm.create_mcjit_compiler(linked, machine)
     compiled.finalize_object()
     return SimpleNamespace(kernel=(compiled, library._entry_name))
@@ -72,7 +81,9 @@ def emulate():
     )
     dispatcher.get_context = devices.get_context = cuda.api.current_context = lambda: context
     devices._runtime.ensure_context = nullcontext
-    vars(driver.driver).update(cuMemcpyHtoD=ctypes.memmove, cuMemcpyDtoH=ctypes.memmove)
+    vars(driver.driver).update(
+        cuMemcpyHtoD=ctypes.memmove, cuMemcpyDtoH=ctypes.memmove, cuMemcpyDtoD=ctypes.memmove
+    )
     codegen.JITCUDACodegen.magic_tuple = lambda self: ("emulated",)
     codegen.CUDACodeLibrary.get_asm_str = lambda self: ""
     codegen.CUDACodeLibrary.get_cufunc = _machine_code
@@ -80,4 +91,5 @@ def emulate():
     dispatcher.launch, dispatcher.LaunchConfig = _launch, SimpleNamespace
     cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = 0
     engine.CudaEngine.adopt = adopt
+    engine.CudaEngine.as_tensor = lambda self, array: torch.from_numpy(array.copy_to_host())
     stand_in("An emulator")

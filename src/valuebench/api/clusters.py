@@ -8,7 +8,7 @@ from typing import Any
 from valuebench.api.config.base import command
 from valuebench.api.config.machines import HEAD_HOST, HEAD_PORT, ClusterConfig
 from valuebench.api.decks import as_sources
-from valuebench.api.devices import GPU_WORKERS, check_cpu_only, place
+from valuebench.api.devices import GPU_WORKERS, check_cpu_only, is_in_a_kernel, is_searching, place
 from valuebench.api.options import worker_count
 from valuebench.envs.lineup import sides_of
 from valuebench.envs.policies import CompiledPolicy
@@ -43,13 +43,15 @@ def _placed(recipe: Callable[[], Simulator], device: str) -> Simulator:
 def place_on_nodes(simulator: Simulator, device: str) -> int:
     """As `place`, on each worker that has a GPU. Returns how many shards one takes at once, or 0."""
     sides = sides_of(simulator.policy)
-    searches = [each for each in sides if isinstance(each, Search)]
+    searches = [each for each in sides if isinstance(each, Search) and is_searching(each)]
     if not isinstance(simulator, CompiledSimulator) or not all(each.method.runs_on_gpu for each in searches):
         check_cpu_only(device, f"{simulator.policy_name} at {simulator.traits.name}")
         return 0
     simulator.recipe = partial(_placed, simulator.recipe, device)
     if all(isinstance(each, CompiledPolicy) for each in sides):
         return GPU_WORKERS * (device != "cpu")
+    if all(map(is_in_a_kernel, sides)):
+        return GPU_WORKERS * (device == "cuda")
     return int(device == "cuda" or (device == "auto" and bool(searches)))
 
 

@@ -10,6 +10,7 @@ from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.envs.compiled.env import CompiledEnv
+from valuebench.envs.compiled.games import KernelPolicy
 from valuebench.envs.interface import Policy
 from valuebench.envs.lineup import sides_of, with_sides
 from valuebench.envs.policies import CompiledPolicy
@@ -52,15 +53,27 @@ def _trusted(host: Engine) -> CudaEngine:
     return gpu
 
 
-def engine_on(device: str, host: Engine, shown: Progress) -> Engine:
-    """Return the engine for a device. A GPU is used only once some games on it have agreed with the CPU's."""
+@cache
+def _trusted_with_networks(host: Engine) -> CudaEngine:
+    from valuebench.nets.cuda.checking import plays_as_the_cpu_does
+
+    if not plays_as_the_cpu_does(gpu := _trusted(host)):
+        raise DeviceError(f"A network plays {host.game.name} otherwise on {gpu.gpu.name} than on the CPU.")
+    return gpu
+
+
+def engine_on(device: str, host: Engine, shown: Progress, *, networks: bool = False) -> Engine:
+    """Return the engine for a device. A GPU is used only once some games on it have agreed with the CPU's.
+
+    `networks` says that sparse networks are to run on it too.
+    """
     if device == "cpu" or (device == "auto" and not may_have_gpu()):
         return host
     try:
         name = driver.find_gpu().name
         shown.say(f"Checking {name} against the CPU. The first time, compiling for it takes minutes.")
         with shown.waiting("Checking"):
-            return _trusted(host)
+            return _trusted_with_networks(host) if networks else _trusted(host)
     except Exception as error:
         if device == "cuda":
             raise
@@ -74,17 +87,29 @@ def place(simulator: Simulator, device: str, shown: Progress) -> int | None:
         check_cpu_only(device, f"{simulator.traits.name} is no compiled game, and")
         return None
     env, sides = simulator.env, sides_of(simulator.policy)
-    if any(isinstance(each, Search) for each in sides):
+    if any(map(is_searching, sides)):
         placed = [
-            _placed(each, simulator.engine, device, shown) if isinstance(each, Search) else each
+            _placed(each, simulator.engine, device, shown)
+            if isinstance(each, Search) and is_searching(each)
+            else each
             for each in sides
         ]
         simulator.policy = with_sides(simulator.policy, placed)
         return None
-    is_fused = all(isinstance(each, CompiledPolicy) for each in sides)
-    if is_fused or device == "cuda":  # A batched policy's observations would only travel there and back.
-        env.device = engine_on(device, simulator.engine, shown)
-    return GPU_WORKERS if is_fused and env.is_on_gpu else None
+    # A batched policy's observations would only travel there and back. A network's gain there is unmeasured.
+    if device == "cuda" or all(isinstance(each, CompiledPolicy) for each in sides):
+        networks = any(isinstance(each, KernelPolicy) for each in sides)
+        env.device = engine_on(device, simulator.engine, shown, networks=networks)
+    return GPU_WORKERS if env.is_on_gpu and all(map(is_in_a_kernel, sides)) else None
+
+
+def is_in_a_kernel(policy: Policy) -> bool:
+    return isinstance(policy, CompiledPolicy | KernelPolicy)
+
+
+def is_searching(policy: Policy) -> bool:
+    """`argmax` and `sample` of a sparse network are searches only by name."""
+    return isinstance(policy, Search) and not is_in_a_kernel(policy)
 
 
 def _placed(search: Search, host: Engine, device: str, shown: Progress) -> Policy:
@@ -93,4 +118,5 @@ def _placed(search: Search, host: Engine, device: str, shown: Progress) -> Polic
         return search
     if device == "auto" and not isinstance(search.simulations.rollout, CompiledPolicy):
         return search
-    return search if (gpu := engine_on(device, host, shown)) is host else search.on(CompiledEnv(gpu))
+    gpu = engine_on(device, host, shown, networks=search.simulations.has_a_network)
+    return search if gpu is host else search.on(CompiledEnv(gpu))

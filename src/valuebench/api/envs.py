@@ -99,7 +99,10 @@ def searcher(env: VectorEnv, agent: Any = "gumbel", *, seed: int = 0) -> Callabl
         raise ValuebenchError(f"There is no search {agent!r}. Choose {', '.join(OPTIONS)}.")
     search, calls = build_search(described, engine_for(env.game), load_policy), count()
     if search.method.runs_on_gpu and env.engine.torch_device != "cpu":
-        search = search.on(CompiledEnv(env.engine))
+        networks = search.simulations.has_a_network
+        search = search.on(
+            CompiledEnv(engine_on("cuda", engine_for(env.game), Progress(shown=False), networks=networks))
+        )
     seed = checked_seed(seed)
     return lambda: search.decide(env.states(), derive_keys(seed, next(calls), np.arange(env.lanes)))
 

@@ -54,7 +54,7 @@ def check_variety(game: Any, variety: float | None) -> None:
 def _on_any_lent_gpu(recipe: Callable[[], Simulator], device: str) -> Simulator:
     simulator = recipe()
     if has_assigned_gpu() and isinstance(simulator, CompiledSimulator):
-        simulator.env.device = engine_on(device, simulator.engine, Progress(shown=False))
+        simulator.env.device = engine_on(device, simulator.engine, Progress(shown=False), networks=True)
     return simulator
 
 
@@ -145,7 +145,9 @@ class TrainingRun:
         if self.cluster:
             self.simulator.recipe = partial(_on_any_lent_gpu, self.simulator.recipe, self._device)
         else:
-            self.simulator.env.device = engine_on(self._device, self.simulator.engine, self.shown)
+            self.simulator.env.device = engine_on(
+                self._device, self.simulator.engine, self.shown, networks=True
+            )
         with (
             self.open_folder(settings) as folder,
             open_curves(folder.path / "tensorboard") as curves,

@@ -42,11 +42,7 @@ def move(games: Games, policy: Policy, rows: Ints) -> Ints:
     """Let the policy take one action in each of the games, and return those actions."""
     if isinstance(games, CompiledGames) and isinstance(policy, CompiledPolicy):
         games.advance_for(rows, policy.chooser, 1)
-    elif (
-        isinstance(games, CompiledGames)
-        and isinstance(policy, KernelPolicy)
-        and games.engine.on_cpu is games.engine
-    ):
+    elif isinstance(games, CompiledGames) and isinstance(policy, KernelPolicy):
         policy.advance(games, rows, step_params(games.traits, lane.NETWORK, games.seat, once=True))
     else:
         games.step(rows, actions := policy.choose(games, rows))

@@ -15,7 +15,7 @@ from valuebench.api.decks import as_sources
 from valuebench.api.names import load_engine, load_game
 from valuebench.benchmarks import commands, loops, peers
 from valuebench.benchmarks.ptcg import ptcg_figures
-from valuebench.benchmarks.selfplay import learner_figures, self_play_figures
+from valuebench.benchmarks.selfplay import gpu_learner_figures, learner_figures, self_play_figures
 from valuebench.benchmarks.streams import cpu_figures, gpu_figures, tuning_figures
 from valuebench.benchmarks.timing import Figure
 from valuebench.engine.cuda import driver
@@ -88,5 +88,6 @@ _PARTS_WITH_DECKS = {
     "selfplay": self_play_figures,
     "cuda": gpu_figures,
     "tunings": tuning_figures,
+    "cuda-learner": gpu_learner_figures,
 }
-_GPU_PARTS = {"cuda", "tunings"}
+_GPU_PARTS = {"cuda", "tunings", "cuda-learner"}

@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from valuebench.api.config.ppo import PpoConfig
+from valuebench.api.devices import engine_on
 from valuebench.api.ppo_run import PpoRun
 from valuebench.api.training_run import need_pytorch
 from valuebench.api.weights import load_weights
@@ -28,6 +29,8 @@ from valuebench.training.presets import TRAINING
 
 _PLAYOUTS: Final = 512
 _UPDATES: Final = 8
+_DEFAULTS, _ON_A_GPU = PPOConfig(), PPOConfig(rollout_games=16_384, minibatch_size=65_536)
+_GPU_PLAYOUTS: Final = 65_536
 _SEARCHED_GAMES, _LONE_GAMES = 64, 2
 
 
@@ -36,17 +39,17 @@ def _run(decks: Any) -> PpoRun:
     return PpoRun(PpoConfig("ptcg", decks=decks, variety=0, device="cpu", progress=False))
 
 
-def _training_rate(run: PpoRun, workers: int, seed: int) -> float:
-    """Return the games a second of `ppo` with its defaults, from the weights that we ship."""
+def _training_rate(run: PpoRun, workers: int, seed: int, config: PPOConfig = _DEFAULTS) -> float:
+    """Return the games a second of `ppo` on the run's device, from the weights that we ship."""
     from valuebench.training.ppo_loop import PpoLoop, Task
     from valuebench.training.threads import open_threads
 
-    blanks, config = [run.blanks] * run.game.seats, PPOConfig()
+    blanks, device = [run.blanks] * run.game.seats, run.simulator.env.device.torch_device
     task = Task(
         run.simulator, blanks, blanks, load_weights(run.game, None), (None,), (run.simulator,), 1, 2**20, 2
     )
     with open_threads(workers) as threads:
-        loop = PpoLoop(task, config, seed, seed, "cpu", threads)
+        loop = PpoLoop(task, config, seed, seed, device, threads)
         events = loop.run()
         for _ in range(2):  # The first evaluation, and the update that fills the pipeline.
             next(events)
@@ -74,6 +77,20 @@ def learner_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
     yield Figure("ppo_ratio", "Over playouts under rules", trained / usual, "times")
     two, one = median_round(partial(_training_rate, run, 2), one_core) if available_cores() > 1 else (None, 1)
     yield Figure("ppo_cores_ratio", "PPO on two cores, over one", two and two / one, "times")
+
+
+def gpu_learner_figures(decks: Any, shown: Progress) -> Iterator[Figure]:
+    from valuebench.training.evaluation import argmax_of
+
+    run = _run(decks)
+    host, env = run.simulator.engine, run.simulator.env
+    env.device = gpu = engine_on("cuda", host, shown, networks=True)
+    rate = playout_rate(gpu, run.blanks, argmax_of(host, load_weights(run.game, None)), _GPU_PLAYOUTS, 0)
+    yield Figure(
+        "cuda_network_games_per_second", "ptcg, cuda: playouts under the network", rate.games, "games/s"
+    )
+    trained = _training_rate(run, 2, 0, _ON_A_GPU)
+    yield Figure("cuda_ppo_games_per_second", "ptcg, cuda: PPO with its learning", trained, "games/s")
 
 
 class _OneByOne(Simulations):

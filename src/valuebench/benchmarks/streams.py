@@ -17,7 +17,8 @@ from valuebench.engine.cuda.engine import CudaEngine, tunings
 from valuebench.engine.features import Allocator
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
-from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.compiled.env import play_out
+from valuebench.envs.compiled.playouts import Playouts
 from valuebench.envs.interface import Policy
 from valuebench.envs.policies import RANDOM, RULES
 from valuebench.envs.vector import VectorEnv
@@ -106,7 +107,12 @@ def _gpus(decks: Any, shown: Progress) -> Iterator[tuple[str, CudaEngine, Record
     for name, host, blanks in _hosts(decks, shown):
         gpu = engine_on("cuda", host, shown)
         assert isinstance(gpu, CudaEngine)
-        yield name, gpu, blanks, min(gpu.capacity(), _GAMES_PER_THREAD * gpu.resident_threads())
+        yield (
+            name,
+            gpu,
+            blanks,
+            min(gpu.capacity(), _GAMES_PER_THREAD * gpu.resident_threads(gpu.kernel("play"))),
+        )
 
 
 def gpu_figures(decks: Any, shown: Progress) -> Iterator[Figure]:

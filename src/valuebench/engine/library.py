@@ -48,8 +48,14 @@ def library_of(module: ModuleType, sources: Iterable[Path]) -> Library:
     return Library(module, f"{module.__name__.rpartition('.')[2]}-{_digest(sources, engine_digest())}")
 
 
+def template_digest(game: Game, templates: Iterable[Path], given: dict[str, Any]) -> str:
+    """Digest what templates' kernels are made from. They may call compiled code from their own folders."""
+    sources = (path for template in templates for path in template.parent.glob("*.py"))
+    return _digest(sources, source_digest(game), value_digest(given))
+
+
 def library_for(game: Game, template: Path, *, interpreted: bool, **given: Any) -> Library:
-    """Return a template's kernels for a game. They may call compiled code from the template's folder."""
-    digest = _digest(template.parent.glob("*.py"), source_digest(game), value_digest(given))
+    """Return a template's kernels for a game."""
+    digest = template_digest(game, [template], given)
     module = instantiate(template, game, f"{'interpreted' if interpreted else 'compiled'}_{digest}", **given)
     return Library(module, f"{slug(game.name)}-{template.stem}-{digest}", interpreted=interpreted)

@@ -41,7 +41,7 @@ class Runner(ABC):
 
     @property
     def on_cpu(self) -> "Runner":
-        """The same game on the CPU, where our networks' kernels run."""
+        """The same game on the CPU."""
         return self
 
     def address(self, kernel: str) -> Any:
@@ -54,6 +54,12 @@ class Runner(ABC):
 
     def hold(self, states: Records) -> Any:
         """Move states to where the kernels work on them. The caller must not use its own array afterwards."""
+        return states
+
+    def rekeyed(self, states: Any, chance_keys: Ints, owners: Ints | None) -> Any:
+        """Hold the states, or copies of those that `owners` name, and start new streams of chance in them."""
+        states = states if owners is None else take(states, owners)
+        states["chance_key"], states["rolls"] = chance_keys, 0
         return states
 
     def fetch(self, held: Any, rows: Ints) -> Records:

@@ -6,7 +6,7 @@ Playing on under a `Policy` has a general form here, which a compiled game overr
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,9 @@ from valuebench.engine.traits import Flags, Ints, States, Traits
 from valuebench.envs.actions import ActionSpace
 
 # Writes into each world what the acting seat's opponents might have brought to the game, such as deck lists.
-# It is given the true states, each world's index among them, a key for each world, and the worlds.
+# It is given the true states, each world's index among them, its variant, and the worlds.
 Guess = Callable[[Records, Ints, Ints, Records], None]
+GUESSES: Final = 16  # A guess has so many variants for each state.
 # Indices of actions. In a game with `action_spaces`, they are objects, each an array that the game takes.
 Actions = NDArray[Any]
 
@@ -139,6 +140,10 @@ class Games(ABC):
     @abstractmethod
     def snapshots(self, rows: Ints) -> States:
         """Return copies of the games' states, which `Env.fork` takes."""
+
+    def handed_over(self) -> States:
+        """Return all the states for the same environment's `fork`. The games must not be played on."""
+        return self.snapshots(np.arange(len(self.standing().running)))
 
     @abstractmethod
     def clone(self) -> "Games":

@@ -15,8 +15,9 @@ from valuebench.engine.features import Allocator, featurize
 from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints
-from valuebench.envs.compiled.env import Playouts, play_out
+from valuebench.envs.compiled.env import play_out
 from valuebench.envs.compiled.games import CompiledGames
+from valuebench.envs.compiled.playouts import Playouts
 from valuebench.envs.policies import PLAIN, RANDOM, RULES
 from valuebench.errors import PlayError
 from valuebench.runs.folder import Shard

@@ -1,22 +1,23 @@
 """Launches the kernels that run a sparse network and record decisions."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
 
 from valuebench.engine import lane
-from valuebench.engine.contract import BLIND
+from valuebench.engine.contract import BLIND, Game
 from valuebench.engine.layout import VECTOR_SIZE, Records, copy, dtype_of, zeros
 from valuebench.engine.runner import Launcher, Runner
 from valuebench.engine.traits import Ints
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.nets.compiled.records import Buffer, Columns, Decision, Fill, Recording, Weights, Workspace
-from valuebench.nets.features import FeatureMap, encoding_of
+from valuebench.nets.features import FeatureMap, Floats32, encoding_of
 
 KERNELS: Final = ("play_rows", "evaluate_rows")
-_TEMPLATE: Final = Path(__file__).with_name("compiled") / "kernels.py"
+TEMPLATE: Final = Path(__file__).with_name("compiled") / "kernels.py"
 _USUAL_MOVES: Final = 12
 _NO_FLOATS: Final = np.zeros(0, np.float32)
 _NO_WEIGHTS: Final = Weights(_NO_FLOATS, _NO_FLOATS, 0, 0, 0)
@@ -41,6 +42,15 @@ def new_workspace(layout: Columns, weights: Weights, fields: int, actions: int) 
     )
 
 
+def template_globals(game: Game, reads_summary: bool) -> dict[str, Any]:
+    encoding, has_summary = encoding_of(game, reads_summary), bool(game.senses.summary)
+    return {"own_encode": encoding.encode, "own_allows": encoding.allows, "has_summary": has_summary}
+
+
+def _on_gpu() -> Any:
+    return import_module("valuebench.nets.cuda.launching")  # It builds on this module, and needs Numba.
+
+
 @dataclass(frozen=True, eq=False)
 class CompiledNetwork:
     """A sparse network as the kernels take it. With no weights, it only encodes and records decisions."""
@@ -55,14 +65,11 @@ class CompiledNetwork:
         return cls(features.reads_summary, features.layout, sight)
 
     def library(self, engine: Runner) -> Launcher:
-        encoding, has_summary = encoding_of(engine.game, self.reads_summary), bool(engine.game.senses.summary)
-        return engine.library(
-            _TEMPLATE, own_encode=encoding.encode, own_allows=encoding.allows, has_summary=has_summary
-        )
+        return engine.library(TEMPLATE, **template_globals(engine.game, self.reads_summary))
 
-    def new_buffer(self, engine: Runner, decisions: int, *, keeps_states: bool = False) -> Buffer:
+    def new_buffer(self, game: Game, decisions: int, *, keeps_states: bool = False) -> Buffer:
         """Return room for so many decisions. Memory that is never written to costs nothing."""
-        game, encoding = engine.game, encoding_of(engine.game, self.reads_summary)
+        encoding = encoding_of(game, self.reads_summary)
         moves = decisions * min(_USUAL_MOVES, game.actions) + game.actions
 
         def with_fields(layout: Any, count: int) -> tuple[Records, Records]:
@@ -91,7 +98,7 @@ class CompiledNetwork:
                 return buffer
             full, buffer = (
                 buffer,
-                self.new_buffer(engine, 2 * len(buffer.decisions), keeps_states=len(buffer.states) > 0),
+                self.new_buffer(engine.game, 2 * len(buffer.decisions), keeps_states=len(buffer.states) > 0),
             )
             for old, new in zip(full, buffer, strict=True):
                 new.view(np.uint8)[: len(old.view(np.uint8))] = old.view(np.uint8)
@@ -109,16 +116,34 @@ class CompiledNetwork:
         engine, step = games.engine, copy(params)
         step["choosers"][step["choosers"] == lane.NETWORK], step["once"] = lane.GIVEN, 1
         recording["sight"] = self.sight
-        arguments = games.states, games.lanes, engine.tables, rows, params, step, engine.scratch(), recording
         lines = np.empty((len(games.lanes), 0), np.int64) if lines is None else np.ascontiguousarray(lines)
-        address = engine.address("advance_rows")
-        buffer = self._launch(engine, "play_rows", rows, buffer, address, *arguments, lines)
+        if engine.on_cpu is engine:
+            given = engine.address("advance_rows"), games.states, games.lanes, engine.tables, rows
+            orders = params, step, engine.scratch(), recording, lines
+            buffer = self._launch(engine, "play_rows", rows, buffer, *given, *orders)
+        elif len(rows):
+            buffer = _on_gpu().play(self, games, rows, (params, step, recording, lines), buffer)
         lane.raise_faults(games.lanes, rows)
         return buffer
 
+    def value_outputs(self, games: CompiledGames, rows: Ints) -> Floats32:
+        """Return the value head's outputs in unfinished games, [rows, seats]."""
+        on_cpu = games.engine.on_cpu is games.engine
+        outputs: Floats32 = (
+            self.evaluate(games.engine, games.states, rows).outputs
+            if on_cpu
+            else _on_gpu().value_outputs(self, games, rows)
+        )
+        return outputs
+
     def evaluate(self, engine: Runner, states: Records, rows: Ints) -> Buffer:
-        """Return the pending decisions of unfinished games, encoded, and with the network's outputs."""
-        buffer = self.new_buffer(engine, max(1, len(rows)))
+        """Return the pending decisions of unfinished games, encoded, and with the network's outputs.
+
+        It is the CPU that works them out.
+        """
+        if engine.on_cpu is not engine:
+            return self.evaluate(engine.on_cpu, engine.fetch(states, rows), np.arange(len(rows)))
+        buffer = self.new_buffer(engine.game, max(1, len(rows)))
         return filled(
             self._launch(engine, "evaluate_rows", rows, buffer, states, engine.tables, rows, self.sight)
         )

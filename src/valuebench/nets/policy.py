@@ -21,7 +21,7 @@ class NetworkPolicy(KernelPolicy):
     cost = 2
 
     def advance(self, games: CompiledGames, rows: Ints, params: Records) -> None:
-        buffer = self.network.new_buffer(games.engine, 1)
+        buffer = self.network.new_buffer(games.traits, 1)
         self.network.play(games, rows, params, recording_of(samples=self.samples), buffer, self.lines)
 
     def choose(self, games: CompiledGames, rows: Ints) -> Ints:

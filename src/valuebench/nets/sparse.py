@@ -9,12 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from valuebench.engine.contract import BLIND, Game
-from valuebench.engine.layout import VECTOR_SIZE, Records
-from valuebench.engine.runner import Runner
+from valuebench.engine.layout import VECTOR_SIZE
 from valuebench.engine.traits import Ints
-from valuebench.envs.interface import Games
 from valuebench.errors import WeightsError
-from valuebench.nets.compiled.records import Buffer, Weights
+from valuebench.nets.compiled.records import Weights
 from valuebench.nets.features import FeatureMap, Floats32, feature_map
 from valuebench.nets.inference import CompiledNetwork
 from valuebench.nets.shape import SparseShape
@@ -71,20 +69,14 @@ class SparseNetwork:
     def compiled(self) -> CompiledNetwork:
         return self.compile(self.features.fold.apply(self.weights["table"]))
 
-    def _evaluate(self, games: Any, rows: Ints) -> Buffer:
-        engine: Runner = games.engine
-        if engine.on_cpu is engine:
-            return self.compiled.evaluate(engine, games.states, rows)
-        states: Records = games.snapshots(rows)
-        return self.compiled.evaluate(engine.on_cpu, states, np.arange(len(rows)))
-
-    def values(self, games: Games, rows: Ints) -> Floats:
+    def values(self, games: Any, rows: Ints) -> Floats:
         """Return each seat's expected return-to-go, [rows, seats], in compiled games that are not over."""
-        return in_returns(self.unit, self._evaluate(games, rows).outputs, games.current_player(rows))
+        return in_returns(self.unit, self.compiled.value_outputs(games, rows), games.current_player(rows))
 
-    def action_logits(self, games: Games, rows: Ints) -> Floats:
+    def action_logits(self, games: Any, rows: Ints) -> Floats:
         """Return [rows, actions]: each move's logit at the first of its actions, and else minus infinity."""
-        found, logits = self._evaluate(games, rows), np.full((len(rows), games.traits.actions), -np.inf)
+        found = self.compiled.evaluate(games.engine, games.states, rows)
+        logits = np.full((len(rows), games.traits.actions), -np.inf)
         logits[np.arange(len(rows)).repeat(found.decisions["count"]), found.moves["action"]] = found.logits
         return logits
 

@@ -138,7 +138,7 @@ class Search(Policy):
         wins = self._forced_wins(roots)
         if seconds := getattr(method, "seconds", None):
             left = seconds * share_left(perf_counter() - started, seconds * len(wins))
-            method = replace(method, seconds=left)  # type: ignore[call-arg]
+            method = replace(method, seconds=left)  # type: ignore[type-var]
         found, rows = method.search(self.simulations, roots), np.flatnonzero(wins != NO_MOVE)
         found.columns[rows], found.policy[rows] = wins[rows], np.eye(roots.actions.shape[1])[wins[rows]]
         return found

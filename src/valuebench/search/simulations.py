@@ -8,9 +8,10 @@ import numpy as np
 from valuebench.engine.layout import take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints, States
+from valuebench.envs.compiled.games import KernelPolicy
 from valuebench.envs.interface import Env, Forks, Games, Guess, Policy
 from valuebench.nets.policy import NetworkPolicy
-from valuebench.search.evaluators import Evaluator
+from valuebench.search.evaluators import Evaluator, NetworkEvaluator
 from valuebench.search.moves import NO_MOVE, Moves, list_moves
 from valuebench.stats.snapshots import Floats
 
@@ -49,18 +50,20 @@ class Simulations:
     guess: Guess | None = None
     worlds: int | None = None  # The number of determinizations. None samples one for each visit.
 
-    def _determinize(self, states: States, owners: Ints, keys: Ints) -> Games:
-        return self.env.determinize(
-            states, owners, keys, self.guess, resample=self.resamples, is_imagined=True
-        )
+    @property
+    def has_a_network(self) -> bool:
+        """Whether a network of ours plays on, or values the leaves."""
+        return isinstance(self.rollout, KernelPolicy) or isinstance(self.evaluator, NetworkEvaluator)
+
+    def _determinize(self, env: Env, states: States, owners: Ints, keys: Ints) -> Games:
+        return env.determinize(states, owners, keys, self.guess, resample=self.resamples, is_imagined=True)
 
     def _worlds(self, roots: Roots, owners: Ints, visits: Ints) -> tuple[States, Ints]:
-        """Return sampled states, and the index among them for each (root, visit)."""
-        keys, rows = (
-            derive_keys(roots.keys[owners], _DEAL, visits % (self.worlds or 2**62)),
-            np.arange(len(owners)),
+        """Return sampled states, which stay on the device, and each (root, visit)'s index among them."""
+        keys = derive_keys(roots.keys[owners], _DEAL, visits % (self.worlds or 2**62))
+        return self._determinize(self.device, roots.states, owners, keys).handed_over(), np.arange(
+            len(owners)
         )
-        return self._determinize(roots.states, owners, keys).snapshots(rows), rows
 
     def _list_moves(self, games: Games, rows: Ints, keys: Ints) -> Moves:
         return list_moves(games, rows, keys)
@@ -73,7 +76,7 @@ class Simulations:
     def roots(self, states: States, keys: Ints) -> Roots:
         """Hide what the acting seats have not seen. This is the only place where true states are read."""
         rows = np.arange(len(states))
-        masked = self._determinize(states, rows, derive_keys(keys, _MASK))
+        masked = self._determinize(self.env, states, rows, derive_keys(keys, _MASK))
         moves, logits = self.moves(masked, rows, keys)
         seats, turns = masked.current_player(rows), masked.locate(rows)[0]
         return Roots(masked.snapshots(rows), keys, seats, turns, moves.actions, logits)

@@ -11,7 +11,7 @@ import numpy as np
 
 from valuebench.engine.random import derive_keys, uniforms
 from valuebench.engine.traits import Ints, States
-from valuebench.envs.interface import Forks, Games
+from valuebench.envs.interface import Env, Forks, Games
 from valuebench.search.evaluators import FunctionEvaluator, RulesEvaluator
 from valuebench.search.moves import Moves
 from valuebench.search.policy import Search
@@ -36,9 +36,9 @@ class SteppedSimulations(Simulations):
 
     seat: int = _FIRST_MOVER
 
-    def _determinize(self, states: States, owners: Ints, keys: Ints) -> Games:
+    def _determinize(self, env: Env, states: States, owners: Ints, keys: Ints) -> Games:
         forks = Forks(states, owners, keys, keys, max(self.seat, 0), self.resamples)
-        return self._at_own_move(self.env.fork(forks))
+        return self._at_own_move(env.fork(forks))
 
     def _worlds(self, roots: Roots, owners: Ints, visits: Ints) -> tuple[States, Ints]:
         return super()._worlds(roots, owners, visits) if self.resamples else (roots.states, owners)

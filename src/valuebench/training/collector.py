@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 
 from valuebench.engine import lane
+from valuebench.engine.cuda.engine import CudaEngine
 from valuebench.engine.layout import Records, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
@@ -41,7 +42,7 @@ class Collector:
 
     def __post_init__(self) -> None:
         room = ceil(len(self.games.lanes) * min(_USUAL_DECISIONS, self.games.traits.max_steps) * self.rate)
-        self._buffer = self.network.new_buffer(self.games.engine, room + 1, keeps_states=self.keeps_states)
+        self._buffer = self.network.new_buffer(self.games.traits, room + 1, keeps_states=self.keeps_states)
 
     def _advance(self, rows: Ints, choosers: int | list[int], seats: tuple[int, ...], samples: bool) -> None:
         recording = recording_of(seats, self.rate, with_forced=self.with_forced, samples=samples)
@@ -77,11 +78,12 @@ class Collector:
 
     def trajectories(self, unit: float | None = None) -> Trajectories:
         """Return what is recorded. With the `unit` of the network's values, it has the network's outputs."""
-        buffer, lanes, returns = (
-            filled(self._buffer),
-            self.games.lanes,
-            self.games.returns().astype(np.float64),
-        )
+        engine, buffer = self.games.engine, filled(self._buffer)
+        if isinstance(engine, CudaEngine) and not isinstance(buffer.decisions, np.ndarray):
+            from valuebench.training.resident import fetched  # It needs PyTorch.
+
+            buffer = fetched(engine, buffer)
+        lanes, returns = self.games.lanes, self.games.returns().astype(np.float64)
         games, actors, counts, chosen = (
             buffer.decisions[name].astype(np.int64) for name in ("row", "actor", "count", "chosen")
         )

@@ -19,6 +19,7 @@ from valuebench.nets.net import Network
 from valuebench.nets.shape import SparseShape
 from valuebench.nets.sparse import Arrays, SparseNetwork, layer_sizes
 from valuebench.training.embedding import CompiledEmbedding, Inputs, TorchEmbedding
+from valuebench.training.resident import Resident
 from valuebench.training.trajectories import Trajectories
 
 _ROW_SIZE: Final = 0.25  # The standard deviation of a new row of the table.
@@ -51,11 +52,12 @@ class Model(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def tensor(self, array: np.ndarray) -> Tensor:
-        """Return the array on the model's device, with floats in single precision."""
-        return torch.from_numpy(array.astype(np.float32) if array.dtype == np.float64 else array).to(
-            self.device
-        )
+    def tensor(self, array: np.ndarray | Resident) -> Tensor:
+        """Return the array on the model's device, with floats in single precision. The host does not wait."""
+        if isinstance(array, Resident):
+            return array.tensor
+        narrowed = array.astype(np.float32) if array.dtype == np.float64 else array
+        return torch.from_numpy(narrowed).to(self.device, non_blocking=True)
 
     def quickly(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Return the outputs for a gradient step, which may be less precise."""

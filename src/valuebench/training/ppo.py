@@ -24,7 +24,7 @@ from valuebench.training.trainer import Trainer, mean_figures, model_of
 from valuebench.training.trajectories import Trajectories
 
 _WARM_UP_UPDATES: Final = 10
-_GROWTH_UPDATES, _MOST_GROWTH = 500, 32
+_GROWTH_UPDATES, MOST_GROWTH = 500, 32
 _LAST_ENTROPY: Final = 0.25  # The entropy's weight falls to this share of its first.
 _TABLE_BOOST: Final = 8
 _WEIGHT_DECAY: Final = 0.01
@@ -71,7 +71,7 @@ class PPO:
 
         As a policy improves, its gradient is ever more noise, and takes more games to find.
         """
-        return min(_MOST_GROWTH, self.scale * (1 + (self.updates + ahead) // _GROWTH_UPDATES))
+        return min(MOST_GROWTH, self.scale * (1 + (self.updates + ahead) // _GROWTH_UPDATES))
 
     def advantages(self, played: Trajectories, targets: Floats) -> Floats:
         """Return each decision's advantage. With a critic, `lambda_returns` as targets make it GAE(λ)."""

@@ -20,7 +20,7 @@ from valuebench.training.dataset import pilot_games
 from valuebench.training.evaluation import Evaluation
 from valuebench.training.hyperparameters import CRITIC_FREE, PPOConfig
 from valuebench.training.keys import Stream, key_at
-from valuebench.training.ppo import PPO
+from valuebench.training.ppo import MOST_GROWTH, PPO
 from valuebench.training.ppo_start import first_networks
 from valuebench.training.results import Look
 from valuebench.training.rollouts import Actor, Behaviour
@@ -28,6 +28,8 @@ from valuebench.training.threads import Threads
 from valuebench.training.trajectories import Trajectories, joined
 
 _LEAST_PART: Final = 4  # In groups of games.
+# In games. A GPU's threads are slow, so it takes as long over a few as over thousands.
+_LEAST_ON_A_GPU: Final = 1024
 
 # Begins to play each part's games with a job of `Actor`'s, and returns a function that waits for them.
 Actors = Callable[[Behaviour, Sequence[Ints]], Callable[[], list[Trajectories]]]
@@ -81,13 +83,16 @@ class PpoLoop:
         )
         self.actors: Actors = lambda behaviour, parts: threads.start(partial(self.actor, behaviour), parts)
         self.workers, self.learner_threads = threads.count, 1
+        self._shares_a_gpu = task.simulator.env.is_on_gpu and task.simulator.env.device.torch_device == device
         self.history = History(self.net())
         # The weights from before the last update. They play the games that the next one learns from.
         self._previous = self.ppo.weights()
 
     def scale_up(self, local_cores: int) -> None:
-        """Beyond two cores, use larger batches, which several threads can learn from at once."""
+        """Beyond two cores, use larger batches, which several threads or a GPU can learn from at once."""
         self.ppo.scale, self.learner_threads = max(1, self.workers // 2), max(1, local_cores // 2)
+        if self._shares_a_gpu:
+            self.ppo.scale = MOST_GROWTH
 
     def _games_after(self, first: int, ahead: int) -> int:
         """Return the games of the update that begins with that game. It does not run past its round's end."""
@@ -113,6 +118,10 @@ class PpoLoop:
         return deserialize(game, "of this run", *Net(game.name, policy, critic).serialize())
 
     def start_playing(self, behaviour: Behaviour, first: int, games: int) -> Callable[[], list[Trajectories]]:
+        # A standalone critic reads the states again, and only the CPU records those.
+        if self._shares_a_gpu and games >= _LEAST_ON_A_GPU and not behaviour.critic:
+            play = partial(self.actor, behaviour, on_gpu=True)
+            return self._threads.start(play, [np.arange(first, first + games)])
         groups = np.arange(first, first + games).reshape(-1, self.actor.group_size)
         # More parts than workers would cost more in Python, which holds up the learner, than they balance.
         parts = np.array_split(groups, max(1, min(len(groups) // _LEAST_PART, self.workers)))

@@ -42,9 +42,10 @@ class Actor:
     def _all_blanks(self) -> Records:
         return join(self.blanks)
 
-    def __call__(self, behaviour: Behaviour, numbers: Ints) -> Trajectories:
+    def __call__(self, behaviour: Behaviour, numbers: Ints, *, on_gpu: bool = False) -> Trajectories:
         """Play the games of those numbers. A game depends only on its number, the key and the weights."""
-        engine, groups, each = self.simulator.engine, numbers // self.group_size, len(self.blanks[0])
+        engine = self.simulator.env.device if on_gpu else self.simulator.engine
+        groups, each = numbers // self.group_size, len(self.blanks[0])
         seats, policy = engine.game.seats, NetworkPolicy(behaviour.policy, samples=True)
         with naming_games(lambda row: f"training game {numbers[row]}"):
             keys = derive_keys(self.key, groups)

@@ -93,6 +93,8 @@ class Trajectories:
 
 def joined(parts: Sequence[Trajectories]) -> Trajectories:
     """Return the parts one after another, with the arrays that they all have."""
+    if len(parts) == 1:
+        return parts[0]
     names = set.intersection(*({*part._arrays()} for part in parts))
     arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
     firsts = np.cumsum([0, *(len(part.returns) for part in parts[:-1])])

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from functools import cache, wraps
 from itertools import pairwise
 from numbers import Real
+from pathlib import Path
 from textwrap import TextWrapper
 from typing import Annotated, Any, ClassVar, NamedTuple, ParamSpec, TypeVar, cast, get_args, get_origin
 
@@ -48,6 +49,8 @@ class Declared(NamedTuple):
             return None
         if option.choices:
             one_of(name, value, option.choices)
+        if Path in get_args(self.parameter.annotation) and isinstance(value, Real):
+            raise ValuebenchError(f"--{name} must be a path, not {value!r}.")
         if option.limits is None:
             return value
         least, most = option.limits

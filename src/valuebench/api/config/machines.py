@@ -41,6 +41,6 @@ class BenchConfig(ProgressOptions):
 
     parts: Annotated[Sequence[str], Option(metavar="[PART]...", repeated=True)] = ()
     """The parts are speed, cores, adapter, loops, start, protocol, memory, ptcg, streams, learner and
-    selfplay, and for a GPU, cuda and tunings. The default is every part that needs no GPU."""
+    selfplay, and for a GPU, cuda, cuda-learner and tunings. The default is every part that needs no GPU."""
     _: KW_ONLY
     decks: Decks = ()

@@ -5,6 +5,7 @@ from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Final
 
 import numba
@@ -27,7 +28,7 @@ _SHARED: Final = (
     "give_rows",
     "auto_reset",
 )
-KERNELS: Final = ("play", "group", "gather", *_SHARED)
+KERNELS: Final = ("play", "group", "gather", "branch", *_SHARED)
 FEWER_REGISTERS: Final = 128  # Half of what `ptcg` takes if it may, so that twice the threads fit.
 
 
@@ -48,14 +49,21 @@ def _signatures(game: Game) -> dict[str, tuple[Any, ...]]:
         "play": (rows, tasks, states, states, lanes, tables, params, rows, flag, flag),
         "group": (rows, tasks, states, flag, rows, rows),
         "gather": (states, rows, states),
+        "branch": (states, rows, rows, states),
     }
 
 
 @cache
+def shared_kernels(game: Game) -> ModuleType:
+    """Return the GPU's copy of `engine/kernels.py`."""
+    threads = import_module("valuebench.engine.cuda.threads")
+    return instantiate(Path(__file__).parent.with_name("kernels.py"), game, "cuda", device=threads)
+
+
+@cache
 def kernel_functions(game: Game) -> dict[str, Any]:
-    here, threads = Path(__file__).parent, import_module("valuebench.engine.cuda.threads")
-    common = instantiate(here.with_name("kernels.py"), game, "cuda", device=threads)
-    own = instantiate(here / "kernels.py", game, "cuda_own", game=game, common=common)
+    common = shared_kernels(game)
+    own = instantiate(Path(__file__).with_name("kernels.py"), game, "cuda_own", game=game, common=common)
     return {name: getattr(common if name in _SHARED else own, name) for name in KERNELS}
 
 
@@ -66,12 +74,17 @@ def cuda_digest() -> str:
     return hashlib.sha256(version("numba-cuda").encode() + code).hexdigest()[:8]
 
 
-@cache
-def kernel_for(game: Game, name: str, registers: int) -> Any:
+def compiled_kernel(
+    game: Game, name: str, function: Any, signature: tuple[Any, ...], registers: int = 0
+) -> Any:
     """Return a kernel whose threads use at most that many registers. 0 sets no limit."""
     folder = cache_folder(game) / f"cuda-{cuda_digest()}-{name}-{registers}"
     # Link-time optimisation would compile the whole game a second time.
     jit = cuda().jit(cache=True, lto=False, max_registers=registers)
-    decorate = partial(jit, kernel_functions(game)[name])
     with checked(folder), global_compiler_lock, limited_inlining():
-        return compile_into(folder, decorate, _signatures(game)[name])
+        return compile_into(folder, partial(jit, function), signature)
+
+
+@cache
+def kernel_for(game: Game, name: str, registers: int) -> Any:
+    return compiled_kernel(game, name, kernel_functions(game)[name], _signatures(game)[name], registers)

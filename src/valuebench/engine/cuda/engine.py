@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
+from math import ceil
 from typing import Any, Final
 
 import numpy as np
@@ -68,7 +69,7 @@ class CudaEngine(Engine):
         self.tuning, self._cuda = Tuning(), driver.cuda()
         self.tables = self._cuda.to_device(host.tables)
         scratch = (min(_SCRATCH_THREADS, self.gpu.threads), self.game.actions + SCRATCH_SLACK)
-        self._scratch = self._cuda.device_array(scratch, np.int16)
+        self._scratch = self.empty(scratch, np.int16)
         self._batcher = RequestBatcher(self._play_together)
 
     @property
@@ -83,20 +84,42 @@ class CudaEngine(Engine):
     def kernel(self, name: str) -> Any:
         return kernel_for(self.game, name, self.tuning.registers if name == "play" else 0)
 
-    def resident_threads(self, name: str = "play") -> int:
+    def resident_threads(self, kernel: Any) -> int:
         """Return how many threads of a kernel can run at once. Its registers may allow only a few."""
-        return driver.resident_blocks(self.kernel(name), self.tuning.block) * self.tuning.block
+        return driver.resident_blocks(kernel, self.tuning.block) * self.tuning.block
+
+    def threads_for(self, kernel: Any, games: int, thread_bytes: int) -> int:
+        """Return how many threads are to play so many games, if each needs that much memory of its own."""
+        fitting = int(_MEMORY_SHARE * driver.free_bytes()) // thread_bytes
+        return max(1, min(games, self.resident_threads(kernel), len(self._scratch), fitting))
 
     def capacity(self) -> int:
         """Return how many games may be resident at once."""
         each = dtype_of(self.game.state).itemsize + _LANE_BYTES
         return max(1, int(_MEMORY_SHARE * driver.free_bytes()) // each)
 
-    def hold(self, states: Records) -> Any:
-        return self._cuda.to_device(states)
+    def empty(self, shape: int | tuple[int, ...], dtype: Any) -> Any:
+        return self._cuda.device_array(shape, dtype)
+
+    def hold(self, states: Any) -> Any:
+        return self._cuda.to_device(states) if isinstance(states, np.ndarray) else states
+
+    def as_fields(self, held: Any) -> Any:
+        """Return the memory of some records of 16-bit fields as [records, fields]."""
+        return held.view(np.int16).reshape(len(held), held.dtype.itemsize // 2)
+
+    def as_tensor(self, held: Any) -> Any:
+        """Return PyTorch's view of an array's memory."""
+        return sys.modules["torch"].as_tensor(held, device=self.torch_device)
+
+    def rekeyed(self, states: Any, chance_keys: Ints, owners: Ints | None) -> Any:
+        owners = np.arange(len(states)) if owners is None else owners
+        branches, keys = self.empty(len(owners), states.dtype), np.broadcast_to(chance_keys, len(owners))
+        self.launch("branch", *map(self.hold, (states, np.array(owners, np.int64), np.array(keys))), branches)
+        return branches
 
     def fetch(self, held: Any, rows: Ints) -> Records:
-        gathered = self._cuda.device_array(len(rows), held.dtype)
+        gathered = self.empty(len(rows), held.dtype)
         self.launch("gather", held, rows, gathered)
         fetched: Records = gathered.copy_to_host()
         return fetched
@@ -141,8 +164,8 @@ class CudaEngine(Engine):
         sizes = [len(each.lanes) for each in requests]
         tasks["origin"] += np.repeat(np.cumsum([0, *(len(each.origins) for each in requests[:-1])]), sizes)
         params, capacity = np.frombuffer(packed_params, dtype_of(StepParams)).copy(), self.capacity()
-        threads = self._blocks("play", capacity) * self.tuning.block
-        workspace = self._cuda.device_array(1 if self.tuning.layout == "local" else threads, origins.dtype)
+        threads = self._filling("play", capacity)
+        workspace = self.empty(1 if self.tuning.layout == "local" else threads, origins.dtype)
         for first in range(0, len(lanes), capacity):
             part = slice(first, first + capacity)
             used, tasks["origin"][part] = np.unique(tasks["origin"][part], return_inverse=True)
@@ -170,23 +193,28 @@ class CudaEngine(Engine):
     def _regroup(self, rows: Any, tasks: Any, states: Any) -> Any:
         """Return the rows of the next wave. Only their counts are copied to the host."""
         counts = np.zeros(len(self.game.decision_kinds), np.int64)
-        grouped = self._cuda.device_array(len(rows), np.int64)
+        grouped = self.empty(len(rows), np.int64)
         self.launch("group", rows, tasks, states, self.tuning.by_kind, counts, grouped)
         if self.tuning.by_kind:
             self.launch("group", rows, tasks, states, True, counts.cumsum() - counts, grouped)
         return grouped[: int(counts.sum())] if counts.any() else ()
 
-    def _blocks(self, name: str, threads: int) -> int:
-        return max(1, min(threads, self.resident_threads(name)) // self.tuning.block)
+    def _filling(self, name: str, most: int) -> int:
+        """Return the threads of as many whole blocks as can run at once, up to a limit."""
+        block = self.tuning.block
+        return max(1, min(most, self.resident_threads(self.kernel(name))) // block) * block
 
-    def _launch(self, name: str, threads: int, *arguments: Any) -> None:
-        kernel, blocks = self.kernel(name), self._blocks(name, threads)
+    def _launch(self, name: str, most_threads: int, *arguments: Any) -> None:
+        self.run(self.kernel(name), self._filling(name, most_threads), *arguments)
+
+    def run(self, kernel: Any, threads: int, *arguments: Any) -> None:
+        """Launch a kernel with at least so many threads."""
         with _ONE_AT_A_TIME, self._on_device(*arguments) as moved:
-            kernel[blocks, self.tuning.block](*moved)
+            kernel[ceil(threads / self.tuning.block), self.tuning.block](*moved)
 
     @contextmanager
     def _on_device(self, *arguments: Any) -> Iterator[list[Any]]:
-        moved = [self.hold(each) if isinstance(each, np.ndarray) else each for each in arguments]
+        moved = [*map(self.hold, arguments)]
         yield moved
         for given, copied in zip(arguments, moved, strict=True):
             if copied is not given:

@@ -80,3 +80,9 @@ def group(rows: Any, tasks: Any, states: Any, by_kind: bool, offsets: Any, group
 def gather(states: Any, rows: Any, gathered: Any) -> None:
     for index in range(cuda.grid(1), len(rows), cuda.gridsize(1)):
         copy_row(states, rows[index], gathered, index)
+
+
+def branch(origins: Any, owners: Any, chance_keys: Any, states: Any) -> None:
+    for row in range(cuda.grid(1), len(owners), cuda.gridsize(1)):
+        copy_row(origins, owners[row], states, row)
+        states[row].chance_key, states[row].rolls = chance_keys[row], 0

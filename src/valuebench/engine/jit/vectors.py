@@ -1,7 +1,7 @@
 """Vectors of 32 floats, which compiled code keeps in the CPU's vector registers.
 
 LLVM splits each operation into the widest instructions that the CPU has. No operation is fused or reordered,
-so every CPU computes the same bits, and so does the plain Python that is each function's first definition.
+so every CPU computes the same bits. So do a GPU, and the plain Python that is each function's definition.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from typing import Any, Final
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from valuebench.engine.jit.overloads import compile_as
@@ -17,7 +18,7 @@ from valuebench.engine.layout import VECTOR_SIZE
 
 Vector = Any
 _FLOATS: Final = ir.VectorType(ir.FloatType(), VECTOR_SIZE)
-_FLOAT_BYTES: Final = 4
+_FLOAT_BYTES, _GPU_LOAD_BYTES = 4, 16
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -38,6 +39,27 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(data, [arguments[1]]), _FLOATS.as_pointer())
 
 
+def _is_for_a_gpu(builder: Any) -> bool:
+    return bool(builder.module.triple.startswith("nvptx"))
+
+
+def _alignment(builder: Any) -> int:
+    """A GPU's arrays are aligned, and it loads four floats at once only if it is told so."""
+    return _GPU_LOAD_BYTES if _is_for_a_gpu(builder) else _FLOAT_BYTES
+
+
+def _products(builder: Any, one: Any, other: Any) -> Any:
+    """NVVM would fuse a plain product with the sum that follows, which rounds differently."""
+    if not _is_for_a_gpu(builder):
+        return builder.fmul(one, other)
+    kind = ir.FunctionType(ir.FloatType(), [ir.FloatType()] * 2)
+    rounded, products = cgutils.get_or_insert_function(builder.module, kind, "__nv_fmul_rn"), one
+    for place in map(ir.IntType(32), range(VECTOR_SIZE)):
+        factors = [builder.extract_element(each, place) for each in (one, other)]
+        products = builder.insert_element(products, builder.call(rounded, factors), place)
+    return products
+
+
 def _shuffled(builder: Any, vector: Any, places: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(places))(places))
 
@@ -45,7 +67,7 @@ def _shuffled(builder: Any, vector: Any, places: list[int]) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def _load(typing_context: Any, floats: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=_FLOAT_BYTES)
+        return builder.load(_address(context, builder, signature, arguments), align=_alignment(builder))
 
     return _VECTOR(floats, types.int64), generate
 
@@ -53,7 +75,7 @@ def _load(typing_context: Any, floats: Any, first: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def _store(typing_context: Any, floats: Any, first: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=_FLOAT_BYTES)
+        builder.store(arguments[2], _address(context, builder, signature, arguments), _alignment(builder))
         return context.get_dummy_value()
 
     return types.void(floats, types.int64, _VECTOR), generate
@@ -88,7 +110,7 @@ def _elementwise(operate: Callable[[Any, Any, Any], Any]) -> Any:
 
 
 _add = _elementwise(lambda builder, one, other: builder.fadd(one, other))
-_multiply = _elementwise(lambda builder, one, other: builder.fmul(one, other))
+_multiply = _elementwise(_products)
 _where_positive = _elementwise(
     lambda builder, gate, vector: builder.select(
         builder.fcmp_ordered(">", gate, _FLOATS(None)), vector, _FLOATS(None)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,22 +12,14 @@ from valuebench.engine.layout import Records, copy, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.runner import Runner
 from valuebench.engine.traits import Ints, States
-from valuebench.envs.compiled.games import CompiledGames, standing_of, step_params
-from valuebench.envs.interface import Env, Forks, Guess, Policy, Standing
+from valuebench.envs.compiled.games import CompiledGames, KernelPolicy, standing_of, step_params
+from valuebench.envs.compiled.playouts import Playouts
+from valuebench.envs.compiled.pooled import play_pooled
+from valuebench.envs.interface import GUESSES, Env, Forks, Guess, Policy, Standing
 from valuebench.envs.lineup import lineup_of
 from valuebench.envs.policies import PLAIN, RANDOM, RULES, CompiledPolicy
 
 _COUNTER_BITS = 30
-
-
-class Playouts(NamedTuple):
-    """Games that are played to their ends in one go."""
-
-    origins: Records
-    owners: Ints  # For each game, the index of the state that it is opened from.
-    opening: int  # `lane.START`, `REDRAW` or `RESAMPLE`.
-    chance_keys: Ints
-    policy_keys: Ints
 
 
 def play_out(
@@ -41,13 +32,24 @@ def play_out(
         engine.play_out(games.origins, games.owners, games.opening, games.chance_keys, lanes, params)
         lane.raise_faults(lanes, np.arange(len(lanes)))
         return lanes
-    states, keys = take(games.origins, games.owners), (games.chance_keys, games.policy_keys)
-    if games.opening == lane.START:
-        batch = replace(CompiledGames.start_from(engine, states, *keys, seat=seat), discount=discount)
+    play = partial(_play_held, engine, lineup, seat, discount)
+    if engine.on_cpu is not engine and all(
+        isinstance(each, CompiledPolicy | KernelPolicy) for each in lineup
+    ):
+        return play_pooled((engine, *map(id, lineup), seat, discount), games, play)
+    return play(games)
+
+
+def _play_held(
+    engine: Runner, lineup: Sequence[Policy], seat: int, discount: float, games: Playouts
+) -> Records:
+    origins, owners, opening, *keys = games
+    if opening == lane.START:
+        batch = CompiledGames.start_from(engine, take(origins, owners), *keys, seat=seat)
     else:
-        resample = games.opening == lane.RESAMPLE
-        batch = CompiledGames.reopen(engine, states, *keys, seat=seat, resample=resample, discount=discount)
-    batch.play(lineup)
+        resample = opening == lane.RESAMPLE
+        batch = CompiledGames.reopen(engine, origins, *keys, owners=owners, seat=seat, resample=resample)
+    replace(batch, discount=discount).play(lineup)
     return batch.lanes
 
 
@@ -81,10 +83,9 @@ class CompiledEnv(Env):
         return CompiledGames.start(self.engine, chance_keys, policy_keys, seat=seat, blanks=self.blanks)
 
     def fork(self, forks: Forks) -> CompiledGames:
-        snapshots, owners, chance_keys, policy_keys, seat, resample, discount = forks
-        states = take(snapshots, owners)
+        snapshots, owners, *keys, seat, resample, discount = forks
         return CompiledGames.reopen(
-            self.engine, states, chance_keys, policy_keys, seat=seat, resample=resample, discount=discount
+            self.engine, snapshots, *keys, owners=owners, seat=seat, resample=resample, discount=discount
         )
 
     def determinize(
@@ -97,11 +98,14 @@ class CompiledEnv(Env):
         resample: bool = True,
         is_imagined: bool = False,
     ) -> CompiledGames:
-        worlds = take(snapshots, owners)
-        worlds["is_imagined"] = is_imagined
+        """The host makes only each state's variants. Their worlds are dealt where the kernels run."""
+        made, places = np.unique(owners * GUESSES + (keys % GUESSES if guess else 0), return_inverse=True)
+        sources, variants = np.divmod(made, GUESSES)
+        origins = take(snapshots, sources)
+        origins["is_imagined"] = is_imagined
         if guess:
-            guess(snapshots, owners, keys, worlds)
-        return CompiledGames.reopen(self.engine, worlds, keys, keys, resample=resample)
+            guess(snapshots, sources, variants, origins)
+        return CompiledGames.reopen(self.engine, origins, keys, keys, owners=places, resample=resample)
 
     def perturb(
         self, origins: States, presents: States, keys: Ints, policy_keys: Ints, reseeds: Ints, *, seat: int

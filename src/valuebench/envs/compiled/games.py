@@ -19,7 +19,7 @@ from valuebench.envs.policies import CompiledPolicy
 
 
 class KernelPolicy(Policy):
-    """A policy with a kernel of its own on the CPU, which can also play for the game's own policies."""
+    """A policy with a kernel of its own, which can also play for the game's own policies."""
 
     @abstractmethod
     def advance(self, games: "CompiledGames", rows: Ints, params: Records) -> None:
@@ -68,15 +68,19 @@ class CompiledGames(Games):
         chance_keys: Ints,
         policy_keys: Ints,
         *,
+        owners: Ints | None = None,
         seat: int = 0,
         resample: bool = False,
         discount: float = 1.0,
     ) -> "CompiledGames":
-        """Takes over `states` and gives each a new future; with `resample`, new hidden cards too."""
-        states["chance_key"], states["rolls"] = chance_keys, 0
-        batch = cls(engine, engine.hold(states), lane.new_lanes(policy_keys), seat, discount)
+        """Takes over `states` and gives each a new future; with `resample`, new hidden cards too.
+
+        Given `owners`, it leaves the states as they are, and opens a copy of each that they name.
+        """
+        held = engine.rekeyed(states, chance_keys, owners)
+        batch = cls(engine, held, lane.new_lanes(policy_keys), seat, discount)
         engine.launch("reopen_rows", batch.states, batch.lanes, engine.tables, seat, resample)
-        lane.raise_faults(batch.lanes, np.arange(len(states)))
+        lane.raise_faults(batch.lanes, np.arange(len(held)))
         return batch
 
     @classmethod
@@ -167,6 +171,9 @@ class CompiledGames(Games):
     def snapshots(self, rows: Ints) -> Records:
         return self.engine.fetch(self.states, rows)
 
+    def handed_over(self) -> Any:
+        return self.states
+
     def clone(self) -> "CompiledGames":
         return replace(self, states=copy(self.states), lanes=copy(self.lanes))
 
@@ -189,9 +196,6 @@ class CompiledGames(Games):
         aside.advance_for(np.arange(len(rows)), policy.chooser, 1)
         return aside.lanes["action"].astype(np.int64)
 
-    def _has_kernel(self, policy: Policy) -> bool:
-        return isinstance(policy, KernelPolicy) and self.engine.on_cpu is self.engine
-
     def _advance_under(self, lineup: Sequence[Policy], own: Policy | None, rows: Ints, pause: bool) -> None:
         """Let the game's own policies and `own` play, until another is to act."""
         choosers = choosers_of(lineup, own)
@@ -203,7 +207,7 @@ class CompiledGames(Games):
 
     def play(self, lineup: Sequence[Policy], *, pause: bool = False) -> None:
         """Kernels play for the policies that they hold, and wait for the others."""
-        distinct = {id(each): each for each in lineup if self._has_kernel(each)}
+        distinct = {id(each): each for each in lineup if isinstance(each, KernelPolicy)}
         with_kernels: list[Policy | None] = [*distinct.values()] or [None]
         waits = np.equal([choosers_of(lineup, own) for own in with_kernels], lane.WAIT)
         if not waits.any():
@@ -225,7 +229,7 @@ class CompiledGames(Games):
         return self.advance_for(rows, policy.chooser, actions)
 
     def play_through(self, policy: Policy, last_turns: Ints) -> None:
-        if not (isinstance(policy, CompiledPolicy) or self._has_kernel(policy)):
+        if not isinstance(policy, CompiledPolicy | KernelPolicy):
             return super().play_through(policy, last_turns)
         self.lanes["last_turn"] = last_turns
         self.play([policy] * self.traits.seats)

@@ -202,7 +202,7 @@ def forward(layout: Columns, weights: Weights, buffer: Buffer, work: Workspace) 
 @inlined
 def _exp(number: float) -> float:
     """Return e to a power of at most 0. Unlike a library's, it gives the same bits on every machine."""
-    small = max(number, _LEAST_LOGIT) / 2**_SQUARINGS
+    small = max(number, _LEAST_LOGIT) / (1 << _SQUARINGS)
     power = 1 + small * (1 + small * (1 / 2 + small * (1 / 6 + small * (1 / 24 + small / 120))))
     for _ in range(_SQUARINGS):
         power *= power

@@ -19,6 +19,7 @@ rules: Rules = globals()["rules"]  # These four are put there before this module
 own_encode: Any = globals()["own_encode"]
 own_allows: Any = globals()["own_allows"]
 has_summary: bool = globals()["has_summary"]
+_advance = globals().get("own_advance", call_kernel)  # A GPU cannot call by address.
 
 _BARRED: Final = -1
 _RECORDING, _DRAWS = -1, 2**30  # The stream under a decision's key, and the resolution of its rate.
@@ -189,7 +190,7 @@ def play_rows(
                     _choose(lane, key, recording, buffer)
             if is_recorded:
                 _keep_state(states, row, buffer)
-            call_kernel(advance, (states, lanes, tables, rows[fill.rows : fill.rows + 1], step, scratch))
+            _advance(advance, (states, lanes, tables, rows[fill.rows : fill.rows + 1], step, scratch))
             if is_recorded:
                 _commit_action(lane.action, legal, buffer, work)
             if not goes_on(lane, params[0], chooser):

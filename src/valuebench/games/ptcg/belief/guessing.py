@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from valuebench.engine.layout import Records
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Flags, Ints
+from valuebench.envs.interface import GUESSES
 from valuebench.games.ptcg.cards.forms import forms
 from valuebench.games.ptcg.decks.prior import ListPrior
 from valuebench.games.ptcg.rules.terms import DECK_SIZE, Area
 
 UNKNOWN: Final = 0  # It replaces a card's ID in a state that was pieced together from observations.
-_GUESSES: Final = 16  # The number of guesses for each set of cards seen.
 
 
 @cache
@@ -28,8 +28,8 @@ def printed_ids() -> NDArray[np.int16]:
 
 @cache
 def _shuffles(size: int) -> Ints:
-    """Return an order of so many cards for each guess, [_GUESSES, size]."""
-    return derive_keys(size, np.arange(_GUESSES)[:, None], np.arange(size)).argsort(1)
+    """Return an order of so many cards for each guess, [GUESSES, size]."""
+    return derive_keys(size, np.arange(GUESSES)[:, None], np.arange(size)).argsort(1)
 
 
 def unseen_cards(states: Records) -> Flags:
@@ -55,11 +55,11 @@ class DeckGuesser:
         return self._cached(ids.tobytes())[:, : DECK_SIZE - len(seen)]
 
     def _guesses(self, sorted_ids: bytes) -> NDArray[np.int16]:
-        """Return [_GUESSES, DECK_SIZE], where each row starts with the IDs that are guessed."""
-        ids, guesses = np.frombuffer(sorted_ids, np.int16), np.zeros((_GUESSES, DECK_SIZE), np.int16)
+        """Return [GUESSES, DECK_SIZE], where each row starts with the IDs that are guessed."""
+        ids, guesses = np.frombuffer(sorted_ids, np.int16), np.zeros((GUESSES, DECK_SIZE), np.int16)
         seen = ids[ids != UNKNOWN].astype(np.int64)
         # Systematic sampling gives each list its share of the guesses, to within one.
-        points = (np.arange(_GUESSES) + crc32(sorted_ids) / 2**32) / _GUESSES
+        points = (np.arange(GUESSES) + crc32(sorted_ids) / 2**32) / GUESSES
         picked = self._prior.posterior(seen).cumsum()[:-1].searchsorted(points)
         orders = _shuffles(DECK_SIZE - len(seen))
         for index in set(picked.tolist()):
@@ -78,7 +78,7 @@ class DeckGuesser:
         guesses = np.stack([self._cached(each.tobytes()) for each in seen])
         # Each root's guesses are laid out once, and each of its worlds copies a whole deck.
         spread = np.take_along_axis(guesses, (unseen.cumsum(1) - 1)[:, None], 2)
-        decks = np.where(unseen[:, None], spread, ids[:, None])[places, keys % _GUESSES]
+        decks = np.where(unseen[:, None], spread, ids[:, None])[places, keys % GUESSES]
         for seat in np.unique(rivals).tolist():
             rows = np.flatnonzero(rivals[places] == seat)
             worlds["cards"]["id"][rows, seat * DECK_SIZE : (seat + 1) * DECK_SIZE] = decks[rows]

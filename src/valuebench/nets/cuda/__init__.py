@@ -1,0 +1,1 @@
+"""A sparse network on a GPU, where each thread plays a game by the code of `nets/compiled`."""
