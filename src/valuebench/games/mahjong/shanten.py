@@ -11,8 +11,8 @@ from typing import Final
 
 import numpy as np
 
-from valuebench.engine.jit import compiled, wide
-from valuebench.games.mahjong.state import MELDS, PLACE_OF, Hand, add, held_tiles
+from valuebench.engine.jit import compiled, inlined, wide
+from valuebench.games.mahjong.state import MELDS, PLACE_OF, SUIT_OF, Hand, add, held_tiles
 from valuebench.games.mahjong.tables import CLASS_SHIFT, HONOURS_START, MAX_CLASSES, ROW_STRIDE, Tables
 from valuebench.games.mahjong.tiles import COPIES, HONOURS, KINDS, ONE_SUIT, RANKS, SUITS, lowest
 
@@ -56,6 +56,20 @@ def _others_class(hand: Hand, tables: Tables, suit: int) -> int:
     return _merge(tables, far_pair, _suit_class(hand, tables, suit ^ 1))
 
 
+@inlined
+def _all_others(hand: Hand, tables: Tables) -> tuple[int, int, int, int]:
+    """Return `_others_class` for each suit, by half as many merges."""
+    one, two = _suit_class(hand, tables, 0), _suit_class(hand, tables, 1)
+    three, four = _suit_class(hand, tables, 2), _suit_class(hand, tables, 3)
+    low, high = _merge(tables, one, two), _merge(tables, three, four)
+    return (
+        _merge(tables, high, two),
+        _merge(tables, high, one),
+        _merge(tables, low, four),
+        _merge(tables, low, three),
+    )
+
+
 @compiled
 def _lacking(hand: Hand, tables: Tables, holding: int, others: int) -> int:
     whole = _merge(tables, others, _class_of(tables, holding))
@@ -78,10 +92,10 @@ def _table_distance_with(hand: Hand, tables: Tables, tile: int, copies: int) -> 
 @compiled
 def table_useful_tiles(hand: Hand, tables: Tables) -> int:
     """Return the set of tiles that lower `table_distance`."""
-    tiles = 0
+    tiles, others = 0, _all_others(hand, tables)
     for suit in range(SUITS):
         row = wide(hand.melds) * MAX_CLASSES + _suit_class(hand, tables, suit)
-        shares = wide(tables.best_shares[row * MAX_CLASSES + _others_class(hand, tables, suit)])
+        shares = wide(tables.best_shares[row * MAX_CLASSES + others[suit]])
         holding = tables.holdings[_holding(hand, suit)]
         ranks = holding.without_pair & _RANKS_OF_ENTRIES[shares % (1 << _ENTRIES)]
         ranks |= holding.with_pair_and_class & _RANKS_OF_ENTRIES[shares >> _ENTRIES]
@@ -94,10 +108,13 @@ def table_useful_tiles(hand: Hand, tables: Tables) -> int:
 def spare_tiles(hand: Hand, tables: Tables, limit: int) -> int:
     """Return the set of tiles whose discard leaves `table_distance` at most `limit`."""
     held, tiles = held_tiles(hand), 0
+    others = _all_others(hand, tables)
     while held:
         tile = lowest(held)
-        held &= held - 1
-        tiles |= wide(_table_distance_with(hand, tables, tile, -1) <= limit) << tile
+        held, suit = held & held - 1, SUIT_OF[tile]
+        tiles |= (
+            wide(_lacking(hand, tables, _holding(hand, suit) - PLACE_OF[tile], others[suit]) <= limit) << tile
+        )
     return tiles
 
 
@@ -108,6 +125,8 @@ def _room(hand: Hand, tile: int) -> int:
 
 @compiled
 def completes(hand: Hand, tables: Tables, tile: int) -> bool:
+    if table_distance(hand, tables) > 1:  # The hand's own rows are in the cache, and the next is not.
+        return False
     return _room(hand, tile) > 0 and _table_distance_with(hand, tables, tile, 1) == 0
 
 
