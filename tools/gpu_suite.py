@@ -45,14 +45,15 @@ from valuebench.engine.compiler import engine_for
 from valuebench.engine.cuda.building import FEWER_REGISTERS, KERNELS, kernel_for
 from valuebench.nets.cuda import building as networks
 game = valuebench.load_game(sys.argv[1])
-part, sets = sys.argv[2], {"cpu": (), "steps": KERNELS[1:6], "features": KERNELS[6:], "values": ["appraise"]}
+part = sys.argv[2]
+sets = {"cpu": (), "steps": KERNELS[2:7], "features": KERNELS[7:], "values": ["appraise"]}
 if part == "cpu":
     engine_for(game)
-for name in sets.get(part, ["play"]):
+for name in sets.get(part, ["play_in_place" if "global" in part else "play"]):
     if part in ("network", "values"):
         (kernel,) = networks.kernel_for(game, False, name).overloads.values()
     else:
-        (kernel,) = kernel_for(game, name, FEWER_REGISTERS * (part == "limited")).overloads.values()
+        (kernel,) = kernel_for(game, name, FEWER_REGISTERS * ("limited" in part)).overloads.values()
     print(f"{name}: {len(kernel.library.get_cubin().code):,} bytes of machine code", flush=True)
 """
 _PRETEND: Final = "from support.absent_gpu import pretend; pretend(setattr)"
@@ -72,7 +73,7 @@ def parts(games: int, compiled: list[str]) -> dict[str, Commands]:
         return ["-m", "valuebench", *arguments, "--json"]
 
     certificate = ("--device", "cuda", "--games", str(games))
-    kernel_sets = ("network", "play", "limited", "values", "steps", "features")
+    kernel_sets = ("network", "play", "limited", "global", "global-limited", "values", "steps", "features")
     return {  # What tells most in the least time comes first.
         "compile": compiling("compile", _COMPILE, "cpu", *kernel_sets),
         "bench": {"bench.json": command("bench", "cuda", "streams")},

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from valuebench.engine.cuda.building import KERNELS
-from valuebench.engine.cuda.pooling import RequestBatcher
+from valuebench.engine.pooling import RequestBatcher
 from valuebench.nets.cuda import building as networks
 
 TESTS = Path(__file__).parents[1]
@@ -80,9 +80,9 @@ def test_a_register_limit_reaches_the_machine_code():
         # In a cubin, the attribute EIATTR_REGCOUNT holds a function's symbol, and then its count.
         return re.search(rb"\x04\x2f\x08\x00....(.)", Path(f"{name}.cubin").read_bytes(), re.DOTALL)[1][0]
 
-    done = python("-c", COMPILE, "leduc", "play", "play:32")
+    done = python("-c", COMPILE, "leduc", "play", "play:24")
     assert done.returncode == 0, done.stderr[-2000:]
-    assert registers("play:32") <= 32 < registers("play")
+    assert registers("play:24") <= 24 < registers("play")
 
 
 @pytest.mark.parametrize(

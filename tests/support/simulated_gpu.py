@@ -22,7 +22,7 @@ def _call(function, views):
 def _view(argument):
     assert not isinstance(argument, np.ndarray), "host memory"
     if isinstance(argument, tuple):
-        return argument._make(map(_view, argument))
+        return getattr(argument, "_make", tuple)(map(_view, argument))
     return as_python(argument._ary) if isinstance(argument, FakeCUDAArray) else argument
 
 

@@ -302,6 +302,7 @@ def test_at_ptcg_it_starts_from_the_shipped_weights_and_its_own_play_and_search(
         ({"critic_mode": "none", "gae_lambda": 0.5}, "--gae-lambda 0.5 does nothing"),
         ({"group_size": 2}, "does nothing with --critic-mode reward_predictor"),
         ({"minutes": 0}, "--minutes must be a number"),
+        ({"out": 20}, "--out must be a path"),
         ({"minutes": 1, "round_games": 64}, "not both"),
         ({"against": "lucario"}, "needs a --deck"),
     ],

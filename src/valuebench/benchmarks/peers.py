@@ -8,26 +8,22 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from valuebench.api.ceiling import ceiling
 from valuebench.api.names import load_engine, load_game
+from valuebench.benchmarks.streams import playout_rate
 from valuebench.benchmarks.timing import Figure, median_round
-from valuebench.engine.random import derive_keys
-from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.policies import RANDOM, RULES, CompiledPolicy
 from valuebench.runs.progress import Progress
 
 _ADAPTER_REPLAYS = 16
 _MAHJAX_HANDS, _MAHJAX_STEPS = 256, 64  # Random hands last longer, so it never has to deal again.
 
+_HANDS = 15_000
+
 
 def _our_rate(policy: CompiledPolicy, seed: int) -> float:
-    engine, games = load_engine(load_game("mahjong"), Progress()), np.arange(15_000)
-    started = time.process_time()
-    batch = CompiledGames.start(engine, derive_keys(seed, 0, games), derive_keys(seed, 1, games))
-    policy.play(batch)
-    return int(batch.lanes["prompts"].sum()) / (time.process_time() - started)
+    engine = load_engine(load_game("mahjong"), Progress())
+    return playout_rate(engine, engine.game.blank_states(), policy, _HANDS, seed).decisions
 
 
 def _riichienv_rate(seed: int) -> float:
@@ -36,7 +32,7 @@ def _riichienv_rate(seed: int) -> float:
 
     choose, decisions = random.Random(seed).choice, 0
     env = RiichiEnv(seed=seed, skip_mjai_logging=True)
-    started = time.process_time()
+    started = time.perf_counter()
     for _ in range(500):
         observations = env.reset()
         while not env.done():
@@ -44,7 +40,7 @@ def _riichienv_rate(seed: int) -> float:
             observations = env.step(
                 {seat: choose(seen.legal_actions()) for seat, seen in observations.items()}
             )
-    return decisions / (time.process_time() - started)
+    return decisions / (time.perf_counter() - started)
 
 
 def speed_figures(scratch: Path) -> Iterator[Figure]:

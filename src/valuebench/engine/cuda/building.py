@@ -28,7 +28,7 @@ _SHARED: Final = (
     "give_rows",
     "auto_reset",
 )
-KERNELS: Final = ("play", "group", "gather", "branch", *_SHARED)
+KERNELS: Final = ("play", "play_in_place", "group", "gather", "branch", *_SHARED)
 FEWER_REGISTERS: Final = 128  # Half of what `ptcg` takes if it may, so that twice the threads fit.
 
 
@@ -45,8 +45,10 @@ def _signatures(game: Game) -> dict[str, tuple[Any, ...]]:
     shared = signatures(game, numba.int16)
     states, lanes, tables, rows, params, _ = shared["advance_rows"]
     tasks, flag = array_of(Task), numba.boolean
+    launch = numba.types.Tuple((rows, tasks, states, states, lanes, tables, params, rows))
     return shared | {
-        "play": (rows, tasks, states, states, lanes, tables, params, rows, flag, flag),
+        "play": (launch, flag),
+        "play_in_place": (launch, flag),
         "group": (rows, tasks, states, flag, rows, rows),
         "gather": (states, rows, states),
         "branch": (states, rows, rows, states),

@@ -15,9 +15,9 @@ import numpy as np
 from valuebench.engine.compiler import Engine
 from valuebench.engine.cuda import driver
 from valuebench.engine.cuda.building import FEWER_REGISTERS, Task, kernel_for
-from valuebench.engine.cuda.pooling import RequestBatcher
 from valuebench.engine.lane import Lane, StepParams
 from valuebench.engine.layout import Records, dtype_of, join, take, zeros
+from valuebench.engine.pooling import RequestBatcher
 from valuebench.engine.runner import SCRATCH_SLACK
 from valuebench.engine.traits import Ints
 from valuebench.errors import DeviceError
@@ -82,7 +82,11 @@ class CudaEngine(Engine):
         return other
 
     def kernel(self, name: str) -> Any:
-        return kernel_for(self.game, name, self.tuning.registers if name == "play" else 0)
+        if name != "play":
+            return kernel_for(self.game, name, 0)
+        return kernel_for(
+            self.game, name if self.tuning.layout == "local" else "play_in_place", self.tuning.registers
+        )
 
     def resident_threads(self, kernel: Any) -> int:
         """Return how many threads of a kernel can run at once. Its registers may allow only a few."""
@@ -186,9 +190,9 @@ class CudaEngine(Engine):
         params: Records,
         is_wave: bool,
     ) -> None:
-        cursor, is_local = np.zeros(1, np.int64), self.tuning.layout == "local"
-        arrays = rows, tasks, origins, states, lanes, self.tables, params, cursor
-        self._launch("play", threads, *arrays, is_local, is_wave)
+        with self._on_device(lanes) as (lanes,):
+            launch = rows, tasks, origins, states, lanes, self.tables, params, np.zeros(1, np.int64)
+            self._launch("play", threads, tuple(map(self.hold, launch)), is_wave)
 
     def _regroup(self, rows: Any, tasks: Any, states: Any) -> Any:
         """Return the rows of the next wave. Only their counts are copied to the host."""

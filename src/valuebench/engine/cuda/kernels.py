@@ -6,6 +6,7 @@ import numba
 
 from valuebench.engine.contract import Game, Rules
 from valuebench.engine.cuda import driver
+from valuebench.engine.jit import inlined
 from valuebench.engine.jit.copying import copy_row
 from valuebench.engine.lane import AS_IT_IS, RESAMPLE, START
 from valuebench.engine.layout import dtype_of
@@ -21,26 +22,16 @@ _LEGAL: Final = game.actions + SCRATCH_SLACK
 _IDLE: Final = -1
 
 
-def play(
-    rows: Any,
-    tasks: Any,
-    origins: Any,
-    states: Any,
-    lanes: Any,
-    tables: Any,
-    params: Any,
-    cursor: Any,
-    is_local: bool,
-    is_wave: bool,
-) -> None:
+@inlined
+def _play(launch: Any, pool: Any, is_local: bool, is_wave: bool) -> None:
     """Play the rows. A thread takes the next when its own is done, so that no long game holds up a warp.
 
-    A game taken AS_IT_IS lives in `states[row]`. Any other is opened from one of `origins` in the thread's
-    own row of `states`, and only its lane is kept. With `is_local`, a thread works on a copy in its local
-    memory, which the GPU interleaves with that of its neighbours. A wave takes each game one prompt on.
+    A game taken AS_IT_IS lives in `states[row]`. Any other is opened from one of `origins`, and only its lane
+    is kept. A thread plays in `pool`, which is `states` unless it `is_local`. A wave takes each game
+    one prompt on.
     """
-    legal, own = cuda.local.array(_LEGAL, numba.int16), cuda.local.array(1, _STATE, alignment=8)
-    row, place, pool = _IDLE, 0, own if is_local else states
+    rows, tasks, origins, states, lanes, tables, params, cursor = launch
+    legal, row, place = cuda.local.array(_LEGAL, numba.int16), _IDLE, 0
     while True:
         if row == _IDLE:
             index = cuda.atomic.add(cursor, 0, 1)
@@ -59,13 +50,23 @@ def play(
                     common.reopen(pool[place], tables[0], task.opening == RESAMPLE)
                 common.open_lane(pool[place], lanes[row], params[0].seat)
             elif is_local:
-                copy_row(states, row, own, 0)
+                copy_row(states, row, pool, 0)
         goes_on = common.act(pool[place], lanes[row], tables[0], params[0], legal)
         if not goes_on or (is_wave and not pool[place].mid_prompt):
             tasks[row].goes_on = goes_on
             if is_local and tasks[row].opening == AS_IT_IS:
-                copy_row(own, 0, states, row)
+                copy_row(pool, 0, states, row)
             row = _IDLE
+
+
+def play(launch: Any, is_wave: bool) -> None:
+    """Play on a copy in the thread's local memory, which the GPU interleaves with that of its neighbours."""
+    _play(launch, cuda.local.array(1, _STATE, alignment=8), True, is_wave)
+
+
+def play_in_place(launch: Any, is_wave: bool) -> None:
+    """Play in the launch's states. It is a kernel of its own, so that its stack needs no room for one."""
+    _play(launch, launch[3], False, is_wave)
 
 
 def group(rows: Any, tasks: Any, states: Any, by_kind: bool, offsets: Any, grouped: Any) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from valuebench.engine.cuda.pooling import RequestBatcher
 from valuebench.engine.layout import Records, join, take
+from valuebench.engine.pooling import RequestBatcher
 from valuebench.envs.compiled.playouts import Playouts
 
 
