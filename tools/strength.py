@@ -17,7 +17,7 @@ from valuebench.files import slug
 FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "strength.csv"
 SEED = 2028
 # Each is a multiple of the 14 lists' pairings, so that all are played equally often.
-GAMES = {"argmax": 11_760, "gumbel:sims=12": 392, "gumbel:sims=48": 392, "puct:sims=48": 196}
+GAMES = {"argmax": 11_760, "gumbel:sims=12": 392, "gumbel:sims=48": 392}
 
 
 def main(out: Path, decks: list[str]) -> None:
