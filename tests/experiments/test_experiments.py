@@ -29,8 +29,9 @@ def test_at_leduc_trained_critics_confirm_the_ceiling_and_the_oracle_gain():
 
 
 def test_cross_validation_trains_transformers_on_the_same_games():
-    oracle, blind = valuebench.crossvalidate("leduc", games=10_000, exam_games=300, **QUIET).arms
+    oracle, blind = valuebench.crossvalidate("leduc", games=5000, epochs=2, exam_games=300, **QUIET).arms
     assert oracle.games == blind.games
+    assert oracle.epochs == blind.epochs == 2
     assert oracle.r2.value > blind.r2.value > 0.1
     assert blind.r2_gain.high < 0
 

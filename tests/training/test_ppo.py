@@ -291,6 +291,14 @@ def test_at_ptcg_it_starts_from_the_shipped_weights_and_its_own_play_and_search(
     assert valuebench.match("ptcg", "oneply:worlds=1,evaluator=run", "rules", games=2, **QUIET).games == 2
 
 
+def test_weights_that_ppo_has_trained_are_tuned_more_gently_unless_a_setting_is_given():
+    first = valuebench.ppo("leduc", rounds=1, out="first", **SMALL)
+    tuning = SMALL | {"clone_games": None, "start": "first", "rounds": 1}
+    runs = first, valuebench.ppo("leduc", **tuning), valuebench.ppo("leduc", ent_coef=0.3, **tuning)
+    found = [(each.genes["rate"], each.genes["entropy"]) for each in runs]
+    assert found == [(0.002, 0.06), (0.001, 0.03), (0.001, 0.3)]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -12,7 +12,6 @@ from valuebench.api.result import WithWeights
 from valuebench.api.training_run import check_variety, need_pytorch
 from valuebench.report.page import Page
 from valuebench.report.reinforcement import ppo_page
-from valuebench.training.hyperparameters import PPOConfig, from_genes
 from valuebench.training.keys import Stream
 from valuebench.training.results import Reinforced
 
@@ -42,8 +41,7 @@ def ppo(config: PpoConfig) -> PpoResult:
     check_variety(config.game, config.variety)
     need_pytorch()
     run = PpoRun(config, against=config.against, prefers_shipped=True)
-    usual = PPOConfig(**from_genes(run.released["genes"]) if run.released else {})
-    chosen = usual._replace(**config.hyperparameters(config.critic_mode or usual.critic_mode))
+    chosen = run.defaults._replace(**config.hyperparameters(config.critic_mode or run.defaults.critic_mode))
     settings = {"genes": chosen.genes(), "is_timed": minutes is not None} | config.widths
     from valuebench.training.ppo_folder import history_of_format_1, run_in_folder
     from valuebench.training.ppo_loop import PpoLoop

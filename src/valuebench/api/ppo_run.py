@@ -19,7 +19,7 @@ from valuebench.nets.net import Net
 from valuebench.nets.sparse import SparseNetwork
 from valuebench.search.config import SHIPPED, Agent
 from valuebench.search.policy import Search
-from valuebench.training.hyperparameters import as_genes
+from valuebench.training.hyperparameters import TUNING, PPOConfig, as_genes, from_genes
 from valuebench.training.keys import Stream
 from valuebench.training.presets import TRAINING
 from valuebench.training.results import Setting
@@ -93,6 +93,13 @@ class PpoRun(TrainingRun):
             tuple(each.policy_name for each in self._eval_opponents),
             "score" if self.game.only_wins_count else "mean_return",
         )
+
+    @property
+    def defaults(self) -> PPOConfig:
+        """The hyperparameters that hold where none is given."""
+        if self.released:
+            return PPOConfig(**from_genes(self.released["genes"]))
+        return TUNING if self._start and "ppo" in self._start.recipe else PPOConfig()
 
     @property
     def task_settings(self) -> dict[str, Any]:

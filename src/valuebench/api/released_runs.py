@@ -17,7 +17,7 @@ _CHOSEN: Final = (
     *_SIZES,
     *("game", "game_version", "teacher", "play_fingerprint", "decks", "seed", "target", "episodes"),
     *("opponents", "yardsticks", "their_fingerprints", "exam_games", "clone_games", "weights", "old"),
-    *("positions", "seeds", "population", "tail", "pinned", "against", "is_timed"),
+    *("positions", "seeds", "population", "tail", "pinned", "against", "is_timed", "epochs"),
 )
 
 

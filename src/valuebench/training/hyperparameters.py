@@ -48,6 +48,9 @@ class PPOConfig(NamedTuple):
         )
 
 
+# Weights that PPO has already trained lose more to large steps and to a flatter policy than they gain.
+TUNING: Final = PPOConfig(learning_rate=0.001, ent_coef=0.03, vf_coef=3.0)
+
 # The fields that only some modes read.
 _MODES_OF: Final = {
     "group_size": (CRITIC_FREE,),

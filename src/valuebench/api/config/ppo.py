@@ -9,7 +9,7 @@ from valuebench.api.config.training import MAX_ROUNDS, NetworkOptions, Start, Va
 from valuebench.api.options import one_of
 from valuebench.errors import ValuebenchError
 from valuebench.training import presets
-from valuebench.training.hyperparameters import CRITIC_MODES, PPOConfig, as_flag, is_read
+from valuebench.training.hyperparameters import CRITIC_MODES, TUNING, PPOConfig, as_flag, is_read
 
 _SEEDS = (2, 1000)
 _USUAL = {name: value for name, value in PPOConfig()._asdict().items() if value is not None}
@@ -120,6 +120,13 @@ class PpoConfig(PpoOptions, VarietyOptions, ClusterOptions):
             raise ValuebenchError("Give --minutes or --round-games, not both.")
         if any(size % _WIDTHS[0] for size in self.widths.values()):
             raise ValuebenchError(f"--width and --trunk must be multiples of {_WIDTHS[0]}.")
+
+    @classmethod
+    def default_in_words(cls, name: str) -> str | None:
+        usual = super().default_in_words(name)
+        if name in _USUAL and getattr(TUNING, name) != _USUAL[name]:
+            return f"{usual}, or {getattr(TUNING, name)} from weights that PPO has trained, such as ours"
+        return usual
 
     @property
     def widths(self) -> dict[str, int]:

@@ -110,9 +110,22 @@ class CriticOptions(NetworkOptions):
     """Sets how many games the critics are trained on."""
     exam_games: Annotated[int | None, Option(limits=(96, MAX_GAMES))] = None
     """Sets how many games measure the ceiling, on whose positions the critics are scored."""
+    epochs: Annotated[int | None, Option(limits=(1, 100))] = None
+    """Sets how many passes the control makes over its games."""
     weights: Annotated[Any, Option(metavar="WEIGHTS", repeated=True)] = ()
     """Also scores the critic of these weights. Weights are a safetensors file, the folder of a train run, or
     alphamon."""
+
+    @property
+    def size(self) -> Any:
+        size = super().size
+        return size._replace(optimizer=size.optimizer._replace(epochs=self.epochs or size.optimizer.epochs))
+
+    @classmethod
+    def default_in_words(cls, name: str) -> str | None:
+        return (
+            str(cls.sizes["quick"].optimizer.epochs) if name == "epochs" else super().default_in_words(name)
+        )
 
 
 @dataclass
