@@ -108,7 +108,7 @@ class Selection:
         if not actions:
             running = position.state["effect"]  # An effect that is still running has won the game.
             about, effect = NONE, int(running["source"] if running["pc"] else prompt["left_over"] - 1)
-        shows_deck = actions and prompt["shows_deck"]
+        shows_deck = prompt["shows_deck" if actions else "keeps_deck"]
         return {
             "type": kind,
             "context": context,

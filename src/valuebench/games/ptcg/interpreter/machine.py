@@ -87,9 +87,6 @@ def _flip(state: Ptcg, tables: Tables, op: Op, coins: int) -> None:
     effect = state.effect
     if op.flags_set & Flag.AGAIN:
         if not effect.number:
-            # The official engine asks here for the order of the triggers of earlier damage.
-            if ask_for_order(state, tables):
-                state.prompt.effect_card = effect.source
             return
         state.done |= Once.FLIP_ANEW
     effect.heads = effect.number = 0
@@ -105,6 +102,9 @@ def _flip(state: Ptcg, tables: Tables, op: Op, coins: int) -> None:
             state.prompt.effect_card = state.prompt.context_card
         if has_tool and effect.origin != Origin.ATTACK:  # Until another card's effect begins.
             state.prompt.left_over = effect.source + 1
+    # Unless it offers a new flip, the official engine asks here for the order of earlier damage's triggers.
+    if not (op.flags_set & Flag.AGAIN or state.prompt.is_open) and ask_for_order(state, tables):
+        state.prompt.effect_card = effect.source
 
 
 @compiled

@@ -8,6 +8,7 @@ from valuebench.games.ptcg.interpreter.tables import Tables, facts_of
 from valuebench.games.ptcg.rules.state import MAX_TRIGGERS, Origin, Ptcg, Trigger, owner_of
 from valuebench.games.ptcg.rules.terms import NONE, Area, Fault
 
+_OF_AN_ABILITY: Final = -2  # An attached card's seniority is 0 or more.
 _LAST: Final = 1 << 30
 
 
@@ -37,13 +38,15 @@ def _seniority(state: Ptcg, tables: Tables, trigger: Trigger) -> int:
     if passive.is_late:
         return _LAST + 1
     if passive.origin == Origin.RULE:  # It lingers.
+        if passive.aspect == Aspect.ON_ATTACH:
+            return _OF_AN_ABILITY + 1
         is_of_trainer = trigger.source != NONE and facts_of(state, tables, trigger.source).stage == 0
-        return -2 - is_of_trainer if passive.aspect in (Aspect.ON_TURN_END, Aspect.ON_ATTACH) else _LAST
+        return _OF_AN_ABILITY - 1 - is_of_trainer if passive.aspect == Aspect.ON_TURN_END else _LAST
     if passive.aspect == Aspect.ON_KNOCK_OUT and owner_of(trigger.source) != owner_of(trigger.subject):
-        return -2
+        return _OF_AN_ABILITY - 1
     if held.area in (Area.ENERGY, Area.TOOL):
         return held.since + (state.attachments if held.area == Area.ENERGY else 0)
-    return -1
+    return _OF_AN_ABILITY
 
 
 @compiled

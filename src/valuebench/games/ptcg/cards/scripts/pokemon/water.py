@@ -43,6 +43,7 @@ from valuebench.games.ptcg.cards.expressions import (
 from valuebench.games.ptcg.cards.idioms.conditions import (
     IS_ACTIVE,
     IS_BENCHED,
+    SAFE_FROM_EFFECTS,
     has_just_evolved_from,
     is_not_all_in_view,
 )
@@ -591,14 +592,17 @@ CARDS = (
             "Frigid Fangs",
             during(
                 THEIR_NEXT_TURN,
-                Passive(Aspect.CANNOT_ATTACK, THIS.where(Measure.ENERGY, high=2)),
+                Passive(Aspect.CANNOT_ATTACK, THIS.where(Measure.ENERGY, high=2), outlasts_switch=True),
                 on=their(IN_PLAY),
             ),
             during(
                 THEIR_NEXT_TURN,
                 Passive(
                     Aspect.CANNOT_ATTACK,
-                    their(IN_PLAY).that(Test.ARRIVED_THIS_TURN).where(Measure.ENERGY, high=2),
+                    their(IN_PLAY)
+                    .of(~SAFE_FROM_EFFECTS)
+                    .that(Test.ARRIVED_THIS_TURN)
+                    .where(Measure.ENERGY, high=2),
                 ),
             ),
         ),
