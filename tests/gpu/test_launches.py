@@ -18,6 +18,7 @@ from support.positions import keys, started
 from valuebench.api import devices
 from valuebench.api.searches import build_search
 from valuebench.api.weights import load_weights
+from valuebench.benchmarks import selfplay
 from valuebench.engine import lane
 from valuebench.engine.compiler import engine_for
 from valuebench.engine.cuda import driver
@@ -31,6 +32,7 @@ from valuebench.nets.cuda import launching
 from valuebench.nets.net import Net
 from valuebench.nets.policy import NetworkPolicy
 from valuebench.training.collector import Collector, start_games
+from valuebench.training.hyperparameters import PPOConfig
 from valuebench.training.resident import Resident
 
 pytestmark = pytest.mark.gpu
@@ -340,3 +342,13 @@ def test_the_benchmarks_name_the_gpu_and_measure_every_stream_and_tuning():
     assert driver.find_gpu().name in figures.pop("machine")
     assert len(figures) == 2 * 2 * (3 + 24)
     assert min(figures.values()) > 0
+
+
+@pytest.mark.skipif(STAND_IN != "emulate", reason="as above")
+def test_the_learners_benchmark_plays_and_trains_with_the_networks_kernel(monkeypatch, network_launches):
+    monkeypatch.setattr(selfplay, "_GPU_PLAYOUTS", 48)
+    monkeypatch.setattr(selfplay, "_ON_A_GPU", PPOConfig(rollout_games=8))
+    monkeypatch.setattr("valuebench.training.ppo_loop._LEAST_ON_A_GPU", 8)
+    figures = valuebench.bench(["cuda-learner"], **QUIET).to_dict()
+    assert figures["cuda_network_games_per_second"] > 0 < figures["cuda_ppo_games_per_second"]
+    assert {8, 48} <= set(network_launches)

@@ -136,9 +136,10 @@ def _encode_danger(state: Mahjong, tile: int, position: Position, move: Move) ->
         front, opponent = state.board.fronts[(state.seat + 1 + offset) % SEATS], position.opponents[offset]
         ways = ways_to_wait(state.board, state.hands[state.seat], tile, wide(front.passed))
         move.ways[offset] = (ways + 1) // 2
-        danger += ways * (opponent.discards + 3 * opponent.melds) ** 2
+        progress = opponent.discards + 3 * opponent.melds
+        danger += ways * progress * progress  # On a GPU, ** would go through floats.
         if ways:
-            threat = min((opponent.discards + 3 * opponent.melds) // _DISCARDS_A_THREAT, THREATS - 1)
+            threat = min(progress // _DISCARDS_A_THREAT, THREATS - 1)
             move.tells[offset] = 1 + _tell(front, tile) + TELLS * threat
     move.danger = (danger + 255) // 256
 
