@@ -30,12 +30,11 @@ def late(ptcg):
 def test_a_search_takes_the_forced_wins_that_its_network_misses(ptcg, late, monkeypatch):
     shipped, rng = load_weights(ptcg.game, None).policy, np.random.default_rng(0)
     heads = shipped.weights["heads.weight"].copy()
-    heads[: 2 * shipped.shape.width] *= rng.normal(
-        1, 1, (2 * shipped.shape.width, 1)
-    )  # So that it misses more.
+    blurs = rng.normal(1, 1, (2 * shipped.shape.width, 1))  # So that it misses more.
+    heads[: len(blurs)] *= blurs
     blurred = replace(shipped, weights={**shipped.weights, "heads.weight": heads})
     search = build_search(agent("gumbel:sims=1", evaluator=Net("ptcg", blurred, blurred)), ptcg)
-    missed = take(late, np.flatnonzero(~wins_in_the_turn(ptcg, search.simulations.rollout, late))[:150])
+    missed = take(late, np.flatnonzero(~wins_in_the_turn(ptcg, search.simulations.rollout, late))[:260])
     won = take(
         missed, np.flatnonzero([has_forced_win(ptcg, each, 200) for each in np.split(missed, len(missed))])
     )

@@ -118,7 +118,8 @@ def _apply_run(
     for index in range(first, first + count):
         passive = tables.passives[index]
         if not passive.exclusive & used and _applies(state, tables, index, case, seat, source, holder):
-            used |= passive.exclusive
+            if passive.exclusive and not (passive.script and is_muted(state, tables, source)):
+                used |= passive.exclusive  # A muted trigger is dropped later, so another copy's must count.
             if tables.journal.is_on:
                 tables.journal.marks[MAX_OPS + index] = Ran.AT_ALL
             if passive.once:
