@@ -154,7 +154,7 @@ class Measure(IntEnum):
     AFFECTED = auto()
     COST = auto()  # The cost of the attack being used.
     IN_ATTACK = auto()  # 1 while an attack runs, be it with the script of a Supporter.
-    IS_COPY = auto()  # 1 if that attack is copied.
+    IS_COPY = auto()  # 1 if that attack is copied, or is printed on another of the Pokémon's cards.
     USED_UP = auto()  # 1 after USE_UP.
     TURN = auto()
     GOES_FIRST = auto()

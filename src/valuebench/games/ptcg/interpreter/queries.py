@@ -162,7 +162,10 @@ def _read_scalar(state: Ptcg, tables: Tables, measure: int, seat: int, source: i
     if measure == Measure.IN_ATTACK:
         return 1 if effect.pc and effect.origin == Origin.ATTACK else 0
     if measure == Measure.IS_COPY:
-        return 1 if effect.pc and effect.attack != state.attack else 0
+        if not (effect.pc and state.attack):
+            return 0
+        own = facts_of(state, tables, state.attacker).attacks
+        return 0 if effect.attack == state.attack and state.attack in (own[0], own[1]) else 1
     if measure == Measure.USED_UP:
         shared = state.shared_spent & facts_of(state, tables, source).shared_use
         return 1 if shared | state.players[seat].spent & bit_of(source) else 0

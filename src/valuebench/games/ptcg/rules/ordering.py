@@ -11,13 +11,12 @@ from valuebench.games.ptcg.rules.triggers import swap
 
 
 @compiled
-def _is_muted(state: Ptcg, tables: Tables, trigger: Trigger) -> bool:
-    """Return whether a trigger is muted. Officially, one left by an attack is an Ability of its user."""
-    passive = tables.passives[trigger.passive]
-    if passive.origin == Origin.RULE and trigger.source != NONE:
-        slot = state.cards[trigger.source].holder
-        return slot != NONE and passives_on(state, tables, Aspect.ABILITIES_MUTED, slot, NONE, 0) > 0
-    return passive.origin == Origin.ABILITY and is_muted(state, tables, trigger.source)
+def is_muted_leftover(state: Ptcg, tables: Tables, trigger: Trigger) -> bool:
+    """Return whether an attack left the trigger, and its user may have no Abilities. It is still ordered."""
+    if tables.passives[trigger.passive].origin != Origin.RULE or trigger.source == NONE:
+        return False
+    slot = state.cards[trigger.source].holder
+    return slot != NONE and passives_on(state, tables, Aspect.ABILITIES_MUTED, slot, NONE, 0) > 0
 
 
 @compiled
@@ -25,7 +24,8 @@ def _drop_muted_triggers(state: Ptcg, tables: Tables) -> None:
     kept = state.ordered_triggers
     for index in range(kept, state.trigger_count):
         trigger = state.triggers[index]
-        if not _is_muted(state, tables, trigger):
+        is_of_an_ability = tables.passives[trigger.passive].origin == Origin.ABILITY
+        if not (is_of_an_ability and is_muted(state, tables, trigger.source)):
             swap(state.triggers[kept], trigger)
             kept += 1
     state.trigger_count = kept

@@ -9,7 +9,7 @@ from valuebench.games.ptcg.rules.board import remove_pokemon
 from valuebench.games.ptcg.rules.damage import endure
 from valuebench.games.ptcg.rules.journal import end_game
 from valuebench.games.ptcg.rules.moves import begin_procedure
-from valuebench.games.ptcg.rules.ordering import ask_for_order, put_damage_next
+from valuebench.games.ptcg.rules.ordering import ask_for_order, is_muted_leftover, put_damage_next
 from valuebench.games.ptcg.rules.passives import passives_on
 from valuebench.games.ptcg.rules.state import Fate, Mark, Origin, Ptcg, bit_of, push, seat_of
 from valuebench.games.ptcg.rules.terms import DRAWN_GAME, NONE, SEATS, Area, Ending
@@ -24,6 +24,8 @@ def next_trigger(state: Ptcg, tables: Tables) -> None:
     state.ordered_triggers, state.held_triggers = state.trigger_count - state.held_triggers, 0
     trigger = state.triggers[state.trigger_count]
     put_damage_next(state, tables)
+    if is_muted_leftover(state, tables, trigger):
+        return
     passive = tables.passives[trigger.passive]
     is_in_play = trigger.source in (NONE, wide(state.stadium)) or state.cards[trigger.source].holder != NONE
     if is_in_play or passive.origin == Origin.RULE or passive.aspect in (Aspect.ON_SPENT, Aspect.ON_MILLED):
