@@ -142,6 +142,7 @@ class _Assembler:
                 "foes_only": passive.aspect in _DEFENCES and not passive.from_anyone,
                 "once": passive.once,
                 "outlasts_switch": passive.outlasts_switch,
+                "reaches_newcomers": passive.reaches_newcomers,
                 "is_late": passive.is_late,
                 "script": self.script(passive.effect, card, name) if passive.effect else 0,
             }

@@ -88,6 +88,7 @@ class Passive(Record):
     # mutes is applied after the others that do.
     is_late: I8
     outlasts_switch: I8  # It still clings to a Pokémon that has gone to the Bench.
+    reaches_newcomers: I8  # While it lingers on a player, it clings to each opposing Pokémon that arrives.
     once: I8  # It marks its card as used.
 
 

@@ -147,7 +147,8 @@ def attach_or_evolve(state: Ptcg, tables: Tables, card: int, slot: int) -> None:
 @compiled
 def leave_passive(state: Ptcg, op: Op, slot: int) -> None:
     turn = EVERY_TURN if op.detail == FOR_GOOD else state.turn + op.detail
-    linger(state, op.target, turn, state.effect.attack if op.flags_set & Flag.THIS_ATTACK else 0, slot)
+    attack = state.effect.attack if op.flags_set & Flag.THIS_ATTACK else 0
+    linger(state, op.target, turn, attack, slot, state.effect.source)
 
 
 @inlined

@@ -5,7 +5,7 @@ from valuebench.games.ptcg.belief.knowledge import note_move
 from valuebench.games.ptcg.interpreter.opcodes import Aspect
 from valuebench.games.ptcg.interpreter.tables import Tables, facts_of
 from valuebench.games.ptcg.rules.journal import log
-from valuebench.games.ptcg.rules.passives import drop_lingering, passives_on
+from valuebench.games.ptcg.rules.passives import catch_newcomer, drop_lingering, passives_on
 from valuebench.games.ptcg.rules.state import (
     STALE_BOARD,
     Mark,
@@ -120,6 +120,7 @@ def put_in_play(state: Ptcg, tables: Tables, card: int, area: int, audience: int
     if area == Area.BENCH:
         player.benched += 1
     player.line[player.benched if area == Area.BENCH else 0] = slot
+    catch_newcomer(state, tables, slot)
     return slot
 
 
@@ -170,6 +171,7 @@ def _reset_after_evolving(state: Ptcg, tables: Tables, slot: int) -> None:
     pokemon, player = state.slots[slot], state.players[seat_of(slot)]
     pokemon.arrived, pokemon.promoted, pokemon.healed = state.turn, 0, 0
     drop_lingering(state, tables, slot, False)
+    catch_newcomer(state, tables, slot)
     if player.line[0] == slot and player.ailments:
         keeps = passives_on(state, tables, Aspect.KEEPS_CONFUSION, slot, NONE, 0)
         player.ailments &= 1 << Ailment.CONFUSED if keeps else 0

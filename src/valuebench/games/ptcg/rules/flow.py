@@ -1,7 +1,7 @@
 """The loop that carries the game from one prompt to the next, and the turn's phases."""
 
 from valuebench.engine.contract import GAME_OVER
-from valuebench.engine.jit import compiled
+from valuebench.engine.jit import compiled, wide
 from valuebench.games.ptcg.belief.common_random import realign
 from valuebench.games.ptcg.interpreter.machine import run_op
 from valuebench.games.ptcg.interpreter.marks import mark_if_skip_shows
@@ -81,9 +81,8 @@ def _settles_first(state: Ptcg, tables: Tables) -> bool:
     aspect = tables.passives[state.triggers[state.trigger_count - 1].passive].aspect
     if aspect == Aspect.ON_STEP_UP and state.effect.origin == Origin.RULE:
         return True
-    is_between = (
-        state.phase in (Phase.MAIN, Phase.AFTER_TURN) and state.trigger_count == state.ordered_triggers
-    )
+    is_ordered = state.trigger_count in (1, wide(state.ordered_triggers))
+    is_between = is_ordered and state.phase in (Phase.MAIN, Phase.AFTER_TURN)
     return is_between and not Aspect.ON_LAST_HP_LOST <= aspect <= Aspect.ON_ACTIVE_KNOCK_OUT
 
 

@@ -211,15 +211,26 @@ def trigger_card(state: Ptcg, tables: Tables, aspect: int, card: int) -> None:
 
 
 @compiled
-def linger(state: Ptcg, passive: int, turn: int, attack: int, slot: int) -> None:
+def linger(state: Ptcg, passive: int, turn: int, attack: int, slot: int, source: int) -> None:
     if state.lingering_count == MAX_LINGERING:
         state.error = Fault.OVERFLOW
         return
     left = state.lingering[state.lingering_count]
     left.passive, left.turn, left.attack = passive, turn, attack
-    left.slot, left.source = slot, state.effect.source
+    left.slot, left.source = slot, source
     state.lingering_count += 1
     state.stale |= STALE_BOARD
+
+
+@compiled
+def catch_newcomer(state: Ptcg, tables: Tables, slot: int) -> None:
+    """Put on a Pokémon that has just come into play or evolved what waits for it, unless it is shielded."""
+    for index in range(state.lingering_count):
+        left = state.lingering[index]
+        waits = tables.passives[left.passive].reaches_newcomers and left.slot == NONE
+        is_due = waits and left.turn == state.turn and owner_of(left.source) != seat_of(slot)
+        if is_due and not passives_on(state, tables, Aspect.BLOCKS_EFFECTS, slot, left.source, 0):
+            linger(state, left.passive, left.turn, left.attack, slot, left.source)
 
 
 @compiled

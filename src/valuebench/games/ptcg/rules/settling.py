@@ -11,7 +11,7 @@ from valuebench.games.ptcg.rules.journal import end_game
 from valuebench.games.ptcg.rules.moves import begin_procedure
 from valuebench.games.ptcg.rules.ordering import ask_for_order, is_muted_leftover, put_damage_next
 from valuebench.games.ptcg.rules.passives import passives_on
-from valuebench.games.ptcg.rules.state import Fate, Mark, Origin, Ptcg, bit_of, push, seat_of
+from valuebench.games.ptcg.rules.state import Fate, Mark, Origin, Phase, Ptcg, bit_of, push, seat_of
 from valuebench.games.ptcg.rules.terms import DRAWN_GAME, NONE, SEATS, Area, Ending
 
 
@@ -169,9 +169,10 @@ def settle(state: Ptcg, tables: Tables) -> None:
         for other in range(SEATS):
             _knock_out(state, tables, state.first ^ other)
         return
-    if not state.has_knocked_out and _promote(state, tables):  # The effect itself took the Active Pokémon.
+    # If the effect itself took the Active Pokémon, only an attack has it replaced before a Bench shrinks.
+    if state.phase not in (Phase.SECOND_ATTACK, Phase.END_TURN) and _trim(state, tables):
         return
-    if _trim(state, tables):
+    if (not state.has_knocked_out and _promote(state, tables)) or _trim(state, tables):
         return
     waiting = state.trigger_count
     for other in range(SEATS):

@@ -48,12 +48,6 @@ AILING_DEFENDER = DEFENDER.where(Measure.AILMENTS, 1)
 EVOLVED_FOES = their(IN_PLAY).where(Measure.STAGES, 1)
 FACE_DOWN_PRIZES = their(PRIZE_CARDS).but_not(Test.FACE_UP)
 DISCARDED_SNEAKS = DISCARD.of(with_ability("Hide 'n' Sneak"))
-SAFE_FROM_EFFECTS = (
-    with_ability("Hide 'n' Sneak")
-    | with_ability("Unaware")
-    | with_ability("Emperor's Stance")
-    | with_ability("Protective Cover")
-)
 SAFE_FROM_ABILITIES = with_ability("Hide 'n' Sneak") | WITH_ABILITY & with_ids(1040)
 ROCKET_SUPPORTER = SUPPORTER & name_has("Team Rocket")
 

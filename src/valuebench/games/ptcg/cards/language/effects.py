@@ -23,6 +23,7 @@ class Passive:
     once: bool = False
     is_late: bool = False
     outlasts_switch: bool = False
+    reaches_newcomers: bool = False
     from_anyone: bool = False  # A defence that also works against its own side's attacks.
     effect: "Effect | None" = None
 

@@ -1,5 +1,7 @@
 """Water Pokémon."""
 
+from dataclasses import replace
+
 from valuebench.games.ptcg.cards.definitions import (
     Ability,
     ability,
@@ -43,7 +45,6 @@ from valuebench.games.ptcg.cards.expressions import (
 from valuebench.games.ptcg.cards.idioms.conditions import (
     IS_ACTIVE,
     IS_BENCHED,
-    SAFE_FROM_EFFECTS,
     has_just_evolved_from,
     is_not_all_in_view,
 )
@@ -167,6 +168,7 @@ from valuebench.games.ptcg.rules.terms import Ailment, Area, Context, Energy
 DAMP = standing(
     "Damp", Passive(Aspect.ABILITIES_MUTED, both(IN_PLAY).of(with_ids(132, 133, 211)), is_late=True)
 )
+FROZEN = Passive(Aspect.CANNOT_ATTACK, THIS.where(Measure.ENERGY, high=2), outlasts_switch=True)
 
 CARDS = (
     pokemon(32, "Glaceon", attack("Permeating Chill", at_end_of_their_turn(place_counters(9, EACH)))),
@@ -590,21 +592,8 @@ CARDS = (
         "Walrein",
         attack(
             "Frigid Fangs",
-            during(
-                THEIR_NEXT_TURN,
-                Passive(Aspect.CANNOT_ATTACK, THIS.where(Measure.ENERGY, high=2), outlasts_switch=True),
-                on=their(IN_PLAY),
-            ),
-            during(
-                THEIR_NEXT_TURN,
-                Passive(
-                    Aspect.CANNOT_ATTACK,
-                    their(IN_PLAY)
-                    .of(~SAFE_FROM_EFFECTS)
-                    .that(Test.ARRIVED_THIS_TURN)
-                    .where(Measure.ENERGY, high=2),
-                ),
-            ),
+            during(THEIR_NEXT_TURN, FROZEN, on=their(IN_PLAY)),
+            during(THEIR_NEXT_TURN, replace(FROZEN, reaches_newcomers=True)),
         ),
         attack("Megaton Fall", recoil(50)),
     ),
