@@ -1,6 +1,7 @@
 """Handles the `decks` option, which says what deck sits at which seat."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -33,7 +34,8 @@ class Seating:
 
         if len(self.decks) > len(DEFAULT_NAMES) and tuple(self.decks) == shipped_decks():
             return f"all {len(self.decks)} shipped decks"
-        return ", ".join(deck.name for deck in self.decks)
+        counts = Counter(deck.name for deck in self.decks)
+        return ", ".join(name if count == 1 else f"{name} ({count} times)" for name, count in counts.items())
 
     @property
     def digest(self) -> str:

@@ -18,6 +18,7 @@ from valuebench.games.ptcg.decks.deck import load_deck, load_decks, shipped_deck
 from valuebench.games.ptcg.decks.legality import faults_of
 from valuebench.games.ptcg.decks.names import cards_named
 from valuebench.games.ptcg.decks.reading import read_list
+from valuebench.games.ptcg.decks.variety import varied_pairings
 from valuebench.games.ptcg.rules.terms import CardType
 from valuebench.kaggle.official.library import OfficialBattle
 
@@ -280,6 +281,15 @@ def test_our_decks_go_by_name_and_print_so_that_they_read_back():
     assert len(shipped_names()) >= 20
     for name in shipped_names():
         assert sorted(read(repr(valuebench.decks(name.upper())))) == sorted(load_deck(name).cards)
+
+
+def test_a_deck_that_is_given_three_times_is_played_three_times_as_often():
+    often, seldom = shipped_names()[:2]
+    seating = seat_decks("ptcg", [often, seldom, often, often])
+    assert seating.description == f"every pairing of {often} (3 times), {seldom}"
+    for blanks in (seating.blanks(), varied_pairings(seating.decks, 0, 0)):
+        lists = blanks["cards"]["id"].reshape(-1, 60)
+        assert (lists == load_deck(often).cards).all(1).mean() == pytest.approx(0.75, abs=0.02)
 
 
 def test_all_names_every_shipped_list_and_the_default_is_the_released_eight():
