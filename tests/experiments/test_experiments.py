@@ -26,6 +26,7 @@ def test_at_leduc_trained_critics_confirm_the_ceiling_and_the_oracle_gain():
     assert arms["narrow"].parameters < control.parameters < arms["wide"].parameters
     assert arms["replayed"].actions == pytest.approx(control.actions, rel=0.15)
     assert "<svg" in found.report.read_text() or "image/svg" in found.report.read_text()
+    assert valuebench.ablate("leduc", games=3840, exam_games=1000, epochs=3, **QUIET).out == found.out
 
 
 def test_cross_validation_trains_transformers_on_the_same_games():

@@ -46,7 +46,8 @@ def _examine(config: CriticOptions) -> CriticsResult:
     from valuebench.experiments.eval_set import EvalSet
 
     others = {weights_name(each): load_critic(run.game, each) for each in as_sources(config.weights)}
-    given = {"epochs": config.epochs} if config.epochs else {}  # So that a folder of 0.1.0's refuses it.
+    # A folder of 0.1.0's does not compare optimizers, and must refuse another number of epochs.
+    given = {"epochs": config.epochs} if config.epochs and run.released else {}
     with run.open(size._asdict() | given) as context:
         options = config.keywords(ComputeOptions, decks=config.decks, out=context.folder.path / "ceiling")
         measured = ceiling(
