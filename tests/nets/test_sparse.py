@@ -94,7 +94,8 @@ def test_a_widened_network_plays_as_before_and_all_of_it_can_learn(mahjong):
     trainer = Trainer(large, OptimizerConfig(weight_decay=0), "cpu")
     for _ in range(3):
         logits, outputs = trainer.model(inputs_of(after))
-        trainer.step(logits.sin().sum() + outputs.sum(), 1)
+        (logits.sin().sum() + outputs.sum()).backward()
+        trainer.step(1)
     moved = {name: each != large.weights[name] for name, each in trainer.model.arrays().items()}
     assert moved["table"].any(0).all()
     assert min(moved[name].mean() for name in moved if name.endswith("weight")) > 0.5

@@ -105,14 +105,33 @@ def test_the_chances_to_train_add_up_to_the_share_and_leave_nothing_out(share, c
     assert (np.diff(chances[np.argsort(abs(advantages))]) >= 0).all()
 
 
+def note_gradients(monkeypatch, gradients):
+    """Note the heads' gradient in place of each step, so that the weights stay as they are."""
+
+    def note(trainer, rate_share):
+        gradients.append(trainer.model.heads.weight.grad.numpy().ravel())
+        trainer.model.zero_grad()
+
+    monkeypatch.setattr(ppo.Trainer, "step", note)
+
+
+def test_a_minibatch_in_parts_has_the_gradient_and_the_figures_of_the_whole(leduc, monkeypatch):
+    policy, gradients, figures = random_sparse(leduc.game), [], []
+    played = rollout(leduc, range(512), policy=policy)
+    note_gradients(monkeypatch, gradients)
+    for part in (10**6, 50):
+        monkeypatch.setattr(ppo, "_PART_ON_A_CPU", part)
+        figures.append(ppo.PPO(PPOConfig(minibatch_size=10**6), policy, None, "cpu").update(played, 0, 0))
+    whole, added_up = gradients
+    assert np.linalg.norm(added_up - whole) < 0.01 * np.linalg.norm(whole)  # They may be in bfloat16.
+    assert figures[1] == pytest.approx(figures[0], abs=1e-3)
+
+
 def test_training_on_a_share_gives_the_whole_gradient_on_average(leduc, monkeypatch):
     policy, gradients = random_sparse(leduc.game), []
     played = rollout(leduc, range(512), policy=policy)
 
-    def note(trainer, loss, rate_share):
-        gradients.append(torch.autograd.grad(loss, trainer.model.heads.weight)[0].numpy().ravel())
-
-    monkeypatch.setattr(ppo.Trainer, "step", note)
+    note_gradients(monkeypatch, gradients)
     for share, epochs in ((1, 1), (0.3, 100)):
         config = PPOConfig(train_share=share, update_epochs=epochs, minibatch_size=10**6)
         ppo.PPO(config, policy, None, "cpu").update(played, 0, 0)

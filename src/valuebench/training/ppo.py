@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import ceil
 from typing import Any, Final
 
 import numpy as np
@@ -31,6 +32,10 @@ _WEIGHT_DECAY: Final = 0.01
 # The sizes of a decision's gradients, in units of the advantages' standard deviation: that of its value's,
 # for each unit of its advantage, and the least that any is taken to have.
 _VALUE_GRADIENT, _LEAST_GRADIENT = 0.3, 0.05
+# In decisions. The tensors of more would not be recycled by the allocator, so every page of them would fault.
+_PART_ON_A_CPU: Final = 5120
+
+_Lesson = tuple[Floats, Floats, Floats]  # Each decision's advantage, its values' targets, and its weight.
 
 
 def clipped_objective(log_ratios: Tensor, advantages: Tensor, clip_coef: float) -> Tensor:
@@ -87,13 +92,13 @@ class PPO:
                 steps = max(1, round(len(rows) / (self.config.minibatch_size * self.growth())))
                 yield from map(np.sort, np.array_split(rows, steps))
 
-    def _step(
+    def _add_gradient(
         self, batch: Trajectories, advantages: Floats, targets: Floats, weights: Floats, progress: float
     ) -> dict[str, Tensor]:
+        """Add the gradient of a part of a minibatch, and return its part of the figures."""
         assert batch.probabilities is not None
         config, model = self.config, self.policy.model
-        inputs, shares, unit = model.inputs(batch), model.tensor(weights / weights.sum()), model.start.unit
-        rate_share = min(1, (self.updates + 1) / _WARM_UP_UPDATES) * (1 - progress)
+        inputs, shares, unit = model.inputs(batch), model.tensor(weights), model.start.unit
         logits, outputs = model.quickly(inputs)
         log_probs = log_softmax(logits, inputs.owners, len(batch))
         chosen = log_probs.index_select(0, model.tensor(batch.firsts + batch.chosen))
@@ -109,9 +114,24 @@ class PPO:
             critic = self.critic.model
             outputs = critic.quickly(critic.inputs(batch))[1]
             figures["value_loss"] = shares @ value_loss(outputs, critic.tensor(targets), critic.start.unit)
-            self.critic.step(figures["value_loss"], rate_share)
-        self.policy.step(loss, rate_share)
-        return figures | {"loss": loss}
+            figures["value_loss"].backward()  # type: ignore[no-untyped-call]
+        loss.backward()  # type: ignore[no-untyped-call]
+        return {name: each.detach() for name, each in (figures | {"loss": loss}).items()}
+
+    def _step(self, played: Trajectories, rows: Ints, lesson: _Lesson, progress: float) -> dict[str, Tensor]:
+        """Take one gradient step on those rows. A CPU adds the gradient up from parts."""
+        count = ceil(len(rows) / _PART_ON_A_CPU) if self.policy.model.device.type == "cpu" else 1
+        advantages, targets, weights = lesson
+        whole = weights[rows].sum()
+        parts = [
+            self._add_gradient(
+                played.take(part), advantages[part], targets[part], weights[part] / whole, progress
+            )
+            for part in np.array_split(rows, count)
+        ]
+        for trainer in self._trainers().values():
+            trainer.step(min(1, (self.updates + 1) / _WARM_UP_UPDATES) * (1 - progress))
+        return {name: torch.stack([part[name] for part in parts]).sum() for name in parts[0]}
 
     def update(self, played: Trajectories, progress: float, key: int) -> dict[str, float]:
         """Learn from the trajectories, and return figures for the curves. `progress` runs from 0 to 1."""
@@ -123,14 +143,9 @@ class PPO:
             is_free, advantages = config.critic_mode == CRITIC_FREE, self.advantages(played, targets)
             advantages = (advantages - advantages.mean()) / (advantages.std() or 1)
             chances = chances_to_train(advantages, played.probabilities, config.train_share)
-            targets = from_the_actor(targets, played.actors)
+            lesson = advantages, from_the_actor(targets, played.actors), 1 / chances
             figures = mean_figures(
-                [
-                    self._step(
-                        played.take(rows), advantages[rows], targets[rows], 1 / chances[rows], progress
-                    )
-                    for rows in self._minibatches(chances, key)
-                ]
+                [self._step(played, rows, lesson, progress) for rows in self._minibatches(chances, key)]
             )
             returns = played.own(played.return_to_go)
             left = returns - played.own(played.values)

@@ -140,7 +140,8 @@ def _fit(context: Context, name: str, fit: Fit, advance: Callable[[], None]) -> 
                         _loss(fit, model, first, played.take(rows), targets[rows]),
                         (number + step / len(minibatches)) / len(windows),
                     )
-                    trainer.step(loss, min(1, 0.02 + progress / _WARM_UP, (1 - progress) / (1 - _DECAY_FROM)))
+                    loss.backward()  # type: ignore[no-untyped-call]
+                    trainer.step(min(1, 0.02 + progress / _WARM_UP, (1 - progress) / (1 - _DECAY_FROM)))
                     steps.append({"loss": loss.detach()})
                 done["examples"] += len(played)
                 context.curves.add_scalar(f"{name}/loss", mean_figures(steps)["loss"], done["examples"])

@@ -42,14 +42,13 @@ class Trainer:
             groups, betas=(0.9, 0.99), weight_decay=config.weight_decay, fused=True
         )
 
-    def step(self, loss: Tensor, rate_share: float) -> None:
-        """Take one gradient step, at that share of the learning rate."""
+    def step(self, rate_share: float) -> None:
+        """Step along the gradient that `backward` has added up, at that share of the learning rate."""
         for group in self._optimizer.param_groups:
             group["lr"] = self._config.learning_rate * rate_share * group["boost"]
-        self._optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self._trained.values(), _MOST_GRADIENT, foreach=True)
         self._optimizer.step()
+        self._optimizer.zero_grad()
 
     def state(self) -> Arrays:
         """Return all that it needs to go on as if it had never stopped."""
