@@ -1,6 +1,6 @@
 """Draws every picture of the manual into docs/pictures.
 
-    python tools/pictures.py [report] [review] [atlas] [ladder] [strength]
+    python tools/pictures.py [report] [review] [atlas] [ladder] [strength] [search_gain]
 
 `report` and `review` run their commands and take screenshots of the pages, which needs Chromium. The other
 pictures rest on long runs, so each is drawn from the figures in the CSV file of its name.
@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from types import SimpleNamespace
@@ -99,20 +100,24 @@ def ladder() -> bytes:
     return ladder_plot(SimpleNamespace(rungs=rungs, judged_by="score")).svg
 
 
-def _score_by_cost(axes: Axes, rows: list[Row]) -> None:
-    axes.axhline(0.5, color=GREY)
+def _by_cost(figure: str, even: float, axes: Axes, rows: list[Row]) -> None:
+    axes.axhline(even, color=GREY)
     for search, group in groupby(rows, lambda row: row["agent"].partition(":")[0]):
         costs, scores = zip(*((float(row["milliseconds"]), _score(row)) for row in group), strict=True)
         axes.errorbar(
             costs, *whiskers(scores), fmt="o-", color=_SEARCH_COLOURS[search], capsize=3, label=search
         )
-    axes.set(xscale="log", xlabel="Core-milliseconds per decision", ylabel="Score against rules")
+    axes.set(xscale="log", xlabel="Core-milliseconds per decision", ylabel=figure)
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
-    axes.legend(loc="upper left")
+    axes.legend(loc="center right")
 
 
 def strength() -> bytes:
-    return svg(_score_by_cost, _rows("strength"), (7.5, 4.2))
+    return svg(partial(_by_cost, "Score against rules", 0.5), _rows("strength"), (7.5, 4.2))
+
+
+def search_gain() -> bytes:
+    return svg(partial(_by_cost, "Points gained by one decision", 0), _rows("search_gain"), (7.5, 4.2))
 
 
 PICTURES = {
@@ -121,6 +126,7 @@ PICTURES = {
     "atlas.svg": atlas,
     "ladder.svg": ladder,
     "strength.svg": strength,
+    "search_gain.svg": search_gain,
 }
 
 

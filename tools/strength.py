@@ -7,7 +7,9 @@ Each match keeps its games in a folder under OUT, and resumes from there. `make 
 
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -18,18 +20,23 @@ FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "strength.csv"
 SEED = 2028
 # Each is a multiple of the 14 lists' pairings, so that all are played equally often.
 GAMES = {"argmax": 11_760, "gumbel:sims=12": 392, "gumbel:sims=48": 392}
+TIMED_SHARE = 1 / 12  # Taking the luck out takes time too, so a short plain match gives the cost.
+
+
+def measure(agent: str, out: Path, decks: list[str]) -> dict[str, Any]:
+    games, searches = GAMES[agent], agent != "argmax"
+    play = partial(valuebench.match, "ptcg", agent, "rules", decks=decks, seed=SEED, workers=1)
+    timed = play(games=round(games * TIMED_SHARE), out=out / "timed")
+    played = play(games=games, luck_adjusted=searches, out=out / "scored")
+    score = played.adjusted_score if searches else played.score
+    cost = 2000 * timed.seconds / timed.decisions  # Half of the decisions are the search's.
+    print(f"{agent}: {score}, or {played.score} with its luck, {cost:.3g} ms")
+    return {"agent": agent, "games": games, **asdict(score), "milliseconds": cost}
 
 
 def main(out: Path, decks: list[str]) -> None:
-    rows = []
-    for agent, games in GAMES.items():
-        result = valuebench.match(
-            "ptcg", agent, "rules", games=games, decks=decks, seed=SEED, workers=1, out=out / slug(agent)
-        )
-        cost = 2000 * result.seconds / result.decisions  # Half of the decisions are the search's.
-        print(f"{agent}: {result.score}, {cost:.3g} ms")
-        rows.append({"agent": agent, "games": games, **asdict(result.score), "milliseconds": cost})
-        pd.DataFrame(rows).to_csv(FIGURES, index=False, float_format="%.3f")
+    rows = [measure(agent, out / slug(agent), decks) for agent in GAMES]
+    pd.DataFrame(rows).to_csv(FIGURES, index=False, float_format="%.3f")
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def test_every_link_leads_to_a_page_and_a_heading():
             )
 
 
-@pytest.mark.parametrize("name", ["atlas", "ladder", "strength"])
+@pytest.mark.parametrize("name", ["atlas", "ladder", "strength", "search_gain"])
 def test_a_picture_is_drawn_from_the_figures_that_its_page_gives(name):
     assert b"</svg>" in runpy.run_path(str(ROOT / "tools" / "pictures.py"))[name]()
     page = (ROOT / "docs/reference" / ("atlas.md" if name == "atlas" else "results.md")).read_text()
