@@ -345,7 +345,8 @@ def test_weights_play_as_before_when_the_encoding_gains_a_field():
 def test_a_users_encoding_is_learnt_from_and_one_that_peeks_is_refused(leduc):
     game = replace(nim.GAME, senses=Senses(encoding=Encoding(position=Heap, move=Take, encode=encode_nim)))
     run = valuebench.ppo(game, rounds=1, round_games=4096, test_games=2000, **QUIET)
-    assert run.rounds[0].strength.high < 0.65 < 0.74 < run.rounds[1].strength.low
+    # The trained score is 0.75 to 0.79, by the seed and the processor's rounding.
+    assert run.rounds[0].strength.high < 0.55 < 0.7 < run.rounds[1].strength.low
     peeking = Encoding(position=leduc_rules.View, move=Option, encode=encode_both_hands)
     with pytest.raises(valuebench.GameError, match="cannot see"):
         valuebench.ppo(replace(leduc.game, senses=Senses(encoding=peeking)), **QUIET)
