@@ -109,7 +109,7 @@ def _by_cost(figure: str, even: float, axes: Axes, rows: list[Row]) -> None:
         )
     axes.set(xscale="log", xlabel="Core-milliseconds per decision", ylabel=figure)
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
-    axes.legend(loc="center right")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=len(_SEARCH_COLOURS))
 
 
 def strength() -> bytes:
