@@ -37,6 +37,7 @@ FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "search_gain.csv"
 SEED = 2028
 AGENTS = [f"gumbel:sims={sims}" for sims in (12, 48, 192, 1024)]
 REPLAYS = 64  # Positions differ far more than so many replays' means do.
+_POINTS_A_RETURN = 50  # A loss returns -1 and a win 1, and they are 100 points apart.
 _AT_ONCE = 128
 _PLAY, _SEARCH, _REPLAY = derive_keys(SEED, np.arange(3)).tolist()
 
@@ -84,7 +85,7 @@ def gains(simulator: CompiledSimulator, positions: Positions, actions: Ints) -> 
     owners = np.flatnonzero(actions != positions.actions).repeat(REPLAYS)
     pairs = np.column_stack([positions.actions, actions])[owners]
     own, searched = referee.try_moves(roots, owners, np.arange(len(owners)) % REPLAYS, pairs).T
-    return np.bincount(owners, 50 * (searched - own), len(actions)) / REPLAYS
+    return np.bincount(owners, _POINTS_A_RETURN * (searched - own), len(actions)) / REPLAYS
 
 
 def measure(simulator: CompiledSimulator, positions: Positions) -> Iterator[dict[str, Any]]:
