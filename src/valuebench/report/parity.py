@@ -12,6 +12,8 @@ def _verdict(certificate: Certificate) -> str:
         return f"Passed. The two engines agree at all {certificate.decisions:,} decisions."
     if certificate.divergences:
         return f"FAILED. {certificate.divergences:,} of {certificate.games:,} games diverged."
+    if certificate.aborted:
+        return f"FAILED. The official engine aborted in {certificate.aborted:,} of the games."
     cause = "A game that did not end is no pass." if certificate.skipped else "No decision was compared."
     return f"FAILED. {cause}"
 
@@ -23,6 +25,7 @@ def parity_page(certificate: Certificate, versions: dict[str, str], source: str)
         ("Decisions that agree", f"{certificate.decisions:,}"),
         ("Divergences", f"{certificate.divergences:,}"),
         ("Skipped", f"{certificate.skipped:,}"),
+        ("Aborted by the official engine", f"{certificate.aborted:,}"),
         ("Cards in the decks", f"{coverage.cards:,}"),
         ("Effects covered", f"{coverage.covered:,} of {coverage.effects:,}"),
         ("Branches gone both ways", f"{coverage.both_ways:,} of {coverage.branches:,}"),

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -20,12 +21,15 @@ from valuebench.games.ptcg.decks.deck import load_deck
 from valuebench.games.ptcg.interpreter.opcodes import Flag, Gate
 from valuebench.games.ptcg.interpreter.tables import Chance
 from valuebench.kaggle.formats.battle import Draw
-from valuebench.kaggle.parity import recording
+from valuebench.kaggle.parity import gate
+from valuebench.kaggle.parity.apart import call_apart
 from valuebench.kaggle.parity.certificate import certify
+from valuebench.kaggle.parity.drivers import at_random
 from valuebench.kaggle.parity.gate import EveryPairing, FreshGames, RecordedGames, check_games
 from valuebench.kaggle.parity.lockstep import lockstep
 from valuebench.kaggle.parity.pool_table import pool_tables
 from valuebench.kaggle.parity.trace import load_trace
+from valuebench.report.parity import parity_page
 
 TRACES = Path(__file__).with_name("traces")
 RIOLU, LUNATONE, ULTRA_BALL = 677, 675, 1121
@@ -119,10 +123,33 @@ def test_recorded_games_pass_without_a_fault(ptcg, recorded):
 
 
 @needs_official
-def test_a_game_that_does_not_end_is_no_pass(ptcg, monkeypatch):
-    monkeypatch.setattr(recording, "MAX_DECISIONS", 5)
-    found = certificate(ptcg, FreshGames(EveryPairing([load_deck("starmie")]), 2, 0))
+def test_a_game_that_does_not_end_is_no_pass(ptcg):
+    found = certificate(ptcg, FreshGames(EveryPairing([load_deck("starmie")]), 2, 0, most_decisions=5))
     assert (found.decisions, found.divergences, found.skipped, found.passed) == (10, 0, 2, False)
+
+
+@needs_official
+def test_a_game_that_ends_its_process_is_counted_and_the_others_are_played(ptcg, monkeypatch):
+    once = Path("once").resolve()
+    once.touch()
+
+    def dies_once(observation, rng):
+        if once.exists():
+            once.unlink()
+            os._exit(134)
+        return at_random(observation, rng)
+
+    monkeypatch.setattr(gate, "DRIVERS", {"fatal": dies_once})
+    found = certificate(ptcg, FreshGames(EveryPairing([load_deck("starmie")]), 3, 0))
+    assert (found.games, found.aborted, found.divergences, found.passed) == (3, 1, 0, False)
+    assert found.decisions > 0
+    assert "aborted in 1 of the games" in parity_page(found, {}, "").findings[0].text
+
+
+def test_an_error_in_the_official_engines_process_is_raised_and_is_no_abort():
+    with pytest.raises(ZeroDivisionError):
+        call_apart(divmod, 1, 0)
+    assert call_apart(os.getpid) != os.getpid()
 
 
 def test_zero_decisions_is_a_failure(ptcg):

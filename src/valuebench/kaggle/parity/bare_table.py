@@ -5,8 +5,6 @@ game, a Pokémon with Backtrack Badge Knocks Out Mega Hawlucha ex, and the Poké
 attack.
 """
 
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from itertools import cycle, islice, takewhile
 from random import Random
@@ -22,6 +20,7 @@ from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, Area, Card
 from valuebench.kaggle.formats.events import Json
 from valuebench.kaggle.formats.naming import AREAS, OptionType, SelectType
 from valuebench.kaggle.official.library import OfficialBattle
+from valuebench.kaggle.parity.apart import Aborted, call_apart
 from valuebench.kaggle.parity.drivers import DRIVERS
 
 _HAWLUCHA, _KANGASKHAN, _ZANGOOSE, _BADGE = 886, 756, 1002, 1420
@@ -133,28 +132,21 @@ def spelt(logs: list[Json]) -> str:
     return "".join(COIN if log["type"] == _COIN else HIT for log in logs)
 
 
-class Worker:
-    """Plays trials in a process of its own, since on heads many attacks make the official engine abort."""
-
-    def __init__(self) -> None:
-        self._pool = ProcessPoolExecutor(1)
-
-    def events(self, trial: AttackTrial) -> str | None:
-        """Return the attack's events, or None if no game came to it. A first tails may hide a later coin."""
-        events = None
-        for seed in range(_MOST_GAMES):
-            try:
-                logs = self._pool.submit(trial.play, seed).result()
-            except BrokenProcessPool:
-                self._pool = ProcessPoolExecutor(1)
-                if events:
-                    break
-                continue
-            if logs is not None:
-                events = spelt(logs)
-                if events != COIN + HIT or logs[0]["head"]:
-                    break
-        return events
+def events_of(trial: AttackTrial) -> str | None:
+    """Return the attack's events, or None if no game came to it. A first tails may hide a later coin."""
+    events = None
+    for seed in range(_MOST_GAMES):
+        try:
+            logs = call_apart(trial.play, seed)
+        except Aborted:  # On heads, many attacks do.
+            if events:
+                break
+            continue
+        if logs is not None:
+            events = spelt(logs)
+            if events != COIN + HIT or logs[0]["head"]:
+                break
+    return events
 
 
 def trials() -> list[AttackTrial]:
@@ -163,7 +155,6 @@ def trials() -> list[AttackTrial]:
 
 
 if __name__ == "__main__":
-    worker = Worker()
-    measured = {trial.attack.id: worker.events(trial) for trial in trials()}
+    measured = {trial.attack.id: events_of(trial) for trial in trials()}
     rows = [f"{attack},{events}\n" for attack, events in sorted(measured.items()) if events is not None]
     write_text(BARE_ATTACKS_FILE, "".join(["attack,events\n", *rows]))

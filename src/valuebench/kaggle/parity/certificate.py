@@ -37,6 +37,7 @@ class Certificate:
     decisions: int
     divergences: int
     skipped: int  # Agreed as far as they went, but hit the length cap.
+    aborted: int  # The official engine ended its process, so nothing was compared.
     coverage: Coverage
     triage: list[Cause]
 
@@ -55,7 +56,8 @@ def certify(shards: Iterable[Shard], folder: Path) -> Certificate:
     for shard in shards:
         marks |= shard["covered"]
         for row in orjson.loads(shard["games"].tobytes()):
-            totals.update(games=1, decisions=row["decisions"], skipped=int("skipped" in row))
+            totals.update(games=1, decisions=row["decisions"])
+            totals.update(row.keys() & {"skipped", "aborted"})
             with_card.update(row["cards"])
             if divergence := row.get("divergence"):
                 name = f"divergences/game-{row['game']:06}.json"
@@ -72,8 +74,9 @@ def certify(shards: Iterable[Shard], folder: Path) -> Certificate:
         triage.append(Cause(card_name(card), opcode, len(found), rate, *example))
     triage.sort(key=lambda cause: (-cause.hit_rate, -cause.games))
     divergences = sum(cause.games for cause in triage)
-    passed = totals["decisions"] > 0 and divergences == totals["skipped"] == 0
-    coverage = coverage_of(with_card, marks)
-    return Certificate(
-        passed, totals["games"], totals["decisions"], divergences, totals["skipped"], coverage, triage
+    games, decisions, skipped, aborted = (
+        totals[name] for name in ("games", "decisions", "skipped", "aborted")
     )
+    passed = decisions > 0 and divergences == skipped == aborted == 0
+    coverage = coverage_of(with_card, marks)
+    return Certificate(passed, games, decisions, divergences, skipped, aborted, coverage, triage)

@@ -16,6 +16,7 @@ from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg import GAME
 from valuebench.games.ptcg.decks.deck import Deck
 from valuebench.games.ptcg.decks.generator import Pairing, pairing_led_by
+from valuebench.kaggle.parity.apart import Aborted, call_apart
 from valuebench.kaggle.parity.coverage import Marks, no_marks
 from valuebench.kaggle.parity.drivers import DRIVERS
 from valuebench.kaggle.parity.lockstep import lockstep
@@ -76,10 +77,12 @@ class FreshGames:
     count: int
     seed: int
     keep_in: Path | None = None
+    most_decisions: int = 3000
 
     def trace(self, game: int) -> Trace:
         rng = Random(f"{self.seed} {game}")
-        trace = Trace.of(record(*self.decks.lists(game, rng), rng.choices(list(DRIVERS.values()), k=2), rng))
+        lists, drivers = self.decks.lists(game, rng), rng.choices(list(DRIVERS.values()), k=2)
+        trace = Trace.of(call_apart(record, lists, drivers, rng, self.most_decisions))
         if self.keep_in:
             trace.save_by_content(self.keep_in)
         return trace
@@ -107,7 +110,11 @@ def shard_count(source: Source) -> int:
 def check_games(engine: Engine, source: Source, games: range, *, features: bool = False) -> Shard:
     covered, met, rows = no_marks(), no_marks(), []
     for game in games:
-        trace = source.trace(game)
+        try:
+            trace = source.trace(game)
+        except Aborted:
+            rows.append({"game": game, "cards": [], "decisions": 0, "aborted": True})
+            continue
         verdict = lockstep(engine, trace, features=features)
         row = {"game": game, "cards": sorted(set(trace.ids)), "decisions": verdict.decisions}
         met |= verdict.marks

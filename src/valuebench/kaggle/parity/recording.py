@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from random import Random
 
 from valuebench.deferred import orjson
+from valuebench.games.ptcg.decks.generator import Pairing
 from valuebench.kaggle.official.library import OfficialBattle
 from valuebench.kaggle.parity.drivers import Driver
 
-MAX_DECISIONS = 3000
 _END_OF_FRAME = re.compile(rb',"selected":(?:null|\[[\d,]*\]),"ver":\d+}')
 
 
@@ -28,15 +28,15 @@ def _split(frames: bytes) -> list[bytes]:
     return [frame[1:] + b"}" for frame in _END_OF_FRAME.split(frames)[:-1]]
 
 
-def record(first: Sequence[int], second: Sequence[int], drivers: Sequence[Driver], rng: Random) -> Recording:
+def record(lists: Pairing, drivers: Sequence[Driver], rng: Random, most_decisions: int) -> Recording:
     choices: list[list[int]] = []
-    with OfficialBattle(first, second) as battle:
+    with OfficialBattle(*lists) as battle:
         observations = [battle.observation()]
-        while len(choices) < MAX_DECISIONS:
+        while len(choices) < most_decisions:
             seen = orjson.loads(observations[-1])
             if seen["current"]["result"] >= 0:
                 break
             choices.append(drivers[seen["current"]["yourIndex"]](seen, rng))
             battle.select(choices[-1])
             observations.append(battle.observation())
-        return Recording([*first, *second], choices, _split(battle.frames()), observations)
+        return Recording([*lists[0], *lists[1]], choices, _split(battle.frames()), observations)
