@@ -6,10 +6,13 @@ import pytest
 import valuebench
 from support.networks import QUIET, context_for, random_net
 from support.running import assert_agree, ceiling
+from valuebench.engine.random import derive_keys
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.experiments.eval_set import EvalSet, score_arm
+from valuebench.experiments.lookahead import FUTURES
 from valuebench.files import sha256_of
 from valuebench.nets.stored import save_net
-from valuebench.stats.audit import Critic
+from valuebench.stats.audit import Critic, audit_critic
 
 
 @pytest.mark.slow
@@ -25,6 +28,7 @@ def test_at_leduc_trained_critics_confirm_the_ceiling_and_the_oracle_gain():
     assert arms["1/48"].r2_gain.high < 0
     assert arms["narrow"].parameters < control.parameters < arms["wide"].parameters
     assert arms["replayed"].actions == pytest.approx(control.actions, rel=0.15)
+    assert arms["2 turns"].share_of_ceiling.value == pytest.approx(1, abs=0.05)
     assert "<svg" in found.report.read_text() or "image/svg" in found.report.read_text()
     assert valuebench.ablate("leduc", games=3840, exam_games=1000, epochs=3, **QUIET).out == found.out
 
@@ -57,6 +61,35 @@ def test_with_its_wall_fixed_mahjong_has_no_luck_and_a_critic_that_knows_it_is_c
     assert not score_arm(
         exam.snapshots, replace(seer, value=np.zeros(len(outcomes))), None, **about
     ).is_above_ceiling
+
+
+class OneReplay:
+    """A critic with no bias: it plays each game to its end once."""
+
+    def __init__(self, policy, sign):
+        self.policy, self.sign = policy, sign
+
+    def values(self, games, rows):
+        keys = derive_keys(7, games.decision_keys(rows), rows)
+        again = CompiledGames.reopen(games.engine, games.snapshots(rows), keys, derive_keys(keys, 1))
+        earned = again.returns()
+        self.policy.play(again)
+        return self.sign * (again.returns() - earned)
+
+
+def test_looking_ahead_with_a_fair_critic_is_as_good_as_so_many_replays():
+    measured = ceiling("leduc", games=3000, replays=64, save_snapshots=True)
+    with context_for("leduc") as context:
+        exam, policy = EvalSet(context, measured.table), context.simulator.policy
+        fair, wrong = exam.answers_ahead([OneReplay(policy, 1), OneReplay(policy, -1)])
+
+    def r2(critic):
+        return audit_critic(exam.snapshots, critic).r2.value
+
+    expected = pytest.approx(measured.ceiling.value - (1 - measured.ceiling.value) / FUTURES, abs=0.008)
+    assert r2(fair["1 turn"]) == expected
+    assert r2(wrong["1 turn"]) < measured.ceiling.value - 0.1
+    assert r2(wrong["2 turns"]) == expected  # The game is over by then, so no critic is asked.
 
 
 def test_the_ladder_clones_twice_and_holds_each_file_fixed():

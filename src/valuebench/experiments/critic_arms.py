@@ -14,6 +14,7 @@ from valuebench.nets.dense.reading import reading_of
 from valuebench.nets.net import Net, Network
 from valuebench.nets.shape import Shape
 from valuebench.nets.stored import SUFFIX, save_net
+from valuebench.stats.audit import Critic
 from valuebench.training.context import Context
 from valuebench.training.dataset import (
     REPLAYS,
@@ -105,7 +106,9 @@ class _Experiment:
             )
         return [(fitted[name].network, fits[name].optimizer.epochs) for name in chosen]
 
-    def run(self, plans: list[_Plan], others: dict[str, Network], decks: str | None) -> Critics:
+    def run(
+        self, plans: list[_Plan], others: dict[str, Network], decks: str | None, *, looks_ahead: bool = False
+    ) -> Critics:
         eval_set, networks, arms = self.eval_set, self._networks(plans), list[Arm]()
         fixed, order_limit = (
             eval_set.with_order_fixed() if ORDER in self.sights else (eval_set.snapshots, None)
@@ -126,19 +129,16 @@ class _Experiment:
                     epochs=epochs,
                 )
             )
-        unknown = dict.fromkeys(("games", "actions", "epochs"))
-        for name, network in others.items():
-            arms.append(
-                score_arm(
-                    eval_set.snapshots,
-                    eval_set.answers(network),
-                    control,
-                    lever="given",
-                    name=name,
-                    parameters=network.parameters,
-                    **unknown,
-                )
-            )
+
+        def untrained(lever: str, name: str, network: Network, answers: Critic) -> Arm:
+            sizes = dict.fromkeys(("games", "actions", "epochs")) | {"parameters": network.parameters}
+            return score_arm(eval_set.snapshots, answers, control, lever=lever, name=name, **sizes)
+
+        arms += [untrained("given", name, each, eval_set.answers(each)) for name, each in others.items()]
+        if looks_ahead:
+            names, asked = ["", *(f"{name}, " for name in others)], [networks[0][0], *others.values()]
+            for name, network, ahead in zip(names, asked, eval_set.answers_ahead(asked), strict=True):
+                arms += [untrained("lookahead", name + turns, network, ahead[turns]) for turns in ahead]
         measured = eval_set.measured
         return Critics(
             game=self.context.game.name,
@@ -211,4 +211,4 @@ def ablate(
         replace(control, lever="target", name="outcome", target="outcome", epochs=(1, epochs)),
         replace(control, lever="target", name="replayed", target="replayed", shards=replayed, epochs=longer),
     ]
-    return experiment.run(plans, others, decks)
+    return experiment.run(plans, others, decks, looks_ahead=True)

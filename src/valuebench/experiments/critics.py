@@ -35,7 +35,7 @@ def crossvalidate(config: CrossvalidateConfig) -> CriticsResult:
 
 @command(AblateConfig)
 def ablate(config: AblateConfig) -> CriticsResult:
-    """Vary a critic's data, capacity, information and targets, and audit each on the ceiling's positions."""
+    """Vary a critic's data, capacity, information, targets and lookahead, on the ceiling's positions."""
     return _examine(config)
 
 

@@ -1,6 +1,8 @@
 """The ceiling's own positions, on which critics are scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Final
@@ -13,7 +15,8 @@ from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints
 from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.simulator import CompiledSimulator
-from valuebench.measure.critics import critic_from_tower, saved_states
+from valuebench.experiments.lookahead import TURNS, values_ahead
+from valuebench.measure.critics import critic_from_tower, critic_from_values, saved_states
 from valuebench.measure.export import load_snapshots
 from valuebench.measure.measurement import measure_table
 from valuebench.nets.net import Network
@@ -71,6 +74,13 @@ class EvalSet:
 
     def answers(self, network: Network) -> Critic:
         return critic_from_tower(self._summary, self._saved, self._context.simulator.engine, network)
+
+    def answers_ahead(self, networks: Sequence[Network]) -> list[dict[str, Critic]]:
+        """Return each critic's answers by the turns that are played first, from the true cards."""
+        context, positions = self._context, (self._summary, self._saved)
+        values = values_ahead(context, saved_states(*positions, context.simulator.engine), networks)
+        as_critic = partial(critic_from_values, *positions, context.game, sees_all=True)
+        return [dict(zip(TURNS, map(as_critic, each), strict=True)) for each in values]
 
     def with_order_fixed(self) -> tuple[Snapshots, Limit]:
         """The same positions, with as many replays each, for a critic that sees the order."""

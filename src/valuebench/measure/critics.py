@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from valuebench.engine.contract import BLIND
+from valuebench.engine.contract import BLIND, Game
 from valuebench.engine.layout import Records, dtype_of, take
 from valuebench.engine.runner import Runner
 from valuebench.envs.calling import call_batched
@@ -70,16 +70,20 @@ def network_values(engine: Runner, network: Network, states: Records) -> Floats:
 def critic_from_tower(
     summary: TableSummary, saved: SavedSnapshots, engine: Runner, network: Network
 ) -> Critic:
-    """Evaluate one of our critics. Where only wins count, the sign of its value predicts a win or a loss."""
-    value, game, called = (
-        network_values(engine, network, saved_states(summary, saved, engine)),
-        engine.game,
-        None,
-    )
+    """Evaluate one of our critics."""
+    value = network_values(engine, network, saved_states(summary, saved, engine))
+    return critic_from_values(summary, saved, engine.game, value, sees_all=network.sight != BLIND)
+
+
+def critic_from_values(
+    summary: TableSummary, saved: SavedSnapshots, game: Game, value: Floats, *, sees_all: bool
+) -> Critic:
+    """Return the critic with those values. Where only wins count, their signs predict a win or a loss."""
+    called = None
     if game.only_wins_count and {"win", "loss"} <= {*summary.snapshots.outcomes}:
         called = _as_indices(np.where(value > 0, "win", "loss"), summary)
-    sees_all = network.sight != BLIND or game.perfect_information
-    return Critic(value, called, _source_returns(saved, _saved_rows(summary, saved)), sees_all)
+    returns = _source_returns(saved, _saved_rows(summary, saved))
+    return Critic(value, called, returns, sees_all or game.perfect_information)
 
 
 def saved_states(summary: TableSummary, saved: SavedSnapshots, engine: Runner) -> Records:

@@ -53,6 +53,7 @@ def _levers(found: Critics) -> list[Finding]:
         "data": ("Data", "On part of the control's games, R² changes by"),
         "capacity": ("Capacity", "With a third of the width, or three times it, R² changes by"),
         "target": ("Targets", "In place of TD(λ), at the same cost in simulation, R² changes by"),
+        "lookahead": ("Lookahead", "If the policy first plays on, R² differs from the control's by"),
     }
     return [
         Finding(heading, f"{lead}: {changes(lever)}.")

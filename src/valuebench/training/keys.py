@@ -20,6 +20,7 @@ class Stream(IntEnum):
     TRIALS = 109
     RESCORING = 110
     BREEDING = 111
+    LOOKAHEAD = 112
 
 
 def key_at(root: int, *path: int) -> int:

@@ -140,7 +140,7 @@ class CrossvalidateConfig(CriticOptions):
 
 @dataclass
 class AblateConfig(CriticOptions):
-    """Vary a critic's data, capacity, information and targets, and compare each with the ceiling."""
+    """Vary a critic's data, capacity, information, targets and lookahead, against the ceiling."""
 
     command = "ablate"
     sizes = presets.ABLATION
