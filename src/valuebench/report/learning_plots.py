@@ -48,11 +48,12 @@ def _arms(axes: Axes, found: Critics, figure: str) -> None:
     values, errors = whiskers([getattr(arm, figure) for arm in found.arms])
     axes.axhline(values[0], color=GREY, zorder=0)
     axes.errorbar(places, values, errors, fmt="o", color=BLUE, ecolor=INK, capsize=3)
-    axes.set_xticks(places, [label(arm.name, 20) for arm in found.arms], size=8, rotation=30, ha="right")
+    names = [label(arm.name, 20) for arm in found.arms]
+    axes.set_xticks(places, names, size=8, rotation=30, ha="right")
     del middles["control"]
     levers = axes.secondary_xaxis("bottom")
     levers.set_xticks([*middles.values()], [*middles], weight="bold")
-    levers.tick_params(length=0, pad=48)
+    levers.tick_params(length=0, pad=20 + 2.2 * max(map(len, names)))  # Below the slanted names.
     axes.use_sticky_edges = False
     axes.set_ylabel("R²" if figure == "r2" else "Accuracy")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
