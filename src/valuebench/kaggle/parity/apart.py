@@ -7,7 +7,6 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
 import cloudpickle
-from loky.backend.process import LokyProcess
 
 Answer = TypeVar("Answer")
 
@@ -29,6 +28,8 @@ def _serve(caller: Connection) -> None:
 @cache
 def _child() -> Connection:
     """Start the process. It is no pool, whose semaphores would leak when its owner, a worker, is killed."""
+    from loky.backend.process import LokyProcess
+
     ours, theirs = Pipe()
     with theirs:
         LokyProcess(target=_serve, args=(theirs,), daemon=True).start()
