@@ -43,7 +43,9 @@ def test_a_search_takes_the_forced_wins_that_its_network_misses(ptcg, late, monk
     monkeypatch.setattr("valuebench.search.policy._BEAM", (1024, 1024))  # The rest fall off a narrow beam.
     assert wins_in_the_turn(ptcg, search, won).all()
     monkeypatch.setattr(Planner, "of", lambda simulations: None)
-    assert wins_in_the_turn(ptcg, search, won).mean() < 0.25  # With other luck, its own line may win.
+    unplanned = wins_in_the_turn(ptcg, search, won)
+    assert unplanned.mean() < 0.25  # With other luck, the network's own line may win.
+    assert (unplanned == wins_in_the_turn(ptcg, search.simulations.rollout, won)).all()
 
 
 def test_a_win_that_takes_luck_is_not_forced(ptcg, late, monkeypatch):
