@@ -81,7 +81,9 @@ def test_looking_ahead_with_a_fair_critic_is_as_good_as_so_many_replays():
     measured = ceiling("leduc", games=3000, replays=64, save_snapshots=True)
     with context_for("leduc") as context:
         exam, policy = EvalSet(context, measured.table), context.simulator.policy
-        fair, wrong = exam.answers_ahead([OneReplay(policy, 1), OneReplay(policy, -1)])
+        fair, wrong = exam.answers_ahead("ahead", [OneReplay(policy, 1), OneReplay(policy, -1)])
+        stored, _ = exam.answers_ahead("ahead", [None, None])
+    assert np.array_equal(stored["1 turn"].value, fair["1 turn"].value)
 
     def r2(critic):
         return audit_critic(exam.snapshots, critic).r2.value
@@ -90,6 +92,22 @@ def test_looking_ahead_with_a_fair_critic_is_as_good_as_so_many_replays():
     assert r2(fair["1 turn"]) == expected
     assert r2(wrong["1 turn"]) < measured.ceiling.value - 0.1
     assert r2(wrong["2 turns"]) == expected  # The game is over by then, so no critic is asked.
+
+
+def test_looking_ahead_leaves_out_the_futures_that_are_capped(monkeypatch):
+    measured, standing = ceiling("leduc", games=100, save_snapshots=True), CompiledGames.standing
+
+    def every_other_capped(games):
+        return standing(games)._replace(capped=np.arange(len(games.lanes)) % 2 == 1)
+
+    class KnowsTheCapped:
+        def values(self, games, rows):
+            return np.repeat(np.where(rows % 2, 100.0, 0)[:, None], 2, 1)
+
+    monkeypatch.setattr(CompiledGames, "standing", every_other_capped)
+    with context_for("leduc") as context:
+        (answers,) = EvalSet(context, measured.table).answers_ahead("ahead", [KnowsTheCapped()])
+    assert 0 < np.abs(answers["1 turn"].value).max() <= 13  # The most that a hand can win.
 
 
 def test_the_ladder_clones_twice_and_holds_each_file_fixed():

@@ -1,6 +1,7 @@
 """Experiments that train critics, and hold them against the ceiling."""
 
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from math import ceil
 from pathlib import Path
 from typing import Final
@@ -137,7 +138,10 @@ class _Experiment:
         arms += [untrained("given", name, each, eval_set.answers(each)) for name, each in others.items()]
         if looks_ahead:
             names, asked = ["", *(f"{name}, " for name in others)], [networks[0][0], *others.values()]
-            for name, network, ahead in zip(names, asked, eval_set.answers_ahead(asked), strict=True):
+            # The folder may be used again with other `--weights`.
+            digests = "".join(Net(self.context.game.name, critic=each).digest for each in asked)
+            stage = f"lookahead-{sha256(digests.encode()).hexdigest()[:16]}"
+            for name, network, ahead in zip(names, asked, eval_set.answers_ahead(stage, asked), strict=True):
                 arms += [untrained("lookahead", name + turns, network, ahead[turns]) for turns in ahead]
         measured = eval_set.measured
         return Critics(

@@ -75,10 +75,10 @@ class EvalSet:
     def answers(self, network: Network) -> Critic:
         return critic_from_tower(self._summary, self._saved, self._context.simulator.engine, network)
 
-    def answers_ahead(self, networks: Sequence[Network]) -> list[dict[str, Critic]]:
+    def answers_ahead(self, stage: str, networks: Sequence[Network]) -> list[dict[str, Critic]]:
         """Return each critic's answers by the turns that are played first, from the true cards."""
         context, positions = self._context, (self._summary, self._saved)
-        values = values_ahead(context, saved_states(*positions, context.simulator.engine), networks)
+        values = values_ahead(context, stage, saved_states(*positions, context.simulator.engine), networks)
         as_critic = partial(critic_from_values, *positions, context.game, sees_all=True)
         return [dict(zip(TURNS, map(as_critic, each), strict=True)) for each in values]
 
