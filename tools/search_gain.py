@@ -25,6 +25,7 @@ from valuebench.api.weights import load_weights
 from valuebench.engine.layout import Records, take
 from valuebench.engine.random import derive_keys
 from valuebench.engine.traits import Ints
+from valuebench.envs.compiled.games import CompiledGames
 from valuebench.envs.simulator import CompiledSimulator
 from valuebench.experiments.reanalysis import positions_in_play
 from valuebench.search.moves import NO_MOVE
@@ -38,7 +39,6 @@ SEED = 2028
 AGENTS = [f"gumbel:sims={sims}" for sims in (12, 48, 192, 1024)]
 REPLAYS = 64  # Positions differ far more than so many replays' means do.
 _POINTS_A_RETURN = 50  # A loss returns -1 and a win 1, and they are 100 points apart.
-_AT_ONCE = 128
 _PLAY, _SEARCH, _REPLAY = derive_keys(SEED, np.arange(3)).tolist()
 
 
@@ -72,12 +72,6 @@ def sample_positions(simulator: CompiledSimulator, count: int) -> Positions:
     return Positions(take(states, rows), games[rows], own.actions[rows])
 
 
-def decide(search: Search, positions: Positions) -> Ints:
-    keys = positions.keys(_SEARCH)
-    parts = np.split(np.arange(len(keys)), range(_AT_ONCE, len(keys), _AT_ONCE))
-    return np.concatenate([search.decide(take(positions.states, part), keys[part]).actions for part in parts])
-
-
 def gains(simulator: CompiledSimulator, positions: Positions, actions: Ints) -> Floats:
     """Return the points of winning chance that each action gains on the network's."""
     referee = search_named("oneply:sees=all,mix=1", simulator).simulations
@@ -89,10 +83,11 @@ def gains(simulator: CompiledSimulator, positions: Positions, actions: Ints) -> 
 
 
 def measure(simulator: CompiledSimulator, positions: Positions) -> Iterator[dict[str, Any]]:
-    before = np.zeros(len(positions.games))
+    before, keys = np.zeros(len(positions.games)), positions.keys(_SEARCH)
+    games = CompiledGames.reopen(simulator.engine, positions.states.copy(), keys, keys)
     for agent in AGENTS:
         started = process_time()
-        actions = decide(search_named(agent, simulator), positions)
+        actions = search_named(agent, simulator).choose(games, np.arange(len(keys)))
         cost = 1000 * (process_time() - started) / len(actions)
         gained = gains(simulator, positions, actions)
         gain, step, before = positions.mean(gained), positions.mean(gained - before), gained
