@@ -31,7 +31,7 @@ from valuebench.search.policy import Search
 if TYPE_CHECKING:
     from valuebench.training.context import Context
 
-PROTOCOL = 3  # Raise it when the same settings would give other shards or weights.
+PROTOCOL = 4  # Raise it when the same settings would give other shards or weights.
 
 
 def need_pytorch() -> None:

@@ -55,12 +55,12 @@ class Generator:
 
     def deck(self, rng: Random, wanted: Iterable[int] = ()) -> list[int]:
         """Build a deck with as many of the wanted cards as fit, taken in order."""
-        deck, energy = _Draft(), rng.randint(*_ENERGY)
+        deck, energy = Draft(), rng.randint(*_ENERGY)
         for card in (pool()[id] for id in wanted):
             deck.add(self.line_of(card, rng), rng.randint(3, 4), DECK_SIZE - energy - 2 * MOST_COPIES)
         while not deck.has_basic() or (deck.pokemon() < _POKEMON and deck.size() < DECK_SIZE - energy - 12):
             needed = set(deck.needs())
-            card = min(rng.choices(self.pokemon, k=8), key=lambda card: len(_types(card.id) - needed))
+            card = min(rng.choices(self.pokemon, k=8), key=lambda card: len(attack_types(card.id) - needed))
             deck.add(self.line_of(card, rng), rng.randint(2, 4), DECK_SIZE)
         needs = deck.needs() or [rng.choice(list(self.energy))]
         for index in range(min(energy, DECK_SIZE - deck.size())):
@@ -73,13 +73,13 @@ class Generator:
 
 
 @cache
-def _types(id: int) -> frozenset[int]:
+def attack_types(id: int) -> frozenset[int]:
     """Return the types of Energy that the card's attacks cost."""
     letters = {letter for attack in pool()[id].attacks for letter in attack.cost}
     return frozenset(map(ENERGY_LETTERS.index, letters)) - {Energy.COLORLESS}
 
 
-class _Draft:
+class Draft:
     def __init__(self) -> None:
         self.cards: list[Printed] = []
         self._by_name, self._has_ace = Counter[str](), False
@@ -96,7 +96,7 @@ class _Draft:
     def needs(self) -> list[int]:
         """Return a type of Energy for each card that uses it. The first card counts twice."""
         cards = list({card.id: card for card in self.cards}.values())
-        used = [energy for card in cards[:1] + cards for energy in sorted(_types(card.id))]
+        used = [energy for card in cards[:1] + cards for energy in sorted(attack_types(card.id))]
         return used + [card.energy for card in cards if card.type == CardType.BASIC_ENERGY]
 
     def _room_for(self, card: Printed) -> int:

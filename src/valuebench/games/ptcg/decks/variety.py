@@ -1,21 +1,20 @@
 """Decks to train on, so that a network does not know only a few lists."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Final
 
 from valuebench.engine.layout import Records, zeros
 from valuebench.games.ptcg.cards.pool import pool
+from valuebench.games.ptcg.decks.builder import Builder
 from valuebench.games.ptcg.decks.deck import Deck
-from valuebench.games.ptcg.decks.generator import scripted_cards, whole_pool
 from valuebench.games.ptcg.rules.state import Ptcg
 from valuebench.games.ptcg.rules.terms import DECK_SIZE, MOST_COPIES, CardType
 
 _PAIRINGS: Final = 8192
-_SWAPPED_IN_A_LIST, _SWAPPED_IN_A_NEW_DECK = 0.15, 0.85  # These are shares of the Trainers.
+_SWAPPED: Final = 0.15  # The share of an altered list's Trainers that become other lists'.
 _RECOUNTED: Final = 0.08  # The share of an altered list's cards that become copies of its others.
 _TECH_CHANCE: Final = 0.5  # That an altered list gets a Basic Pokémon of another's.
-_ENERGY_IN_A_NEW_DECK: Final = (9, 15)
 
 
 def _is_trainer(id: int) -> bool:
@@ -36,19 +35,12 @@ def _swap(cards: list[int], place: int, new: int) -> None:
 
 
 class _Variations:
-    """Alters lists as players do, and builds new decks with the Trainers that those lists play."""
+    """Alters lists as players do."""
 
     def __init__(self, decks: Sequence[Deck], rng: Random) -> None:
         self._decks, self._rng = decks, rng
         self._trainers = [id for deck in decks for id in deck.cards if _is_trainer(id)]
         self._basics = [id for deck in decks for id in deck.cards if _is_basic(id)]
-        self._strong = [id for id in scripted_cards() if {"ex", "mega"} & set(pool()[id].marks)]
-
-    def _with_other_trainers(self, cards: list[int], places: Iterable[int], share: float) -> list[int]:
-        for place in places:
-            if self._trainers and self._rng.random() < share:
-                _swap(cards, place, self._rng.choice(self._trainers))
-        return cards
 
     def listed(self) -> list[int]:
         return list(self._rng.choice(self._decks).cards)
@@ -59,15 +51,10 @@ class _Variations:
             _swap(cards, place, rng.choice(cards))
         if rng.random() < _TECH_CHANCE:
             _swap(cards, rng.randrange(DECK_SIZE), rng.choice(self._basics))
-        places = [place for place, id in enumerate(cards) if _is_trainer(id)]
-        return self._with_other_trainers(cards, places, _SWAPPED_IN_A_LIST)
-
-    def generated(self) -> list[int]:
-        cards, rng = whole_pool().deck(self._rng, [self._rng.choice(self._strong)]), self._rng
-        energy = [place for place, id in enumerate(cards) if pool()[id].type == CardType.BASIC_ENERGY]
-        places = [place for place, id in enumerate(cards) if _is_trainer(id)]
-        spare = energy[rng.randint(*_ENERGY_IN_A_NEW_DECK) :]
-        return self._with_other_trainers(cards, places + spare, _SWAPPED_IN_A_NEW_DECK)
+        for place in range(DECK_SIZE):
+            if _is_trainer(cards[place]) and rng.random() < _SWAPPED:
+                _swap(cards, place, rng.choice(self._trainers))
+        return cards
 
 
 def varied_pairings(decks: Sequence[Deck], variety: float, seed: int) -> Records:
@@ -76,11 +63,11 @@ def varied_pairings(decks: Sequence[Deck], variety: float, seed: int) -> Records
     Generated decks meet each other, since they lose to real lists too surely to learn much from that.
     """
     rng, blanks = Random(seed), zeros(Ptcg, _PAIRINGS)
-    variations = _Variations(decks, rng)
+    variations, builder = _Variations(decks, rng), Builder(decks, rng)
 
     def pairing() -> list[int]:
         if rng.random() < variety / 2:
-            return variations.generated() + variations.generated()
+            return builder.deck() + builder.deck()
         kinds = rng.choices([variations.altered, variations.listed], [variety / 2, 1 - variety], k=2)
         return kinds[0]() + kinds[1]()
 
