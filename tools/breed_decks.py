@@ -22,8 +22,9 @@ from valuebench.engine.random import derive_keys
 from valuebench.envs.policies import RULES
 from valuebench.envs.simulator import CompiledSimulator
 from valuebench.files import slug
+from valuebench.games.ptcg.cards.kinds import RULE_BOX
 from valuebench.games.ptcg.cards.pool import pool
-from valuebench.games.ptcg.decks.builder import Builder, has_rule_box
+from valuebench.games.ptcg.decks.builder import Builder
 from valuebench.games.ptcg.decks.deck import Deck, blanks_for, load_decks
 from valuebench.training.collector import start_games
 
@@ -37,7 +38,7 @@ def candidates(known: Sequence[Deck], count: int) -> list[Deck]:
     builder, decks = Builder(known, Random(SEED)), list[Deck]()
     played = {id for deck in known for id in deck.cards}
     copies = (each for deck in load_decks([KEPT_OUT]) for each in Counter(deck.cards).items())
-    barred = {id for id, count in copies if count > 2 and has_rule_box(pool()[id])}
+    barred = {id for id, count in copies if count > 2 and id in RULE_BOX}
     while len(decks) < count:
         cards = builder.deck()
         if cards[0] not in played and barred.isdisjoint(cards):

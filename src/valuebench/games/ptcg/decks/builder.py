@@ -8,6 +8,7 @@ from typing import Final
 
 from valuebench.games.ptcg.cards.companions import companions
 from valuebench.games.ptcg.cards.definitions import Script
+from valuebench.games.ptcg.cards.kinds import RULE_BOX
 from valuebench.games.ptcg.cards.pool import Printed, plain_name, pool
 from valuebench.games.ptcg.cards.profiles import profile
 from valuebench.games.ptcg.cards.scripts import SCRIPTS
@@ -20,10 +21,6 @@ _LEAST_POWER: Final = 125  # Of a main attacker with no rule box, as `profile` e
 _POKEMON, _ENERGY = (11, 18), (9, 14)
 _PARTNERS, _SPECIALISTS = (1, 2), (1, 3)
 _KEPT: Final = 0.85  # The chance of each of the known list's Trainers that the deck can use.
-
-
-def has_rule_box(card: Printed) -> bool:
-    return not card.marks.isdisjoint({"ex", "mega"})
 
 
 def _owner(card: Printed) -> str:
@@ -65,8 +62,8 @@ def _profile(id: int) -> dict[str, int]:
 @cache
 def _leads(is_ex: bool) -> list[Printed]:
     if is_ex:
-        return [card for card in whole_pool().pokemon if has_rule_box(card)]
-    plain = (card for card in _finished() if not has_rule_box(card))
+        return [card for card in whole_pool().pokemon if card.id in RULE_BOX]
+    plain = (card for card in _finished() if card.id not in RULE_BOX)
     return [card for card in plain if _profile(card.id)["power"] >= _LEAST_POWER]
 
 
