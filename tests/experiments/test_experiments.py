@@ -33,6 +33,18 @@ def test_at_leduc_trained_critics_confirm_the_ceiling_and_the_oracle_gain():
     assert valuebench.ablate("leduc", games=3840, exam_games=1000, epochs=3, **QUIET).out == found.out
 
 
+def test_ablating_again_with_other_weights_looks_ahead_with_those(leduc, tmp_path):
+    def lookahead(seed):
+        save_net(tmp_path / "net.safetensors", random_net(leduc.game, seed))
+        options = {"games": 480, "epochs": 1, "exam_games": 96, "out": "run"}
+        arms = valuebench.ablate("leduc", weights="net.safetensors", **options, **QUIET).arms
+        return {arm.name: arm.r2.value for arm in arms if arm.name.endswith("1 turn")}
+
+    first, second = lookahead(0), lookahead(2)
+    assert [name for name in first if first[name] != second[name]] == ["net, 1 turn"]
+    assert lookahead(0) == first
+
+
 def test_cross_validation_trains_transformers_on_the_same_games():
     oracle, blind = valuebench.crossvalidate("leduc", games=5000, epochs=2, exam_games=300, **QUIET).arms
     assert oracle.games == blind.games
