@@ -2,7 +2,7 @@
 
     python tools/search_gain.py POSITIONS DECK...
 
-A match cannot afford enough games at a second for each decision. So every search decides the same positions
+A match can afford few games at a second for each decision. So every search decides the same positions
 of Alphamon's own games. Where it leaves the network's move, both moves are replayed to the end from the true
 state, with the network in both seats. No search has seen those replays' hidden cards or their luck.
 `make pictures` draws the figures that this writes.

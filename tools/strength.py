@@ -18,15 +18,20 @@ from valuebench.files import slug
 
 FIGURES = Path(__file__).parents[1] / "docs" / "pictures" / "strength.csv"
 SEED = 2028
-# Each is a multiple of the 14 lists' pairings, so that all are played equally often.
-GAMES = {"argmax": 11_760, "gumbel:sims=12": 392, "gumbel:sims=48": 392}
-TIMED_SHARE = 1 / 12  # Taking the luck out takes time too, so a short plain match gives the cost.
+# The games that are scored, and those that are timed. Taking the luck out takes time too, so a short plain
+# match gives the cost.
+GAMES = {
+    "argmax": (11_760, 980),
+    "gumbel:sims=12": (392, 33),
+    "gumbel:sims=48": (392, 33),
+    "gumbel:sims=192": (196, 16),
+}
 
 
 def measure(agent: str, out: Path, decks: list[str]) -> dict[str, Any]:
-    games, searches = GAMES[agent], agent != "argmax"
-    play = partial(valuebench.match, "ptcg", agent, "rules", decks=decks, seed=SEED, workers=1)
-    timed = play(games=round(games * TIMED_SHARE), out=out / "timed")
+    (games, timed_games), searches = GAMES[agent], agent != "argmax"
+    play = partial(valuebench.match, "ptcg", agent, "rules", decks=decks, seed=SEED)
+    timed = play(games=timed_games, workers=1, out=out / "timed")
     played = play(games=games, luck_adjusted=searches, out=out / "scored")
     score = played.adjusted_score if searches else played.score
     cost = 2000 * timed.seconds / timed.decisions  # Half of the decisions are the search's.

@@ -88,7 +88,7 @@ def test_a_picture_is_drawn_from_the_figures_that_its_page_gives(name):
     page = (ROOT / "docs/reference" / ("atlas.md" if name == "atlas" else "results.md")).read_text()
     for row in csv.DictReader((ROOT / f"docs/pictures/{name}.csv").read_text().splitlines()):
         if name != "atlas":
-            assert "{value} [{low}, {high}]".format(**row) in page
+            assert "{value} [{low}, {high}]".format(**row).replace("-", "\N{MINUS SIGN}") in page
             continue
         cells = next(line for line in page.splitlines() if f"| `{row['game']}` |" in line).split("|")
         for cell, figure in zip(cells[6:8], ("chance", "gain"), strict=True):
