@@ -12,7 +12,7 @@ from valuebench.judging.record import Departure, Forfeit, PlayedGame, Subject
 from valuebench.judging.verdicts import Verdict, judge_errors
 from valuebench.stats.estimate import Estimate
 
-PROTOCOL: Final = 2  # Raise it when the same settings would give other shards.
+PROTOCOL: Final = 3  # Raise it when the same settings would give other shards.
 _MOST_ALTERNATIVES: Final = 5
 
 

@@ -172,6 +172,15 @@ def test_a_tape_that_does_not_fit_is_a_divergence(ptcg, change, message):
     assert message in divergence.differences[0]
 
 
+def test_a_game_may_have_more_chance_outcomes_than_the_journal_holds(ptcg, monkeypatch):
+    traces = map(load_trace, sorted((TRACES / "pool").glob("*.zst")))
+    trace = max(traces, key=lambda each: sum(map(len, each.tape)))
+    room = 2 * max(map(len, trace.tape))
+    assert sum(map(len, trace.tape)) > 2 * room
+    monkeypatch.setattr("valuebench.kaggle.formats.battle.MAX_TAPE", room)
+    assert lockstep(ptcg, trace).divergence is None
+
+
 @pytest.mark.parametrize("folder", [TRACES, TRACES / "pool"], ids=["named", "pool"])
 def test_past_divergences_stay_mended(ptcg, folder):
     """Those in `pool` are whole games on generated decks, each of which once diverged."""

@@ -68,8 +68,9 @@ class Battle:
     ) -> None:
         self.stepper, self._ids = Stepper(engine), list(ids)
         self.state, self.journal = self.stepper.state, self.stepper.journal
-        if tape is not None:
-            self._load(tape)
+        self._tape, self._window_start = tape or (), 0
+        self.journal["is_taped"] = tape is not None
+        self._load_window()
         self._objects, self._named_objects = _WrittenCards(ids, named=False), _WrittenCards(ids, named=True)
         self._position = Position(self.state)
         self._selection = Selection(self._position, [pool()[id] for id in ids])
@@ -78,9 +79,17 @@ class Battle:
         self.stepper.start(ids, key, chooser)
         self._catch_up()
 
-    def _load(self, tape: Sequence[Draw]) -> None:
-        self.journal["is_taped"], self.journal["tape_length"] = 1, min(len(tape), MAX_TAPE)
-        for outcome, draw in zip(self.journal["tape"], tape, strict=False):
+    @property
+    def outcomes_read(self) -> int:
+        """The number of the tape's outcomes that the game has used."""
+        return self._window_start + int(self.journal["tape_read"])
+
+    def _load_window(self) -> None:
+        """Give the journal the tape's next outcomes, since a long game has more than it can hold."""
+        self._window_start = self.outcomes_read
+        window = self._tape[self._window_start : self._window_start + MAX_TAPE]
+        self.journal["tape_length"], self.journal["tape_read"] = len(window), 0
+        for outcome, draw in zip(self.journal["tape"], window, strict=False):
             outcome["kind"], outcome["seat"], outcome["value"] = draw.kind, draw.seat, draw.value
             outcome["top"]["count"], outcome["top"]["cards"][: len(draw.top)] = len(draw.top), draw.top
 
@@ -132,6 +141,8 @@ class Battle:
             raise ValuebenchError(
                 f"Pick from {least} to {most} different indices below {options}, not {picks}."
             )
+        if self.journal["tape_read"] > MAX_TAPE // 2:
+            self._load_window()
         self._told[self._position.asked] = len(self._logs)
         self.stepper.act(self.stepper.actions_for(picks, self.actions))
         self._catch_up()

@@ -61,7 +61,7 @@ def _compare(battle: Battle, trace: Trace, decision: int, outcomes: int) -> list
                 official = orjson.loads(trace.shown[decision][index])
                 found += islice(differences(official, orjson.loads(ours), name), _MOST_DIFFERENCES)
             found = found or [f"The {name}'s SHA-1 differs."]
-    if (read := int(battle.journal["tape_read"])) != outcomes:
+    if (read := battle.outcomes_read) != outcomes:
         found.append(f"tape: the official engine had used {outcomes} chance outcomes, and ours {read}")
     return found
 
